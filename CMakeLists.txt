@@ -1,0 +1,75 @@
+cmake_minimum_required(VERSION 3.25)
+
+# Clang 19 builds npusan as well as its kernels: the model needs _Float16 and __bf16.
+set(NPUSAN_LLVM_ROOT /usr/lib/llvm-19 CACHE PATH "Where LLVM and Clang 19 are installed")
+set(CMAKE_C_COMPILER ${NPUSAN_LLVM_ROOT}/bin/clang CACHE FILEPATH "")
+set(CMAKE_CXX_COMPILER ${NPUSAN_LLVM_ROOT}/bin/clang++ CACHE FILEPATH "")
+set(CMAKE_BUILD_TYPE Release CACHE STRING "")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2" CACHE STRING "")
+project(npusan VERSION 0.1.0 LANGUAGES C CXX)
+
+option(BUILD_TESTING "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffp-contract=off)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(NPUSAN_MARCH x86-64-v3 CACHE STRING "The oldest processor to run on; v3 has F16C and AVX2")
+  add_compile_options(-march=${NPUSAN_MARCH})
+endif()
+add_compile_definitions(NPUSAN_VERSION="${PROJECT_VERSION}")
+# libgcc 12 cannot convert to bfloat16.
+add_link_options(-fuse-ld=lld --rtlib=compiler-rt --unwindlib=libgcc)
+
+find_package(LLVM 19.1 REQUIRED CONFIG PATHS ${NPUSAN_LLVM_ROOT} NO_DEFAULT_PATH)
+find_library(CLANG_LIBRARY clang-cpp PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(ZLIB REQUIRED)
+
+include(cmake/Folders.cmake)
+
+npusan_folder(recorder STATIC USES fmt::fmt ZLIB::ZLIB)
+
+npusan_folder(plugin STATIC USES recorder EXCEPT generator/)
+add_executable(npusan-tablegen plugin/generator/main.cpp plugin/generator/emitters.cpp)
+target_link_libraries(npusan-tablegen PRIVATE plugin)
+set(GENERATED ${PROJECT_BINARY_DIR}/generated)
+set(HEADERS ${PROJECT_BINARY_DIR}/include/npusan)
+npusan_generate(hooks ${GENERATED}/hooks.inc)
+npusan_generate(probes ${GENERATED}/probes.inc)
+npusan_generate(model ${GENERATED}/model.inc)
+npusan_generate(prototypes ${HEADERS}/npusan_intrinsics.h)
+
+npusan_folder(compiler_pass STATIC USES plugin LLVM EXCEPT plugin.cpp)
+target_include_directories(compiler_pass SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+add_library(npusan_pass MODULE compiler_pass/plugin.cpp)
+target_link_libraries(npusan_pass PRIVATE compiler_pass)
+
+npusan_folder(driver STATIC USES compiler_pass ${CLANG_LIBRARY} EXCEPT main.cpp)
+add_executable(npusan-cc driver/main.cpp)
+target_link_libraries(npusan-cc PRIVATE driver)
+target_compile_definitions(npusan-cc PRIVATE NPUSAN_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
+npusan_stage_headers(${HEADERS} driver/include emulator/include)
+add_dependencies(npusan-cc npusan_rt generate_prototypes)
+
+npusan_folder(emulator OBJECT USES plugin)
+target_include_directories(emulator PUBLIC emulator/include ${GENERATED})
+target_compile_definitions(emulator PRIVATE NPUSAN_PLATFORM_HEADER="emulator/platform.h")
+add_dependencies(emulator generate_hooks generate_probes generate_model)
+add_library(npusan_rt SHARED)
+target_link_libraries(npusan_rt PRIVATE emulator)
+
+npusan_folder(host_analyzer STATIC USES recorder CLI11::CLI11 nlohmann_json::nlohmann_json EXCEPT cli/main.cpp)
+add_executable(npusan host_analyzer/cli/main.cpp)
+target_link_libraries(npusan PRIVATE host_analyzer)
+
+if(BUILD_TESTING AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,36 @@
+# Helpers for the top-level CMakeLists.txt.
+
+# npusan_folder(NAME TYPE [USES library...] [EXCEPT path...]): a library of the folder's sources.
+function(npusan_folder name type)
+  cmake_parse_arguments(PARSE_ARGV 2 folder "" "" "USES;EXCEPT")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${name}/*.cpp)
+  foreach(path IN LISTS folder_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX "^${name}/${path}")
+  endforeach()
+  add_library(${name} ${type} ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${folder_USES})
+endfunction()
+
+# npusan_generate(WHAT OUTPUT): the target generate_WHAT, which derives a file from the instruction table.
+function(npusan_generate what output)
+  get_filename_component(folder ${output} DIRECTORY)
+  file(MAKE_DIRECTORY ${folder})
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND npusan-tablegen ${what} ${output}.new
+    COMMAND ${CMAKE_COMMAND} -E copy_if_different ${output}.new ${output}
+    COMMAND ${CMAKE_COMMAND} -E rm ${output}.new
+    DEPENDS npusan-tablegen)
+  add_custom_target(generate_${what} DEPENDS ${output})
+endfunction()
+
+# npusan_stage_headers(DESTINATION FOLDER...): lays the build folder out like an installation.
+function(npusan_stage_headers destination)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/${folder} ${folder}/*.h)
+    foreach(header IN LISTS headers)
+      configure_file(${folder}/${header} ${destination}/${header} COPYONLY)
+    endforeach()
+  endforeach()
+endfunction()

@@ -1,0 +1,47 @@
+// The passes over device code, in the order in which they run.
+#pragma once
+
+#include <llvm/IR/PassManager.h>
+
+#include <string>
+#include <vector>
+
+namespace npusan::pass {
+
+struct Options {
+  bool sanitize = true;
+  // Frames in files under these folders are library frames, which reports fold.
+  std::vector<std::string> libraryRoots;
+};
+
+// Named metadata that marks a module whose record calls are in place.
+constexpr llvm::StringLiteral kInstrumented = "npusan.instrumented";
+
+template <class Derived>
+struct RequiredPass : llvm::PassInfoMixin<Derived> {
+  static bool isRequired() { return true; }  // at -O0 too
+};
+
+// Inlines every call that can be, and promotes locals to registers, without touching any other
+// access. Afterwards an instruction's debug location is its whole source stack, at any -O level.
+struct FlattenPass : RequiredPass<FlattenPass> {
+  explicit FlattenPass(Options chosen) : options(std::move(chosen)) {}
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const;
+  Options options;
+};
+
+// Inserts a record call before every intrinsic and every access that can leave the stack.
+// It only inserts calls: the analyzer judges. A second run changes nothing.
+struct InstrumentPass : RequiredPass<InstrumentPass> {
+  explicit InstrumentPass(Options chosen) : options(std::move(chosen)) {}
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const;
+  Options options;
+};
+
+// Makes device code run on the CPU model: redirects its accesses, places its static on-chip
+// arrays, and lets its polling loops yield.
+struct LowerToModelPass : RequiredPass<LowerToModelPass> {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
+};
+
+}  // namespace npusan::pass

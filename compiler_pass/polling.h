@@ -1,0 +1,20 @@
+// Finds loops that only wait for GM to change: they write nothing to it, read the same place on
+// every turn, and leave on what they read. Such a read races on purpose.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include <vector>
+
+namespace npusan::pass {
+
+struct PollingLoop {
+  llvm::SmallVector<llvm::Instruction*, 2> reads;
+  llvm::SmallVector<std::pair<llvm::BasicBlock*, llvm::BasicBlock*>, 1> backEdges;
+  bool endless = true;       // no counter can end it
+  bool invalidates = false;  // it has a dcci
+};
+
+std::vector<PollingLoop> findPollingLoops(llvm::Function& function);
+
+}  // namespace npusan::pass

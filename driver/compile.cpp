@@ -1,0 +1,129 @@
+#include "driver/compile.h"
+
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/FrontendTool/Utils.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "compiler_pass/annotations.h"
+#include "driver/rewrite.h"
+
+using namespace llvm;
+
+namespace npusan::driver {
+namespace {
+
+std::vector<const char*> macrosOf(Chip chip, CoreKind side) {
+  const bool cube = side == CoreKind::Cube;
+  switch (chip) {
+    case Chip::Ascend310P: return {"__NPU_ARCH__=2002", "__CCE_AICORE__=200", "__DAV_M200__"};
+    case Chip::Ascend910B:
+      return {"__NPU_ARCH__=2201", "__CCE_AICORE__=220", "__DAV_C220__",
+              cube ? "__DAV_CUBE__" : "__DAV_VEC__", cube ? "__DAV_C220_CUBE__" : "__DAV_C220_VEC__"};
+    case Chip::Ascend950:
+      return {"__NPU_ARCH__=3510", "__CCE_AICORE__=310", "__DAV_C310__",
+              cube ? "__DAV_CUBE__" : "__DAV_VEC__", cube ? "__DAV_C310_CUBE__" : "__DAV_C310_VEC__"};
+  }
+  return {};
+}
+
+class SourceCompiler {
+ public:
+  SourceCompiler(const clang::CompilerInvocation& invocation, const Dialect& dialect)
+      : invocation_(invocation),
+        dialect_(dialect),
+        files_(rewritingFileSystem(dialect.passes.libraryRoots)) {}
+
+  bool run() {
+    using namespace clang::frontend;
+    if (!is_contained({EmitObj, EmitAssembly, EmitLLVM, EmitBC},
+                      invocation_.getFrontendOpts().ProgramAction)) {
+      return clang::ExecuteCompilerInvocation(instanceFor(invocationFor(CoreKind::Vector)).get());
+    }
+    // The library does not parse as pure host code, so the host shares the vector core's parse.
+    const std::unique_ptr<Module> host = parse(CoreKind::Vector);
+    if (!host) return false;
+    const Chip chip = dialect_.target.chip;
+    std::unique_ptr<Module> sides[2];
+    StringSet<> kernelsUsing[2];
+    for (const CoreKind side : {CoreKind::Vector, CoreKind::Cube}) {
+      if (!pass::hasCodeFor(*host, chip, side)) continue;
+      std::unique_ptr<Module>& module = sides[indexOf(side)];
+      module = side == CoreKind::Vector ? CloneModule(*host) : parse(side);
+      if (!module) return false;
+      kernelsUsing[indexOf(side)] = pass::buildDeviceSide(*module, chip, side, dialect_.passes);
+    }
+    pass::buildHostSide(*host, dialect_.target, dialect_.passes, kernelsUsing[0], kernelsUsing[1]);
+    for (std::unique_ptr<Module>& side : sides) {
+      if (side) pass::linkSides(*host, std::move(side));
+    }
+    return generateCode(*host);
+  }
+
+ private:
+  std::shared_ptr<clang::CompilerInvocation> invocationFor(CoreKind side) const {
+    auto invocation = std::make_shared<clang::CompilerInvocation>(invocation_);
+    clang::PreprocessorOptions& preprocessor = invocation->getPreprocessorOpts();
+    for (const char* macro : macrosOf(dialect_.target.chip, side)) preprocessor.addMacroDef(macro);
+    for (const char* macro : {"__CCE__", "__NPU_DEVICE__", "__NPUSAN__"}) preprocessor.addMacroDef(macro);
+    if (dialect_.passes.sanitize) preprocessor.addMacroDef("__MSTX_DFX_REPORT__");
+    preprocessor.Includes.insert(preprocessor.Includes.begin(), dialect_.prelude);
+    return invocation;
+  }
+
+  std::unique_ptr<clang::CompilerInstance> instanceFor(
+      std::shared_ptr<clang::CompilerInvocation> invocation) const {
+    auto instance = std::make_unique<clang::CompilerInstance>();
+    instance->setInvocation(std::move(invocation));
+    instance->createDiagnostics();
+    instance->createFileManager(files_);
+    return instance;
+  }
+
+  std::unique_ptr<Module> parse(CoreKind side) {
+    std::shared_ptr<clang::CompilerInvocation> invocation = invocationFor(side);
+    clang::CodeGenOptions& codegen = invocation->getCodeGenOpts();
+    codegen.DisableLLVMPasses = 1;
+    codegen.DiscardValueNames = 0;  // they tell the user's variables from Clang's
+    if (dialect_.passes.sanitize && codegen.getDebugInfo() < codegenoptions::DebugLineTablesOnly) {
+      codegen.setDebugInfo(codegenoptions::DebugLineTablesOnly);
+    }
+    if (side == CoreKind::Cube) {
+      // The first parse has given these.
+      invocation->getDiagnosticOpts().IgnoreWarnings = 1;
+      invocation->getDependencyOutputOpts() = {};
+    }
+    clang::EmitLLVMOnlyAction action(&context_);
+    if (!instanceFor(invocation)->ExecuteAction(action)) return nullptr;
+    std::unique_ptr<Module> module = action.takeModule();
+    pass::adoptAnnotations(*module);
+    return module;
+  }
+
+  bool generateCode(const Module& module) const {
+    SmallString<0> bitcode;
+    raw_svector_ostream stream(bitcode);
+    WriteBitcodeToFile(module, stream);
+    const std::unique_ptr<MemoryBuffer> buffer =
+        MemoryBuffer::getMemBufferCopy(bitcode, module.getSourceFileName());
+    auto invocation = std::make_shared<clang::CompilerInvocation>(invocation_);
+    invocation->getFrontendOpts().Inputs = {{*buffer, clang::InputKind(clang::Language::LLVM_IR)}};
+    invocation->getDependencyOutputOpts() = {};
+    return clang::ExecuteCompilerInvocation(instanceFor(invocation).get());
+  }
+
+  const clang::CompilerInvocation& invocation_;
+  const Dialect& dialect_;
+  IntrusiveRefCntPtr<vfs::FileSystem> files_;
+  LLVMContext context_;
+};
+
+}  // namespace
+
+bool compileSource(const clang::CompilerInvocation& invocation, const Dialect& dialect) {
+  return SourceCompiler(invocation, dialect).run();
+}
+
+}  // namespace npusan::driver

@@ -1,0 +1,20 @@
+// Compiles one C++ source file: parses it for each kind of core, splits and instruments the
+// modules, and generates one object from them.
+#pragma once
+
+#include <clang/Frontend/CompilerInvocation.h>
+
+#include "compiler_pass/split.h"
+
+namespace npusan::driver {
+
+struct Dialect {
+  pass::Target target;
+  pass::Options passes;
+  std::string prelude;
+};
+
+// False after an error, which Clang has then reported.
+bool compileSource(const clang::CompilerInvocation& invocation, const Dialect& dialect);
+
+}  // namespace npusan::driver

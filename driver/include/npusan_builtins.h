@@ -1,0 +1,56 @@
+// Built-in functions and variables of the vendor's compiler that touch no memory.
+#pragma once
+#pragma clang system_header
+
+// The model sets these whenever it resumes a core.
+extern const int64_t block_idx __asm__("__npusan_block_idx");
+extern const int64_t block_num __asm__("__npusan_block_num");
+
+inline int64_t bcnt1(uint64_t word) { return __builtin_popcountll(word); }
+inline int64_t bcnt0(uint64_t word) { return bcnt1(~word); }
+inline int64_t clz(uint64_t word) { return word == 0 ? 64 : __builtin_clzll(word); }
+// The lowest set or clear bit, or -1.
+inline int64_t sff1(uint64_t word) { return word == 0 ? -1 : __builtin_ctzll(word); }
+inline int64_t sff0(uint64_t word) { return sff1(~word); }
+// How many bits below the sign bit equal it, or -1 if all do.
+inline int64_t sflbits(int64_t word) { return word == 0 || word == -1 ? -1 : __builtin_clrsbll(word); }
+inline uint64_t sbitset1(uint64_t word, int64_t bit) { return word | uint64_t{1} << (bit & 63); }
+inline uint64_t sbitset0(uint64_t word, int64_t bit) { return word & ~(uint64_t{1} << (bit & 63)); }
+
+constexpr uint64_t get_imm(uint64_t low, uint16_t bits16 = 0, uint16_t bits32 = 0, uint16_t bits48 = 0) {
+  return low | uint64_t{bits16} << 16 | uint64_t{bits32} << 32 | uint64_t{bits48} << 48;
+}
+
+inline int32_t __npusan_saturate(float whole) {
+  if (whole != whole) return 0;
+  return whole >= 0x1p31f ? INT32_MAX : whole < -0x1p31f ? INT32_MIN : static_cast<int32_t>(whole);
+}
+inline int32_t conv_f322s32a(float value) { return __npusan_saturate(__builtin_roundf(value)); }
+inline int32_t conv_f322s32c(float value) { return __npusan_saturate(__builtin_ceilf(value)); }
+inline int32_t conv_f322s32f(float value) { return __npusan_saturate(__builtin_floorf(value)); }
+inline int32_t conv_f322s32r(float value) { return __npusan_saturate(__builtin_rintf(value)); }
+
+// Rounds to odd: of the two neighbours of an inexact value, the one whose last bit is set.
+inline half conv_f322f16o(float value) {
+  const half nearest = static_cast<half>(value);
+  const uint16_t bits = __builtin_bit_cast(uint16_t, nearest);
+  if (static_cast<float>(nearest) == value || value != value || (bits & 1) != 0) return nearest;
+  const bool overshot = __builtin_fabsf(static_cast<float>(nearest)) > __builtin_fabsf(value);
+  return __builtin_bit_cast(half, static_cast<uint16_t>(overshot ? bits - 1 : bits + 1));
+}
+
+using std::abs;
+using std::sqrt;
+
+// The model has no instruction cache and no profiler.
+inline void preload(const void*, int64_t = 0) {}
+inline void asc_prof_start() {}
+inline void asc_prof_stop() {}
+namespace bisheng::cce {
+inline void metrics_prof_start() {}
+inline void metrics_prof_stop() {}
+}  // namespace bisheng::cce
+
+__BLOCK_LOCAL__ inline uint8_t* __npusan_kfc_workspace;
+inline uint8_t* __get_kfc_workspace_addr() { return __npusan_kfc_workspace; }
+inline void __set_kfc_workspace_addr(uint8_t* workspace) { __npusan_kfc_workspace = workspace; }

@@ -1,0 +1,65 @@
+// The CCE dialect in standard Clang. npusan-cc includes this before every C++ source file.
+#pragma once
+#pragma clang system_header
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+
+// Where code runs. The compiler pass reads these annotations.
+#define __global__ __attribute__((annotate("npusan.kernel")))
+#define __aicore__ __attribute__((annotate("npusan.device")))
+#define __mix__(cubes, vectors) __attribute__((annotate("npusan.cores", cubes, vectors)))
+#define __vector__ __mix__(0, 1)
+#define __cube__ __mix__(1, 0)
+#define __host__
+#define __host_aicore__
+#define __BLOCK_LOCAL__ __attribute__((annotate("npusan.per_core")))
+#define __WORKGROUP_LOCAL__ __BLOCK_LOCAL__
+#define no_sanitize(...) annotate("npusan.no_sanitize", __VA_ARGS__)
+
+extern "C" void __npusan_kernel_type(const char* name) noexcept;
+#define __PLUGIN__KERNEL_TASK_TYPE_DEFAULT_DEFINED__
+#define KERNEL_TASK_TYPE_DEFAULT(type) __npusan_kernel_type(#type)
+
+// GM is the default address space, because the library passes string literals as GM pointers.
+#define __gm__
+#define __cbuf__ __attribute__((address_space(2)))
+#define __ca__ __attribute__((address_space(3)))
+#define __cb__ __attribute__((address_space(4)))
+#define __cc__ __attribute__((address_space(5)))
+#define __ubuf__ __attribute__((address_space(6)))
+#define __biasbuf__ __attribute__((address_space(7)))
+#define __fbuf__ __attribute__((address_space(8)))
+
+// Hints to the vendor's compiler.
+#define __simd_callee__
+#define __simd_vf__
+#define __simt_callee__
+#define __sync_alias__
+#define __sync_noalias__
+#define __check_sync_alias__
+#define __inout_pipe__(...)
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __kfc_workspace__
+#define __schedmode__(...)
+
+// Each of these needs those before it.
+// clang-format off
+#include "npusan_types.h"
+#include "npusan_intrinsics.h"
+#include "npusan_builtins.h"
+// clang-format on
+
+// `kernel<<<blocks, x, stream>>>(arguments)` is rewritten to `kernel(arguments), __npusan_launch(blocks, x,
+// stream)`.
+struct __npusan_ignored {
+  template <class T>
+  constexpr __npusan_ignored(const T&) {}
+};
+void __npusan_launch(uint32_t blocks, __npusan_ignored = 0,
+                     void* stream = nullptr) __asm__("__npusan_start_launch");

@@ -1,0 +1,27 @@
+// npusan-cc's command line: its own options, and the rest for Clang.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <vector>
+
+#include "compiler_pass/split.h"
+
+namespace npusan::driver {
+
+struct Options {
+  bool help = false;
+  bool version = false;
+  bool sanitize = false;
+  pass::Target target;
+  std::string ascendC;  // empty if not given
+  std::vector<std::string> clangArguments;
+};
+
+llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char*> arguments);
+
+extern const char* const kUsage;
+
+}  // namespace npusan::driver

@@ -1,0 +1,21 @@
+// The few pieces of CCE syntax that Clang cannot be taught by macros. Rewrites keep every line
+// number, and the columns of a launch's callee and arguments.
+#pragma once
+
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <optional>
+#include <string>
+
+namespace npusan::driver {
+
+// Nothing if the source needs no change.
+//   kernel<<<config>>>(arguments)   kernel(arguments), __npusan_launch(config)
+//   __ubuf__ T array[N];            static __ubuf__ T array[N];
+//   [aicore]                        __aicore__
+std::optional<std::string> rewriteSource(llvm::StringRef source);
+
+// The real file system, with every file outside these folders rewritten as it is opened.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> rewritingFileSystem(std::vector<std::string> libraryRoots);
+
+}  // namespace npusan::driver

@@ -1,0 +1,117 @@
+#include "emulator/running_core.h"
+
+#include <algorithm>
+
+namespace npusan::model {
+namespace {
+
+// A polling loop may read one turn ahead of its test, so a single idle turn proves nothing.
+constexpr u32 kIdleTurnsOfEndlessLoop = 16;
+// Any other loop that rereads the same few addresses yields now and then, and is taken to be
+// waiting once it has done so this often with no core writing GM.
+constexpr u32 kRereadsPerYield = 64;
+constexpr u32 kRereadsOfWaitingLoop = 1U << 18U;
+
+}  // namespace
+
+RunningCore::RunningCore(Chip chip, const LaunchShape& shape, u32 index, GlobalMemory& gm,
+                         CrossCoreSignals& crossCore, Fiber& fiber)
+    : core(chip, shape.kindOf(index), gm), index_(index), fiber_(&fiber), crossCore_(&crossCore) {
+  core.stack = fiber.stack();
+  Registers& registers = core.state.registers;
+  registers[Register::BlockIndex] = shape.blockOf(index);
+  registers[Register::BlockCount] = shape.blocks;
+  registers[Register::SubBlockIndex] = shape.subBlockOf(index);
+  registers[Register::SubBlockCount] = shape.perBlock(core.kind());
+  constexpr u64 kVersions[] = {0x200, 0x220, 0x310};
+  registers[Register::ArchVersion] = kVersions[indexOf(chip)] << 32U;
+}
+
+void RunningCore::start(std::function<void()> kernel) {
+  fiber_->reset([this, kernel = std::move(kernel)] {
+    kernel();
+    returned_ = true;
+  });
+}
+
+bool RunningCore::pump() {
+  const u64 before = queued_;
+  for (u64 last = 0; queued_ > 0 && queued_ != last;) {
+    last = queued_;
+    for (auto& queue : queues_) {
+      for (; !queue.empty() && queue.front()(); --queued_) queue.pop_front();
+    }
+  }
+  return queued_ != before;
+}
+
+u64 RunningCore::issue(Pipe /*declared*/, const Barrier& barrier) {
+  if (barrier.pipe == Pipe::ALL && queued_ > 0) waitUntil([this] { return queued_ == 0; });
+  return 0;
+}
+
+u64 RunningCore::issue(Pipe /*declared*/, const BufferLock& lock) {
+  enqueue(lock.pipe,
+          [this, lock, releases = signals_.noteIssued(lock)] { return signals_.tryRun(lock, releases); });
+  return 0;
+}
+
+// Between its two markers the library polls, and rewrites its own slot as it does.
+u64 RunningCore::issue(Pipe /*declared*/, const SoftSync& /*marker*/) {
+  core.comparesWrites = !core.comparesWrites;
+  idling_ = {};
+  return 0;
+}
+
+u64 RunningCore::issue(Pipe /*declared*/, const Trap& /*trap*/) {
+  trapped_ = true;
+  yield();
+  return 0;
+}
+
+RunningCore::Idling& RunningCore::idling() {
+  if (idling_.gmVersion != core.gm().version()) idling_ = {.gmVersion = core.gm().version()};
+  return idling_;
+}
+
+void RunningCore::poll(bool endless) {
+  idling().rereads = 0;
+  if (endless && ++idling_.endlessPolls >= kIdleTurnsOfEndlessLoop) {
+    waitForGmChange();
+  } else {
+    yield();
+  }
+}
+
+void RunningCore::noteGmRead(Address address) {
+  if (address.space != Space::GM) return;
+  Idling& idle = idling();
+  if (std::ranges::find(idle.lastReads, address.offset) == idle.lastReads.end()) {
+    std::shift_right(idle.lastReads.begin(), idle.lastReads.end(), 1);
+    idle.lastReads.front() = address.offset;
+    idle.rereads = 0;
+  } else if (core.comparesWrites) {
+    poll(true);
+  } else if (++idle.rereads == kRereadsOfWaitingLoop) {
+    waitForGmChange();
+  } else if (idle.rereads % kRereadsPerYield == 0) {
+    yield();
+  }
+}
+
+void RunningCore::waitForGmChange() {
+  waitUntil([this, version = core.gm().version()] { return core.gm().version() != version; });
+}
+
+void RunningCore::waitUntil(std::function<bool()> condition) {
+  awaited_ = std::move(condition);
+  yield();
+  awaited_ = nullptr;
+}
+
+void RunningCore::yield() {
+  accessesThisTurn_ = 0;
+  fiber_->suspend();
+}
+
+}  // namespace npusan::model

@@ -1,0 +1,93 @@
+#include "emulator/runtime/abi.h"
+
+#include <array>
+
+#include "emulator/runtime/device.h"
+#include "emulator/runtime/relaunch.h"
+
+using namespace npusan;
+using namespace npusan::model;
+
+namespace {
+
+// Deeper host frames are left out of stacks.
+constexpr u64 kHostStackDepth = 64;
+thread_local constinit std::array<u32, kHostStackDepth> hostSites{};
+thread_local constinit u64 hostDepth = 0;
+
+struct StagedLaunch {
+  const Kernel* kernel = nullptr;
+  std::vector<u8> arguments;
+};
+thread_local StagedLaunch staged;
+
+Address addressOf(const Core& core, u32 space, u64 pointer) {
+  return core.state.address(static_cast<Space>(space), pointer);
+}
+
+}  // namespace
+
+HostStack npusan::model::hostStack() {
+  return {hostSites.begin(), hostSites.begin() + std::min(hostDepth, kHostStackDepth)};
+}
+
+i64 __npusan_block_idx = 0;
+i64 __npusan_block_num = 0;
+
+u64 __npusan_register_sites(const char* table, u64 bytes, u64 sites) {
+  relaunchUnderChecker();
+  return Device::lock()->channel().addSites({table, bytes}, sites);
+}
+
+void __npusan_register_core_variable(u8* address, u64 size) {
+  Device::lock()->machine().coreVariables.add(address, size);
+}
+
+u64 __npusan_host_depth() { return hostDepth; }
+
+void __npusan_host_call(u64 depth, u64 site) {
+  if (depth < kHostStackDepth) hostSites[depth] = site;
+  hostDepth = depth + 1;
+}
+
+void __npusan_host_return(u64 depth) { hostDepth = depth; }
+
+void __npusan_stage_launch(const Kernel* kernel, const u8* arguments, u64 size) {
+  if (staged.kernel != nullptr)
+    Device::lock()->fail(std::string(staged.kernel->name) + " was called without <<<>>>, and did not run");
+  staged = {kernel, {arguments, arguments + size}};
+}
+
+void __npusan_start_launch(u32 blocks, void* stream) {
+  const Kernel* kernel = std::exchange(staged.kernel, nullptr);
+  if (kernel == nullptr) {
+    Device::lock()->fail("a function that is not __global__ was launched with <<<>>>");
+  } else {
+    Device::lock()->launch(*kernel, staged.arguments.data(), blocks, Device::streamId(stream));
+  }
+}
+
+MemInfo* __npusan_mem_info() { return current.rings != nullptr ? current.rings->memInfo() : nullptr; }
+
+void* __npusan_model_locate(u32 space, u64 address, u64 size, u32 forWriting) {
+  RunningCore& running = currentCore();
+  running.countScalarAccess();
+  if (u8* bytes = running.core.view(addressOf(running.core, space, address), size, forWriting != 0))
+    return bytes;
+  // A wild access goes to scratch bytes.
+  static std::vector<u8> scratch;
+  scratch.assign(size, 0);
+  return scratch.data();
+}
+
+void __npusan_model_copy(u32 dstSpace, u64 dst, u64 size, u32 srcSpace, u64 src) {
+  Core& core = currentCore().core;
+  core.copy(addressOf(core, dstSpace, dst), addressOf(core, srcSpace, src), size);
+}
+
+void __npusan_model_fill(u32 space, u64 address, u64 size, u32 value) {
+  Core& core = currentCore().core;
+  core.fill(addressOf(core, space, address), value, size);
+}
+
+void __npusan_model_poll(u32 endless) { currentCore().poll(endless != 0); }

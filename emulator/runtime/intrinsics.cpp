@@ -1,0 +1,5 @@
+// The intrinsics on the CPU model.
+#include "emulator/launch.h"
+
+// Generated.
+#include "model.inc"

@@ -1,0 +1,113 @@
+#include "host_analyzer/checkers/bounds.h"
+
+namespace npusan {
+namespace {
+
+// The bytes beyond whichever end of `bounds` the span passes, and a phrase for them.
+std::pair<Range, std::string> excessOf(Range span, Range bounds, std::string_view object) {
+  if (span.end <= bounds.end) {
+    return {{span.begin, std::min(span.end, bounds.begin)},
+            fmt::format("{} before the start of {}", counted(bounds.begin - span.begin, "byte"), object)};
+  }
+  return {{std::max(span.begin, bounds.end), span.end},
+          fmt::format("{} past the end of {}", counted(span.end - bounds.end, "byte"), object)};
+}
+
+}  // namespace
+
+FindingKey keyOfStray(StackId stack, const Buffer* buffer) {
+  if (buffer != nullptr && buffer->freed) return {Kind::UseAfterFree, stack, buffer->freedAt};
+  return {Kind::OutOfBounds, stack};
+}
+
+Finding describeStray(FindingSite site, Mode mode, Space space, const Region& region, const Buffer* buffer) {
+  const std::string action =
+      fmt::format("{} {} {}", site.instruction, verbOf(mode), describeRange(space, region.span()));
+  site.bytes = region.span();
+  if (buffer == nullptr) {
+    const char* place = space == Space::GM ? "is in no allocation" : "no core of this kernel has";
+    return {.kind = Kind::OutOfBounds,
+            .message = fmt::format("{}, which {}", action, place),
+            .sites = {site},
+            .space = space,
+            .bytes = region.span()};
+  }
+  if (buffer->freed) {
+    const FindingSite free{
+        .core = "host", .access = "free", .instruction = "aclrtFree", .stack = buffer->freedAt};
+    return at(*buffer, region.span(), {Kind::UseAfterFree, action + " after it was freed", {site, free}});
+  }
+  const std::string object = space == Space::GM ? fmt::format("its {}-byte allocation", buffer->bounds.size())
+                                                : std::string(nameOf(space));
+  const auto [excess, phrase] = excessOf(region.span(), buffer->bounds, object);
+  return at(*buffer, excess, {Kind::OutOfBounds, fmt::format("{}, {}", action, phrase), {site}});
+}
+
+bool BoundsChecker::checkOperands(const Actor& actor, const Footprint& footprint) const {
+  if (footprint.violated.empty()) return true;
+  scene_->report(Kind::InvalidOperand, actor, [&] {
+    return scene_->finding(Kind::InvalidOperand,
+                           fmt::format("{} needs {}", scene_->instructionOf(actor), footprint.violated),
+                           {scene_->siteOf(actor, "issue")});
+  });
+  return false;
+}
+
+void BoundsChecker::reportBounds(const Actor& actor, const Operand& operand, const Region& region,
+                                 const Buffer* buffer) const {
+  if (actor.traits.unchecked) return;
+  scene_->verdict.add(keyOfStray(actor.stack, buffer), [&] {
+    Finding finding = describeStray(scene_->siteOf(actor, nounOf(operand.mode)), operand.mode,
+                                    operand.start.space, region, buffer);
+    finding.kernel = scene_->kernel;
+    // With the host's free as its other side, a kernel's stack goes on into its launch.
+    if (finding.kind == Kind::UseAfterFree) {
+      finding.sites[0].stack = scene_->verdict.stacks.concatenate(scene_->launchedAt, actor.stack);
+    }
+    return finding;
+  });
+}
+
+void BoundsChecker::reportAlignment(const Actor& actor, const Operand& operand) const {
+  scene_->report(Kind::Misaligned, actor, [&] {
+    const Address start = operand.start;
+    Finding finding = scene_->finding(
+        Kind::Misaligned,
+        fmt::format("{} {} {} at {:#x}, which is not a multiple of {}", scene_->instructionOf(actor),
+                    verbOf(operand.mode), nameOf(start.space), start.offset, operand.alignment),
+        {scene_->siteOf(actor, nounOf(operand.mode))});
+    finding.space = start.space;
+    finding.bytes = Region(static_cast<i64>(start.offset), operand.alignment).span();
+    return finding;
+  });
+}
+
+// An operand belongs to the tensor that it starts in. If several overlap there, the longest counts.
+bool BoundsChecker::checkTensors(const MemoryEvent& event, std::span<const Tensor> tensors) const {
+  for (const Touch& touch : event.touches) {
+    const Address start = touch.operand->start;
+    const Tensor* home = nullptr;
+    for (const Tensor& tensor : tensors) {
+      if (tensor.space != start.space || !tensor.bounds.contains(static_cast<i64>(start.offset))) continue;
+      if (home == nullptr || tensor.bounds.end > home->bounds.end) home = &tensor;
+    }
+    if (home == nullptr || touch.region.span().end <= home->bounds.end) continue;
+    scene_->report(Kind::OutOfBounds, event.actor, [&] {
+      const Range span = touch.region.span();
+      const auto [excess, phrase] =
+          excessOf(span, home->bounds, fmt::format("its {}-byte tensor", home->bounds.size()));
+      Finding finding =
+          scene_->finding(Kind::OutOfBounds,
+                          fmt::format("{} {} {}, {}", scene_->instructionOf(event.actor),
+                                      verbOf(touch.mode()), describeRange(start.space, span), phrase),
+                          {scene_->siteOf(event.actor, nounOf(touch.mode()), span)});
+      finding = at(*touch.buffer, excess, std::move(finding));
+      finding.buffer = {"the tensor at " + describeRange(start.space, home->bounds), home->bounds};
+      return finding;
+    });
+    return false;
+  }
+  return true;
+}
+
+}  // namespace npusan

@@ -1,0 +1,45 @@
+// Checks that need no history: operands, alignment, bounds and lifetimes.
+#pragma once
+
+#include "host_analyzer/checkers/scene.h"
+
+namespace npusan {
+
+// An on-chip tensor that the current library call was given.
+struct Tensor {
+  Space space;
+  Range bounds;
+};
+
+class BoundsChecker {
+ public:
+  explicit BoundsChecker(const Scene& scene) : scene_(&scene) {}
+
+  // Each returns false after a finding.
+  bool checkOperands(const Actor& actor, const Footprint& footprint) const;
+  // `buffer` is null if the access is near no allocation, or the core has no such buffer.
+  bool checkBounds(const Actor& actor, const Operand& operand, const Region& region,
+                   const Buffer* buffer) const {
+    if (buffer != nullptr && !buffer->freed && buffer->bounds.contains(region.span())) return true;
+    reportBounds(actor, operand, region, buffer);
+    return false;
+  }
+  bool checkTensors(const MemoryEvent& event, std::span<const Tensor> tensors) const;
+
+  void checkAlignment(const Actor& actor, const Operand& operand) const {
+    if ((operand.start.offset & (operand.alignment - 1)) != 0) reportAlignment(actor, operand);
+  }
+
+ private:
+  void reportBounds(const Actor& actor, const Operand& operand, const Region& region,
+                    const Buffer* buffer) const;
+  void reportAlignment(const Actor& actor, const Operand& operand) const;
+
+  const Scene* scene_;
+};
+
+// An access by `site` that is not wholly inside a live buffer.
+Finding describeStray(FindingSite site, Mode mode, Space space, const Region& region, const Buffer* buffer);
+FindingKey keyOfStray(StackId stack, const Buffer* buffer);
+
+}  // namespace npusan

@@ -1,0 +1,176 @@
+#include "host_analyzer/checkers/races.h"
+
+namespace npusan {
+namespace {
+
+bool usesUnitFlag(const Footprint::CubeOrder& cube) { return cube.unitFlag >= UnitFlag::Keep; }
+
+bool sameAtomic(AtomicMode a, AtomicMode b) { return a.type == b.type && a.op == b.op; }
+
+// Whether whatever conflicts with `earlier` from now on also conflicts with the new access. A
+// read stands in only for itself, so that every racing reader is named. A cached access leaves a
+// line in its core's cache, whatever others write.
+bool standsInFor(const Actor& actor, const Operand& operand, const Series& earlier) {
+  if (earlier.cached && !(operand.cached && actor.core == earlier.actor.core)) return false;
+  if (operand.mode == Mode::Write) return !actor.traits.unchecked;
+  return operand.mode == earlier.mode && actor.core == earlier.actor.core &&
+         actor.stack == earlier.actor.stack && actor.pipe == earlier.actor.pipe;
+}
+
+}  // namespace
+
+RaceChecker::~RaceChecker() {
+  for (Buffer* allocation : touchedAllocations_) allocation->history.reset();
+}
+
+History& RaceChecker::historyOf(Buffer& buffer) {
+  if (!buffer.history) {
+    buffer.history = std::make_unique<History>();
+    if (buffer.space == Space::GM) touchedAllocations_.push_back(&buffer);
+  }
+  return *buffer.history;
+}
+
+void RaceChecker::check(const MemoryEvent& event, CoreClocks& clocks, CoreRaceState& state) {
+  const Actor& actor = event.actor;
+  for (const Touch& touch : event.touches) {
+    const Operand& operand = *touch.operand;
+    if (operand.role == Role::Values || operand.start.space == Space::Stack) continue;
+    const Current now{event, touch, clocks, state};
+    History& history = historyOf(*touch.buffer);
+    if (actor.traits.polls && operand.start.space == Space::GM) {
+      observe(now, history);
+      continue;
+    }
+    if (operand.cached || history.anyCached)
+      caches_.check(actor, touch, clocks.known(actor.queue()), history);
+    const auto visit = [&](Series& earlier) {
+      const bool commute = operand.mode == earlier.mode && operand.mode != Mode::Write &&
+                           sameAtomic(operand.atomic, earlier.atomic);
+      if (!commute) compare(now, earlier);
+      return standsInFor(actor, operand, earlier) && earlier.dropCoveredBy(touch.region);
+    };
+    history.writes.sweep(touch.region.span(), visit);
+    history.reads.sweep(touch.region.span(), visit);
+    remember(now, history);
+  }
+  if (event.footprint.cube.unitFlag != UnitFlag::Flip) return;
+  for (const Touch& touch : event.touches) {
+    if (touch.buffer->space != Space::L0C) continue;
+    touch.region.forEachRun([&](Range run) {
+      constexpr i64 kUnit = CoreRaceState::kUnitBytes;
+      for (i64 unit = run.begin / kUnit; unit * kUnit < run.end; ++unit)
+        state.fullUnits[unit] = actor.pipe == Pipe::M;
+    });
+  }
+}
+
+// A polling read follows the other cores' writes that it sees, and whatever preceded those.
+void RaceChecker::observe(const Current& now, History& history) {
+  const Actor& actor = now.event.actor;
+  const auto visit = [&](Series& write) {
+    if (write.actor.core == actor.core || !write.publication) {
+      compare(now, write);
+    } else if (write.first.overlap(now.touch.region)) {
+      now.clocks.known(actor.queue()).learn(write.publication->known.publish());
+      std::vector<Moment>& observers = write.publication->observers;
+      if (std::ranges::find(observers, actor.core, &Moment::core) == observers.end()) {
+        // Nothing after a polling loop is issued before its last load has returned.
+        observers.push_back({actor.core, actor.pipe == Pipe::S ? kIssueSlot : actor.queue(), actor.epoch});
+      }
+      caches_.noteObserved(actor, now.touch, write);
+    }
+    return false;
+  };
+  history.writes.sweep(now.touch.region.span(), visit);
+}
+
+void RaceChecker::compare(const Current& now, const Series& earlier) {
+  const Actor& actor = now.event.actor;
+  const std::optional<Region> unordered = unorderedPart(earlier, actor, now.clocks.known(actor.queue()));
+  const std::optional<Range> bytes = unordered ? unordered->overlap(now.touch.region) : std::nullopt;
+  if (!bytes || orderedByHardware(now, earlier, *bytes)) return;
+  if (orderedByAutoSync(actor, earlier.actor)) {
+    now.clocks.order(earlier.actor.queue(), actor.queue());
+  } else if (now.touch.buffer->space != Space::GM || !caches_.inMailbox(bytes->begin)) {
+    report(now, earlier, *bytes);
+  }
+}
+
+bool RaceChecker::orderedByHardware(const Current& now, const Series& earlier, Range bytes) const {
+  const Actor& actor = now.event.actor;
+  if (actor.core != earlier.actor.core) return false;
+  if (actor.pipe == Pipe::V && earlier.actor.pipe == Pipe::V) return scene_->soc.chip == Chip::Ascend950;
+  if (now.touch.buffer->space != Space::L0C) return false;
+  const Footprint::CubeOrder& cube = now.event.footprint.cube;
+  const bool bothMad = actor.pipe == Pipe::M && earlier.actor.pipe == Pipe::M;
+  if (bothMad && cube.accumulates && earlier.cube.fillsPipeline) return true;
+  if (!usesUnitFlag(cube) || !usesUnitFlag(earlier.cube)) return false;
+  // The fixpipe waits for full and mad for empty. Two mads are ordered if a fixpipe has come between.
+  const bool full = now.state.fullUnits[bytes.begin / CoreRaceState::kUnitBytes];
+  return actor.pipe == Pipe::FIX ? full : !full && (!bothMad || earlier.cube.unitFlag == UnitFlag::Flip);
+}
+
+bool RaceChecker::orderedByAutoSync(const Actor& actor, const Actor& earlier) const {
+  if (!scene_->autoSync || actor.core != earlier.core || !actor.traits.tensorApi || !earlier.traits.tensorApi)
+    return false;
+  if (scene_->shape.kindOf(actor.core) != CoreKind::Vector) return false;
+  const auto [lower, higher] = std::minmax(actor.pipe, earlier.pipe);
+  if (lower == Pipe::S) return higher == Pipe::V || higher == Pipe::MTE2 || higher == Pipe::MTE3;
+  return lower == Pipe::V && higher == Pipe::V;
+}
+
+void RaceChecker::report(const Current& now, const Series& earlier, Range bytes) {
+  const Actor& actor = now.event.actor;
+  const Mode mode = now.touch.mode();
+  Finding* finding = scene_->reportPair(Kind::Race, actor, mode, earlier.actor, earlier.mode, [&] {
+    const auto place = [&](const Actor& side) {
+      return actor.core == earlier.actor.core ? std::string(nameOf(side.pipe))
+                                              : scene_->nameOfCore(side.core);
+    };
+    const Range near = earlier.membersNear(bytes);
+    return at(
+        *now.touch.buffer, bytes,
+        scene_->finding(
+            Kind::Race,
+            fmt::format("{} on {} {} {}, which {} on {} {}, and nothing orders the two",
+                        scene_->instructionOf(actor), place(actor), verbOf(mode),
+                        describeRange(now.touch.buffer->space, bytes), scene_->instructionOf(earlier.actor),
+                        place(earlier.actor), verbOf(earlier.mode)),
+            {scene_->siteOf(actor, nounOf(mode), now.touch.region.span()),
+             scene_->siteOf(earlier.actor, nounOf(earlier.mode), earlier.member(near.end - 1).span())}));
+  });
+  if (finding != nullptr) advice_.advise(*finding, actor, mode, earlier, now.clocks);
+}
+
+void RaceChecker::remember(const Current& now, History& history) const {
+  const Actor& actor = now.event.actor;
+  const Operand& operand = *now.touch.operand;
+  const Footprint::CubeOrder& cube = now.event.footprint.cube;
+  SeriesIndex& index = history.of(operand.mode);
+  history.anyCached |= operand.cached;
+  std::shared_ptr<Publication> publication;
+  if (scene_->program.polls() && operand.mode != Mode::Read && operand.start.space == Space::GM) {
+    // Seeing a scalar store proves the earlier ones complete; a copy may overtake those before it.
+    const u32 queue = actor.queue();
+    publication = std::make_shared<Publication>(actor.pipe == Pipe::S ? now.clocks.done(queue)
+                                                                      : now.clocks.known(queue));
+  } else {
+    for (Series& open : index.recent()) {
+      if (open.actor.stack == actor.stack && open.mode == operand.mode && open.cube == cube &&
+          sameAtomic(open.atomic, operand.atomic) && open.extend(actor, now.touch.region)) {
+        return;
+      }
+    }
+  }
+  index.insert({.span = now.touch.region.span(),
+                .actor = actor,
+                .mode = operand.mode,
+                .cached = operand.cached,
+                .atomic = operand.atomic,
+                .cube = cube,
+                .publication = std::move(publication),
+                .first = now.touch.region});
+}
+
+}  // namespace npusan

@@ -1,0 +1,58 @@
+// A race is two accesses to one byte, at least one of them a write, of which neither is known to
+// be complete when the other starts. The rules are in docs/ordering.md.
+#pragma once
+
+#include <bitset>
+
+#include "host_analyzer/checkers/caches.h"
+#include "host_analyzer/checkers/race_advice.h"
+
+namespace npusan {
+
+// What the race checker keeps for one core.
+struct CoreRaceState {
+  // The unit flag's full/empty bits, one for each fractal of L0C.
+  static constexpr i64 kUnitBytes = 1024;
+  std::bitset<256> fullUnits;
+};
+
+class RaceChecker {
+ public:
+  explicit RaceChecker(const Scene& scene) : scene_(&scene), advice_(scene), caches_(scene) {}
+  RaceChecker(const RaceChecker&) = delete;
+  RaceChecker& operator=(const RaceChecker&) = delete;
+  // The end of a launch orders everything in it before whatever follows.
+  ~RaceChecker();
+
+  // May add to `clocks`: auto-sync and polling both order things that the program does not spell out.
+  void check(const MemoryEvent& event, CoreClocks& clocks, CoreRaceState& state);
+
+  // A library has said that its cores pass messages at this address, and its marks order them.
+  void noteMailbox(i64 address) { caches_.noteMailbox(address); }
+
+  RaceAdvice& advice() { return advice_; }
+  CacheChecker& caches() { return caches_; }
+
+ private:
+  struct Current {
+    const MemoryEvent& event;
+    const Touch& touch;
+    CoreClocks& clocks;
+    const CoreRaceState& state;
+  };
+
+  History& historyOf(Buffer& buffer);
+  void observe(const Current& now, History& history);
+  void compare(const Current& now, const Series& earlier);
+  bool orderedByHardware(const Current& now, const Series& earlier, Range bytes) const;
+  bool orderedByAutoSync(const Actor& actor, const Actor& earlier) const;
+  void report(const Current& now, const Series& earlier, Range bytes);
+  void remember(const Current& now, History& history) const;
+
+  const Scene* scene_;
+  RaceAdvice advice_;
+  CacheChecker caches_;
+  std::vector<Buffer*> touchedAllocations_;
+};
+
+}  // namespace npusan

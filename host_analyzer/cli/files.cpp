@@ -1,0 +1,77 @@
+#include "host_analyzer/cli/files.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+#include "recorder/messages.h"
+
+namespace npusan {
+
+void failWithErrno(const std::string& what) {
+  throw UsageError(fmt::format("{}: {}", what, std::strerror(errno)));
+}
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  std::error_code absent;
+  const std::filesystem::file_status existing = std::filesystem::symlink_status(path_, absent);
+  if (!exists(existing) || is_regular_file(existing)) draft_ = fmt::format("{}.{}.part", path_, getpid());
+  constexpr mode_t kReadWrite = 0666;
+  file_ = FileDescriptor(
+      open((draft_.empty() ? path_ : draft_).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kReadWrite));
+  if (file_.get() < 0) failWithErrno("cannot write " + path_);
+}
+
+OutputFile::~OutputFile() {
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(::write(file_.get(), bytes.data(), bytes.size()));
+    if (written < 0) failWithErrno("cannot write " + path_);
+    bytes.remove_prefix(written);
+  }
+}
+
+void OutputFile::commit() {
+  if (!draft_.empty() && rename(draft_.c_str(), path_.c_str()) != 0) failWithErrno("cannot write " + path_);
+  draft_.clear();
+}
+
+std::optional<std::string> readDump(const std::string& path,
+                                    const std::function<void(const Chunk&)>& consume) {
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string header(kDumpHeaderBytes, '\0');
+  const ssize_t got = file.get() < 0 ? -1 : read(file.get(), header.data(), header.size());
+  if (got < 0) failWithErrno("cannot read " + path);
+  header.resize(got);
+  try {
+    checkDumpHeader(header);
+  } catch (const MalformedData& error) {
+    throw UsageError(fmt::format("{}: {}", path, error.what()));
+  }
+
+  u64 offset = kDumpHeaderBytes;
+  bool ended = false;
+  ChunkReader reader;
+  try {
+    while (reader.fill(file.get())) {
+      while (const std::optional<Chunk> chunk = reader.next()) {
+        consume(*chunk);
+        offset += chunk->bytes.size();
+        ended = chunk->tag == RunEnd::kTag;
+      }
+    }
+  } catch (const MalformedData& error) {
+    return fmt::format("{} is damaged at byte {} ({}); only what comes before was read", path, offset,
+                       error.what());
+  }
+  if (ended && !reader.insideChunk()) return std::nullopt;
+  return fmt::format("{} is truncated; only its first {} bytes were read", path, offset);
+}
+
+}  // namespace npusan

@@ -1,0 +1,61 @@
+// Files as the commands use them. Failures throw UsageError, whose text names the file and the cause.
+#pragma once
+
+#include <unistd.h>
+
+#include <functional>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "recorder/chunk.h"
+
+namespace npusan {
+
+// Bad usage or unreadable input.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Throws with the text of errno after `what`.
+[[noreturn]] void failWithErrno(const std::string& what);
+
+class FileDescriptor {
+ public:
+  explicit FileDescriptor(int fd = -1) : fd_(fd) {}
+  FileDescriptor(FileDescriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  FileDescriptor& operator=(FileDescriptor&& other) noexcept { return std::swap(fd_, other.fd_), *this; }
+  ~FileDescriptor() {
+    if (fd_ >= 0) close(fd_);
+  }
+
+  int get() const { return fd_; }
+
+ private:
+  int fd_;
+};
+
+// Written under another name, so that it appears whole or not at all.
+class OutputFile {
+ public:
+  explicit OutputFile(std::string path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  std::string path_;
+  std::string draft_;  // empty when writing to a device or a pipe, or once committed
+  FileDescriptor file_;
+};
+
+// Passes each chunk of a dump to `consume`, as far as the dump is whole. Returns the damage, if any.
+std::optional<std::string> readDump(const std::string& path,
+                                    const std::function<void(const Chunk&)>& consume);
+
+}  // namespace npusan

@@ -1,0 +1,139 @@
+// What one instruction does to memory. This is all that the checkers know of it.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host_analyzer/footprint/region.h"
+#include "recorder/records.h"
+
+namespace npusan {
+
+// An atomic update both reads and writes.
+enum class Mode : u8 { Read, Write, Atomic };
+
+// Padding inside a fractal is Touched: it counts for bounds and races, and carries no value. The
+// elements that matter are then listed again as Values, which count for initialisation alone.
+enum class Role : u8 { Both, Touched, Values };
+
+// When undefined bytes in a source are a finding.
+enum class Demand : u8 {
+  SomeDefined,  // if all of it is undefined; otherwise their state is carried along
+  AllDefined,   // a scalar load
+  Nothing,
+};
+
+struct Operand {
+  Address start;
+  Mode mode;
+  u32 alignment;
+  Owner owner = Owner::Self;
+  Role role = Role::Both;
+  Demand demand = Demand::SomeDefined;
+  AtomicMode atomic{};
+  bool cached = false;  // goes through the core's data cache
+};
+
+struct Access {
+  Region region;
+  u32 operand;
+};
+
+// What most instructions ask of an operand's start.
+constexpr u32 usualAlignment(Space space) {
+  switch (space) {
+    case Space::UB:
+    case Space::L1: return kBlockBytes;
+    case Space::L0A:
+    case Space::L0B: return kFractalBytes;
+    case Space::L0C:
+    case Space::BT: return 64;
+    default: return 1;
+  }
+}
+
+class Footprint {
+ public:
+  // Adds regions to the newest operand. Offsets count from its start.
+  class Builder {
+   public:
+    explicit Builder(Footprint& footprint) : footprint_(&footprint) {}
+    Operand* operator->() const { return &footprint_->operands.back(); }
+
+    const Builder& add(i64 offset, i64 length, std::initializer_list<Dim> dims = {}) const {
+      const auto begin = static_cast<i64>((*this)->start.offset + offset);
+      const Region region = dims.size() == 0 ? Region(begin, length) : Region(begin, length, dims);
+      if (!region.empty())
+        footprint_->accesses.push_back({region, static_cast<u32>(footprint_->operands.size() - 1)});
+      return *this;
+    }
+
+   private:
+    Footprint* footprint_;
+  };
+
+  // An alignment of 0 is the usual one for the space.
+  Builder reads(Address start, u32 alignment = 0) { return begin(start, Mode::Read, alignment); }
+  Builder writes(Address start, u32 alignment = 0, AtomicMode atomic = {}) {
+    const Builder builder = begin(start, atomic.enabled() ? Mode::Atomic : Mode::Write, alignment);
+    builder->atomic = atomic;
+    return builder;
+  }
+
+  // Notes an invalid operand unless `holds`. The rule completes "<instruction> needs ...".
+  void require(bool holds, std::string_view rule) {
+    if (!holds && violated.empty()) violated = rule;
+  }
+
+  void reset(Chip target, std::span<const u32> operandData) {
+    chip = target;
+    data = operandData;
+    operands.clear();
+    accesses.clear();
+    violated.clear();
+    cube = {};
+  }
+
+  // Given to describe().
+  Chip chip = Chip::Ascend910B;
+  std::span<const u32> data;  // from OperandData records; short if records were lost
+
+  std::vector<Operand> operands;
+  std::vector<Access> accesses;  // grouped by operand
+  std::string violated;
+
+  // What orders the cube's own accesses to L0C.
+  struct CubeOrder {
+    UnitFlag unitFlag = UnitFlag::Off;
+    bool accumulates = false;    // a mad that adds to what L0C holds
+    bool fillsPipeline = false;  // a mad so large that the next accumulation cannot overtake it
+    bool operator==(const CubeOrder&) const = default;
+  } cube;
+
+ private:
+  Builder begin(Address start, Mode mode, u32 alignment) {
+    operands.push_back({start, mode, alignment != 0 ? alignment : usualAlignment(start.space)});
+    return Builder(*this);
+  }
+};
+
+// Follows undefined bytes through an instruction whose sources are partly undefined. Whatever
+// a family's trace() does not mention is written as defined.
+class Flow {
+ public:
+  virtual ~Flow() = default;
+
+  // Whether any of these source bytes is undefined.
+  virtual bool undefined(Address src, i64 size) = 0;
+  // Each destination byte takes the state of its source byte.
+  virtual void copy(Address dst, Address src, i64 size) = 0;
+  // All these destination bytes are undefined if any of those source bytes is.
+  virtual void mix(Address dst, i64 dstSize, Address src, i64 srcSize) = 0;
+
+  Chip chip = Chip::Ascend910B;
+  std::span<const u32> data;
+  Owner dstOwner = Owner::Self;  // set it before naming a destination on another core
+};
+
+}  // namespace npusan

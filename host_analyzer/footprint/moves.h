@@ -1,0 +1,11 @@
+// Footprints of data movement and of the cube.
+#pragma once
+
+#include "host_analyzer/footprint/footprint.h"
+
+namespace npusan {
+
+void describe(const BurstCopy& copy, Footprint& footprint);
+void trace(const BurstCopy& copy, Flow& flow);
+
+}  // namespace npusan

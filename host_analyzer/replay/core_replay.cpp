@@ -1,0 +1,308 @@
+#include "host_analyzer/replay/core_replay.h"
+
+#include "host_analyzer/footprint/families.h"
+#include "host_analyzer/replay/sync_census.h"
+
+namespace npusan {
+namespace {
+
+constexpr size_t kMaxOperandValues = size_t{1} << 22U;
+constexpr size_t kMaxTensors = 8;
+
+}  // namespace
+
+CoreReplay::CoreReplay(LaunchState& launch, u32 core)
+    : launch_(&launch),
+      scene_(&launch.scene),
+      kind_(scene_->shape.kindOf(core)),
+      clocks_(core),
+      flags_(*scene_, clocks_) {
+  current_.actor.core = core;
+}
+
+void CoreReplay::feed(std::string_view records, bool returned) {
+  returned_ = returned;
+  if (backlog_.empty()) replay(records);
+  backlog_ += records;
+}
+
+void CoreReplay::resume() {
+  if (launch_->lostRecords) {
+    queues_.reset();
+    queued_ = 0;
+  }
+  pump();
+  std::string_view rest = std::string_view(backlog_).substr(backlogDone_);
+  replay(rest);
+  backlogDone_ = backlog_.size() - rest.size();
+  if (backlogDone_ >= rest.size()) backlog_.erase(0, std::exchange(backlogDone_, 0));
+}
+
+void CoreReplay::replay(std::string_view& records) {
+  Actor& actor = current_.actor;
+  for (RecordHead head{}; !records.empty() && !stalled();) {
+    ++scene_->verdict.records;
+    if (!decodeRecord(records, head, current_.record)) {
+      scene_->verdict.noteGap("some records are of a kind that this version of npusan does not know");
+      launch_->init.giveUp();
+      continue;
+    }
+    if (++actor.epoch == 0) throw MalformedData("a core has more than 2^32 records in one launch");
+    const InstructionInfo& instruction = scene_->program.instruction(head.opcode);
+    const Program::Site site = scene_->program.siteAt(head.pc);
+    actor.stack = calls_.empty() ? site.stack : scene_->verdict.stacks.concatenate(calls_.back(), site.stack);
+    actor.traits = site.traits;
+    actor.opcode = head.opcode;
+    actor.pipe = instruction.pipe;
+    if (!instruction.executed || !instruction.units.has(scene_->soc.chip, kind_))
+      checkAvailability(instruction);
+    std::visit([this](const auto& record) { submit(record); }, current_.record);
+  }
+}
+
+void CoreReplay::checkAvailability(const InstructionInfo& instruction) {
+  const Actor& actor = current_.actor;
+  const bool unknown = std::holds_alternative<Unmodelled>(current_.record);
+  if (unknown) launch_->init.giveUp();
+  if (instruction.units.has(scene_->soc.chip, kind_)) {
+    scene_->verdict.noteGap(fmt::format("{} at {} {}", instruction.name, lineOf(scene_->userFrameOf(actor)),
+                                        unknown ? "has no model, so it was neither run nor checked"
+                                                : "was checked, but its results are not modelled"));
+    return;
+  }
+  scene_->report(Kind::InvalidOperand, actor, [&] {
+    const std::string place = !instruction.units.has(scene_->soc.chip) ? "the " + scene_->soc.name
+                              : kind_ == CoreKind::Cube                ? "a cube core"
+                                                                       : "a vector core";
+    return scene_->finding(Kind::InvalidOperand,
+                           fmt::format("{} does not exist on {}", instruction.name, place),
+                           {scene_->siteOf(actor, "issue")});
+  });
+}
+
+template <class Family>
+void CoreReplay::submit(const Family& record) {
+  Actor& actor = current_.actor;
+  actor.pipe = pipeOf(record, actor.pipe);
+  if constexpr (TouchesMemory<Family>) {
+    if (!current_.tensors.empty() && !insideTensorCall(actor.stack)) current_.tensors.clear();
+  } else if (launch_->lostRecords && !std::is_same_v<Family, OperandData>) {
+    return;
+  }
+  if (!issue(record)) return;
+  const u32 queue = actor.queue();
+  bool ran = false;
+  if (queued_ == 0 || (*queues_)[queue].empty()) {
+    clocks_.start(actor, clocks_.issue());
+    ran = tryRun(current_, record);
+  }
+  if (!ran) {
+    if (!queues_) queues_ = std::make_unique<std::array<std::deque<Queued>, kQueues>>();
+    (*queues_)[queue].push_back({current_, clocks_.issue()});
+    ++queued_;
+  } else if (queued_ > 0) {
+    pump();
+  }
+  current_.data.clear();
+}
+
+void CoreReplay::pump() {
+  for (u64 before = 0; queued_ > 0 && queued_ != before;) {
+    before = queued_;
+    for (std::deque<Queued>& queue : *queues_) {
+      for (; !queue.empty(); queue.pop_front(), --queued_) {
+        const Operation& operation = queue.front().operation;
+        clocks_.start(operation.actor, queue.front().whenIssued);
+        if (!std::visit([&](const auto& record) { return tryRun(operation, record); }, operation.record))
+          break;
+      }
+    }
+  }
+}
+
+void CoreReplay::finish() const {
+  flags_.finish();
+  stateLeaks_.finish(*scene_);
+}
+
+// The library announces a call's tensors from a helper. An instruction belongs to that call if its
+// stack passes through the function that called the helper.
+bool CoreReplay::insideTensorCall(StackId stack) const {
+  const Stacks& stacks = scene_->verdict.stacks;
+  while (stack > tensorCall_) stack = stacks.callersOf(stack);
+  return stack == tensorCall_;
+}
+
+bool CoreReplay::issue(const TensorOperand& tensor) {
+  const Stacks& stacks = scene_->verdict.stacks;
+  if (tensor.first || current_.tensors.size() == kMaxTensors) current_.tensors.clear();
+  const StackId announcer = stacks.callersOf(current_.actor.stack);
+  tensorCall_ = stacks.top(announcer).library ? stacks.callersOf(announcer) : announcer;
+  const Region bytes(static_cast<i64>(tensor.address.offset), static_cast<i64>(tensor.size));
+  current_.tensors.push_back({tensor.address.space, bytes.span()});
+  return false;
+}
+
+bool CoreReplay::issue(const SetRegister& set) {
+  stateLeaks_.note(current_.actor, set);
+  return false;
+}
+
+bool CoreReplay::issue(const StackVariable& variable) {
+  launch_->memory.declareVariable(current_.actor.core, variable);
+  return false;
+}
+
+bool CoreReplay::issue(const CallFrame& frame) {
+  if (frame.entering) {
+    calls_.push_back(current_.actor.stack);
+  } else if (!calls_.empty()) {
+    calls_.pop_back();
+  }
+  return false;
+}
+
+bool CoreReplay::issue(const Trap& /*trap*/) {
+  launch_->trapped = true;
+  scene_->verdict.noteGap(fmt::format("{} stopped at the trap in {}", scene_->kernel,
+                                      lineOf(scene_->userFrameOf(current_.actor))));
+  return false;
+}
+
+bool CoreReplay::issue(const OperandData& data) {
+  if (data.count > OperandData::kCapacity || current_.data.size() > kMaxOperandValues) {
+    throw MalformedData("an instruction has too many operand values");
+  }
+  current_.data.insert(current_.data.end(), data.values, data.values + data.count);
+  return false;
+}
+
+bool CoreReplay::issue(const SetFlag& set) {
+  if (launch_->options.census != nullptr && launch_->options.census->isLeftOut(current_.actor)) return false;
+  flags_.noteSet(current_.actor, {set.from, set.to, set.id});
+  launch_->memory.races().advice().noteFlag(set.from, set.to, set.id % kEventIds);
+  return true;
+}
+
+bool CoreReplay::issue(const WaitFlag& wait) {
+  if (launch_->options.census != nullptr && launch_->options.census->isLeftOut(current_.actor)) return false;
+  flags_.noteWait({wait.from, wait.to, wait.id});
+  launch_->memory.races().advice().noteFlag(wait.from, wait.to, wait.id % kEventIds);
+  return true;
+}
+
+bool CoreReplay::issue(const Barrier& barrier) {
+  const Actor& actor = current_.actor;
+  if (barrier.pipe == Pipe::S || barrier.pipe == Pipe::Invalid) {
+    scene_->report(Kind::InvalidOperand, actor, [&] {
+      return scene_->finding(Kind::InvalidOperand, "pipe_barrier needs PIPE_ALL or a pipe other than PIPE_S",
+                             {scene_->siteOf(actor, "issue")});
+    });
+    return false;
+  }
+  SyncCensus* census = launch_->options.census;
+  if (census == nullptr) return true;
+  census->noteBarrier(*scene_, actor);
+  return !census->isLeftOut(actor);
+}
+
+bool CoreReplay::issue(const HardwareFlag& flag) {
+  RaceAdvice& advice = launch_->memory.races().advice();
+  advice.noteFlag(flag.from, flag.to, flag.id % kEventIds);
+  if (flag.isVirtual) advice.noteVirtualFlag();
+  return !flag.isVirtual;
+}
+
+bool CoreReplay::issue(const BufferLock& lock) {
+  current_.releasesBefore = flags_.noteLock(current_.actor, lock);
+  return true;
+}
+
+bool CoreReplay::issue(const SoftSync& /*sync*/) {
+  current_.inSoftSync = !current_.inSoftSync;
+  return true;
+}
+
+template <class Family>
+bool CoreReplay::tryRun(const Operation& operation, const Family& record) {
+  if constexpr (TouchesMemory<Family>) {
+    const Actor& actor = operation.actor;
+    Footprint& footprint = launch_->memory.begin(operation);
+    describe(record, footprint);
+    const bool illegal = !scene_->program.instruction(actor.opcode).units.has(scene_->soc.chip, kind_);
+    flags_.noteTouches(
+        launch_->memory.check(operation, illegal, launch_->lostRecords ? nullptr : &clocks_, raceState_));
+    const bool readsGm = !footprint.operands.empty() && footprint.operands[0].start.space == Space::GM;
+    if (readsGm && footprint.operands[0].mode == Mode::Read) lastGmRead_ = actor;
+  }
+  return true;
+}
+
+bool CoreReplay::tryRun(const Operation& operation, const SetFlag& set) {
+  flags_.set(operation.actor, {set.from, set.to, set.id});
+  return true;
+}
+
+bool CoreReplay::tryRun(const Operation& operation, const WaitFlag& wait) {
+  const Actor* setter = flags_.tryWait({wait.from, wait.to, wait.id});
+  if (setter != nullptr && launch_->options.census != nullptr)
+    launch_->options.census->notePair(*scene_, *setter, operation.actor);
+  return setter != nullptr;
+}
+
+bool CoreReplay::othersIdle() const { return queued_ == 0 || queued_ == (*queues_)[queueOf(Pipe::S)].size(); }
+
+bool CoreReplay::tryRun(const Operation& /*operation*/, const Barrier& barrier) {
+  if (barrier.pipe != Pipe::ALL) {
+    if (const u32 queue = queueOf(barrier.pipe); queue != queueOf(Pipe::S)) clocks_.order(queue, queue);
+    return true;
+  }
+  if (othersIdle()) clocks_.drain();
+  return othersIdle();
+}
+
+bool CoreReplay::tryRun(const Operation& operation, const HardwareFlag& flag) {
+  if (flag.wait) return flags_.tryWait({flag.from, flag.to, flag.id}) != nullptr;
+  flags_.arm(operation.actor, flag);
+  return true;
+}
+
+bool CoreReplay::tryRun(const Operation& operation, const BufferLock& lock) {
+  return flags_.tryLock(lock, operation.releasesBefore);
+}
+
+bool CoreReplay::tryRun(const Operation& operation, const CrossCoreSignal& signal) {
+  launch_->crossCore.signal(operation.actor, signal, clocks_.done(operation.actor.queue()));
+  return true;
+}
+
+bool CoreReplay::tryRun(const Operation& operation, const CrossCoreWait& wait) {
+  return launch_->crossCore.tryWait(operation.actor, wait, clocks_.known(operation.actor.queue()));
+}
+
+bool CoreReplay::tryRun(const Operation& operation, const SoftSync& sync) {
+  if (!operation.inSoftSync)
+    return launch_->crossCore.tryLeave(operation.actor, sync, clocks_.known(queueOf(Pipe::S)));
+  if (!othersIdle()) return false;
+  clocks_.drain();
+  launch_->crossCore.enter(operation.actor, sync, clocks_.issue());
+  return true;
+}
+
+bool CoreReplay::tryRun(const Operation& /*operation*/, const MessageMark& mark) {
+  launch_->memory.races().noteMailbox(Region(static_cast<i64>(mark.address), 1).span().begin);
+  launch_->crossCore.pass(mark, clocks_.done(queueOf(mark.pipe)), clocks_.known(queueOf(Pipe::S)));
+  return true;
+}
+
+bool CoreReplay::tryRun(const Operation& operation, const CacheFlush& flush) {
+  launch_->memory.races().caches().noteFlush(operation.actor, flush);
+  return true;
+}
+
+bool CoreReplay::tryRun(const Operation& operation, const DataBarrier& /*barrier*/) {
+  launch_->memory.races().advice().noteDataBarrier(operation.actor);
+  return true;
+}
+
+}  // namespace npusan

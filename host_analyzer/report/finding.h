@@ -1,0 +1,91 @@
+// Findings are data; each report format is a renderer of them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host_analyzer/footprint/region.h"
+#include "host_analyzer/replay/stacks.h"
+#include "recorder/hardware.h"
+
+namespace npusan {
+
+NPUSAN_ENUM(Severity, note, warning, error)
+NPUSAN_ENUM(Tool, memcheck, racecheck, initcheck, synccheck)
+
+enum class Kind : u8 {
+  OutOfBounds,
+  Misaligned,
+  InvalidOperand,
+  UseAfterFree,
+  InvalidFree,
+  Race,
+  CacheHazard,
+  UninitializedRead,
+  Deadlock,
+  FlagMisuse,
+  StateLeak,
+  Leak,
+  UnusedMemory,
+  RedundantSync,
+};
+
+struct KindInfo {
+  std::string_view name;
+  Tool tool;
+  Severity severity;
+};
+
+// By Kind.
+constexpr KindInfo kKinds[] = {
+    {"out-of-bounds", Tool::memcheck, Severity::error},
+    {"misaligned", Tool::memcheck, Severity::error},
+    {"invalid-operand", Tool::memcheck, Severity::error},
+    {"use-after-free", Tool::memcheck, Severity::error},
+    {"invalid-free", Tool::memcheck, Severity::error},
+    {"race", Tool::racecheck, Severity::error},
+    {"cache-hazard", Tool::racecheck, Severity::error},
+    {"uninitialized-read", Tool::initcheck, Severity::error},
+    {"deadlock", Tool::synccheck, Severity::error},
+    {"flag-misuse", Tool::synccheck, Severity::error},
+    {"state-leak", Tool::memcheck, Severity::warning},
+    {"leak", Tool::memcheck, Severity::error},
+    {"unused-memory", Tool::memcheck, Severity::warning},
+    {"redundant-sync", Tool::synccheck, Severity::note},
+};
+
+constexpr const KindInfo& infoOf(Kind kind) { return kKinds[indexOf(kind)]; }
+
+// Empty strings do not apply.
+struct FindingSite {
+  std::string core;  // or "host"
+  std::string pipe;
+  std::string access;  // what it does: "read", "write", "wait", "free", ...
+  std::string instruction;
+  StackId stack = kNoStack;
+  std::optional<Range> bytes;  // the span that it accesses
+};
+
+// The allocation, on-chip buffer or tensor that a finding is about.
+struct FindingBuffer {
+  std::string description;
+  Range bounds;
+  StackId allocatedAt = kNoStack;
+};
+
+struct Finding {
+  Kind kind;
+  std::string message;
+  std::vector<FindingSite> sites;  // the first is where it is reported
+  std::string kernel;
+  std::optional<Space> space;
+  Range bytes;
+  std::optional<FindingBuffer> buffer;
+  std::string fix;
+  std::string assumption;  // an unsettled hardware rule that it rests on
+  Severity severity = infoOf(kind).severity;
+  u64 count = 1;
+};
+
+}  // namespace npusan

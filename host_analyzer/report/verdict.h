@@ -1,0 +1,72 @@
+// Everything that an analysis has concluded.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <tuple>
+
+#include "host_analyzer/report/finding.h"
+
+namespace npusan {
+
+// One cause gives one finding: those of one kind at the same one or two user stacks fold.
+struct FindingKey {
+  Kind kind;
+  StackId first;
+  StackId second = kNoStack;
+  u32 aspect = 0;  // keeps apart different faults of one kind at one place
+
+  auto operator<=>(const FindingKey&) const = default;
+};
+
+enum class ExitStatus : u8 { Clean, Errors, BadUsage, Incomplete, ProgramFailed };
+
+class Verdict {
+ public:
+  explicit Verdict(Stacks& interned) : stacks(interned) {}
+
+  // Counts an occurrence. `make` is called for the first only, whose finding is then returned.
+  template <class Make>
+  Finding* add(FindingKey key, Make make, u64 occurrences = 1) {
+    const auto [entry, added] = byKey_.try_emplace(canonical(key), findings.size());
+    if (added) findings.push_back(make());
+    Finding& finding = findings[entry->second];
+    finding.count = (added ? 0 : finding.count) + occurrences;
+    return added ? &finding : nullptr;
+  }
+
+  // Says why not everything was checked. A repeated cause is kept once.
+  void noteGap(const std::string& cause);
+
+  // Ends the analysis by leaving out findings, after which none can be added.
+  template <class Predicate>
+  void discardIf(Predicate unwanted) {
+    std::erase_if(findings, unwanted);
+    byKey_.clear();
+  }
+
+  bool has(const FindingKey& key) const { return byKey_.contains(canonical(key)); }
+  const std::map<FindingKey, size_t>& keys() const { return byKey_; }
+  bool complete() const { return gaps.empty(); }
+  ExitStatus status(Severity failOn) const;
+
+  // Stays the same when lines move or the checkout does.
+  std::string fingerprintOf(const Finding& finding) const;
+
+  Stacks& stacks;
+  std::deque<Finding> findings;  // in the order found
+  std::vector<std::string> gaps;
+  u64 records = 0;
+  u64 launches = 0;  // that were checked
+  int programExitCode = 0;
+
+ private:
+  FindingKey canonical(FindingKey key) const {
+    std::tie(key.second, key.first) = std::minmax({stacks.userPart(key.first), stacks.userPart(key.second)});
+    return key;
+  }
+
+  std::map<FindingKey, size_t> byKey_;
+};
+
+}  // namespace npusan

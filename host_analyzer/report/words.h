@@ -1,0 +1,37 @@
+// Phrases that several messages share.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <string>
+
+#include "host_analyzer/footprint/footprint.h"
+#include "host_analyzer/replay/stacks.h"
+#include "recorder/names.h"
+
+namespace npusan {
+
+inline std::string counted(u64 count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+inline std::string describeRange(Space space, Range range) {
+  return fmt::format("{} [{:#x}, {:#x})", nameOf(space), range.begin, range.end);
+}
+
+inline std::string_view nounOf(Mode mode) {
+  return mode == Mode::Read ? "read" : mode == Mode::Write ? "write" : "atomic";
+}
+inline std::string_view verbOf(Mode mode) {
+  return mode == Mode::Read ? "reads" : mode == Mode::Write ? "writes" : "atomically updates";
+}
+
+inline std::string lineOf(const Frame& frame) {
+  return frame.file.empty() ? fmt::format("pc {:#x}", frame.pc)
+                            : fmt::format("{}:{}", frame.file, frame.line);
+}
+
+// Text from a dump, with no control characters left to act on a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace npusan

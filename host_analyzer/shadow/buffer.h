@@ -1,0 +1,48 @@
+// A GM allocation or one core's on-chip buffer, and what the checkers remember about it.
+#pragma once
+
+#include <array>
+#include <map>
+
+#include "host_analyzer/shadow/definedness.h"
+#include "host_analyzer/shadow/history.h"
+
+namespace npusan {
+
+struct Buffer {
+  Buffer(Space where, Range range, bool defined) : space(where), bounds(range), values(range, defined) {}
+
+  Space space;
+  Range bounds;
+  Definedness values;
+  std::unique_ptr<History> history;  // of the current launch
+  StackId allocatedAt = kNoStack;
+  StackId freedAt = kNoStack;
+  bool freed = false;
+  bool image = false;  // the program's own constants, which cannot be freed
+};
+
+// A process's GM. Freed allocations stay until their addresses are used again.
+class Allocations {
+ public:
+  Buffer& add(Range range, bool defined);
+
+  // The allocation that holds `address`, or else the nearest one within a few MiB, or else null.
+  Buffer* near(i64 address) {
+    Buffer*& remembered = cache_[static_cast<u64>(address) / kReach % cache_.size()];
+    if (remembered == nullptr || !remembered->bounds.contains(address)) remembered = search(address);
+    return remembered;
+  }
+
+  std::map<i64, Buffer>& all() { return buffers_; }
+
+ private:
+  static constexpr i64 kReach = i64{8} << 20U;
+
+  Buffer* search(i64 address);
+
+  std::map<i64, Buffer> buffers_;
+  std::array<Buffer*, 61> cache_{};
+};
+
+}  // namespace npusan

@@ -1,0 +1,59 @@
+// Which bytes of a buffer hold defined values, and where the undefined ones came from.
+#pragma once
+
+#include <map>
+
+#include "host_analyzer/shadow/byte_set.h"
+
+namespace npusan {
+
+// Names the instruction that first read the undefined bytes a value was made from.
+using OriginId = u32;
+constexpr OriginId kNeverWritten = 0;
+
+class Definedness {
+ public:
+  Definedness(Range bounds, bool defined) : base_(bounds.begin), defined_(bounds.size(), defined) {}
+
+  bool allDefined(const Region& region) const { return defined_.full() || !holds(region, false); }
+  bool anyDefined(const Region& region) const { return holds(region, true); }
+
+  void define(const Region& region) {
+    if (!defined_.full()) region.forEachRun([this](Range run) { assign(run, true); });
+  }
+  void undefine(Range range, OriginId origin);
+
+  // Calls `visit(range, origin)` for each stretch of undefined bytes in `range`, in rising order.
+  template <class Visitor>
+  void forEachUndefined(Range range, Visitor&& visit) const {
+    for (i64 at = find(range, false); at < range.end; at = find({at, range.end}, false)) {
+      const auto [stretch, origin] = stretchAt({at, find({at, range.end}, true)});
+      visit(stretch, origin);
+      at = stretch.end;
+    }
+  }
+
+ private:
+  struct Taint {
+    i64 end;
+    OriginId origin;
+  };
+
+  i64 find(Range range, bool defined) const {
+    return base_ + defined_.find({range.begin - base_, range.end - base_}, defined);
+  }
+  bool holds(const Region& region, bool defined) const;
+  void assign(Range range, bool defined) {
+    defined_.assign({range.begin - base_, range.end - base_}, defined);
+    if (!taints_.empty()) eraseTaints(range);
+  }
+  void eraseTaints(Range range);
+  // The start of an undefined range that has one origin.
+  std::pair<Range, OriginId> stretchAt(Range undefined) const;
+
+  i64 base_;
+  ByteSet defined_;
+  std::map<i64, Taint> taints_;  // disjoint, by their start
+};
+
+}  // namespace npusan

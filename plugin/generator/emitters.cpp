@@ -1,0 +1,117 @@
+#include "plugin/generator/emitters.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "plugin/table/overloads.h"
+#include "recorder/names.h"
+#include "recorder/soc.h"
+
+namespace npusan::table {
+namespace {
+
+constexpr std::string_view kBanner = "// Generated from the instruction table.\n";
+
+// The type in which an entry point receives an operand: the same registers, without the prelude.
+std::string_view abiTypeOf(std::string_view type) {
+  if (type.ends_with('*')) return "uint64_t";
+  if (type == "half") return "_Float16";
+  if (type == "bfloat16_t") return "__bf16";
+  const bool builtIn = type.starts_with("int") || type.starts_with("uint") || !type.ends_with("_t");
+  return builtIn ? type : "uint32_t";
+}
+
+// An extern function named by `symbol`, whose body ends by passing its operands to `callee`.
+std::string entryPoint(const Overload& overload, std::string_view prefix, std::string_view returns,
+                       std::vector<std::string> parameters, std::string_view callee,
+                       std::string_view leading) {
+  std::string words;
+  for (size_t i = 0; i < overload.parameters.size(); ++i) {
+    parameters.push_back(fmt::format("{} a{}", abiTypeOf(overload.parameters[i]), i));
+    words += fmt::format(", toWord(a{})", i);
+  }
+  const Variant& v = overload.variant;
+  const std::string variant = fmt::format(
+      "{{{}, Pipe::{}, {}, {{Space::{}, Space::{}, Space::{}}}, {{Type::{}, Type::{}, Type::{}}}}}", v.opcode,
+      nameOf(v.pipe), v.op, nameOf(v.spaces[0]), nameOf(v.spaces[1]), nameOf(v.spaces[2]), nameOf(v.types[0]),
+      nameOf(v.types[1]), nameOf(v.types[2]));
+  std::string call =
+      fmt::format("{}<&decode::{}>({}kVariant{})", callee, overload.form->decoder, leading, words);
+  if (returns != "void") call = fmt::format("return fromWord<{}>({})", returns, call);
+  const std::string declaration = fmt::format("{} {}{}({})", returns, prefix.substr(2),
+                                              &overload - overloads().data(), fmt::join(parameters, ", "));
+  return fmt::format(
+      "[[gnu::visibility(\"default\")]] {0} __asm__(\"{1}{2}\");\n"
+      "{0} {{ static constexpr Variant kVariant{3}; {4}; }}\n",
+      declaration, prefix, overload.label, variant, call);
+}
+
+template <class Emit>
+std::string entryPointsExcept(Entry skipped, Emit emit) {
+  std::string text = fmt::format("{}namespace npusan {{\n", kBanner);
+  for (const Overload& overload : overloads()) {
+    if (overload.row->entry != skipped) text += emit(overload);
+  }
+  return text + "}\n";
+}
+
+std::string prototypeOf(const Overload& overload) {
+  const std::string parameters =
+      overload.row->unmodelled() ? "..." : fmt::format("{}", fmt::join(overload.parameters, ", "));
+  return fmt::format("{} {}({}) noexcept __asm__(\"{}{}\");\n", overload.returns, overload.row->name,
+                     parameters, kIntrinsicPrefix, overload.label);
+}
+
+// Other chips' intrinsics are declared too, so that using one is a finding with a clear message.
+std::string prototypesFor(Chip chip) {
+  std::set<std::string_view> nativeNames;
+  for (const Row& row : rows()) {
+    if (row.units.has(chip)) nativeNames.insert(row.name);
+  }
+  std::set<std::pair<std::string_view, std::vector<std::string>>> declared;
+  std::string text;
+  for (const Overload& overload : overloads()) {
+    const Row& row = *overload.row;
+    if (row.entry == Entry::CompilerHook || (!row.units.has(chip) && nativeNames.contains(row.name)))
+      continue;
+    if (declared.emplace(row.name, overload.parameters).second) text += prototypeOf(overload);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string emitPrototypes() {
+  std::string text = fmt::format("{}#pragma once\n", kBanner);
+  for (const Chip chip : {Chip::Ascend310P, Chip::Ascend910B, Chip::Ascend950}) {
+    const std::string_view number = architectureOf(chip).substr(sizeof("dav-") - 1);
+    text += fmt::format("#if __NPU_ARCH__ == {}\n{}#endif\n", number, prototypesFor(chip));
+  }
+  return text;
+}
+
+// The pc names a whole source stack, so the file and line add nothing to a record.
+std::string emitHooks() {
+  return entryPointsExcept(Entry::Unrecorded, [](const Overload& overload) {
+    return entryPoint(overload, kHookPrefix, "void",
+                      {"MemInfo* memInfo", "u64 /*fileNo*/", "u64 /*lineNo*/", "u64 pc"}, "report",
+                      "memInfo, Platform::coreId(), pc, ");
+  });
+}
+
+std::string emitProbes() {
+  return entryPointsExcept(Entry::Unrecorded, [](const Overload& overload) {
+    return entryPoint(overload, kProbePrefix, "void", {"MemInfo* memInfo", "u64 pc", "u32 block"}, "report",
+                      "memInfo, block, pc, ");
+  });
+}
+
+std::string emitModelEntries() {
+  return entryPointsExcept(Entry::CompilerHook, [](const Overload& overload) {
+    return entryPoint(overload, kIntrinsicPrefix, abiTypeOf(overload.returns), {}, "model::issue", "");
+  });
+}
+
+}  // namespace npusan::table

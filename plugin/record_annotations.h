@@ -1,0 +1,71 @@
+// Record functions for what the Ascend C library says through __mstx_dfx_report_stub. Freestanding C++17.
+#pragma once
+
+#include "plugin/decode/annotation.h"
+#include "plugin/recorder.h"
+
+namespace npusan {
+namespace mstx {
+
+// The layouts that the library passes.
+struct Tensor {
+  u32 space;  // numbered as Space
+  u64 address;
+  u64 elements;  // 0 in GM
+  u8 elementBits;
+};
+
+struct Message {
+  u64 address;
+  u16 id;
+  u32 pipe;
+  bool repeated;
+  bool merge;
+};
+
+constexpr u32 kSend = 0;
+constexpr u32 kReceive = 1;
+
+// Every description of a call starts with its tensors. How many follows from the id, except that
+// id 3010 is used with two layouts.
+constexpr u32 tensorCount(u32 id) {
+  switch (id) {
+    case 3020:  // Duplicate
+    case 3022:  // CreateVecIndex
+      return 1;
+    case 3001:  // binary operations
+    case 3009:  // Compare
+    case 3017:  // ReduceSum and the like, with their scratch tensor
+      return 3;
+    case 3011:  // Select
+      return 4;
+    case 3004:  // BilinearInterpolation
+      return 5;
+    default: return (id >= 3000 && id <= 3023) || id == 4001 || id == 4002 ? 2 : 0;
+  }
+}
+
+}  // namespace mstx
+
+inline void record(const Recorder& recorder, const Annotation& annotation) {
+  if (annotation.id == mstx::kSend || annotation.id == mstx::kReceive) {
+    if (annotation.bytes < sizeof(mstx::Message)) return;
+    const auto& message = *static_cast<const mstx::Message*>(annotation.payload);
+    recorder.write(MessageMark{annotation.id == mstx::kReceive, message.address, message.id,
+                               toPipe(message.pipe), message.repeated, message.merge});
+    return;
+  }
+  const auto* tensors = static_cast<const mstx::Tensor*>(annotation.payload);
+  bool first = true;
+  for (u32 i = 0; i < mstx::tensorCount(annotation.id) && (i + 1) * sizeof(mstx::Tensor) <= annotation.bytes;
+       ++i) {
+    const mstx::Tensor& tensor = tensors[i];
+    if (tensor.space < indexOf(Space::L1) || tensor.space > indexOf(Space::UB)) continue;
+    recorder.write(TensorOperand{first,
+                                 {static_cast<Space>(tensor.space), tensor.address},
+                                 ceilDiv(tensor.elements * tensor.elementBits, 8)});
+    first = false;
+  }
+}
+
+}  // namespace npusan

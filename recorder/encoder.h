@@ -1,0 +1,64 @@
+// How a record becomes bytes. Freestanding C++17.
+//
+//   | tag: 1 byte | length: 1 byte | head and fields: `length` bytes |
+//
+// Every integer, bool and enum is a LEB128 varint, zigzagged if signed. A struct or array is its
+// members in order. Fields missing from the end read as 0, so a record can grow.
+#pragma once
+
+#include "recorder/records.h"
+
+namespace npusan {
+
+constexpr u32 kRecordPrefixBytes = 2;
+constexpr u32 kMaxRecordBytes = kRecordPrefixBytes + 255;
+constexpr u32 kMaxVarintBytes = 10;
+
+inline u8* putVarint(u8* out, u64 value) {
+  for (; value >= 0x80; value >>= 7U) *out++ = static_cast<u8>(value | 0x80U);
+  *out++ = static_cast<u8>(value);
+  return out;
+}
+
+// Calls `visit(word, bytesAtMost)` with each number that `field` is stored as.
+template <class Field, class Visitor>
+[[gnu::always_inline]] constexpr void forEachWord(const Field& field, Visitor&& visit) {
+  if constexpr (__is_array(Field)) {
+    for (const auto& element : field) forEachWord(element, visit);
+  } else if constexpr (__is_class(Field)) {
+    field.withFields([&](const auto&... members)
+                         __attribute__((always_inline)) { (forEachWord(members, visit), ...); });
+  } else if constexpr (__is_enum(Field) || __is_same(Field, bool)) {
+    visit(static_cast<u64>(field), 1);
+  } else if constexpr (__is_signed(Field)) {
+    const auto doubled = static_cast<u64>(field) << 1U;
+    visit(field < 0 ? ~doubled : doubled, ceilDiv(8 * sizeof(Field), 7));
+  } else {
+    visit(static_cast<u64>(field), ceilDiv(8 * sizeof(Field), 7));
+  }
+}
+
+template <class Record>
+constexpr u32 maxEncodedSize() {
+  u64 total = kRecordPrefixBytes;
+  const auto add = [&total](u64 /*word*/, u64 bytes) { total += bytes; };
+  forEachWord(RecordHead{}, add);
+  forEachWord(Record{}, add);
+  return static_cast<u32>(total);
+}
+
+// Writes at most maxEncodedSize<Record>() bytes and returns how many.
+template <class Record>
+u32 encodeRecord(u8* out, const RecordHead& head, const Record& record) {
+  static_assert(maxEncodedSize<Record>() <= kMaxRecordBytes, "the length would not fit its byte");
+  u8* end = out + kRecordPrefixBytes;
+  const auto put = [&end](u64 word, u64 /*bytes*/) { end = putVarint(end, word); };
+  forEachWord(head, put);
+  forEachWord(record, put);
+  const auto size = static_cast<u32>(end - out);
+  out[0] = Record::kTag;
+  out[1] = static_cast<u8>(size - kRecordPrefixBytes);
+  return size;
+}
+
+}  // namespace npusan

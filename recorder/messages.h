@@ -1,0 +1,127 @@
+// What the chunks of a dump hold. Each process's messages are in the order in which they happened.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "recorder/chunk.h"
+#include "recorder/soc.h"
+
+namespace npusan {
+
+// Site ids of the host's calls, outermost first.
+using HostStack = std::vector<u32>;
+
+struct InstructionInfo {
+  std::string name;
+  Pipe pipe;
+  Units units;    // that have the instruction
+  bool executed;  // false if the device that wrote the dump does not compute its results
+  NPUSAN_FIELDS(name, pipe, units, executed)
+};
+
+struct ProcessBegin {
+  std::string program;
+  std::vector<InstructionInfo> instructions;  // by opcode
+  NPUSAN_RECORD(1, "process_begin", program, instructions)
+};
+
+struct ProcessEnd {
+  bool reserved;
+  NPUSAN_RECORD(2, "process_end", reserved)
+};
+
+// Written by `npusan run`, last of all.
+struct RunEnd {
+  i32 exitCode;
+  i32 signal;  // that killed the program, or 0
+  u64 chunks;  // before this one
+  NPUSAN_RECORD(3, "run_end", exitCode, signal, chunks)
+};
+
+struct ModuleSites {
+  u32 base;
+  std::string_view table;  // an encoded SiteTable
+  NPUSAN_RECORD(4, "module_sites", base, table)
+};
+
+// Image is the program's own constants and globals, which a kernel may copy from.
+NPUSAN_ENUM(AllocationKind, Device, Image)
+
+struct Allocate {
+  static constexpr u64 kMaxSize = u64{64} << 30U;
+  u64 address;
+  u64 size;
+  AllocationKind kind;
+  HostStack stack;
+  NPUSAN_RECORD(5, "allocate", address, size, kind, stack)
+};
+
+struct Free {
+  u64 address;
+  HostStack stack;
+  NPUSAN_RECORD(6, "free", address, stack)
+};
+
+// A copy or fill by the host. An address of 0 is host memory, or for `src` a fill value.
+struct HostTransfer {
+  std::string_view call;
+  u64 dst;
+  u64 src;
+  u64 size;
+  u32 stream;  // 0 if synchronous
+  HostStack stack;
+  NPUSAN_RECORD(7, "host_transfer", call, dst, src, size, stream, stack)
+};
+
+struct LaunchBegin {
+  std::string_view kernel;
+  Soc soc;
+  LaunchShape shape;
+  u32 stream;
+  bool instrumented;
+  bool autoSync;
+  HostStack stack;
+  NPUSAN_RECORD(8, "launch_begin", kernel, soc, shape, stream, instrumented, autoSync, stack)
+};
+
+// What one drain took from one core's ring.
+struct CoreRecords {
+  u32 core;
+  u64 lost;       // records dropped among or after these
+  bool returned;  // the kernel has returned on this core
+  std::string_view records;
+  NPUSAN_RECORD(9, "core_records", core, lost, returned, records)
+};
+
+struct LaunchEnd {
+  bool abandoned;  // the device gave up on cores that could not go on
+  NPUSAN_RECORD(10, "launch_end", abandoned)
+};
+
+// Something the device could not do, which leaves the run incomplete.
+struct DeviceFailure {
+  std::string_view cause;
+  NPUSAN_RECORD(11, "device_failure", cause)
+};
+
+using Message = std::variant<ProcessBegin, ProcessEnd, RunEnd, ModuleSites, Allocate, Free, HostTransfer,
+                             LaunchBegin, CoreRecords, LaunchEnd, DeviceFailure>;
+
+// Nothing if the chunk is of a kind that this version does not know. Views point into the chunk.
+inline std::optional<Message> decodeMessage(const Chunk& chunk) {
+  Message message;
+  return decodeTagged(chunk.tag, FieldReader(chunk.payload()), message) ? std::optional(std::move(message))
+                                                                        : std::nullopt;
+}
+
+// How `npusan run` talks to the programs under it.
+namespace environment {
+constexpr const char* kSocket = "NPUSAN_SOCKET";
+constexpr const char* kSoc = "NPUSAN_SOC";
+constexpr const char* kRingSize = "NPUSAN_RING_SIZE";
+constexpr const char* kOnFull = "NPUSAN_ON_FULL";
+}  // namespace environment
+
+}  // namespace npusan

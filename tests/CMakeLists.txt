@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+# Debian's, which is where its pytest is installed.
+find_program(NPUSAN_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# One GoogleTest program of a folder's *_test.cpp files.
+function(npusan_unit_tests folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
+  set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1)
+endfunction()
+
+npusan_unit_tests(recorder recorder)
+# The ring is tested with a real writer thread and a real reader thread.
+target_compile_options(recorder_tests PRIVATE -fsanitize=thread)
+target_link_options(recorder_tests PRIVATE -fsanitize=thread)
+npusan_unit_tests(driver driver)
+npusan_unit_tests(host_analyzer host_analyzer)
+# These hold the model against the analyzer's footprints, so they use both.
+npusan_unit_tests(emulator emulator plugin host_analyzer ${CMAKE_DL_LIBS})
+
+add_test(NAME compiler_pass
+         COMMAND ${NPUSAN_PYTHON} ${NPUSAN_LLVM_ROOT}/build/utils/lit/lit.py -sv ${CMAKE_CURRENT_SOURCE_DIR}/compiler_pass
+                 --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR})
+
+add_test(NAME programs COMMAND ${NPUSAN_PYTHON} -m pytest -q -n auto WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(programs PROPERTIES ENVIRONMENT NPUSAN_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 1500)

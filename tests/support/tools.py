@@ -1,0 +1,112 @@
+"""Builds programs with npusan-cc and runs them under npusan, as a user would."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("NPUSAN_BUILD", ROOT / "build"))
+CC = BUILD / "bin/npusan-cc"
+NPUSAN = BUILD / "bin/npusan"
+CASES = ROOT / "tests/cases"
+# Our own small library with the hooks and language features of Ascend C.
+FIXTURE_LIBRARY = ROOT / "tests/fixture_library"
+# The real one, if the user has it. Tests reach it only by asking for it.
+ASCEND_C = os.environ.pop("ASCEND_HOME_PATH", None)
+
+needs_ascend_c = pytest.mark.skipif(ASCEND_C is None, reason="ASCEND_HOME_PATH is not set")
+
+
+def call(*command, **options):
+    words = [str(word) for word in command]
+    return subprocess.run(words, capture_output=True, text=True, errors="replace", timeout=300, **options)
+
+
+@dataclass
+class Result:
+    status: int
+    report: dict
+    stdout: str
+    stderr: str
+
+    @property
+    def findings(self):
+        return self.report["findings"]
+
+    @property
+    def kinds(self):
+        return sorted(finding["kind"] for finding in self.findings)
+
+    def only(self, kind):
+        """The single finding, which must be of this kind."""
+        assert self.kinds == [kind], self.stderr + self.stdout
+        return self.findings[0]
+
+    def assert_clean(self):
+        assert (self.status, self.findings, self.report["complete"]) == (0, [], True), self.stderr + self.stdout
+
+
+def lines_of(site):
+    """The (file name, line) of each frame of a finding's site, innermost first."""
+    return [(Path(frame["file"]).name, frame["line"]) for frame in site["stack"]]
+
+
+class Workspace:
+    """A temporary folder to build and run in."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def compile(self, *arguments):
+        return call(CC, f"-I{CASES}", *arguments, cwd=self.folder)
+
+    def build(self, source, *flags, name="program"):
+        """`source` is a file, or the text of one, which is then written to kernel.asc."""
+        path = source if isinstance(source, Path) else self.write("kernel.asc", source).name
+        done = self.compile("--sanitizer", path, *flags, "-o", name)
+        assert done.returncode == 0, done.stderr
+        return self.folder / name
+
+    def npusan(self, command, *arguments):
+        report = self.folder / "report.json"
+        report.unlink(missing_ok=True)
+        done = call(NPUSAN, command, "--report", f"json:{report}", *arguments, cwd=self.folder)
+        content = json.loads(report.read_text()) if report.exists() else {}
+        return Result(done.returncode, content, done.stdout, done.stderr)
+
+    def run(self, program, *options, arguments=()):
+        return self.npusan("run", *options, "--", program, *arguments)
+
+    def check(self, *dumps_and_options):
+        return self.npusan("check", *dumps_and_options)
+
+    def sanitize(self, source, *flags, options=()):
+        return self.run(self.build(source, *flags), *options)
+
+    def records(self, dump):
+        done = call(NPUSAN, "print", dump, "--format", "jsonl", cwd=self.folder)
+        assert done.returncode == 0, done.stderr
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def kernel_program(body, cores="__vector__", blocks=1, before=""):
+    """A program whose kernel `k` gets `gm`, 4096 defined floats. The body starts on line 3."""
+    return f"""#include "case.h"
+{before} __global__ {cores} void k(__gm__ float* gm) {{
+{body}
+}}
+int main() {{
+  Device device;
+  k<<<{blocks}, nullptr, device.stream>>>(device.zeros(4096));
+}}
+"""

@@ -70,6 +70,6 @@ npusan_folder(host_analyzer STATIC USES recorder CLI11::CLI11 nlohmann_json::nlo
 add_executable(npusan host_analyzer/cli/main.cpp)
 target_link_libraries(npusan PRIVATE host_analyzer)
 
-if(BUILD_TESTING AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

@@ -7,6 +7,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler_pass/accesses.h"
+#include "recorder/records/sync.h"
 
 using namespace llvm;
 

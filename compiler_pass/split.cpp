@@ -9,6 +9,7 @@
 #include "compiler_pass/annotations.h"
 #include "compiler_pass/host_stacks.h"
 #include "compiler_pass/launch_glue.h"
+#include "recorder/records/sync.h"
 
 using namespace llvm;
 

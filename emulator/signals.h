@@ -6,7 +6,7 @@
 #include <map>
 #include <vector>
 
-#include "recorder/records.h"
+#include "recorder/records/sync.h"
 
 namespace npusan::model {
 

@@ -5,7 +5,7 @@
 // their spelling, in which @N is the address space and $N the element type of the row's operand N.
 #pragma once
 
-#include "recorder/records.h"
+#include "recorder/registers.h"
 
 namespace npusan {
 

@@ -3,6 +3,7 @@
 
 #include "plugin/mem_info.h"
 #include "plugin/platform_contract.h"
+#include "recorder/records/scalar.h"
 
 namespace npusan {
 

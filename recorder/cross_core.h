@@ -1,7 +1,7 @@
 // Who takes part in a signal between cores.
 #pragma once
 
-#include "recorder/records.h"
+#include "recorder/records/sync.h"
 
 namespace npusan {
 

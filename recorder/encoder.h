@@ -6,9 +6,16 @@
 // members in order. Fields missing from the end read as 0, so a record can grow.
 #pragma once
 
-#include "recorder/records.h"
+#include "recorder/hardware.h"
 
 namespace npusan {
+
+// What every record starts with.
+struct RecordHead {
+  u64 pc;      // a site id from the compiler pass, or a machine address from a probe
+  u16 opcode;  // an index into the dump's list of instructions
+  NPUSAN_FIELDS(pc, opcode)
+};
 
 constexpr u32 kRecordPrefixBytes = 2;
 constexpr u32 kMaxRecordBytes = kRecordPrefixBytes + 255;

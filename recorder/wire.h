@@ -101,18 +101,10 @@ class FieldReader {
   const char* end_;
 };
 
-template <class... Types>
-std::variant<Types...> variantOf(TypeList<Types...>);
-
 // Decodes the alternative that has this tag into `out`. False if none has it.
 template <class... Types>
 bool decodeTagged(u32 tag, FieldReader reader, std::variant<Types...>& out) {
   return ((tag == Types::kTag && (reader.read(out.template emplace<Types>()), true)) || ...);
 }
-
-using Record = decltype(variantOf(AllRecords{}));
-
-// Takes the first record off `bytes`. False if it is of a kind that this version does not know.
-bool decodeRecord(std::string_view& bytes, RecordHead& head, Record& record);
 
 }  // namespace npusan

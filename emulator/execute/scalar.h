@@ -2,7 +2,8 @@
 #pragma once
 
 #include "emulator/core.h"
-#include "plugin/decoders.h"
+#include "plugin/decode/annotation.h"
+#include "plugin/decode/scalar.h"
 
 namespace npusan::model {
 

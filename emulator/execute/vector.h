@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulator/core.h"
+#include "recorder/records/vector.h"
 
 namespace npusan::model {
 

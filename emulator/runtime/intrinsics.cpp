@@ -1,5 +1,6 @@
 // The intrinsics on the CPU model.
 #include "emulator/launch.h"
+#include "plugin/decoders.h"
 
 // Generated.
 #include "model.inc"

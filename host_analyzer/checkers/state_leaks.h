@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host_analyzer/checkers/scene.h"
+#include "recorder/records/scalar.h"
 
 namespace npusan {
 

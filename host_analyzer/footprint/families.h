@@ -4,7 +4,7 @@
 #include "host_analyzer/footprint/moves.h"
 #include "host_analyzer/footprint/scalar.h"
 #include "host_analyzer/footprint/vector.h"
-#include "recorder/wire.h"
+#include "recorder/any_record.h"
 
 namespace npusan {
 

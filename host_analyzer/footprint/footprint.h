@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "host_analyzer/footprint/region.h"
-#include "recorder/records.h"
+#include "recorder/records/sync.h"
+#include "recorder/registers.h"
 
 namespace npusan {
 

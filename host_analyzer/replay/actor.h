@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host_analyzer/replay/stacks.h"
-#include "recorder/records.h"
+#include "recorder/records/sync.h"
 #include "recorder/site_table.h"
 
 namespace npusan {

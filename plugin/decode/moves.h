@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugin/context.h"
+#include "recorder/records/moves.h"
 
 namespace npusan::decode {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugin/context.h"
+#include "recorder/records/vector.h"
 
 namespace npusan::decode {
 
@@ -44,6 +45,13 @@ constexpr Elementwise withScalar(const Context& at, Dst dst, Src src, SrcValue s
 
 constexpr Elementwise withScalarPacked(const Context& at, Dst dst, Src src, SrcValue scalar, u64 c) {
   return with(scalar, unaryPacked(at, dst, src, c));
+}
+
+// The two stride modes are the 310P's. The library passes them as false on the 910B.
+constexpr Elementwise withScalarAndModes(const Context& at, Dst dst, Src src, SrcValue scalar, u8 repeats,
+                                         u16 dstBlock, u16 srcBlock, u8 dstRepeat, u8 srcRepeat,
+                                         bool /*repeatStrideMode*/, bool /*strideSizeMode*/) {
+  return withScalar(at, dst, src, scalar, repeats, dstBlock, srcBlock, dstRepeat, srcRepeat);
 }
 
 constexpr Elementwise fill(const Context& at, Dst dst, DstValue value, u8 repeats, u16 dstBlock,

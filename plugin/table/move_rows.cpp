@@ -1,4 +1,6 @@
 // Data movement and the cube.
+#include "plugin/decode/moves.h"
+#include "plugin/decode/scalar.h"
 #include "plugin/table/table.h"
 
 namespace npusan::table {

@@ -1,4 +1,6 @@
 // The scalar unit: loads and stores, control registers, and the hooks that the compiler adds itself.
+#include "plugin/decode/annotation.h"
+#include "plugin/decode/scalar.h"
 #include "plugin/table/table.h"
 
 namespace npusan::table {

@@ -1,4 +1,5 @@
 // Flags, barriers, signals between cores and cache maintenance.
+#include "plugin/decode/sync.h"
 #include "plugin/table/table.h"
 
 namespace npusan::table {

@@ -1,4 +1,5 @@
 #include "plugin/table/table.h"
+#include "plugin/decode/scalar.h"
 
 #include <sstream>
 

@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "plugin/decoders.h"
+#include "plugin/context.h"
+#include "recorder/records/scalar.h"
 
 namespace npusan::table {
 

@@ -1,4 +1,5 @@
 // The vector unit.
+#include "plugin/decode/vector.h"
 #include "plugin/table/table.h"
 
 namespace npusan::table {
@@ -30,7 +31,8 @@ void addVectorRows(Rows& rows) {
   unary("vrelu", Relu, {F16, F32, S32});
   unary("vnot", Not, {S16, U16});
 
-  const auto withScalar = shape({NPUSAN_FORM(withScalar), NPUSAN_FORM(withScalarPacked)});
+  const auto withScalar =
+      shape({NPUSAN_FORM(withScalar), NPUSAN_FORM(withScalarPacked), NPUSAN_FORM(withScalarAndModes)});
   withScalar("vadds", Add, {F16, F32, S16, S32});
   withScalar("vmuls", Mul, {F16, F32, S16, S32});
   withScalar("vmaxs", Max, {F16, F32, S16, S32});

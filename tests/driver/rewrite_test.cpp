@@ -8,17 +8,21 @@ namespace {
 std::string rewritten(const char* source) { return rewriteSource(source).value_or("unchanged"); }
 
 TEST(Rewrite, ALaunchKeepsItsArgumentsInPlace) {
-  EXPECT_EQ(rewritten("k<<<8, nullptr, s>>>(x, f(y));"), "k                   (x, f(y)), ::__npusan_launch(8, nullptr, s);");
+  EXPECT_EQ(rewritten("k<<<8, nullptr, s>>>(x, f(y));"),
+            "k                   (x, f(y)), ::__npusan_launch(8, nullptr, s);");
   EXPECT_EQ(rewritten("k<A<int>><<<n >> 1>>>();"), "k<A<int>>            (), ::__npusan_launch(n >> 1);");
 }
 
 TEST(Rewrite, ALaunchOverSeveralLinesKeepsThem) {
-  EXPECT_EQ(rewritten("k<<<1, // one\r\n 0>>>(\r\nx);\r\n"), "k            \r\n     (\r\nx), ::__npusan_launch(1, 0);\r\n");
-  EXPECT_EQ(rewritten("#define GO k<<<1, \\\n0>>>(x)\n"), "#define GO k      \\\n    (x), ::__npusan_launch(1, 0)\n");
+  EXPECT_EQ(rewritten("k<<<1, // one\r\n 0>>>(\r\nx);\r\n"),
+            "k            \r\n     (\r\nx), ::__npusan_launch(1, 0);\r\n");
+  EXPECT_EQ(rewritten("#define GO k<<<1, \\\n0>>>(x)\n"),
+            "#define GO k      \\\n    (x), ::__npusan_launch(1, 0)\n");
 }
 
 TEST(Rewrite, WhatOnlyLooksLikeALaunchIsLeftAlone) {
-  for (const char* source : {"// k<<<1>>>(x)", "s = \"k<<<1>>>(x)\";", "operator<<<A<B<C>>>(x);", "k<<<1;", "A<B<C<D>>> x(1);"}) {
+  for (const char* source :
+       {"// k<<<1>>>(x)", "s = \"k<<<1>>>(x)\";", "operator<<<A<B<C>>>(x);", "k<<<1;", "A<B<C<D>>> x(1);"}) {
     EXPECT_EQ(rewritten(source), "unchanged") << source;
   }
 }
@@ -26,7 +30,8 @@ TEST(Rewrite, WhatOnlyLooksLikeALaunchIsLeftAlone) {
 TEST(Rewrite, OnChipArraysBecomeStatic) {
   EXPECT_EQ(rewritten("{ __ubuf__ unsigned char a[8]; }"), "{ static __ubuf__ unsigned char a[8]; }");
   EXPECT_EQ(rewritten("{\n#if 1\n__cbuf__ ns::T a[N];"), "{\n#if 1\nstatic __cbuf__ ns::T a[N];");
-  for (const char* source : {"{ __ubuf__ T* a[4]; }", "void f(__ubuf__ T a[4]);", "extern __ubuf__ T a[];", "{ static __ubuf__ T a[1]; }"}) {
+  for (const char* source : {"{ __ubuf__ T* a[4]; }", "void f(__ubuf__ T a[4]);", "extern __ubuf__ T a[];",
+                             "{ static __ubuf__ T a[1]; }"}) {
     EXPECT_EQ(rewritten(source), "unchanged") << source;
   }
 }

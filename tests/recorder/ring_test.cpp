@@ -2,8 +2,8 @@
 
 #include <thread>
 
+#include "recorder/any_record.h"
 #include "recorder/ring_reader.h"
-#include "recorder/wire.h"
 
 namespace npusan {
 namespace {
@@ -41,7 +41,8 @@ Transfer transfer(OnFull onFull, u64 records) {
   Ring ring(onFull);
   std::atomic<bool> done = false;
   const std::jthread core([&] {
-    for (u64 number = 0; number < records; ++number) RingWriter<Threads>(ring.header).write({number, 0}, numbered(number));
+    for (u64 number = 0; number < records; ++number)
+      RingWriter<Threads>(ring.header).write({number, 0}, numbered(number));
     done = true;
   });
   Transfer result;

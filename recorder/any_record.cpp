@@ -1,4 +1,4 @@
-#include "recorder/wire.h"
+#include "recorder/any_record.h"
 
 #include <array>
 

@@ -1,0 +1,8 @@
+// A small library for npusan's own tests. It has the names, hooks and tensor layouts that npusan
+// recognises in Ascend C, and only as many calls as the tests need.
+#pragma once
+
+#include "fixture/operations.h"
+#include "fixture/queues.h"
+
+#define GM_ADDR __gm__ uint8_t*

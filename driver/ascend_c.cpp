@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/xxhash.h>
 #include <unistd.h>
 
 #include <set>
+
+#include "driver/header_cache.h"
 
 using namespace llvm;
 namespace fs = std::filesystem;
@@ -70,10 +71,8 @@ fs::path installationExtras(const fs::path& root) {
   const std::pair<const char*, const char*> aliases[] = {
       {"lib/matmul_intf.h", "include/adv_api/matmul/matmul_intf.h"},
       {"tiling/tiling_api.h", "include/adv_api/tiling_api.h"}};
-  SmallString<128> cache;
-  if (!sys::path::cache_directory(cache)) cache = fs::temp_directory_path().native();
-  const fs::path extras = fs::path(cache.c_str()) / "npusan" /
-                          fmt::format("ascendc-{:x}", xxh3_64bits(NPUSAN_VERSION + root.native() + tiling));
+  const fs::path extras =
+      cacheFolder() / fmt::format("ascendc-{:x}", xxh3_64bits(NPUSAN_VERSION + root.native() + tiling));
   if (fs::exists(extras)) return extras;
 
   const fs::path draft = fmt::format("{}.{}", extras.native(), getpid());
@@ -104,7 +103,9 @@ Expected<AscendC> findAscendC(const fs::path& home) {
         "'; --ascendc and ASCEND_HOME_PATH take a CANN toolkit or an asc-devkit checkout");
   }
   const fs::path extras = installationExtras(*root);
-  AscendC library{{*root / "include", *root / "impl", extras}, {extras, extras / "links", *root}};
+  AscendC library{*root / "include/kernel_operator.h",
+                  {*root / "include", *root / "impl", extras},
+                  {extras, extras / "links", *root}};
   for (const char* folder : {"include", "include/basic_api", "include/adv_api", "include/c_api",
                              "include/utils", "impl/basic_api"}) {
     library.includeFolders.push_back(*root / folder);

@@ -10,6 +10,7 @@
 namespace npusan::driver {
 
 struct AscendC {
+  std::string header;              // kernel_operator.h
   std::vector<std::string> roots;  // all of the library lies under these
   std::vector<std::string> includeFolders;
 };

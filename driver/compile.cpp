@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler_pass/annotations.h"
+#include "driver/header_cache.h"
 #include "driver/rewrite.h"
 
 using namespace llvm;
@@ -89,6 +90,11 @@ class SourceCompiler {
     codegen.DiscardValueNames = 0;  // they tell the user's variables from Clang's
     if (dialect_.passes.sanitize && codegen.getDebugInfo() < codegenoptions::DebugLineTablesOnly) {
       codegen.setDebugInfo(codegenoptions::DebugLineTablesOnly);
+    }
+    if (!dialect_.libraryHeader.empty()) {
+      if (const auto macros = macrosBeforeLibrary(*invocation, files_, dialect_.libraryHeader)) {
+        usePrecompiledLibrary(*invocation, files_, *macros);
+      }
     }
     if (side == CoreKind::Cube) {
       // The first parse has given these.

@@ -12,6 +12,7 @@ struct Dialect {
   pass::Target target;
   pass::Options passes;
   std::string prelude;
+  std::string libraryHeader;  // kernel_operator.h, if the user has Ascend C
 };
 
 // False after an error, which Clang has then reported.

@@ -64,7 +64,10 @@ bool runJob(clang::driver::Compilation& compilation, const clang::driver::Comman
 
 int build(const Options& options, const AscendC& library) {
   const Installation installed;
-  Dialect dialect{options.target, {options.sanitize, library.roots}, installed.headers / "npusan_prelude.h"};
+  Dialect dialect{options.target,
+                  {options.sanitize, library.roots},
+                  installed.headers / "npusan_prelude.h",
+                  library.header};
   append_range(dialect.passes.libraryRoots,
                ArrayRef<std::string>{installed.headers, "/usr/include", "/usr/lib"});
 

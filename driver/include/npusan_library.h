@@ -1,0 +1,2 @@
+// What npusan-cc precompiles, after the prelude.
+#include <kernel_operator.h>

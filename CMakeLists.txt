@@ -71,5 +71,6 @@ add_executable(npusan host_analyzer/cli/main.cpp)
 target_link_libraries(npusan PRIVATE host_analyzer)
 
 if(BUILD_TESTING)
+  enable_testing()
   add_subdirectory(tests)
 endif()

@@ -49,7 +49,9 @@ MemoryAccess valueAccess(Use& pointer, llvm::Type* type, Align alignment, Scalar
 SmallVector<MemoryAccess, 2> accessesOf(Instruction& instruction) {
   using enum ScalarOp;
   if (auto* load = dyn_cast<LoadInst>(&instruction)) {
-    return {valueAccess(load->getOperandUse(0), load->getType(), load->getAlign(), Load, LoadBytes)};
+    // SROA splits a struct copy into loads of this name, padding and unused members included.
+    const ScalarOp op = load->getName().contains("copyload") ? LoadBytes : Load;
+    return {valueAccess(load->getOperandUse(0), load->getType(), load->getAlign(), op, LoadBytes)};
   }
   if (auto* store = dyn_cast<StoreInst>(&instruction)) {
     return {valueAccess(store->getOperandUse(1), store->getValueOperand()->getType(), store->getAlign(),

@@ -34,7 +34,7 @@ bool loadsWholeStruct(const Instruction& use, const AllocaInst& slot) {
   const auto* element = dyn_cast<GetElementPtrInst>(&use);
   return slot.getAllocatedType()->isStructTy() &&
          (isa<LoadInst>(use) ||
-          (element != nullptr && (element->getSourceElementType() != slot.getAllocatedType() ||
+          (element != nullptr && (!element->hasName() ||
                                   element->getName().starts_with("coerce."))));
 }
 

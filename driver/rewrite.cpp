@@ -96,7 +96,7 @@ class Rewriter {
     std::string launch = ", ::__npusan_launch(";
     for (size_t i = open + 1; i < *close; ++i) {
       if (i > open + 1 && endOf(i - 1) != offsetOf(i)) launch += ' ';
-      launch += tokens_[i].text;
+      launch += tokens_[i].text.ltrim("\\\r\n");  // a token can begin with a line continuation
     }
     std::string blank = source_.substr(offsetOf(open), endOf(*close) - offsetOf(open));
     for (size_t i = 0; i < blank.size(); ++i) {

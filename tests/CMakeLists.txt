@@ -19,7 +19,12 @@ npusan_unit_tests(recorder recorder)
 target_compile_options(recorder_tests PRIVATE -fsanitize=thread)
 target_link_options(recorder_tests PRIVATE -fsanitize=thread)
 npusan_unit_tests(driver driver)
-npusan_unit_tests(host_analyzer host_analyzer)
+add_library(oracle STATIC oracle/explorer.cpp)
+target_link_libraries(oracle PUBLIC host_analyzer)
+add_executable(schedule-oracle oracle/main.cpp)
+target_link_libraries(schedule-oracle PRIVATE oracle)
+set_target_properties(schedule-oracle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+npusan_unit_tests(host_analyzer oracle)
 # These hold the model against the analyzer's footprints, so they use both.
 npusan_unit_tests(emulator emulator plugin host_analyzer ${CMAKE_DL_LIBS})
 

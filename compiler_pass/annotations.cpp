@@ -2,7 +2,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IRBuilder.h>
 
 using namespace llvm;
 
@@ -14,6 +14,7 @@ constexpr StringLiteral kDevice = "npusan.device";
 constexpr StringLiteral kCores = "npusan.cores";
 constexpr StringLiteral kNoSanitize = "npusan.no_sanitize";
 constexpr StringLiteral kPerCore = "npusan.per_core";
+constexpr StringLiteral kWorkspace = "npusan.workspace";
 
 StringRef stringOf(const Value* value) {
   StringRef text;
@@ -57,6 +58,31 @@ void adoptTaskTypes(Module& module) {
   }
 }
 
+// Clang has left out the prelude's variable if only another file reads it.
+GlobalVariable* workspaceVariable(Module& module) {
+  PointerType* pointer = PointerType::get(module.getContext(), 0);
+  auto* variable = cast<GlobalVariable>(module.getOrInsertGlobal("__npusan_kfc_workspace", pointer));
+  variable->setInitializer(ConstantPointerNull::get(pointer));
+  variable->setLinkage(GlobalValue::LinkOnceODRLinkage);
+  variable->addAttribute(kPerCore);
+  return variable;
+}
+
+// An annotated parameter arrives as a call with its stack slot, after the slot has been filled.
+void adoptWorkspaces(Module& module) {
+  Function* marker = module.getFunction("llvm.var.annotation.p0.p0");
+  if (marker == nullptr) return;
+  for (User* user : make_early_inc_range(marker->users())) {
+    auto* call = cast<CallInst>(user);
+    if (stringOf(call->getArgOperand(1)) != kWorkspace) continue;
+    if (IRBuilder<> builder(call); isKernel(*call->getFunction())) {
+      builder.CreateStore(builder.CreateLoad(builder.getPtrTy(), call->getArgOperand(0)),
+                          workspaceVariable(module));
+    }
+    call->eraseFromParent();
+  }
+}
+
 }  // namespace
 
 void adoptAnnotations(Module& module) {
@@ -76,6 +102,7 @@ void adoptAnnotations(Module& module) {
   }
   annotations->eraseFromParent();
   adoptTaskTypes(module);
+  adoptWorkspaces(module);
 }
 
 bool isKernel(const Function& function) { return function.hasFnAttribute(kKernel); }

@@ -6,6 +6,7 @@
 
 #include "compiler_pass/accesses.h"
 #include "compiler_pass/annotations.h"
+#include "compiler_pass/library_calls.h"
 #include "compiler_pass/passes.h"
 #include "compiler_pass/polling.h"
 #include "compiler_pass/runtime_call.h"
@@ -104,6 +105,7 @@ PreservedAnalyses LowerToModelPass::run(Module& module, ModuleAnalysisManager& /
   for (Function& function : module) {
     if (!function.isDeclaration()) lower(function);
   }
+  lowerPrintf(module);
   placeStaticBuffers(module);
   registerPerCoreVariables(module);
   return PreservedAnalyses::none();

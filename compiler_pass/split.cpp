@@ -9,6 +9,7 @@
 #include "compiler_pass/annotations.h"
 #include "compiler_pass/host_stacks.h"
 #include "compiler_pass/launch_glue.h"
+#include "compiler_pass/library_calls.h"
 #include "recorder/records/sync.h"
 
 using namespace llvm;
@@ -116,7 +117,9 @@ bool hasCodeFor(const Module& module, Chip chip, CoreKind side) {
 
 StringSet<> buildDeviceSide(Module& module, Chip chip, CoreKind side, const Options& options) {
   keepDeviceCode(module, chip, side);
+  if (chip == Chip::Ascend910B && side == CoreKind::Cube) clearMatmulWorkspace(module);
   runPasses(module, GlobalDCEPass(), FlattenPass(options));
+  lowerAsserts(module);
   if (options.sanitize) runPasses(module, InstrumentPass(options));
   runPasses(module, LowerToModelPass());
 

@@ -30,7 +30,9 @@ namespace {
 
 // npusan's runtime takes the place of these.
 bool isVendorRuntime(StringRef library) {
-  return is_contained({"ascendcl", "acl_rt", "runtime", "ascendc_runtime", "profapi"}, library);
+  return is_contained(
+      {"ascendcl", "acl_rt", "runtime", "ascendc_runtime", "profapi", "ascend_acl_hook", "ms_tools_ext"},
+      library);
 }
 
 // Clang does not know the vendor's languages and file extensions, which are C++ to it.

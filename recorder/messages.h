@@ -106,8 +106,22 @@ struct DeviceFailure {
   NPUSAN_RECORD(11, "device_failure", cause)
 };
 
+// Malloc and Free are sanitizerReportMalloc and sanitizerReportFree. The rest are mstx calls.
+NPUSAN_ENUM(PoolOp, Malloc, Free, AddHeap, DropHeap, AddRegion, DropRegion, Protect)
+
+// The program says how it divides an allocation.
+struct PoolChange {
+  static constexpr u64 kRead = 1;
+  static constexpr u64 kWrite = 2;
+  PoolOp op;
+  u64 address;
+  u64 value;  // the size, or for Protect the permissions
+  HostStack stack;
+  NPUSAN_RECORD(16, "pool_change", op, address, value, stack)
+};
+
 using Message = std::variant<ProcessBegin, ProcessEnd, RunEnd, ModuleSites, Allocate, Free, HostTransfer,
-                             LaunchBegin, CoreRecords, LaunchEnd, DeviceFailure>;
+                             LaunchBegin, CoreRecords, LaunchEnd, DeviceFailure, PoolChange>;
 
 // Nothing if the chunk is of a kind that this version does not know. Views point into the chunk.
 inline std::optional<Message> decodeMessage(const Chunk& chunk) {

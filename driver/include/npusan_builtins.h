@@ -51,6 +51,14 @@ inline void metrics_prof_start() {}
 inline void metrics_prof_stop() {}
 }  // namespace bisheng::cce
 
+// The compiler pass calls this library function, and so needs its code.
+#ifdef __DAV_C220_CUBE__
+namespace AscendC {
+__attribute__((used)) inline void clearWorkspace(uint8_t* workspace);
+}
+#endif
+
+// The system workspace. A kernel's __kfc_workspace__ parameter sets it.
 __BLOCK_LOCAL__ inline uint8_t* __npusan_kfc_workspace;
 inline uint8_t* __get_kfc_workspace_addr() { return __npusan_kfc_workspace; }
 inline void __set_kfc_workspace_addr(uint8_t* workspace) { __npusan_kfc_workspace = workspace; }

@@ -19,6 +19,7 @@
 #define __host_aicore__
 #define __BLOCK_LOCAL__ __attribute__((annotate("npusan.per_core")))
 #define __WORKGROUP_LOCAL__ __BLOCK_LOCAL__
+#define __kfc_workspace__ __attribute__((annotate("npusan.workspace")))
 #define no_sanitize(...) annotate("npusan.no_sanitize", __VA_ARGS__)
 
 extern "C" void __npusan_kernel_type(const char* name) noexcept;
@@ -46,7 +47,6 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)
-#define __kfc_workspace__
 #define __schedmode__(...)
 
 // Each of these needs those before it.
@@ -54,6 +54,7 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #include "npusan_types.h"
 #include "npusan_intrinsics.h"
 #include "npusan_builtins.h"
+#include "npusan_debug.h"
 // clang-format on
 
 // `kernel<<<blocks, x, stream>>>(arguments)` is rewritten to `kernel(arguments), __npusan_launch(blocks, x,

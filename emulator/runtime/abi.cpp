@@ -3,6 +3,7 @@
 #include <array>
 
 #include "emulator/runtime/device.h"
+#include "emulator/runtime/graphs.h"
 #include "emulator/runtime/relaunch.h"
 
 using namespace npusan;
@@ -63,7 +64,9 @@ void __npusan_start_launch(u32 blocks, void* stream) {
   if (kernel == nullptr) {
     Device::lock()->fail("a function that is not __global__ was launched with <<<>>>");
   } else {
-    Device::lock()->launch(*kernel, staged.arguments.data(), blocks, Device::streamId(stream));
+    submit(stream, kernel->name, [=, arguments = std::move(staged.arguments)] {
+      Device::lock()->launch(*kernel, arguments.data(), blocks, Device::streamId(stream));
+    });
   }
 }
 

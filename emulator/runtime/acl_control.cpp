@@ -5,6 +5,7 @@
 #include "acl/acl.h"
 #include "emulator/elements.h"
 #include "emulator/runtime/device.h"
+#include "emulator/runtime/graphs.h"
 
 using namespace npusan;
 using namespace npusan::model;
@@ -57,6 +58,28 @@ aclError aclrtGetDevice(int32_t* device) { return give(device, 0); }
 aclError aclrtGetDeviceCount(uint32_t* count) { return give(count, 1U); }
 aclError aclrtSynchronizeDevice() { return takeKernelError(); }
 
+aclError aclrtGetDeviceInfo(uint32_t /*device*/, aclrtDevAttr attribute, int64_t* value) {
+  const Soc soc = Device::lock()->soc();
+  switch (attribute) {
+    case ACL_DEV_ATTR_AICORE_CORE_NUM:
+    case ACL_DEV_ATTR_CUBE_CORE_NUM:
+      return give<int64_t>(value, soc.cubeCores != 0 ? soc.cubeCores : soc.vectorCores);
+    case ACL_DEV_ATTR_VECTOR_CORE_NUM: return give<int64_t>(value, soc.vectorCores);
+  }
+  return ACL_ERROR_INVALID_PARAM;
+}
+
+aclError aclrtDeviceCanAccessPeer(int32_t* canAccess, int32_t /*device*/, int32_t /*peer*/) {
+  return give(canAccess, 0);
+}
+aclError aclrtDeviceEnablePeerAccess(int32_t /*peer*/, uint32_t /*flags*/) {
+  return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+}
+aclError aclrtDeviceDisablePeerAccess(int32_t /*peer*/) { return ACL_ERROR_RT_FEATURE_NOT_SUPPORT; }
+aclError aclrtMemP2PMap(void* /*pointer*/, size_t /*size*/, int32_t /*peer*/, uint64_t /*flags*/) {
+  return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+}
+
 aclError aclrtCreateContext(aclrtContext* context, int32_t device) {
   const aclError error = aclrtSetDevice(device);
   return error != ACL_SUCCESS ? error : give(context, currentContext);
@@ -76,6 +99,12 @@ aclError aclrtCreateEvent(aclrtEvent* event) { return createHandle(event); }
 aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t /*flag*/) { return createHandle(event); }
 aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t /*flag*/) { return createHandle(event); }
 aclError aclrtDestroyEvent(aclrtEvent event) { return checkHandle(event); }
-aclError aclrtRecordEvent(aclrtEvent event, aclrtStream /*stream*/) { return checkHandle(event); }
-aclError aclrtStreamWaitEvent(aclrtStream /*stream*/, aclrtEvent event) { return checkHandle(event); }
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
+  followCapture(stream, event);
+  return checkHandle(event);
+}
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
+  followCapture(event, stream);
+  return checkHandle(event);
+}
 aclError aclrtSynchronizeEvent(aclrtEvent event) { return checkHandle(event); }

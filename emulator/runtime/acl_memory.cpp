@@ -3,6 +3,7 @@
 
 #include "acl/acl.h"
 #include "emulator/runtime/device.h"
+#include "emulator/runtime/graphs.h"
 
 using namespace npusan;
 using namespace npusan::model;
@@ -20,14 +21,12 @@ Core hostPort(const Device::Locked& device) {
 }
 
 // The addresses say which way a copy goes.
-aclError copy(const char* call, void* dst, size_t dstSize, const void* src, size_t size, aclrtStream stream) {
-  if (size == 0) return ACL_SUCCESS;
-  if (dst == nullptr || src == nullptr || size > dstSize) return ACL_ERROR_INVALID_PARAM;
+void copyNow(const char* call, void* dst, const void* src, size_t size, aclrtStream stream) {
   const Address to{Space::GM, deviceAddress(dst)};
   const Address from{Space::GM, deviceAddress(src)};
   if (to.offset == 0 && from.offset == 0) {
     std::memmove(dst, src, size);
-    return ACL_SUCCESS;
+    return;
   }
   const Device::Locked device = Device::lock();
   device->channel().send(
@@ -39,11 +38,9 @@ aclError copy(const char* call, void* dst, size_t dstSize, const void* src, size
   } else {
     hostPort(device).copy(to, from, size);
   }
-  return ACL_SUCCESS;
 }
 
-aclError fill(const char* call, void* dst, size_t dstSize, int32_t value, size_t size, aclrtStream stream) {
-  if (dst == nullptr || size > dstSize) return ACL_ERROR_INVALID_PARAM;
+void fillNow(const char* call, void* dst, int32_t value, size_t size, aclrtStream stream) {
   if (const u64 address = deviceAddress(dst); address != 0) {
     const Device::Locked device = Device::lock();
     device->channel().send(HostTransfer{call, address, 0, size, Device::streamId(stream), hostStack()});
@@ -51,6 +48,29 @@ aclError fill(const char* call, void* dst, size_t dstSize, int32_t value, size_t
   } else {
     std::memset(dst, value, size);
   }
+}
+
+aclError copy(const char* call, void* dst, size_t dstSize, const void* src, size_t size, aclrtStream stream) {
+  if (size == 0) return ACL_SUCCESS;
+  if (dst == nullptr || src == nullptr || size > dstSize) return ACL_ERROR_INVALID_PARAM;
+  submit(stream, call, [=] { copyNow(call, dst, src, size, stream); });
+  return ACL_SUCCESS;
+}
+
+aclError copyRows(const char* call, void* dst, size_t dstPitch, const void* src, size_t srcPitch,
+                  size_t width, size_t height, aclrtStream stream) {
+  if (dst == nullptr || src == nullptr || width > dstPitch || width > srcPitch)
+    return ACL_ERROR_INVALID_PARAM;
+  for (size_t row = 0; row < height; ++row) {
+    copy(call, static_cast<u8*>(dst) + row * dstPitch, width, static_cast<const u8*>(src) + row * srcPitch,
+         width, stream);
+  }
+  return ACL_SUCCESS;
+}
+
+aclError fill(const char* call, void* dst, size_t dstSize, int32_t value, size_t size, aclrtStream stream) {
+  if (dst == nullptr || size > dstSize) return ACL_ERROR_INVALID_PARAM;
+  submit(stream, call, [=] { fillNow(call, dst, value, size, stream); });
   return ACL_SUCCESS;
 }
 
@@ -65,6 +85,14 @@ aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy /*policy*
   device->channel().send(Allocate{*address, size, AllocationKind::Device, hostStack()});
   *pointer = std::bit_cast<void*>(*address);
   return ACL_SUCCESS;
+}
+
+aclError aclrtMallocCached(void** pointer, size_t size, aclrtMemMallocPolicy policy) {
+  return aclrtMalloc(pointer, size, policy);
+}
+
+aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy policy) {
+  return aclrtMalloc(pointer, roundUp(size, kBlockBytes), policy);
 }
 
 aclError aclrtFree(void* pointer) {
@@ -93,6 +121,16 @@ aclError aclrtMemcpy(void* dst, size_t dstSize, const void* src, size_t size, ac
 aclError aclrtMemcpyAsync(void* dst, size_t dstSize, const void* src, size_t size, aclrtMemcpyKind /*kind*/,
                           aclrtStream stream) {
   return copy("aclrtMemcpyAsync", dst, dstSize, src, size, stream);
+}
+
+aclError aclrtMemcpy2d(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
+                       size_t height, aclrtMemcpyKind /*kind*/) {
+  return copyRows("aclrtMemcpy2d", dst, dstPitch, src, srcPitch, width, height, nullptr);
+}
+
+aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
+                            size_t height, aclrtMemcpyKind /*kind*/, aclrtStream stream) {
+  return copyRows("aclrtMemcpy2dAsync", dst, dstPitch, src, srcPitch, width, height, stream);
 }
 
 aclError aclrtMemset(void* dst, size_t dstSize, int32_t value, size_t size) {

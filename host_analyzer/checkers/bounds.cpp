@@ -1,9 +1,7 @@
 #include "host_analyzer/checkers/bounds.h"
 
 namespace npusan {
-namespace {
 
-// The bytes beyond whichever end of `bounds` the span passes, and a phrase for them.
 std::pair<Range, std::string> excessOf(Range span, Range bounds, std::string_view object) {
   if (span.end <= bounds.end) {
     return {{span.begin, std::min(span.end, bounds.begin)},
@@ -12,8 +10,6 @@ std::pair<Range, std::string> excessOf(Range span, Range bounds, std::string_vie
   return {{std::max(span.begin, bounds.end), span.end},
           fmt::format("{} past the end of {}", counted(span.end - bounds.end, "byte"), object)};
 }
-
-}  // namespace
 
 FindingKey keyOfStray(StackId stack, const Buffer* buffer) {
   if (buffer != nullptr && buffer->freed) return {Kind::UseAfterFree, stack, buffer->freedAt};

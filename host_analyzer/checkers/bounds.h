@@ -38,6 +38,9 @@ class BoundsChecker {
   const Scene* scene_;
 };
 
+// The bytes beyond whichever end of `bounds` the span passes, and a phrase for them.
+std::pair<Range, std::string> excessOf(Range span, Range bounds, std::string_view object);
+
 // An access by `site` that is not wholly inside a live buffer.
 Finding describeStray(FindingSite site, Mode mode, Space space, const Region& region, const Buffer* buffer);
 FindingKey keyOfStray(StackId stack, const Buffer* buffer);

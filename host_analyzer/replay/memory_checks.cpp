@@ -1,5 +1,7 @@
 #include "host_analyzer/replay/memory_checks.h"
 
+#include "host_analyzer/checkers/pools.h"
+
 namespace npusan {
 
 MemoryEvent MemoryChecks::check(const Operation& operation, bool illegal, CoreClocks* clocks,
@@ -24,6 +26,7 @@ MemoryEvent MemoryChecks::check(const Operation& operation, bool illegal, CoreCl
   }
 
   const MemoryEvent event{actor, footprint_, touches_};
+  if (allocations_->watched() && !faulty) faulty = !checkPools(*scene_, event);
   if (clocks == nullptr) return event;
   if (!faulty && !operation.tensors.empty()) faulty = !bounds_.checkTensors(event, operation.tensors);
   // The initialisation check has to know which reads race.

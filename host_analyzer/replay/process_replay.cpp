@@ -7,16 +7,13 @@ Region regionOf(u64 address, u64 size) {
   return {static_cast<i64>(address), static_cast<i64>(std::min<u64>(size, Region::kFar))};
 }
 
-FindingSite hostSite(std::string_view access, std::string_view call, StackId stack) {
-  return {.core = "host", .access = std::string(access), .instruction = std::string(call), .stack = stack};
-}
-
 }  // namespace
 
 ProcessReplay::ProcessReplay(ProcessBegin begin, Verdict& verdict, const AnalysisOptions& options)
     : verdict_(&verdict),
       options_(&options),
       program_(std::move(begin), verdict.stacks),
+      pools_(verdict, allocations_),
       init_(verdict, racingReads_, options.strictInit) {
   if (!options.has(Tool::initcheck)) init_.giveUp();
 }
@@ -30,6 +27,10 @@ void ProcessReplay::on(const Allocate& allocate) {
   Buffer& buffer = allocations_.add(regionOf(allocate.address, allocate.size).span(), image);
   buffer.image = image;
   buffer.allocatedAt = program_.stackOf(allocate.stack);
+  if (options_->unusedMemory && !image) {
+    buffer.used = std::make_unique<ByteSet>(buffer.bounds.size(), false);
+    allocations_.watch();
+  }
 }
 
 void ProcessReplay::on(const Free& free) {
@@ -39,6 +40,7 @@ void ProcessReplay::on(const Free& free) {
   Buffer* buffer = allocations_.near(address);
   if (buffer != nullptr && (buffer->image || !buffer->bounds.contains(address))) buffer = nullptr;
   if (buffer != nullptr && buffer->bounds.begin == address && !buffer->freed) {
+    retire(*buffer, false);
     buffer->freed = true;
     buffer->freedAt = stack;
     buffer->values = Definedness(buffer->bounds, true);
@@ -60,6 +62,26 @@ void ProcessReplay::on(const Free& free) {
   });
 }
 
+void ProcessReplay::on(const PoolChange& change) {
+  requireNoLaunch();
+  pools_.apply(change, program_.stackOf(change.stack));
+}
+
+void ProcessReplay::on(const ProcessEnd& /*end*/) {
+  ended_ = true;
+  if (launch_) return;  // a kernel has called exit()
+  for (auto& [address, buffer] : allocations_.all()) {
+    if (!buffer.freed && !buffer.image) retire(buffer, true);
+  }
+}
+
+void ProcessReplay::retire(Buffer& buffer, bool atExit) {
+  if (options_->leakCheck) pools_.reportLeaks(buffer, atExit);
+  pools_.reportUnused(buffer);
+  buffer.pool.reset();
+  buffer.used.reset();
+}
+
 Buffer* ProcessReplay::checkedBuffer(u64 address, u64 size, Mode mode, const FindingSite& site) {
   if (address == 0) return nullptr;
   const Region region = regionOf(address, size);
@@ -67,6 +89,8 @@ Buffer* ProcessReplay::checkedBuffer(u64 address, u64 size, Mode mode, const Fin
   if (buffer == nullptr || buffer->freed || !buffer->bounds.contains(region.span())) {
     verdict_->add(keyOfStray(site.stack, buffer),
                   [&] { return describeStray(site, mode, Space::GM, region, buffer); });
+  } else if (!checkPools(*verdict_, *buffer, region.span(), mode, site) && mode == Mode::Read) {
+    return nullptr;
   }
   return buffer != nullptr && !buffer->freed && buffer->bounds.meets(region.span()) ? buffer : nullptr;
 }

@@ -1,6 +1,7 @@
 // Replays one process: its host calls, and the launches among them.
 #pragma once
 
+#include "host_analyzer/checkers/pools.h"
 #include "host_analyzer/replay/launch_replay.h"
 
 namespace npusan {
@@ -17,7 +18,8 @@ class ProcessReplay {
   void on(const CoreRecords& chunk) { currentLaunch().feed(chunk); }
   void on(const LaunchEnd& end);
   void on(const DeviceFailure& failure);
-  void on(const ProcessEnd& /*end*/) { ended_ = true; }
+  void on(const PoolChange& change);
+  void on(const ProcessEnd& end);
 
   // When no more will come. Returns where the records stop, if that is not where the process ended.
   std::optional<std::string> finish();
@@ -25,6 +27,7 @@ class ProcessReplay {
  private:
   LaunchReplay& currentLaunch();
   void requireNoLaunch() const;
+  void retire(Buffer& buffer, bool atExit);
   // The allocation that holds all or part of a host access, after reporting any part outside it.
   Buffer* checkedBuffer(u64 address, u64 size, Mode mode, const FindingSite& site);
 
@@ -32,6 +35,7 @@ class ProcessReplay {
   const AnalysisOptions* options_;
   Program program_;
   Allocations allocations_;
+  PoolChecker pools_;
   std::unordered_set<StackId> racingReads_;
   InitChecker init_;
   std::optional<LaunchReplay> launch_;

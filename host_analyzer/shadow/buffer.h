@@ -6,6 +6,7 @@
 
 #include "host_analyzer/shadow/definedness.h"
 #include "host_analyzer/shadow/history.h"
+#include "host_analyzer/shadow/pool.h"
 
 namespace npusan {
 
@@ -16,6 +17,8 @@ struct Buffer {
   Range bounds;
   Definedness values;
   std::unique_ptr<History> history;  // of the current launch
+  std::unique_ptr<Pool> pool;        // if the program divides it
+  std::unique_ptr<ByteSet> used;     // if unused memory is looked for
   StackId allocatedAt = kNoStack;
   StackId freedAt = kNoStack;
   bool freed = false;
@@ -36,6 +39,10 @@ class Allocations {
 
   std::map<i64, Buffer>& all() { return buffers_; }
 
+  // Whether any buffer has a pool or counts its used bytes.
+  bool watched() const { return watched_; }
+  void watch() { watched_ = true; }
+
  private:
   static constexpr i64 kReach = i64{8} << 20U;
 
@@ -43,6 +50,7 @@ class Allocations {
 
   std::map<i64, Buffer> buffers_;
   std::array<Buffer*, 61> cache_{};
+  bool watched_ = false;
 };
 
 }  // namespace npusan

@@ -15,6 +15,7 @@ class ByteSet {
   ByteSet(i64 size, bool full) : size_(size), members_(full ? size : 0) {}
 
   bool full() const { return members_ == size_; }
+  i64 members() const { return members_; }
   bool empty() const { return members_ == 0; }
 
   void assign(Range range, bool member) {

@@ -14,6 +14,7 @@ typedef uint16_t aclFloat16;
 typedef void* aclrtContext;
 typedef void* aclrtStream;
 typedef void* aclrtEvent;
+typedef void* aclmdlRI;
 
 static const int ACL_SUCCESS = 0;
 static const int ACL_ERROR_NONE = 0;
@@ -21,6 +22,7 @@ static const int ACL_ERROR_INVALID_PARAM = 100000;
 static const int ACL_ERROR_RT_PARAM_INVALID = 107000;
 static const int ACL_ERROR_RT_INVALID_DEVICEID = 107001;
 static const int ACL_ERROR_BAD_ALLOC = 200000;
+static const int ACL_ERROR_RT_FEATURE_NOT_SUPPORT = 207000;
 static const int ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
 static const int ACL_ERROR_RT_AICORE_TIMEOUT = 507014;
 static const int ACL_ERROR_RT_AICORE_EXCEPTION = 507015;
@@ -48,6 +50,18 @@ typedef enum aclrtMemcpyKind {
 
 typedef enum aclrtRunMode { ACL_DEVICE, ACL_HOST } aclrtRunMode;
 typedef enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL } aclrtLastErrLevel;
+
+typedef enum aclrtDevAttr {
+  ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
+  ACL_DEV_ATTR_CUBE_CORE_NUM = 102,
+  ACL_DEV_ATTR_VECTOR_CORE_NUM = 201,
+} aclrtDevAttr;
+
+typedef enum aclmdlRICaptureMode {
+  ACL_MODEL_RI_CAPTURE_MODE_GLOBAL,
+  ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL,
+  ACL_MODEL_RI_CAPTURE_MODE_RELAXED,
+} aclmdlRICaptureMode;
 
 typedef enum aclDataType {
   ACL_DT_UNDEFINED = -1,
@@ -79,7 +93,14 @@ aclError aclrtSetDevice(int32_t device);
 aclError aclrtResetDevice(int32_t device);
 aclError aclrtGetDevice(int32_t* device);
 aclError aclrtGetDeviceCount(uint32_t* count);
+aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t* value);
 aclError aclrtSynchronizeDevice(void);
+
+// The model is one device, so there is never a peer.
+aclError aclrtDeviceCanAccessPeer(int32_t* canAccess, int32_t device, int32_t peer);
+aclError aclrtDeviceEnablePeerAccess(int32_t peer, uint32_t flags);
+aclError aclrtDeviceDisablePeerAccess(int32_t peer);
+aclError aclrtMemP2PMap(void* pointer, size_t size, int32_t peer, uint64_t flags);
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t device);
 aclError aclrtDestroyContext(aclrtContext context);
@@ -100,14 +121,26 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
 aclError aclrtSynchronizeEvent(aclrtEvent event);
 
 aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy policy);
+aclError aclrtMallocCached(void** pointer, size_t size, aclrtMemMallocPolicy policy);
+aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy policy);
 aclError aclrtFree(void* pointer);
 aclError aclrtMallocHost(void** pointer, size_t size);
 aclError aclrtFreeHost(void* pointer);
 aclError aclrtMemcpy(void* dst, size_t dstSize, const void* src, size_t size, aclrtMemcpyKind kind);
 aclError aclrtMemcpyAsync(void* dst, size_t dstSize, const void* src, size_t size, aclrtMemcpyKind kind,
                           aclrtStream stream);
+aclError aclrtMemcpy2d(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
+                       size_t height, aclrtMemcpyKind kind);
+aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
+                            size_t height, aclrtMemcpyKind kind, aclrtStream stream);
 aclError aclrtMemset(void* dst, size_t dstSize, int32_t value, size_t size);
 aclError aclrtMemsetAsync(void* dst, size_t dstSize, int32_t value, size_t size, aclrtStream stream);
+
+aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode);
+aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* handle);
+aclError aclmdlRIExecuteAsync(aclmdlRI handle, aclrtStream stream);
+aclError aclmdlRIDebugJsonPrint(aclmdlRI handle, const char* path, uint32_t flags);
+aclError aclmdlRIDestroy(aclmdlRI handle);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "mstx/ms_tools_ext.h"

@@ -1,0 +1,106 @@
+"""What the vendor's compiler and runtime supply besides instructions."""
+
+import json
+
+from tools import kernel_program
+
+OUTPUT = r"""
+  __ubuf__ char* text = UB(char, 0);
+  text[0] = 'u', text[1] = 'b', text[2] = 0;
+  __gm__ char* word = (__gm__ char*)(gm + 64);
+  word[0] = 'g', word[1] = 'm';
+  printf("%s %s %-4s| %.2f %.1f %g\n", text, word, "abc", (half)1.5f, (bfloat16_t)2.0f, gm[0]);
+  printf("%d %d %u %lu %#06x %c %*d%%\n", -5, int64_t{1} << 40, -1, uint64_t{7}, 255, 'z', 3, 4);
+  printf("%p %d %q %", UB(float, 64));
+  printf("\n");
+  __asc_aicore::printf_impl("%d\n", 12);
+  fill(UB(float, 256), 2.5f, 64);
+  asc_dump(UB(float, 256), 7, 2);
+  asc_dump_gm((__gm__ int8_t*)word, 8, 3);
+"""
+
+
+def test_kernel_output(work):
+    result = work.sanitize(kernel_program(OUTPUT), "-w")
+    result.assert_clean()
+    lines = result.stdout.splitlines()
+    assert lines[:6] == [
+        "ub gm abc | 1.50 2.0 0",
+        "-5 1099511627776 4294967295 7 0x00ff z   4%",
+        "0x40 %d %q %",
+        "[AIV Block 0/1] 12",
+        "[AIV Block 0/1] DumpTensor: desc=7, addr=100, position=UB, dump_size=2",
+        "[2.500000, 2.500000]",
+    ]
+    assert lines[7:] == ["[103, 109, 0]"]
+
+
+def test_failed_assert_stops_the_kernel_and_not_the_host(work):
+    source = """#include <cassert>
+#include "case.h"
+__global__ __vector__ void k() {
+  assert(get_block_idx() != 1);
+}
+int main() {
+  k<<<2>>>();
+  printf("%d", aclrtSynchronizeDevice() == ACL_ERROR_RT_AICORE_EXCEPTION);
+}
+"""
+    result = work.sanitize(source)
+    assert result.stdout == (
+        "[AIV Block 1/2] [ASSERT] kernel.asc:4: void k(): Assertion `get_block_idx() != 1' failed.\n1"
+    )
+    assert result.status == 3 and "trap in kernel.asc:4" in result.stderr
+
+
+def test_workspace_reaches_a_device_function_in_another_file(work):
+    other = work.write("other.asc", """#include "case.h"
+__aicore__ void mark(float value) {
+  fill(UB(float, 0), value, 64);
+  ORDER(PIPE_V, PIPE_MTE3);
+  store((float*)__get_kfc_workspace_addr() + 64 * get_block_idx(), UB(float, 0), 64);
+}
+""")
+    source = """#include "case.h"
+__aicore__ void mark(float value);
+__global__ __aicore__ void k(float value, __gm__ float* __kfc_workspace__ workspace) { mark(value); }
+int main() {
+  Device device;
+  float* workspace = device.unwritten(128);
+  k<<<2, nullptr, device.stream>>>(3, workspace);
+  return device.compare(workspace, 128, [](size_t) { return 3; });
+}
+"""
+    work.sanitize(source, other).assert_clean()
+
+
+def test_captured_tasks_run_only_when_the_graph_does(work):
+    source = """#include "case.h"
+__global__ __vector__ void bump(float* gm) { gm[0] += 1; dcci(gm, SINGLE_CACHE_LINE); }
+int main() {
+  Device device;
+  float *gm = device.zeros(16), seen = 0;
+  aclrtStream side;
+  aclrtEvent event;
+  aclmdlRI graph;
+  aclrtCreateStream(&side), aclrtCreateEvent(&event);
+  aclmdlRICaptureBegin(device.stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);
+  aclrtRecordEvent(event, device.stream), aclrtStreamWaitEvent(side, event);
+  bump<<<1, nullptr, side>>>(gm);
+  aclrtRecordEvent(event, side), aclrtStreamWaitEvent(device.stream, event);
+  aclrtMemcpyAsync(&seen, 4, gm, 4, ACL_MEMCPY_DEVICE_TO_HOST, device.stream);
+  aclmdlRICaptureEnd(device.stream, &graph);
+  aclmdlRIDebugJsonPrint(graph, "graph.json", 0);
+  for (int i = 0; i < 3; ++i) aclmdlRIExecuteAsync(graph, device.stream);
+  aclrtSynchronizeStream(device.stream);
+  aclmdlRIDestroy(graph);
+  int32_t peer = 1;
+  aclrtDeviceCanAccessPeer(&peer, 0, 1);
+  printf("%g %d %d", seen, aclmdlRIExecuteAsync(graph, device.stream) != ACL_SUCCESS, peer);
+}
+"""
+    result = work.sanitize(source)
+    result.assert_clean()
+    assert result.stdout == "3 1 0"
+    tasks = json.loads((work.folder / "graph.json").read_text())
+    assert [task["name"] for task in tasks] == ["bump", "aclrtMemcpyAsync"]

@@ -31,6 +31,7 @@ find_library(CLANG_LIBRARY clang-cpp PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH R
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(utf8cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 
 include(cmake/Folders.cmake)
@@ -67,8 +68,13 @@ add_library(npusan_rt SHARED)
 target_link_libraries(npusan_rt PRIVATE emulator)
 
 npusan_folder(host_analyzer STATIC USES recorder CLI11::CLI11 nlohmann_json::nlohmann_json EXCEPT cli/main.cpp)
+target_link_libraries(host_analyzer PRIVATE utf8cpp)
+npusan_embed_page(host_analyzer/report/page ${GENERATED}/report_page.inc)
+set_source_files_properties(host_analyzer/report/html.cpp PROPERTIES INCLUDE_DIRECTORIES ${GENERATED})
 add_executable(npusan host_analyzer/cli/main.cpp)
 target_link_libraries(npusan PRIVATE host_analyzer)
+
+include(cmake/Install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -100,9 +100,15 @@ class SourceCompiler {
       // The first parse has given these.
       invocation->getDiagnosticOpts().IgnoreWarnings = 1;
       invocation->getDependencyOutputOpts() = {};
+    } else if (clang::DependencyOutputOptions& wanted = invocation->getDependencyOutputOpts();
+               !wanted.OutputFile.empty()) {
+      dependencies_ = std::make_shared<clang::DependencyFileGenerator>(wanted);
+      wanted.OutputFile.clear();
     }
+    const std::unique_ptr<clang::CompilerInstance> instance = instanceFor(invocation);
+    if (dependencies_) instance->addDependencyCollector(dependencies_);
     clang::EmitLLVMOnlyAction action(&context_);
-    if (!instanceFor(invocation)->ExecuteAction(action)) return nullptr;
+    if (!instance->ExecuteAction(action)) return nullptr;
     std::unique_ptr<Module> module = action.takeModule();
     pass::adoptAnnotations(*module);
     return module;
@@ -124,6 +130,8 @@ class SourceCompiler {
   const Dialect& dialect_;
   IntrusiveRefCntPtr<vfs::FileSystem> files_;
   LLVMContext context_;
+  // One for both parses, as each side may include headers of its own.
+  std::shared_ptr<clang::DependencyFileGenerator> dependencies_;
 };
 
 }  // namespace

@@ -35,6 +35,11 @@ bool isVendorRuntime(StringRef library) {
       library);
 }
 
+// These steer the vendor's code generator, and change nothing that the model runs.
+bool isVendorTuning(StringRef option) {
+  return is_contained({"--cce-simd-vf-fusion", "--cce-res-usage", "--asc-aicore-lang", "-dc"}, option);
+}
+
 // Clang does not know the vendor's languages and file extensions, which are C++ to it.
 std::vector<std::string> translateForClang(ArrayRef<const char*> arguments) {
   namespace id = clang::driver::options;
@@ -93,7 +98,7 @@ Expected<Options> parseOptions(ArrayRef<const char*> arguments) {
         return createStringError("--cce-auto-sync takes on or off, not '" + value + "'");
       }
       options.target.autoSync = value != "off";
-    } else {
+    } else if (!isVendorTuning(name)) {
       rest.push_back(arguments[i]);
     }
   }

@@ -124,6 +124,7 @@ void InitChecker::check(const Scene& scene, const MemoryEvent& event, const Reco
 
 void InitChecker::report(const Scene& scene, const Actor& actor, std::span<const Touch> operand,
                          bool wholly) {
+  if (!scene.verdict.selection.takesBlock(scene.shape.blockOf(actor.core))) return;
   for (const Touch& touch : operand) {
     const std::optional<Undefined> undefined = firstUndefined(*touch.buffer, touch.region);
     if (!undefined) continue;

@@ -129,6 +129,8 @@ void RaceChecker::report(const Current& now, const Series& earlier, Range bytes)
                                               : scene_->nameOfCore(side.core);
     };
     const Range near = earlier.membersNear(bytes);
+    Actor other = earlier.actor;
+    other.epoch = earlier.epochOf(near.end - 1);
     return at(
         *now.touch.buffer, bytes,
         scene_->finding(
@@ -138,7 +140,7 @@ void RaceChecker::report(const Current& now, const Series& earlier, Range bytes)
                         describeRange(now.touch.buffer->space, bytes), scene_->instructionOf(earlier.actor),
                         place(earlier.actor), verbOf(earlier.mode)),
             {scene_->siteOf(actor, nounOf(mode), now.touch.region.span()),
-             scene_->siteOf(earlier.actor, nounOf(earlier.mode), earlier.member(near.end - 1).span())}));
+             scene_->siteOf(other, nounOf(earlier.mode), earlier.member(near.end - 1).span())}));
   });
   if (finding != nullptr) advice_.advise(*finding, actor, mode, earlier, now.clocks);
 }

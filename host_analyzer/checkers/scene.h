@@ -36,6 +36,7 @@ struct Scene {
   LaunchShape shape;
   bool autoSync;
   StackId launchedAt;
+  LaunchId launch;
 
   std::string nameOfCore(u32 core) const { return coreName(soc.chip, shape, core); }
   const std::string& instructionOf(const Actor& actor) const {
@@ -51,7 +52,8 @@ struct Scene {
             std::string(access),
             instructionOf(actor),
             actor.stack,
-            bytes};
+            bytes,
+            Execution{launch, shape.blockOf(actor.core), actor.core, actor.epoch}};
   }
 
   Finding finding(Kind kind, std::string message, std::vector<FindingSite> sites) const {

@@ -98,6 +98,34 @@ class Child {
   bool ended_ = false;
 };
 
+// The checker that this one runs under, as in `npusan run -- ctest` when the tests use npusan too.
+// It gets a copy of the records, or it would conclude that no kernel ran.
+class OuterChecker {
+ public:
+  OuterChecker() {
+    const char* path = std::getenv(environment::kSocket);
+    if (path == nullptr) return;
+    sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
+    std::string_view(path).copy(address.sun_path, sizeof address.sun_path - 1);
+    FileDescriptor link(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    if (connect(link.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
+      socket_ = std::move(link);
+  }
+
+  // If it has gone, this checker's own verdict still stands.
+  void forward(const Chunk& chunk) {
+    for (std::string_view rest = chunk.bytes;
+         !rest.empty() && socket_.get() >= 0 && chunk.tag != RunEnd::kTag;) {
+      const ssize_t sent = TEMP_FAILURE_RETRY(send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL));
+      if (sent < 0) socket_ = FileDescriptor();
+      rest.remove_prefix(std::max<ssize_t>(sent, 0));
+    }
+  }
+
+ private:
+  FileDescriptor socket_;
+};
+
 class Collector {
  public:
   explicit Collector(std::function<void(const Chunk&)> consume) : consume_(std::move(consume)) {}
@@ -158,11 +186,16 @@ class Collector {
 std::optional<std::string> runAndCollect(const std::vector<std::string>& command,
                                          const std::map<std::string, std::string>& environment,
                                          const std::function<void(const Chunk&)>& consume) {
+  OuterChecker outer;
   const Listener listener;
   setenv(environment::kSocket, listener.path().c_str(), 1);
   for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);
   Child child(command);
-  return Collector(consume).collect(listener, child);
+  const auto share = [&](const Chunk& chunk) {
+    outer.forward(chunk);
+    consume(chunk);
+  };
+  return Collector(share).collect(listener, child);
 }
 
 }  // namespace npusan

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "host_analyzer/replay/options.h"
-#include "host_analyzer/report/verdict.h"
+#include "host_analyzer/report/renderers.h"
 
 namespace npusan {
 
@@ -13,8 +13,14 @@ namespace npusan {
 struct CheckOptions {
   AnalysisOptions analysis;
   bool redundantSync = false;
+  Selection selection;
+  std::vector<std::string> suppressions;
+  std::vector<std::string> baselines;
   std::vector<std::string> reports;  // FORMAT or FORMAT:FILE
-  Severity failOn = Severity::error;
+  std::string logFile;
+  ReportOptions report;
+  std::string colour = "auto";
+  std::optional<double> progressSeconds;
 };
 
 struct RunOptions {
@@ -25,8 +31,10 @@ struct RunOptions {
   std::string onFull = "wait";
 };
 
-ExitStatus runCommand(const RunOptions& run, const CheckOptions& check);
-ExitStatus checkCommand(const std::vector<std::string>& dumps, const CheckOptions& check);
+ExitStatus runCommand(const RunOptions& run, const CheckOptions& options);
+ExitStatus checkCommand(const std::vector<std::string>& paths, const CheckOptions& options);
 ExitStatus printCommand(const std::string& dump, bool jsonLines);
+// With no kind, lists them.
+ExitStatus explainCommand(const std::string& kind);
 
 }  // namespace npusan

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <set>
 
 #include "recorder/messages.h"
 
@@ -19,6 +20,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   std::error_code absent;
   const std::filesystem::file_status existing = std::filesystem::symlink_status(path_, absent);
   if (!exists(existing) || is_regular_file(existing)) draft_ = fmt::format("{}.{}.part", path_, getpid());
+  std::filesystem::create_directories(std::filesystem::path(path_).parent_path(), absent);
   constexpr mode_t kReadWrite = 0666;
   file_ = FileDescriptor(
       open((draft_.empty() ? path_ : draft_).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kReadWrite));
@@ -40,6 +42,47 @@ void OutputFile::write(std::string_view bytes) {
 void OutputFile::commit() {
   if (!draft_.empty() && rename(draft_.c_str(), path_.c_str()) != 0) failWithErrno("cannot write " + path_);
   draft_.clear();
+}
+
+std::string readFile(const std::string& path) {
+  const Stream file(std::fopen(path.c_str(), "re"));
+  std::string text;
+  for (char block[BUFSIZ]; file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0;)
+    text.append(block, std::fread(block, 1, sizeof block, file.get()));
+  if (!file || std::ferror(file.get()) != 0) failWithErrno("cannot read " + path);
+  return text;
+}
+
+bool isRegularFile(const std::string& path) {
+  std::error_code absent;
+  return std::filesystem::is_regular_file(path, absent);
+}
+
+bool isTerminal(std::FILE* stream) {
+  const char* type = std::getenv("TERM");
+  return isatty(fileno(stream)) != 0 && (type == nullptr || std::string_view(type) != "dumb");
+}
+
+std::vector<std::string> findDumps(const std::vector<std::string>& paths) {
+  namespace fs = std::filesystem;
+  std::vector<std::string> dumps;
+  std::set<fs::path> seen;
+  std::error_code absent;
+  for (const std::string& path : paths) {
+    std::set<fs::path> files = {path};
+    if (fs::is_directory(path, absent)) {
+      files.clear();
+      for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
+        if (entry.path().extension() == ".npurec" && !entry.is_directory()) files.insert(entry);
+      }
+      // A shard that left nothing behind must not pass as clean.
+      if (files.empty()) throw UsageError("there is no *.npurec file under " + path);
+    }
+    for (const fs::path& file : files) {
+      if (!isRegularFile(file) || seen.insert(fs::canonical(file)).second) dumps.push_back(file);
+    }
+  }
+  return dumps;
 }
 
 std::optional<std::string> readDump(const std::string& path,

@@ -3,11 +3,14 @@
 
 #include <unistd.h>
 
+#include <cstdio>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "recorder/chunk.h"
 
@@ -37,7 +40,12 @@ class FileDescriptor {
   int fd_;
 };
 
-// Written under another name, so that it appears whole or not at all.
+struct CloseStream {
+  void operator()(std::FILE* stream) const { std::fclose(stream); }
+};
+using Stream = std::unique_ptr<std::FILE, CloseStream>;
+
+// Written under another name, so that it appears whole or not at all. Its folder is made if need be.
 class OutputFile {
  public:
   explicit OutputFile(std::string path);
@@ -45,6 +53,7 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  bool isRegular() const { return !draft_.empty(); }
   void write(std::string_view bytes);
   void commit();
 
@@ -53,6 +62,14 @@ class OutputFile {
   std::string draft_;  // empty when writing to a device or a pipe, or once committed
   FileDescriptor file_;
 };
+
+std::string readFile(const std::string& path);
+bool isRegularFile(const std::string& path);
+// One that understands escape sequences.
+bool isTerminal(std::FILE* stream);
+
+// The files among `paths`, and the *.npurec under the folders among them, each once.
+std::vector<std::string> findDumps(const std::vector<std::string>& paths);
 
 // Passes each chunk of a dump to `consume`, as far as the dump is whole. Returns the damage, if any.
 std::optional<std::string> readDump(const std::string& path,

@@ -1,14 +1,26 @@
 // The command line of `npusan`.
 #include <CLI/CLI.hpp>
 
-#include "host_analyzer/cli/commands.h"
-#include "host_analyzer/cli/files.h"
+#include "host_analyzer/cli/arguments.h"
+#include "host_analyzer/cli/needless_options.h"
+#include "host_analyzer/cli/reports.h"
 #include "host_analyzer/report/words.h"
 #include "recorder/ring.h"
 #include "recorder/soc.h"
 
 namespace npusan {
 namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  npusan-cc --sanitizer add.asc -o add && npusan run -- ./add
+  npusan run --report sarif:npusan.sarif --report html:npusan.html -- ctest
+  npusan run --dump shard1.npurec -- ./tests.sh
+  npusan check dumps/ --baseline known.json --report github
+  npusan explain race
+
+Exit status: 0 clean, 1 errors found, 2 bad usage or input, 3 incomplete check, 4 the program failed)";
+
+constexpr size_t kDefaultPrintLimit = 100;
 
 template <NamedEnum Enum>
 std::map<std::string, Enum> choicesOf() {
@@ -18,31 +30,119 @@ std::map<std::string, Enum> choicesOf() {
   return choices;
 }
 
-void addCheckOptions(CLI::App& command, CheckOptions& check) {
-  const auto chooseTools = [&check](const std::vector<std::string>& names) {
+// Help and completion both read the choices from the type name.
+CLI::Option* oneOf(CLI::Option* option, const std::string& choices) {
+  return option->type_name(choices)->check(CLI::IsMember(CLI::detail::split(choices, '|')).description(""));
+}
+
+CLI::Option* wholeNumber(CLI::Option* option) {
+  return option->type_name("N")->check([](const std::string& value) {
+    return value.find_first_not_of("0123456789") == value.npos ? "" : "'" + value + "' is not a whole number";
+  });
+}
+
+template <class Item>
+CLI::Option* addList(CLI::App& command, const std::string& name, std::vector<Item>& list,
+                     const std::string& help) {
+  return command.add_option(name, list, help)->allow_extra_args(false)->take_all();
+}
+
+CLI::Option* addAction(CLI::App& command, const std::string& name, const std::string& help,
+                       const std::function<void(const std::string&)>& action) {
+  return command.add_option_function<std::string>(name, action, help);
+}
+
+void addAnalysisOptions(CLI::App& command, CheckOptions& check) {
+  command.option_defaults()->group("What to check");
+  const auto chooseTools = [&check](const Words& names) {
     check.analysis.tools.reset();
     for (const std::string& name : names) check.analysis.tools.set(indexOf(choicesOf<Tool>().at(name)));
   };
-  command
-      .add_option_function<std::vector<std::string>>("-t,--tool", chooseTools,
-                                                     "A check to make; repeatable. Default: all four")
-      ->check(CLI::IsMember(choicesOf<Tool>()))
-      ->allow_extra_args(false);
-  command.add_option("--report", check.reports, "A report to write; repeatable. Formats: text, json")
-      ->type_name("FORMAT[:FILE]")
-      ->allow_extra_args(false);
-  const auto failOn = [&check](const std::string& name) { check.failOn = choicesOf<Severity>().at(name); };
-  command
-      .add_option_function<std::string>("--fail-on", failOn,
-                                        "The least severity that gives status 1. Default: error")
-      ->check(CLI::IsMember({"error", "warning"}));
+  oneOf(command.add_option_function<Words>("-t,--tool", chooseTools, "Repeatable. Default: all four"),
+        "memcheck|racecheck|initcheck|synccheck")
+      ->allow_extra_args(false)
+      ->take_all();
   command.add_flag("--strict-init", check.analysis.strictInit,
                    "Report every read of an undefined byte, padding included");
+  command.add_flag("--leak-check", check.analysis.leakCheck, "Report GM that is never freed");
+  command.add_flag("--check-unused-memory", check.analysis.unusedMemory, "Report GM that is never used");
   command.add_flag("--redundant-sync", check.redundantSync,
                    "Note barriers and flag pairs that could be removed");
+
+  command.option_defaults()->group("Which findings count");
+  addList(command, "--kernel-name", check.selection.kernels,
+          "Only kernels whose name contains this; repeatable");
+  wholeNumber(addList(command, "--launch", check.selection.launches, "Only this launch, from 0; repeatable"))
+      ->delimiter(',');
+  wholeNumber(addList(command, "--block-id", check.selection.blocks, "Only this block; repeatable"))
+      ->delimiter(',');
+  addList(command, "--suppressions", check.suppressions, "Not those that match an entry; repeatable")
+      ->type_name("FILE");
+  addList(command, "--baseline", check.baselines, "Not those in an earlier JSON report; repeatable")
+      ->type_name("FILE");
+  oneOf(
+      addAction(command, "--fail-on", "The least severity that gives status 1. Default: error",
+                [&check](const std::string& name) { check.report.failOn = choicesOf<Severity>().at(name); }),
+      "error|warning");
+}
+
+void addReportOptions(CLI::App& command, CheckOptions& check) {
+  command.option_defaults()->group("Reports");
+  addList(command, "--report", check.reports, "Add :FILE to write it to a file; repeatable. Default: text")
+      ->type_name(fmt::format("{}", fmt::join(reportFormats(), "|")));
+  const auto setRoots = [&check](const Words& roots) { check.report.sources = SourceTree(roots); };
+  command
+      .add_option_function<Words>("--source-root", setRoots,
+                                  "What paths are relative to; repeatable. Default: the git checkout")
+      ->type_name("DIR")
+      ->allow_extra_args(false)
+      ->take_all();
+  wholeNumber(command.add_option("--print-limit", check.report.printLimit,
+                                 "Findings to print in text, github and markdown; 0 for all. Default: 100"));
+  command.add_option("--log-file", check.logFile, "Write the text report here, and print only its summary")
+      ->type_name("FILE");
+  oneOf(addAction(command, "--log-level", "With error, warnings and notes are not printed",
+                  [&check](const std::string& level) {
+                    check.report.leastPrinted = level == "error" ? Severity::error : Severity::note;
+                  }),
+        "info|warn|error");
+  command.add_flag("--full-backtrace", check.report.fullStacks, "Print the library's frames too");
+  oneOf(command.add_option("--color", check.colour, "Default: on a terminal, unless NO_COLOR is set"),
+        "auto|always|never");
+  command
+      .add_option_function<double>(
+          "--progress", [&check](double seconds) { check.progressSeconds = seconds; },
+          "Time between progress lines; 0 for none. Default: 2 on a terminal, else 60")
+      ->type_name("SECONDS")
+      ->check(CLI::NonNegativeNumber.description(""));
+}
+
+void addNeedlessOptions(CLI::App& command) {
+  command.option_defaults()->group("Accepted from msSanitizer, and not needed");
+  for (const NeedlessOption& option : kNeedlessOptions) {
+    const std::string name(option.name);
+    const std::string reason(option.reason);
+    const auto explain = [name, reason](const auto& /*value*/) {
+      fmt::print(stderr, "npusan: note: {} is not needed: {}\n", name, reason);
+    };
+    switch (option.value) {
+      case NeedlessOption::Value::Switch: command.add_flag_function(name, explain, reason); break;
+      case NeedlessOption::Value::Number: wholeNumber(addAction(command, name, reason, explain)); break;
+      case NeedlessOption::Value::Word:
+        oneOf(addAction(command, name, reason, explain), std::string(option.words));
+        break;
+    }
+  }
+}
+
+void addCheckOptions(CLI::App& command, CheckOptions& check) {
+  addAnalysisOptions(command, check);
+  addReportOptions(command, check);
+  addNeedlessOptions(command);
 }
 
 void addRunOptions(CLI::App& command, RunOptions& run) {
+  command.set_version_flag("-v,--version", "npusan " NPUSAN_VERSION);
   command.add_option("--dump", run.dump, "Also keep the records")->type_name("FILE");
   command
       .add_option("--soc", run.soc,
@@ -51,72 +151,83 @@ void addRunOptions(CLI::App& command, RunOptions& run) {
       ->check([](const std::string& name) { return findSoc(name) ? "" : "unknown SoC '" + name + "'"; });
   command.add_option("--ring-size", run.ringBytes, "Bytes of ring for each core. Default: 65536")
       ->check(CLI::Range(kMinRingBytes, kMaxRingBytes));
-  command.add_option("--on-full", run.onFull, "What a core does when its ring is full. Default: wait")
-      ->check(CLI::IsMember({"wait", "drop"}));
-  command.prefix_command();
+  oneOf(command.add_option("--on-full", run.onFull, "What a core does when its ring is full. Default: wait"),
+        "wait|drop");
 }
 
-// `npusan [options] [--] PROGRAM` is short for run. Everything after `--` is the program's.
-std::vector<std::string> normalise(std::vector<std::string> words, const CLI::App& app,
-                                   std::vector<std::string>& program) {
-  if (const auto separator = std::ranges::find(words, "--"); separator != words.end()) {
-    program.assign(separator + 1, words.end());
-    words.erase(separator, words.end());
+Grammar grammarOf(const CLI::App& app) {
+  Grammar grammar;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    auto& options = grammar[command->get_name()];
+    for (const CLI::Option* option : command->get_options()) {
+      OptionSyntax syntax{option->get_items_expected_max() > 0,
+                          CLI::detail::split(option->get_type_name(), '|')};
+      if (syntax.choices.size() < 2) syntax.choices.clear();
+      for (const std::string& name : option->get_snames()) options["-" + name] = syntax;
+      for (const std::string& name : option->get_lnames()) options["--" + name] = syntax;
+    }
   }
-  const auto isCommand = [&](const CLI::App* command) { return command->get_name() == words.front(); };
-  const bool asksAbout = words.size() == 1 && (words[0] == "-h" || words[0] == "--help" || words[0] == "-v" ||
-                                               words[0] == "--version");
-  if (words.empty() ? !program.empty() : !asksAbout && app.get_subcommands(isCommand).empty())
-    words.insert(words.begin(), "run");
-  // An instrumented program that was started on its own passes this.
-  if (std::erase(words, "--options-from-environment") > 0 && std::getenv("NPUSAN_OPTIONS") != nullptr) {
-    for (const std::string& word : CLI::detail::split_up(std::getenv("NPUSAN_OPTIONS")))
-      words.push_back(word);
-  }
+  for (const KindInfo& kind : kKinds) grammar["explain"][""].choices.emplace_back(kind.name);
+  return grammar;
+}
+
+// An instrumented program that was started on its own passes this, and so does npusan_add_test.
+Words withEnvironmentOptions(Words words) {
+  if (words.size() < 2 || words[1] != "--options-from-environment") return words;
+  const char* text = std::getenv("NPUSAN_OPTIONS");
+  const Words options = CLI::detail::split_up(text == nullptr ? "" : text);
+  words.insert(words.erase(words.begin() + 1), options.begin(), options.end());
   return words;
 }
 
-int dispatch(const std::vector<std::string>& arguments) {
+int dispatch(const Words& arguments) {
   CLI::App app("npusan: a memory sanitizer for Ascend AI Core kernels", "npusan");
   app.set_version_flag("-v,--version", "npusan " NPUSAN_VERSION);
   app.require_subcommand(1);
-  CheckOptions check;
+  app.footer(kExamples);
+  app.option_defaults()->take_last();
+  CheckOptions check{.report = {.printLimit = kDefaultPrintLimit}};
   RunOptions run;
-  std::vector<std::string> dumps;
+  Words dumps;
   std::string dump;
   std::string format = "text";
+  std::string kind;
 
   CLI::App* runner =
       app.add_subcommand("run", "Run, record and check: npusan run [options] -- PROGRAM [ARG...]");
   addRunOptions(*runner, run);
   addCheckOptions(*runner, check);
-  CLI::App* checker = app.add_subcommand("check", "Check the records in dumps");
-  checker->add_option("DUMP", dumps, "From npusan run --dump");
+  CLI::App* checker = app.add_subcommand("check", "Check the records in dumps, and merge the findings");
+  checker->add_option("DUMP", dumps, "From npusan run --dump, or a folder of *.npurec")->take_all();
   addCheckOptions(*checker, check);
   CLI::App* printer = app.add_subcommand("print", "Show a dump's records with their footprints");
   printer->add_option("DUMP", dump, "From npusan run --dump")->required();
-  printer->add_option("--format", format)->check(CLI::IsMember({"text", "jsonl"}));
+  oneOf(printer->add_option("--format", format), "text|jsonl");
+  CLI::App* explainer = app.add_subcommand("explain", "Say what a kind of finding means, and how to fix it");
+  explainer->add_option("KIND", kind, "Without it, the kinds are listed");
 
-  std::vector<std::string> afterSeparator;
+  const Grammar grammar = grammarOf(app);
+  // For the shell's completion script.
+  if (!arguments.empty() && arguments.front() == "--complete") {
+    for (const std::string& word : completions({arguments.begin() + 1, arguments.end()}, grammar))
+      fmt::print("{}\n", word);
+    return 0;
+  }
+  const CommandLine line = splitCommandLine(withEnvironmentOptions(arguments), grammar);
   try {
-    const std::vector<std::string> words = normalise(arguments, app, afterSeparator);
-    app.parse(std::vector(words.rbegin(), words.rend()));
+    app.parse(Words(line.own.rbegin(), line.own.rend()));
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
     throw UsageError(std::string(error.what()) + "; see npusan --help");
   }
 
+  if (explainer->parsed()) return indexOf(explainCommand(kind));
   if (printer->parsed()) return indexOf(printCommand(dump, format == "jsonl"));
   if (checker->parsed()) {
-    dumps.insert(dumps.end(), afterSeparator.begin(), afterSeparator.end());
     if (dumps.empty()) throw UsageError("no dump to check; see npusan --help");
     return indexOf(checkCommand(dumps, check));
   }
-  run.command = runner->remaining();
-  if (!run.command.empty() && run.command.front().starts_with('-'))
-    throw UsageError("unknown option " + run.command.front());
-  if (!run.command.empty() && !afterSeparator.empty()) run.command.emplace_back("--");
-  run.command.insert(run.command.end(), afterSeparator.begin(), afterSeparator.end());
+  run.command = line.program;
   if (run.command.empty()) throw UsageError("no program to run; see npusan --help");
   return indexOf(runCommand(run, check));
 }

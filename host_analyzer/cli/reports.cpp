@@ -1,37 +1,96 @@
 #include "host_analyzer/cli/reports.h"
 
-#include <algorithm>
-#include <map>
+#include <fmt/format.h>
 
-#include "host_analyzer/report/renderers.h"
+#include <algorithm>
+#include <filesystem>
 
 namespace npusan {
+namespace {
 
-Reports::Reports(const std::vector<std::string>& requests, std::FILE* console) : console_(console) {
-  const std::map<std::string, std::string (*)(const Verdict&)> formats = {{"text", renderText},
-                                                                          {"json", renderJson}};
-  for (const std::string& request : requests) {
-    const size_t colon = request.find(':');
-    const auto format = formats.find(request.substr(0, colon));
-    if (format == formats.end())
-      throw UsageError("--report takes text or json, not '" + request.substr(0, colon) + "'");
-    Report& report = reports_.emplace_back(format->second);
-    if (colon != std::string::npos) report.file.emplace(request.substr(colon + 1));
-  }
-  if (std::ranges::all_of(reports_, [](const Report& report) { return report.file.has_value(); }))
-    reports_.emplace_front(renderText);
+struct Format {
+  std::string_view name;
+  std::string (*render)(const Verdict&, const ReportOptions&);
+};
+
+constexpr Format kFormats[] = {{"text", renderText},         {"json", renderJson},
+                               {"sarif", renderSarif},       {"junit", renderJunit},
+                               {"html", renderHtml},         {"github", renderGithub},
+                               {"markdown", renderMarkdown}, {"suppressions", renderSuppressions}};
+
+std::string renderSummary(const Verdict& verdict, const ReportOptions& /*options*/) {
+  return fmt::format("npusan: {}\n", summaryOf(verdict));
 }
 
-void Reports::write(const Verdict& verdict) {
-  for (Report& report : reports_) {
-    const std::string text = report.render(verdict);
-    if (report.file) {
-      report.file->write(text);
-      report.file->commit();
-    } else if (std::fwrite(text.data(), 1, text.size(), console_) != text.size() ||
-               std::fflush(console_) != 0) {
-      failWithErrno("cannot write the report");
+void put(std::FILE* stream, const std::string& text, const std::string& what) {
+  if (stream == nullptr || std::fwrite(text.data(), 1, text.size(), stream) != text.size() ||
+      std::fflush(stream) != 0) {
+    failWithErrno("cannot write " + what);
+  }
+}
+
+bool wantsColour(const std::string& choice, std::FILE* console) {
+  const char* refused = std::getenv("NO_COLOR");
+  return choice == "auto" ? isTerminal(console) && (refused == nullptr || *refused == '\0')
+                          : choice == "always";
+}
+
+}  // namespace
+
+std::vector<std::string> reportFormats() {
+  std::vector<std::string> names;
+  for (const Format& format : kFormats) names.emplace_back(format.name);
+  return names;
+}
+
+Reports::Reports(const CheckOptions& check, const std::vector<std::string>& dumps, std::FILE* console)
+    : check_(&check), console_(console) {
+  const auto identityOf = [](const std::string& path) {
+    return std::filesystem::absolute(path).lexically_normal();
+  };
+  std::set<std::filesystem::path> taken;
+  for (const std::string& dump : dumps) {
+    if (!dump.empty()) taken.insert(identityOf(dump));
+  }
+  std::vector<std::string> requests = check.reports;
+  if (!check.logFile.empty()) requests.push_back("text:" + check.logFile);
+  for (const std::string& request : requests) {
+    const size_t colon = request.find(':');
+    const auto* format = std::ranges::find(kFormats, request.substr(0, colon), &Format::name);
+    if (format == std::end(kFormats)) {
+      throw UsageError(fmt::format("--report takes one of {}, not '{}'", fmt::join(reportFormats(), ", "),
+                                   request.substr(0, colon)));
     }
+    Report& report = reports_.emplace_back(format->render);
+    if (colon == std::string::npos) continue;
+    const std::string path = request.substr(colon + 1);
+    if (path.empty()) throw UsageError(fmt::format("--report {} needs a file after the colon", request));
+    if (!path.starts_with("/dev/") && !taken.insert(identityOf(path)).second)
+      throw UsageError(path + " is named twice; each report and dump needs its own file");
+    report.file.emplace(path);
+  }
+  if (std::ranges::all_of(reports_, [](const Report& report) { return report.file.has_value(); }))
+    reports_.emplace_front(check.logFile.empty() ? renderText : renderSummary);
+}
+
+bool Reports::has(Renderer render) const { return std::ranges::count(reports_, render, &Report::render) > 0; }
+
+bool Reports::drawsRaces() const { return has(renderHtml); }
+
+// Files come first, so that they exist even if the console has been closed.
+void Reports::write(const Verdict& verdict) {
+  ReportOptions options = check_->report;
+  for (Report& report : reports_) {
+    if (!report.file) continue;
+    report.file->write(report.render(verdict, options));
+    report.file->commit();
+  }
+  const char* summary = std::getenv("GITHUB_STEP_SUMMARY");
+  if (has(renderGithub) && summary != nullptr && *summary != '\0')
+    put(Stream(std::fopen(summary, "ae")).get(), renderMarkdown(verdict, options) + "\n", summary);
+  for (const Report& report : reports_) {
+    options.colour = report.render == renderText && wantsColour(check_->colour, console_);
+    if (!report.file) put(console_, report.render(verdict, options), "the report");
   }
 }
 

@@ -4,25 +4,33 @@
 #include <cstdio>
 #include <list>
 
+#include "host_analyzer/cli/commands.h"
 #include "host_analyzer/cli/files.h"
-#include "host_analyzer/report/verdict.h"
 
 namespace npusan {
+
+std::vector<std::string> reportFormats();
 
 class Reports {
  public:
   // Opens the files at once, so that a bad path is not found out after a long run. Unless some
-  // report goes to `console`, text does.
-  Reports(const std::vector<std::string>& requests, std::FILE* console);
+  // report goes to `console`, text does. No report may replace one of `dumps`.
+  Reports(const CheckOptions& check, const std::vector<std::string>& dumps, std::FILE* console);
 
+  bool drawsRaces() const;
   void write(const Verdict& verdict);
 
  private:
+  using Renderer = std::string (*)(const Verdict&, const ReportOptions&);
+
   struct Report {
-    std::string (*render)(const Verdict&);
+    Renderer render;
     std::optional<OutputFile> file;
   };
 
+  bool has(Renderer render) const;
+
+  const CheckOptions* check_;
   std::FILE* console_;
   std::list<Report> reports_;
 };

@@ -118,6 +118,7 @@ void ProcessReplay::on(const HostTransfer& transfer) {
 void ProcessReplay::on(const LaunchBegin& begin) {
   requireNoLaunch();
   if (!begin.shape.valid()) throw MalformedData("a launch has no cores, or more than the limit");
+  const LaunchId id = verdict_->beginLaunch(begin.kernel, begin.shape.blocks, begin.instrumented);
   if (!begin.instrumented) {
     verdict_->noteGap(fmt::format("{} was not instrumented: compile it with npusan-cc --cce-enable-sanitizer",
                                   begin.kernel));
@@ -127,7 +128,7 @@ void ProcessReplay::on(const LaunchBegin& begin) {
   }
   ++verdict_->launches;
   launch_.emplace(Scene{*verdict_, program_, racingReads_, std::string(begin.kernel), begin.soc, begin.shape,
-                        begin.autoSync, program_.stackOf(begin.stack)},
+                        begin.autoSync, program_.stackOf(begin.stack), id},
                   allocations_, init_, *options_);
 }
 

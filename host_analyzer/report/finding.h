@@ -57,6 +57,21 @@ constexpr KindInfo kKinds[] = {
 
 constexpr const KindInfo& infoOf(Kind kind) { return kKinds[indexOf(kind)]; }
 
+struct LaunchId {
+  u32 run = 0;     // which of the dumps
+  u64 number = 0;  // counted from 0 in each, as `npusan print` does
+
+  auto operator<=>(const LaunchId&) const = default;
+};
+
+// Which record of which core an instruction is.
+struct Execution {
+  LaunchId launch;
+  u32 block;
+  u32 core;
+  u32 epoch;
+};
+
 // Empty strings do not apply.
 struct FindingSite {
   std::string core;  // or "host"
@@ -65,6 +80,7 @@ struct FindingSite {
   std::string instruction;
   StackId stack = kNoStack;
   std::optional<Range> bytes;  // the span that it accesses
+  std::optional<Execution> execution;
 };
 
 // The allocation, on-chip buffer or tensor that a finding is about.
@@ -72,6 +88,18 @@ struct FindingBuffer {
   std::string description;
   Range bounds;
   StackId allocatedAt = kNoStack;
+};
+
+// One of the instructions around the two accesses of a race.
+struct Step {
+  std::string core;
+  Pipe pipe;
+  std::string instruction;
+  std::string operands;  // of a synchronisation
+  StackId stack;
+  u64 skipped = 0;                   // instructions of this core left out before it
+  std::optional<size_t> site;        // of the finding, if it is one of the two
+  std::optional<size_t> releasedBy;  // the step that ends this wait
 };
 
 struct Finding {
@@ -86,6 +114,7 @@ struct Finding {
   std::string assumption;  // an unsettled hardware rule that it rests on
   Severity severity = infoOf(kind).severity;
   u64 count = 1;
+  std::vector<Step> steps;  // in each core's program order; only for the HTML report
 };
 
 }  // namespace npusan

@@ -1,7 +1,8 @@
 #include "host_analyzer/report/json.h"
 
+#include "host_analyzer/report/explanations.h"
 #include "host_analyzer/report/renderers.h"
-#include "recorder/names.h"
+#include "host_analyzer/report/words.h"
 
 namespace npusan {
 namespace {
@@ -15,67 +16,125 @@ void putRange(Json& object, Range range) {
   object["size"] = range.size();
 }
 
-Json siteJson(const FindingSite& site, const Stacks& stacks) {
-  Json json = Json::object();
-  putText(json, "core", site.core);
-  putText(json, "pipe", site.pipe);
-  putText(json, "access", site.access);
-  putText(json, "instruction", site.instruction);
-  if (site.bytes) putRange(json, *site.bytes);
-  json["stack"] = stackJson(stacks, site.stack);
+Json frameJson(const Frame& frame) {
+  if (frame.file.empty()) return {{"pc", frame.pc}};
+  Json json = {
+      {"file", frame.file}, {"line", frame.line}, {"column", frame.column}, {"function", frame.function}};
+  if (frame.library) json["library"] = true;
   return json;
 }
 
-Json findingJson(const Finding& finding, const Verdict& verdict) {
-  Json json = {{"kind", infoOf(finding.kind).name},
-               {"severity", nameOf(finding.severity)},
-               {"count", finding.count},
-               {"fingerprint", verdict.fingerprintOf(finding)},
-               {"message", finding.message}};
-  putText(json, "fix", finding.fix);
-  putText(json, "assumption", finding.assumption);
-  putText(json, "kernel", finding.kernel);
-  if (finding.space) {
-    json["space"] = nameOf(*finding.space);
-    putRange(json, finding.bytes);
+class JsonWriter {
+ public:
+  // With `sources`, frames get the repository's path and their line's text.
+  JsonWriter(const Verdict& verdict, const SourceTree* sources) : verdict_(&verdict), sources_(sources) {}
+
+  Json report() const {
+    Json json = {{"schema", 1},
+                 {"complete", verdict_->complete()},
+                 {"records", verdict_->records},
+                 {"launches", verdict_->launches},
+                 {"kernels", verdict_->kernels}};
+    if (!verdict_->complete()) json["incomplete"] = verdict_->gaps;
+    if (!verdict_->warnings.empty()) json["warnings"] = verdict_->warnings;
+    if (verdict_->programExitCode != 0) json["program_status"] = verdict_->programExitCode;
+    json["findings"] = Json::array();
+    for (const Finding& active : verdict_->findings) json["findings"].push_back(finding(active));
+    for (const Finding& known : verdict_->baselined) json["baselined"].push_back(finding(known));
+    for (const Finding& silenced : verdict_->suppressed) json["suppressed"].push_back(finding(silenced));
+    return json;
   }
-  if (const std::optional<FindingBuffer>& buffer = finding.buffer) {
-    json["buffer"] = {{"description", buffer->description}};
-    putRange(json["buffer"], buffer->bounds);
-    if (buffer->allocatedAt != kNoStack)
-      json["buffer"]["stack"] = stackJson(verdict.stacks, buffer->allocatedAt);
+
+ private:
+  Json frame(const Frame& frame) const {
+    Json json = frameJson(frame);
+    if (sources_ == nullptr || frame.file.empty()) return json;
+    json["file"] = sources_->pathOf(frame);
+    putText(json, "text", printable(frame.text));
+    return json;
   }
-  json["sites"] = Json::array();
-  for (const FindingSite& site : finding.sites) json["sites"].push_back(siteJson(site, verdict.stacks));
-  return json;
-}
+
+  Json stack(StackId id) const {
+    Json frames = Json::array();
+    for (const Frame& each : verdict_->stacks.frames(id)) frames.push_back(frame(each));
+    return frames;
+  }
+
+  Json site(const FindingSite& site) const {
+    Json json = Json::object();
+    putText(json, "core", site.core);
+    putText(json, "pipe", site.pipe);
+    putText(json, "access", site.access);
+    putText(json, "instruction", site.instruction);
+    if (site.bytes) putRange(json, *site.bytes);
+    if (site.execution) {
+      json["launch"] = site.execution->launch.number;
+      json["block"] = site.execution->block;
+    }
+    json["stack"] = stack(site.stack);
+    return json;
+  }
+
+  Json step(const Step& step) const {
+    Json json = {{"core", step.core},
+                 {"pipe", nameOf(step.pipe)},
+                 {"instruction", step.instruction},
+                 {"frame", frame(userFrame(verdict_->stacks, step.stack))}};
+    putText(json, "operands", step.operands);
+    if (step.skipped > 0) json["skipped"] = step.skipped;
+    if (step.site) json["site"] = *step.site;
+    if (step.releasedBy) json["releasedBy"] = *step.releasedBy;
+    return json;
+  }
+
+  Json finding(const Finding& finding) const {
+    Json json = {{"kind", infoOf(finding.kind).name},
+                 {"severity", nameOf(finding.severity)},
+                 {"count", finding.count},
+                 {"fingerprint", verdict_->fingerprintOf(finding)},
+                 {"message", finding.message}};
+    putText(json, "fix", finding.fix);
+    putText(json, "assumption", finding.assumption);
+    putText(json, "kernel", finding.kernel);
+    if (finding.space) {
+      json["space"] = nameOf(*finding.space);
+      putRange(json, finding.bytes);
+    }
+    if (const std::optional<FindingBuffer>& buffer = finding.buffer) {
+      json["buffer"] = {{"description", buffer->description}};
+      putRange(json["buffer"], buffer->bounds);
+      if (buffer->allocatedAt != kNoStack) json["buffer"]["stack"] = stack(buffer->allocatedAt);
+    }
+    json["sites"] = Json::array();
+    for (const FindingSite& each : finding.sites) json["sites"].push_back(site(each));
+    if (sources_ == nullptr) return json;
+    for (const Step& each : finding.steps) json["steps"].push_back(step(each));
+    return json;
+  }
+
+  const Verdict* verdict_;
+  const SourceTree* sources_;
+};
 
 }  // namespace
 
 Json stackJson(const Stacks& stacks, StackId stack) {
   Json frames = Json::array();
-  for (const Frame& frame : stacks.frames(stack)) {
-    if (frame.file.empty()) {
-      frames.push_back({{"pc", frame.pc}});
-      continue;
-    }
-    frames.push_back(
-        {{"file", frame.file}, {"line", frame.line}, {"column", frame.column}, {"function", frame.function}});
-    if (frame.library) frames.back()["library"] = true;
-  }
+  for (const Frame& frame : stacks.frames(stack)) frames.push_back(frameJson(frame));
   return frames;
 }
 
-std::string renderJson(const Verdict& verdict) {
-  Json json = {{"schema", 1},
-               {"complete", verdict.complete()},
-               {"records", verdict.records},
-               {"launches", verdict.launches}};
-  if (!verdict.complete()) json["incomplete"] = verdict.gaps;
-  if (verdict.programExitCode != 0) json["program_status"] = verdict.programExitCode;
-  json["findings"] = Json::array();
-  for (const Finding& finding : verdict.findings) json["findings"].push_back(findingJson(finding, verdict));
-  return serialise(json, 1);
+std::string renderJson(const Verdict& verdict, const ReportOptions& /*options*/) {
+  return serialise(JsonWriter(verdict, nullptr).report(), 1);
+}
+
+std::string pageData(const Verdict& verdict, const ReportOptions& options) {
+  Json json = JsonWriter(verdict, &options.sources).report();
+  json["version"] = NPUSAN_VERSION;
+  json["summary"] = summaryOf(verdict);
+  for (const Kind kind : allKinds())
+    json["help"][std::string(infoOf(kind).name)] = explanationOf(kind).meaning;
+  return serialise(json, -1);
 }
 
 }  // namespace npusan

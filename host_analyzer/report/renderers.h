@@ -1,14 +1,51 @@
+// One function for each format of --report.
 #pragma once
 
 #include <string>
 
+#include "host_analyzer/report/source_tree.h"
 #include "host_analyzer/report/verdict.h"
 
 namespace npusan {
 
-// Reads like a compiler's diagnostics.
-std::string renderText(const Verdict& verdict);
+struct ReportOptions {
+  SourceTree sources;
+  Severity failOn = Severity::error;
+  bool fullStacks = false;  // library frames are not folded
+  bool colour = false;
+  // These two shorten the formats that end up in a log: text, github and markdown.
+  Severity leastPrinted = Severity::note;
+  size_t printLimit = 0;  // 0 for none
+};
 
-std::string renderJson(const Verdict& verdict);
+// Reads like a compiler's diagnostics.
+std::string renderText(const Verdict& verdict, const ReportOptions& options = {});
+std::string renderJson(const Verdict& verdict, const ReportOptions& options = {});
+std::string renderSarif(const Verdict& verdict, const ReportOptions& options);
+std::string renderJunit(const Verdict& verdict, const ReportOptions& options);
+std::string renderHtml(const Verdict& verdict, const ReportOptions& options);
+// Workflow commands, which GitHub Actions turns into annotations.
+std::string renderGithub(const Verdict& verdict, const ReportOptions& options);
+std::string renderMarkdown(const Verdict& verdict, const ReportOptions& options);
+// A suppressions file that covers every finding.
+std::string renderSuppressions(const Verdict& verdict, const ReportOptions& options);
+
+// The pieces that formats share.
+
+// The user's line where a site is, or the library's if the stack has no other.
+inline const Frame& userFrame(const Stacks& stacks, StackId stack) {
+  return stacks.top(stacks.userPart(stack));
+}
+inline const Frame& userFrame(const Stacks& stacks, const Finding& finding) {
+  return userFrame(stacks, finding.sites.empty() ? kNoStack : finding.sites.front().stack);
+}
+
+// The most severe first, up to the print limit.
+std::vector<const Finding*> printedFindings(const Verdict& verdict, const ReportOptions& options);
+std::string findingText(const Finding& finding, const Verdict& verdict, const ReportOptions& options);
+// Such as "1 error, 0 warnings in 624 records of 1 kernel run".
+std::string summaryOf(const Verdict& verdict);
+// The JSON report with source lines and steps, on one line.
+std::string pageData(const Verdict& verdict, const ReportOptions& options);
 
 }  // namespace npusan

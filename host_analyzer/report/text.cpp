@@ -28,18 +28,28 @@ size_t expressionLength(std::string_view code) {
   return std::max<size_t>(length, 1);
 }
 
-std::string excerptOf(const Frame& frame) {
+// ANSI colours, as Clang uses them.
+constexpr std::string_view kBold = "1";
+constexpr std::string_view kGreen = "1;32";
+constexpr std::string_view kSeverityColours[] = {"1;36", "1;35", "1;31"};
+
+std::string painted(std::string_view text, std::string_view colour, const ReportOptions& options) {
+  return options.colour ? fmt::format("\033[{}m{}\033[0m", colour, text) : std::string(text);
+}
+
+std::string excerptOf(const Frame& frame, const ReportOptions& options) {
   if (frame.text.empty()) return "";
   std::string text = fmt::format("    {:>5} | {}\n", frame.line, printable(frame.text));
   if (frame.column == 0 || frame.column > frame.text.size()) return text;
-  const size_t start = frame.column - 1;
-  return text + fmt::format("          | {:{}}{:~<{}}\n", "", start, '^',
-                            expressionLength(frame.text.substr(start)));
+  const std::string_view code = frame.text.substr(frame.column - 1);
+  const std::string underline = fmt::format("{:~<{}}", '^', charactersIn(code, expressionLength(code)));
+  return text + fmt::format("          | {:{}}{}\n", "", charactersIn(frame.text, frame.column - 1),
+                            painted(underline, kGreen, options));
 }
 
-std::string stackText(const std::vector<Frame>& frames) {
+std::string stackText(const std::vector<Frame>& frames, const ReportOptions& options) {
   std::string text;
-  const bool foldLibrary = !std::ranges::all_of(frames, &Frame::library);
+  const bool foldLibrary = !options.fullStacks && !std::ranges::all_of(frames, &Frame::library);
   for (auto frame = frames.begin(); frame != frames.end();) {
     if (frame->library && foldLibrary) {
       const auto end = std::find_if_not(frame, frames.end(), [](const Frame& next) { return next.library; });
@@ -48,58 +58,85 @@ std::string stackText(const std::vector<Frame>& frames) {
       frame = end;
     } else {
       text += fmt::format("    at {}{}{}\n{}", positionOf(*frame), frame->function.empty() ? "" : " in ",
-                          printable(frame->function), excerptOf(*frame));
+                          printable(frame->function), excerptOf(*frame, options));
       ++frame;
     }
   }
   return text;
 }
 
-std::string headingOf(const FindingSite& site) {
-  const std::string place =
-      site.core == "host" ? "the host" : site.core + (site.pipe.empty() ? "" : ", pipe " + site.pipe);
-  return printable(fmt::format("{} by {} on {}", site.access, site.instruction, place));
+std::string kernelText(const Finding& finding, const Verdict& verdict) {
+  if (finding.kernel.empty()) return "";
+  const bool numbered = verdict.launches > 1 && !finding.sites.empty() && finding.sites.front().execution;
+  return fmt::format(
+      "  kernel: {}{}\n", printable(finding.kernel),
+      numbered ? fmt::format(", launch {}", finding.sites.front().execution->launch.number) : "");
 }
 
-std::string findingText(const Finding& finding, const Stacks& stacks) {
-  const StackId primary = finding.sites.empty() ? kNoStack : stacks.userPart(finding.sites.front().stack);
-  std::string text =
-      fmt::format("{}: {}: {} [{}]\n", primary == kNoStack ? "npusan" : positionOf(stacks.top(primary)),
-                  nameOf(finding.severity), printable(finding.message), infoOf(finding.kind).name);
+}  // namespace
+
+std::vector<const Finding*> printedFindings(const Verdict& verdict, const ReportOptions& options) {
+  const size_t limit = options.printLimit == 0 ? verdict.findings.size() : options.printLimit;
+  std::vector<const Finding*> printed;
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
+    for (const Finding& finding : verdict.findings) {
+      if (finding.severity == severity && severity >= options.leastPrinted && printed.size() < limit)
+        printed.push_back(&finding);
+    }
+  }
+  return printed;
+}
+
+std::string findingText(const Finding& finding, const Verdict& verdict, const ReportOptions& options) {
+  const Stacks& stacks = verdict.stacks;
+  const Frame& primary = userFrame(stacks, finding);
+  std::string text = fmt::format(
+      "{}: {}: {} [{}]\n", painted(primary == Frame{} ? "npusan" : positionOf(primary), kBold, options),
+      painted(nameOf(finding.severity), kSeverityColours[indexOf(finding.severity)], options),
+      painted(printable(finding.message), kBold, options), infoOf(finding.kind).name);
   for (const FindingSite& site : finding.sites) {
-    text += fmt::format("  {}\n{}", headingOf(site), stackText(stacks.frames(site.stack)));
+    text += fmt::format("  {}\n{}", headingOf(site), stackText(stacks.frames(site.stack), options));
   }
   if (const std::optional<FindingBuffer>& buffer = finding.buffer) {
     text += fmt::format("  buffer: {}{}\n{}", printable(buffer->description),
                         buffer->allocatedAt == kNoStack ? "" : ", allocated",
-                        stackText(stacks.frames(buffer->allocatedAt)));
+                        stackText(stacks.frames(buffer->allocatedAt), options));
   }
-  if (!finding.kernel.empty()) text += fmt::format("  kernel: {}\n", printable(finding.kernel));
+  text += kernelText(finding, verdict);
   if (finding.count > 1) text += fmt::format("  seen {} times\n", finding.count);
   if (!finding.assumption.empty()) text += fmt::format("  assumes: {}\n", finding.assumption);
-  if (!finding.fix.empty()) text += fmt::format("  fix: {}\n", printable(finding.fix));
-  return text + "\n";
+  if (!finding.fix.empty())
+    text += fmt::format("  {}: {}\n", painted("fix", kGreen, options), printable(finding.fix));
+  return text;
 }
 
 std::string summaryOf(const Verdict& verdict) {
   const auto tally = [&](Severity severity) {
     return counted(std::ranges::count(verdict.findings, severity, &Finding::severity), nameOf(severity));
   };
-  return fmt::format("npusan: {}, {} in {} of {}{}{}\n", tally(Severity::error), tally(Severity::warning),
-                     counted(verdict.records, "record"), counted(verdict.launches, "kernel run"),
-                     verdict.complete() ? "" : "; the check is INCOMPLETE",
-                     verdict.programExitCode == 0
-                         ? ""
-                         : fmt::format("; the program exited with status {}", verdict.programExitCode));
+  std::string text = fmt::format("{}, {} in {} of {}", tally(Severity::error), tally(Severity::warning),
+                                 counted(verdict.records, "record"), counted(verdict.launches, "kernel run"));
+  if (!verdict.selection.takesAll()) text += "; filtered";
+  if (!verdict.suppressed.empty()) text += fmt::format("; {} suppressed", verdict.suppressed.size());
+  if (!verdict.baselined.empty()) text += fmt::format("; {} in the baseline", verdict.baselined.size());
+  if (!verdict.complete()) text += "; the check is INCOMPLETE";
+  if (verdict.programExitCode != 0)
+    text += fmt::format("; the program exited with status {}", verdict.programExitCode);
+  return text;
 }
 
-}  // namespace
-
-std::string renderText(const Verdict& verdict) {
+std::string renderText(const Verdict& verdict, const ReportOptions& options) {
   std::string text;
-  for (const Finding& finding : verdict.findings) text += findingText(finding, verdict.stacks);
+  const std::vector<const Finding*> printed = printedFindings(verdict, options);
+  for (const Finding* finding : printed) text += findingText(*finding, verdict, options) + "\n";
+  if (printed.size() < verdict.findings.size()) {
+    text += fmt::format("npusan: {} not printed; see --print-limit and --log-level\n",
+                        counted(verdict.findings.size() - printed.size(), "finding"));
+  }
+  for (const std::string& warning : verdict.warnings)
+    text += fmt::format("npusan: warning: {}\n", printable(warning));
   for (const std::string& gap : verdict.gaps) text += fmt::format("npusan: incomplete: {}\n", printable(gap));
-  return text + summaryOf(verdict);
+  return text + painted("npusan: " + summaryOf(verdict), kBold, options) + "\n";
 }
 
 }  // namespace npusan

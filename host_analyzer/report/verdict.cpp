@@ -29,6 +29,11 @@ std::string identityOf(const std::vector<Frame>& frames) {
 
 }  // namespace
 
+LaunchId Verdict::beginLaunch(std::string_view kernel, u32 blocks, bool instrumented) {
+  if (instrumented && selection.takesPartOf(kernel, nextLaunch_.number, blocks)) kernels.emplace(kernel);
+  return {nextLaunch_.run, nextLaunch_.number++};
+}
+
 void Verdict::noteGap(const std::string& cause) {
   if (std::ranges::find(gaps, cause) == gaps.end()) gaps.push_back(cause);
 }

@@ -5,7 +5,7 @@
 #include <map>
 #include <tuple>
 
-#include "host_analyzer/report/finding.h"
+#include "host_analyzer/report/selection.h"
 
 namespace npusan {
 
@@ -28,12 +28,16 @@ class Verdict {
   // Counts an occurrence. `make` is called for the first only, whose finding is then returned.
   template <class Make>
   Finding* add(FindingKey key, Make make, u64 occurrences = 1) {
+    if (!selection.takesAll() && !selection.takes(make())) return nullptr;
     const auto [entry, added] = byKey_.try_emplace(canonical(key), findings.size());
     if (added) findings.push_back(make());
     Finding& finding = findings[entry->second];
     finding.count = (added ? 0 : finding.count) + occurrences;
     return added ? &finding : nullptr;
   }
+
+  void beginRun() { nextLaunch_ = {runs_++, 0}; }
+  LaunchId beginLaunch(std::string_view kernel, u32 blocks, bool instrumented);
 
   // Says why not everything was checked. A repeated cause is kept once.
   void noteGap(const std::string& cause);
@@ -54,8 +58,14 @@ class Verdict {
   std::string fingerprintOf(const Finding& finding) const;
 
   Stacks& stacks;
+  Selection selection;
   std::deque<Finding> findings;  // in the order found
+  // These are counted, and fail nothing.
+  std::deque<Finding> suppressed;
+  std::deque<Finding> baselined;
   std::vector<std::string> gaps;
+  std::vector<std::string> warnings;  // about the check, not the program
+  std::set<std::string> kernels;      // that were checked and selected
   u64 records = 0;
   u64 launches = 0;  // that were checked
   int programExitCode = 0;
@@ -67,6 +77,8 @@ class Verdict {
   }
 
   std::map<FindingKey, size_t> byKey_;
+  u32 runs_ = 0;
+  LaunchId nextLaunch_;
 };
 
 }  // namespace npusan

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "host_analyzer/footprint/footprint.h"
-#include "host_analyzer/replay/stacks.h"
+#include "host_analyzer/report/finding.h"
 #include "recorder/names.h"
 
 namespace npusan {
@@ -31,7 +31,15 @@ inline std::string lineOf(const Frame& frame) {
                             : fmt::format("{}:{}", frame.file, frame.line);
 }
 
-// Text from a dump, with no control characters left to act on a terminal.
+// Text from a dump as valid UTF-8, with no control characters left to act on a terminal.
 std::string printable(std::string_view text);
+
+// How many characters the first `bytes` of a source line hold.
+size_t charactersIn(std::string_view line, size_t bytes);
+
+// Such as "write by vadd on aiv0, pipe V".
+std::string headingOf(const FindingSite& site);
+
+std::string replaceAll(std::string text, std::string_view from, std::string_view to);
 
 }  // namespace npusan

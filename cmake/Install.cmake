@@ -1,0 +1,45 @@
+# The installation and the Debian package. The build folder has the same layout, so it serves as a
+# prefix too, and every part finds the others relative to itself.
+
+include(CMakePackageConfigHelpers)
+
+set(packages ${PROJECT_BINARY_DIR}/lib/cmake)
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_LIST_DIR}/package
+     ${CMAKE_CURRENT_LIST_DIR}/package/*)
+foreach(module IN LISTS modules)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/package/${module} ${packages}/${module} COPYONLY)
+endforeach()
+write_basic_package_version_file(${packages}/npusan/npusanConfigVersion.cmake COMPATIBILITY SameMinorVersion
+                                 ARCH_INDEPENDENT)
+
+# The toolkit's libraries that kernel projects link by name.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/npusan)
+foreach(name IN ITEMS ascendcl acl_rt runtime ascendc_runtime profapi tiling_api register platform graph_base
+                      unified_dlog ascendalog ascend_acl_hook ms_tools_ext)
+  file(CREATE_LINK ../libnpusan_rt.so ${PROJECT_BINARY_DIR}/lib/npusan/lib${name}.so SYMBOLIC)
+endforeach()
+
+# Debian has LLVM's libraries on the loader's own path.
+if(NOT NPUSAN_LLVM_ROOT STREQUAL /usr/lib/llvm-19)
+  set_target_properties(npusan-cc npusan_pass PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+endif()
+install(TARGETS npusan npusan-cc npusan_rt npusan_pass RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(DIRECTORY ${HEADERS} DESTINATION include)
+install(DIRECTORY ${packages} ${PROJECT_BINARY_DIR}/lib/npusan DESTINATION lib)
+install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME npusan)
+install(DIRECTORY docs/ examples DESTINATION share/doc/npusan)
+install(FILES LICENSE DESTINATION share/doc/npusan RENAME copyright)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The npusan developers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Memory sanitizer for Ascend AI Core kernels")
+set(CPACK_PACKAGE_DESCRIPTION "Compiles Ascend C and CCE kernels with Clang, runs them on a CPU model, and
+reports bad accesses, races, uninitialised reads and deadlocks.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# npusan-cc uses Clang's headers and linker driver, and links programs with compiler-rt.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-19, libclang-rt-19-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS cmake)
+include(CPack)

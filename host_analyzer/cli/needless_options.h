@@ -1,0 +1,35 @@
+// The options of msSanitizer that have nothing to do here. They are accepted, and say why.
+#pragma once
+
+#include <string_view>
+
+namespace npusan {
+
+struct NeedlessOption {
+  enum class Value { Switch, Number, Word };
+
+  std::string_view name;
+  Value value;
+  std::string_view reason;
+  std::string_view words = {};  // that it takes, with | between them
+};
+
+constexpr NeedlessOption kNeedlessOptions[] = {
+    {"--cache-size", NeedlessOption::Value::Number,
+     "records are drained while the kernel runs, so no buffer has to hold them all"},
+    {"--padding", NeedlessOption::Value::Number, "GM allocations already lie megabytes apart"},
+    {"--max-debuglog-size", NeedlessOption::Value::Number, "npusan writes no debug log"},
+    {"--demangle", NeedlessOption::Value::Word, "functions always have the names that the source gives them",
+     "full|simple|no"},
+    {"--trace-non-default-spr-reg", NeedlessOption::Value::Word,
+     "state-leak reports registers left changed, and `npusan print` shows every write to one", "vector"},
+    {"--check-dcci", NeedlessOption::Value::Switch, "racecheck always checks the data cache"},
+    {"--check-device-heap", NeedlessOption::Value::Switch,
+     "memcheck always checks device allocations; --leak-check adds leaks"},
+    {"--check-cann-heap", NeedlessOption::Value::Switch,
+     "npusan takes the place of CANN's runtime, and memcheck always checks calls to it"},
+    {"--check-cross-npu-races", NeedlessOption::Value::Switch,
+     "the model has one device, so races between devices can be neither run nor checked"},
+};
+
+}  // namespace npusan

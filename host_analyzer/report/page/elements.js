@@ -1,0 +1,14 @@
+// Everything from the report enters the page as a text node, never as markup.
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.flat(Infinity).filter(Boolean));
+  return node;
+}
+const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+const hex = (address) => (address < 0 ? "-0x" : "0x") + Math.abs(address).toString(16);
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const placeOf = (frame) => (frame.file ? `${frame.file}:${frame.line}` : `pc ${hex(frame.pc)}`);
+const userFrameOf = (stack) => stack.find((frame) => !frame.library) ?? stack[0];

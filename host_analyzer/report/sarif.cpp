@@ -1,0 +1,142 @@
+// SARIF 2.1.0, within what GitHub code scanning reads.
+#include "host_analyzer/report/explanations.h"
+#include "host_analyzer/report/json.h"
+#include "host_analyzer/report/renderers.h"
+#include "host_analyzer/report/words.h"
+
+namespace npusan {
+namespace {
+
+// In a message, braces are placeholders and [text](target) is a link.
+Json messageOf(std::string_view text) {
+  std::string plain = replaceAll(replaceAll(printable(text), "{", "{{"), "}", "}}");
+  if (plain.find("](") != std::string::npos)
+    plain = replaceAll(replaceAll(replaceAll(plain, "\\", "\\\\"), "[", "\\["), "]", "\\]");
+  return {{"text", plain}};
+}
+
+Json artifactOf(std::string_view path) {
+  std::string uri;
+  for (const u8 byte : path) {
+    const bool unreserved = std::isalnum(byte) != 0 || std::string_view("/-._~").find(byte) != path.npos;
+    uri += unreserved ? std::string(1, byte) : fmt::format("%{:02X}", byte);
+  }
+  if (path.starts_with('/')) return {{"uri", "file://" + uri}};
+  return {{"uri", uri}, {"uriBaseId", "%SRCROOT%"}};
+}
+
+Json ruleOf(Kind kind) {
+  const Explanation about = explanationOf(kind);
+  const KindInfo& info = infoOf(kind);
+  return {{"id", info.name},
+          {"shortDescription", {{"text", about.title}}},
+          {"fullDescription", {{"text", about.meaning}}},
+          {"help",
+           {{"text", fmt::format("{}\n\n{}\n\n{}", about.meaning, about.remedy, about.example)},
+            {"markdown",
+             fmt::format("{}\n\n{}\n\n```cpp\n{}\n```", about.meaning, about.remedy, about.example)}}},
+          {"defaultConfiguration", {{"level", nameOf(info.severity)}}},
+          {"properties", {{"tags", Json::array({"correctness", nameOf(info.tool)})}}}};
+}
+
+class SarifWriter {
+ public:
+  SarifWriter(const Verdict& verdict, const SourceTree& sources) : verdict_(&verdict), sources_(&sources) {}
+
+  Json result(const Finding& finding) {
+    const std::string fingerprint = verdict_->fingerprintOf(finding);
+    std::string text = finding.message + ".";
+    if (!finding.fix.empty()) text += " Fix: " + finding.fix + ".";
+    if (!finding.assumption.empty()) text += " Assumes: " + finding.assumption + ".";
+    Json json = {
+        {"ruleId", infoOf(finding.kind).name},
+        {"ruleIndex", indexOf(finding.kind)},
+        {"level", nameOf(finding.severity)},
+        {"message", messageOf(text)},
+        {"locations", Json::array({location(userFrame(verdict_->stacks, finding))})},
+        // Equal lines in one function have equal fingerprints.
+        {"partialFingerprints", {{"npusan/v1", fmt::format("{}:{}", fingerprint, ++seen_[fingerprint])}}},
+        {"occurrenceCount", finding.count}};
+    for (const FindingSite& site : finding.sites) {
+      if (&site != &finding.sites.front()) relate(json, site.stack, headingOf(site));
+      addStack(json, site.stack, headingOf(site));
+    }
+    if (finding.buffer) relate(json, finding.buffer->allocatedAt, "the buffer is allocated here");
+    if (!finding.kernel.empty()) json["properties"]["kernel"] = finding.kernel;
+    return json;
+  }
+
+ private:
+  Json location(const Frame& frame) const {
+    // GitHub refuses a whole file if one result has no path.
+    if (frame.file.empty()) {
+      return {{"physicalLocation",
+               {{"artifactLocation", artifactOf("unknown-source")}, {"region", {{"startLine", 1}}}}},
+              {"message", messageOf(lineOf(frame))}};
+    }
+    Json region = {{"startLine", std::max(frame.line, 1U)}};
+    if (frame.column > 0 && frame.column <= frame.text.size())
+      region["startColumn"] = 1 + charactersIn(frame.text, frame.column - 1);
+    Json physical = {{"artifactLocation", artifactOf(sources_->pathOf(frame))}, {"region", region}};
+    if (!frame.text.empty())
+      physical["contextRegion"] = {{"startLine", std::max(frame.line, 1U)},
+                                   {"snippet", {{"text", frame.text}}}};
+    Json json = {{"physicalLocation", physical}};
+    if (!frame.function.empty())
+      json["logicalLocations"].push_back({{"name", frame.function}, {"kind", "function"}});
+    return json;
+  }
+
+  // The result's message links to the location, which GitHub would not show otherwise.
+  void relate(Json& result, StackId stack, const std::string& role) const {
+    if (stack == kNoStack) return;
+    const size_t id = result["relatedLocations"].size() + 1;
+    Json related = location(userFrame(verdict_->stacks, stack));
+    related["id"] = id;
+    related["message"] = messageOf(role);
+    result["relatedLocations"].push_back(related);
+    result["message"]["text"].get_ref<std::string&>() += fmt::format(" See [related location {0}]({0}).", id);
+  }
+
+  void addStack(Json& result, StackId stack, const std::string& role) const {
+    Json frames = Json::array();
+    for (const Frame& frame : verdict_->stacks.frames(stack))
+      frames.push_back({{"location", location(frame)}});
+    const Json entry = {{"message", messageOf(role)}, {"frames", frames}};
+    // The schema wants them distinct, and an instruction can race with itself.
+    Json& stacks = result["stacks"];
+    if (std::find(stacks.begin(), stacks.end(), entry) == stacks.end()) stacks.push_back(entry);
+  }
+
+  const Verdict* verdict_;
+  const SourceTree* sources_;
+  std::map<std::string, u32> seen_;
+};
+
+Json invocationOf(const Verdict& verdict) {
+  Json notifications = Json::array();
+  for (const std::string& gap : verdict.gaps)
+    notifications.push_back({{"level", "error"}, {"message", messageOf("incomplete: " + gap)}});
+  for (const std::string& warning : verdict.warnings)
+    notifications.push_back({{"level", "warning"}, {"message", messageOf(warning)}});
+  return {{"executionSuccessful", verdict.complete()}, {"toolExecutionNotifications", notifications}};
+}
+
+}  // namespace
+
+std::string renderSarif(const Verdict& verdict, const ReportOptions& options) {
+  Json driver = {{"name", "npusan"}, {"semanticVersion", NPUSAN_VERSION}};
+  for (const Kind kind : allKinds()) driver["rules"].push_back(ruleOf(kind));
+  Json run = {{"tool", {{"driver", driver}}},
+              {"invocations", Json::array({invocationOf(verdict)})},
+              {"columnKind", "unicodeCodePoints"},
+              {"results", Json::array()}};
+  SarifWriter writer(verdict, options.sources);
+  for (const Finding& finding : verdict.findings) run["results"].push_back(writer.result(finding));
+  return serialise({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                    {"version", "2.1.0"},
+                    {"runs", Json::array({run})}},
+                   1);
+}
+
+}  // namespace npusan

@@ -1,0 +1,29 @@
+// Turns the paths that the compiler saw into the paths of a repository.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "host_analyzer/replay/stacks.h"
+
+namespace npusan {
+
+class SourceTree {
+ public:
+  // The checkout that holds the working folder.
+  SourceTree() = default;
+  // The checkouts that programs were built in.
+  explicit SourceTree(std::vector<std::string> roots) : roots_(std::move(roots)) {}
+
+  // Relative to its checkout, absolute if it is in none, and empty if the frame has only a pc.
+  const std::string& pathOf(const Frame& frame) const;
+
+ private:
+  std::string locate(const Frame& frame) const;
+
+  std::vector<std::string> roots_;
+  mutable std::map<std::pair<std::string, std::string>, std::string> known_;
+};
+
+}  // namespace npusan

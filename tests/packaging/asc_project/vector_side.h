@@ -1,0 +1,1 @@
+constexpr int kVectorIndex = 0;

@@ -12,6 +12,7 @@
 #include "compiler_pass/passes.h"
 #include "compiler_pass/sites.h"
 #include "compiler_pass/stack_variables.h"
+#include "compiler_pass/tensor_calls.h"
 
 using namespace llvm;
 
@@ -79,6 +80,8 @@ PreservedAnalyses FlattenPass::run(Module& module, ModuleAnalysisManager& analys
     }
   }
 
+  const bool marksTensors = options.sanitize && markTensorCalls(module, options);
+
   auto& functionAnalyses = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
   DenseSet<const Function*> flattened;
   for (const auto& [function, recursive] : bottomUp(module)) {
@@ -90,6 +93,7 @@ PreservedAnalyses FlattenPass::run(Module& module, ModuleAnalysisManager& analys
     if (!recursive && isInlineViable(*function).isSuccess()) flattened.insert(function);
   }
   GlobalDCEPass().run(module, analyses);
+  if (marksTensors) dropTensorAnnotations(module, options);
   return PreservedAnalyses::none();
 }
 

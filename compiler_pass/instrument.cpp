@@ -9,6 +9,8 @@
 #include "compiler_pass/runtime_call.h"
 #include "compiler_pass/sites.h"
 #include "compiler_pass/stack_variables.h"
+#include "compiler_pass/tensor_calls.h"
+#include "plugin/decode/annotation.h"
 
 using namespace llvm;
 
@@ -60,6 +62,9 @@ class FunctionInstrumenter {
     } else if (AllocaInst* variable = variableMarkedBy(instruction)) {
       report(instruction, "stack_variable", {variable, sizeOf(*variable)});
       instruction.eraseFromParent();
+    } else if (const StringRef hook = hookMarkedBy(instruction); !hook.empty()) {
+      report(instruction, hook, SmallVector<Value*>(call->args()));
+      instruction.eraseFromParent();
     } else if (instruction.isLifetimeStartOrEnd()) {
       // A watched variable shares its bytes with no other, whose stores would go unrecorded.
       if (isWatched(call->getArgOperand(1))) instruction.eraseFromParent();
@@ -83,6 +88,8 @@ class FunctionInstrumenter {
   void reportIntrinsic(CallInst& call, const table::Overload& intrinsic) {
     if (intrinsic.row->entry == table::Entry::Unrecorded) return;
     const SmallVector<Value*> operands(call.arg_begin(), call.arg_begin() + intrinsic.parameters.size());
+    // A core that looks for a message may wait in this call, and sees what is sent meanwhile.
+    if (intrinsic.form->family == Annotation::kName) builder_.SetInsertPoint(call.getNextNode());
     CallInst* hook = report(call, intrinsic.label, operands);
     for (unsigned i = 0; i < operands.size(); ++i) {
       for (const Attribute::AttrKind extension : {Attribute::SExt, Attribute::ZExt}) {

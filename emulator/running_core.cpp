@@ -69,6 +69,15 @@ u64 RunningCore::issue(Pipe /*declared*/, const Trap& /*trap*/) {
   return 0;
 }
 
+// The Matmul API's server looks for messages in a loop that also does all its work.
+u64 RunningCore::issue(Pipe /*declared*/, const Annotation& annotation) {
+  const mstx::Message* message = annotation.message();
+  if (message == nullptr || !message->repeated) return 0;
+  noteGmRead(core.state.address(Space::GM, message->address), true);
+  accessesThisTurn_ = 0;  // no other core may run between the mark and the look
+  return 0;
+}
+
 RunningCore::Idling& RunningCore::idling() {
   if (idling_.gmVersion != core.gm().version()) idling_ = {.gmVersion = core.gm().version()};
   return idling_;
@@ -83,14 +92,14 @@ void RunningCore::poll(bool endless) {
   }
 }
 
-void RunningCore::noteGmRead(Address address) {
+void RunningCore::noteGmRead(Address address, bool polling) {
   if (address.space != Space::GM) return;
   Idling& idle = idling();
   if (std::ranges::find(idle.lastReads, address.offset) == idle.lastReads.end()) {
     std::shift_right(idle.lastReads.begin(), idle.lastReads.end(), 1);
     idle.lastReads.front() = address.offset;
     idle.rereads = 0;
-  } else if (core.comparesWrites) {
+  } else if (polling || core.comparesWrites) {
     poll(true);
   } else if (++idle.rereads == kRereadsOfWaitingLoop) {
     waitForGmChange();

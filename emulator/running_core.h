@@ -49,6 +49,7 @@ class RunningCore {
   u64 issue(Pipe declared, const BufferLock& lock);
   u64 issue(Pipe declared, const SoftSync& marker);
   u64 issue(Pipe declared, const Trap& trap);
+  u64 issue(Pipe declared, const Annotation& annotation);
 
   // One turn of a polling loop has found nothing new. No counter can end an endless one.
   void poll(bool endless);
@@ -92,7 +93,7 @@ class RunningCore {
     }
   }
 
-  void noteGmRead(Address address);
+  void noteGmRead(Address address, bool polling = false);
   void yield();
   void waitUntil(std::function<bool()> condition);
   void waitForGmChange();

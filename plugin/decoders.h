@@ -5,4 +5,5 @@
 #include "plugin/decode/moves.h"
 #include "plugin/decode/scalar.h"
 #include "plugin/decode/sync.h"
+#include "plugin/decode/tensors.h"
 #include "plugin/decode/vector.h"

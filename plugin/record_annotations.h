@@ -3,28 +3,10 @@
 
 #include "plugin/decode/annotation.h"
 #include "plugin/recorder.h"
+#include "recorder/records/tensors.h"
 
 namespace npusan {
 namespace mstx {
-
-// The layouts that the library passes.
-struct Tensor {
-  u32 space;  // numbered as Space
-  u64 address;
-  u64 elements;  // 0 in GM
-  u8 elementBits;
-};
-
-struct Message {
-  u64 address;
-  u16 id;
-  u32 pipe;
-  bool repeated;
-  bool merge;
-};
-
-constexpr u32 kSend = 0;
-constexpr u32 kReceive = 1;
 
 // Every description of a call starts with its tensors. How many follows from the id, except that
 // id 3010 is used with two layouts.
@@ -48,11 +30,9 @@ constexpr u32 tensorCount(u32 id) {
 }  // namespace mstx
 
 inline void record(const Recorder& recorder, const Annotation& annotation) {
-  if (annotation.id == mstx::kSend || annotation.id == mstx::kReceive) {
-    if (annotation.bytes < sizeof(mstx::Message)) return;
-    const auto& message = *static_cast<const mstx::Message*>(annotation.payload);
-    recorder.write(MessageMark{annotation.id == mstx::kReceive, message.address, message.id,
-                               toPipe(message.pipe), message.repeated, message.merge});
+  if (const mstx::Message* message = annotation.message()) {
+    recorder.write(MessageMark{annotation.id == mstx::kReceive, message->address, message->id,
+                               toPipe(message->pipe), message->repeated, message->merge});
     return;
   }
   const auto* tensors = static_cast<const mstx::Tensor*>(annotation.payload);
@@ -63,7 +43,9 @@ inline void record(const Recorder& recorder, const Annotation& annotation) {
     if (tensor.space < indexOf(Space::L1) || tensor.space > indexOf(Space::UB)) continue;
     recorder.write(TensorOperand{first,
                                  {static_cast<Space>(tensor.space), tensor.address},
-                                 ceilDiv(tensor.elements * tensor.elementBits, 8)});
+                                 ceilDiv(tensor.elements * tensor.elementBits, 8),
+                                 Announcer::Library,
+                                 0});
     first = false;
   }
 }

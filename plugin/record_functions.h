@@ -5,4 +5,5 @@
 #include "plugin/decoders.h"
 #include "plugin/record_annotations.h"
 #include "plugin/record_scalar.h"
+#include "plugin/record_tensors.h"
 #include "plugin/recorder.h"

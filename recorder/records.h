@@ -4,10 +4,12 @@
 #include "recorder/records/moves.h"
 #include "recorder/records/scalar.h"
 #include "recorder/records/sync.h"
+#include "recorder/records/tensors.h"
 #include "recorder/records/vector.h"
 
 namespace npusan {
 
-using AllRecords = decltype(ScalarRecords{} + SyncRecords{} + MoveRecords{} + VectorRecords{});
+using AllRecords =
+    decltype(ScalarRecords{} + TensorRecords{} + SyncRecords{} + MoveRecords{} + VectorRecords{});
 
 }  // namespace npusan

@@ -27,7 +27,6 @@ inline u64 execute(Core& core, const ReadRegister& read) {
 }
 
 inline void execute(Core& /*core*/, const Unmodelled& /*instruction*/) {}
-inline void execute(Core& /*core*/, const Annotation& /*annotation*/) {}
 
 // The model's memory is coherent. The analyzer, which knows the real rules, finds what that hides.
 inline void execute(Core& /*core*/, const CacheFlush& /*flush*/) {}

@@ -78,32 +78,4 @@ void BoundsChecker::reportAlignment(const Actor& actor, const Operand& operand) 
   });
 }
 
-// An operand belongs to the tensor that it starts in. If several overlap there, the longest counts.
-bool BoundsChecker::checkTensors(const MemoryEvent& event, std::span<const Tensor> tensors) const {
-  for (const Touch& touch : event.touches) {
-    const Address start = touch.operand->start;
-    const Tensor* home = nullptr;
-    for (const Tensor& tensor : tensors) {
-      if (tensor.space != start.space || !tensor.bounds.contains(static_cast<i64>(start.offset))) continue;
-      if (home == nullptr || tensor.bounds.end > home->bounds.end) home = &tensor;
-    }
-    if (home == nullptr || touch.region.span().end <= home->bounds.end) continue;
-    scene_->report(Kind::OutOfBounds, event.actor, [&] {
-      const Range span = touch.region.span();
-      const auto [excess, phrase] =
-          excessOf(span, home->bounds, fmt::format("its {}-byte tensor", home->bounds.size()));
-      Finding finding =
-          scene_->finding(Kind::OutOfBounds,
-                          fmt::format("{} {} {}, {}", scene_->instructionOf(event.actor),
-                                      verbOf(touch.mode()), describeRange(start.space, span), phrase),
-                          {scene_->siteOf(event.actor, nounOf(touch.mode()), span)});
-      finding = at(*touch.buffer, excess, std::move(finding));
-      finding.buffer = {"the tensor at " + describeRange(start.space, home->bounds), home->bounds};
-      return finding;
-    });
-    return false;
-  }
-  return true;
-}
-
 }  // namespace npusan

@@ -5,12 +5,6 @@
 
 namespace npusan {
 
-// An on-chip tensor that the current library call was given.
-struct Tensor {
-  Space space;
-  Range bounds;
-};
-
 class BoundsChecker {
  public:
   explicit BoundsChecker(const Scene& scene) : scene_(&scene) {}
@@ -24,7 +18,6 @@ class BoundsChecker {
     reportBounds(actor, operand, region, buffer);
     return false;
   }
-  bool checkTensors(const MemoryEvent& event, std::span<const Tensor> tensors) const;
 
   void checkAlignment(const Actor& actor, const Operand& operand) const {
     if ((operand.start.offset & (operand.alignment - 1)) != 0) reportAlignment(actor, operand);

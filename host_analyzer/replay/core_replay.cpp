@@ -7,7 +7,6 @@ namespace npusan {
 namespace {
 
 constexpr size_t kMaxOperandValues = size_t{1} << 22U;
-constexpr size_t kMaxTensors = 8;
 
 }  // namespace
 
@@ -85,7 +84,7 @@ void CoreReplay::submit(const Family& record) {
   Actor& actor = current_.actor;
   actor.pipe = pipeOf(record, actor.pipe);
   if constexpr (TouchesMemory<Family>) {
-    if (!current_.tensors.empty() && !insideTensorCall(actor.stack)) current_.tensors.clear();
+    if (!current_.tensors.empty() && !tensors_.insideCall(actor.stack)) current_.tensors.clear();
   } else if (launch_->lostRecords && !std::is_same_v<Family, OperandData>) {
     return;
   }
@@ -125,21 +124,18 @@ void CoreReplay::finish() const {
   stateLeaks_.finish(*scene_);
 }
 
-// The library announces a call's tensors from a helper. An instruction belongs to that call if its
-// stack passes through the function that called the helper.
-bool CoreReplay::insideTensorCall(StackId stack) const {
-  const Stacks& stacks = scene_->verdict.stacks;
-  while (stack > tensorCall_) stack = stacks.callersOf(stack);
-  return stack == tensorCall_;
+bool CoreReplay::issue(const TensorOperand& tensor) {
+  tensors_.announce(current_.actor, tensor, current_.tensors);
+  return false;
 }
 
-bool CoreReplay::issue(const TensorOperand& tensor) {
-  const Stacks& stacks = scene_->verdict.stacks;
-  if (tensor.first || current_.tensors.size() == kMaxTensors) current_.tensors.clear();
-  const StackId announcer = stacks.callersOf(current_.actor.stack);
-  tensorCall_ = stacks.top(announcer).library ? stacks.callersOf(announcer) : announcer;
-  const Region bytes(static_cast<i64>(tensor.address.offset), static_cast<i64>(tensor.size));
-  current_.tensors.push_back({tensor.address.space, bytes.span()});
+bool CoreReplay::issue(const TensorOrigin& origin) {
+  tensors_.add(current_.actor, origin);
+  return false;
+}
+
+bool CoreReplay::issue(const QueueEvent& event) {
+  tensors_.queues().apply(current_.actor, event);
   return false;
 }
 
@@ -164,6 +160,8 @@ bool CoreReplay::issue(const CallFrame& frame) {
 
 bool CoreReplay::issue(const Trap& /*trap*/) {
   launch_->trapped = true;
+  // This trap is npusan's way out of a deadlock that has been reported.
+  if (tensors_.queues().starved() && launch_->options.has(Tool::synccheck)) return false;
   scene_->verdict.noteGap(fmt::format("{} stopped at the trap in {}", scene_->kernel,
                                       lineOf(scene_->userFrameOf(current_.actor))));
   return false;

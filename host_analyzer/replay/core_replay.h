@@ -73,6 +73,8 @@ class CoreReplay {
   bool issue(const Trap& trap);
   bool issue(const OperandData& data);
   bool issue(const TensorOperand& tensor);
+  bool issue(const TensorOrigin& origin);
+  bool issue(const QueueEvent& event);
   bool issue(const SetFlag& set);
   bool issue(const WaitFlag& wait);
   bool issue(const Barrier& barrier);
@@ -98,7 +100,6 @@ class CoreReplay {
   template <class Family>
   void submit(const Family& record);
   bool othersIdle() const;
-  bool insideTensorCall(StackId stack) const;
 
   LaunchState* launch_;
   Scene* scene_;
@@ -107,6 +108,7 @@ class CoreReplay {
   Flags flags_;
   CoreRaceState raceState_;
   StateLeakChecker stateLeaks_;
+  TensorTracker tensors_{*scene_};
 
   Operation current_;
   std::string backlog_;  // records that arrived while issue was stalled
@@ -116,7 +118,6 @@ class CoreReplay {
   bool returned_ = false;
 
   std::vector<StackId> calls_;  // that were not inlined
-  StackId tensorCall_ = kNoStack;
   Actor lastGmRead_;
 };
 

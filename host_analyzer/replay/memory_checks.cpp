@@ -28,7 +28,7 @@ MemoryEvent MemoryChecks::check(const Operation& operation, bool illegal, CoreCl
   const MemoryEvent event{actor, footprint_, touches_};
   if (allocations_->watched() && !faulty) faulty = !checkPools(*scene_, event);
   if (clocks == nullptr) return event;
-  if (!faulty && !operation.tensors.empty()) faulty = !bounds_.checkTensors(event, operation.tensors);
+  if (!faulty && !operation.tensors.empty()) faulty = !checkTensors(*scene_, event, operation.tensors);
   // The initialisation check has to know which reads race.
   const bool checksInit = options_->has(Tool::initcheck);
   if (!operation.inSoftSync && (checksInit || options_->has(Tool::racecheck)))

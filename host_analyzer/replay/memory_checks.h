@@ -4,6 +4,7 @@
 #include "host_analyzer/checkers/bounds.h"
 #include "host_analyzer/checkers/initialisation.h"
 #include "host_analyzer/checkers/races.h"
+#include "host_analyzer/checkers/tensors.h"
 #include "host_analyzer/replay/options.h"
 
 namespace npusan {

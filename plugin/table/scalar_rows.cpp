@@ -1,6 +1,7 @@
 // The scalar unit: loads and stores, control registers, and the hooks that the compiler adds itself.
 #include "plugin/decode/annotation.h"
 #include "plugin/decode/scalar.h"
+#include "plugin/decode/tensors.h"
 #include "plugin/table/table.h"
 
 namespace npusan::table {
@@ -19,6 +20,11 @@ void addCompilerHooks(Rows& rows) {
   hook("atomic", NPUSAN_FORM(scalarAccess), opOf(ScalarOp::Atomic));
   hook("stack_variable", NPUSAN_FORM(stackVariable));
   hook("call", NPUSAN_FORM(callFrame));
+  hook("local_tensor", NPUSAN_FORM(localTensor));
+  hook("global_tensor", NPUSAN_FORM(globalTensor));
+  hook("local_origin", NPUSAN_FORM(localOrigin));
+  hook("global_origin", NPUSAN_FORM(globalOrigin));
+  hook("queue", NPUSAN_FORM(queueEvent));
 }
 
 void addSetters(Rows& rows) {

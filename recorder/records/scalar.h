@@ -1,4 +1,4 @@
-// Records of the scalar unit. Tags 1 to 15.
+// Records of the scalar unit. Tags 1 to 7.
 #pragma once
 
 #include "recorder/registers.h"
@@ -64,15 +64,7 @@ struct OperandData {
   NPUSAN_RECORD(7, "operand_data", count, values)
 };
 
-// A tensor operand of the Ascend C call that is about to issue its instructions.
-struct TensorOperand {
-  bool first;  // of this call
-  Address address;
-  u64 size;
-  NPUSAN_RECORD(8, "tensor_operand", first, address, size)
-};
-
-using ScalarRecords = TypeList<ScalarAccess, StackVariable, SetRegister, CallFrame, Trap, Unmodelled,
-                               OperandData, TensorOperand>;
+using ScalarRecords =
+    TypeList<ScalarAccess, StackVariable, SetRegister, CallFrame, Trap, Unmodelled, OperandData>;
 
 }  // namespace npusan

@@ -1,0 +1,303 @@
+#include "compiler_pass/tensor_calls.h"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "compiler_pass/accesses.h"
+#include "compiler_pass/runtime_call.h"
+#include "compiler_pass/signature.h"
+#include "compiler_pass/sites.h"
+#include "plugin/decode/annotation.h"
+#include "recorder/records/tensors.h"
+
+using namespace llvm;
+
+namespace npusan::pass {
+namespace {
+
+constexpr StringLiteral kMarkPrefix = "npusan.mark.";
+constexpr StringLiteral kLocal = "LocalTensor";
+constexpr StringLiteral kGlobal = "GlobalTensor";
+constexpr StringLiteral kQueue = "TQueBind";
+
+// A member of a tensor that the marks read.
+struct Member {
+  unsigned offset;
+  unsigned bits;
+};
+constexpr Member kLocalBytes{0, 32};
+constexpr Member kLocalAddress{4, 32};
+constexpr Member kLocalBuffer{8, 64};
+constexpr Member kLocalPosition{16, 8};
+constexpr Member kGlobalAddress{0, 64};
+constexpr Member kGlobalCount{16, 64};
+
+// A queue has at most 64 buffers, so a search that takes this many turns has tried them all.
+constexpr u32 kTurnsOfStarvedSearch = 256;
+
+bool isClass(const llvm::Type* type, StringRef name) {
+  const auto* record = dyn_cast_or_null<StructType>(type);
+  return record != nullptr && record->hasName() &&
+         record->getName().split("class.AscendC::").second.split('.').first == name;
+}
+
+// Its scalars in order, as "i32 ptr ".
+std::string scalarsOf(const llvm::Type* type) {
+  if (type->isPointerTy()) return "ptr ";
+  if (type->isIntegerTy()) return "i" + std::to_string(type->getIntegerBitWidth()) + " ";
+  if (!type->isStructTy()) return "other ";
+  std::string scalars;
+  for (const llvm::Type* member : type->subtypes()) scalars += scalarsOf(member);
+  return scalars;
+}
+
+bool hasKnownLayouts(const Module& module) {
+  return all_of(module.getIdentifiedStructTypes(), [](const StructType* type) {
+    if (type->isOpaque()) return true;
+    if (isClass(type, kLocal)) return scalarsOf(type).starts_with("i32 i32 ptr i8 ");
+    return !isClass(type, kGlobal) || scalarsOf(type).starts_with("ptr ptr i64 ");
+  });
+}
+
+// 0 if it is not a plain number.
+u64 bytesOfElement(StringRef type) {
+  type.consume_back(" const");
+  type.consume_front("unsigned ");
+  return StringSwitch<u64>(type)
+      .Cases("bool", "char", "signed char", 1)
+      .Cases("short", "_Float16", 2)
+      .Cases("int", "float", 4)
+      .Cases("long", "long long", "double", 8)
+      .Default(0);
+}
+
+bool isInLibrary(const Function& function, const Options& options) {
+  return function.getSubprogram() != nullptr && isLibraryFile(function.getSubprogram()->getFile(), options);
+}
+
+// Puts marks before an instruction, at the source location of a call.
+class Marker {
+ public:
+  Marker(Instruction* before, const Instruction& call) : builder_(before) {
+    builder_.SetCurrentDebugLocation(call.getDebugLoc());
+  }
+
+  void operand(Value* tensor, bool global, Announcer by) {
+    Value* first = builder_.getInt32(std::exchange(first_, false) ? 1 : 0);
+    Value* announcer = builder_.getInt32(indexOf(by));
+    if (global)
+      return mark("global_tensor",
+                  {first, announcer, read(tensor, kGlobalAddress), read(tensor, kGlobalCount)});
+    mark("local_tensor", {first, announcer, read(tensor, kLocalPosition), read(tensor, kLocalAddress),
+                          read(tensor, kLocalBytes), read(tensor, kLocalBuffer)});
+  }
+  void localOrigin(Value* tensor) {
+    mark("local_origin",
+         {read(tensor, kLocalPosition), read(tensor, kLocalAddress), read(tensor, kLocalBytes)});
+  }
+  void globalOrigin(Value* tensor, u64 elementBytes) {
+    mark("global_origin",
+         {read(tensor, kGlobalAddress), read(tensor, kGlobalCount), builder_.getInt64(elementBytes)});
+  }
+  void queue(QueueOp op, Value* queue, Value* tensor = nullptr, u32 depth = 0, u32 source = 0) {
+    mark("queue", {builder_.getInt32(indexOf(op)), builder_.CreatePtrToInt(queue, builder_.getInt64Ty()),
+                   tensor != nullptr ? read(tensor, kLocalBuffer) : builder_.getInt64(0),
+                   builder_.getInt32(depth), builder_.getInt32(source)});
+  }
+
+ private:
+  void mark(StringRef hook, ArrayRef<Value*> operands) {
+    callRuntime(builder_, kMarkPrefix + hook, builder_.getVoidTy(), operands);
+  }
+
+  Value* read(Value* tensor, Member member) {
+    LoadInst* load =
+        builder_.CreateLoad(builder_.getIntNTy(member.bits),
+                            builder_.CreateConstGEP1_32(builder_.getInt8Ty(), tensor, member.offset));
+    load->setNoSanitizeMetadata();
+    return builder_.CreateZExt(load, builder_.getIntNTy(std::max(member.bits, 32U)));
+  }
+
+  IRBuilder<> builder_;
+  bool first_ = true;
+};
+
+// One call from the user's code into the library.
+class LibraryCall {
+ public:
+  LibraryCall(CallInst& call, const Signature& callee)
+      : call_(call),
+        callee_(callee),
+        self_(callee.self ? call.getArgOperand(*callee.self) : nullptr),
+        before_(&call, call),
+        after_(call.getNextNode(), call) {}
+
+  void mark() {
+    const StringRef owner = callee_.owner;
+    if (self_ != nullptr && (owner == kLocal || owner == kGlobal)) return markTensorMethod(owner == kGlobal);
+    if (self_ != nullptr && owner == kQueue) return markQueueMethod();
+    if (self_ != nullptr && callee_.name == "InitBuffer" && call_.arg_size() > 1 &&
+        call_.getArgOperand(1)->getType()->isPointerTy()) {
+      return after_.queue(QueueOp::Init, call_.getArgOperand(1));
+    }
+    for (const auto& [argument, type] : zip(call_.args(), callee_.arguments)) {
+      const bool global = isInstanceOf(type, kGlobal);
+      if (argument->getType()->isPointerTy() && (global || isInstanceOf(type, kLocal)))
+        before_.operand(argument, global, Announcer::Call);
+    }
+    if (Value* tensor = returnedTensor()) after_.localOrigin(tensor);
+  }
+
+ private:
+  Value* returnedTensor() const {
+    return call_.hasStructRetAttr() && isClass(call_.getParamStructRetType(0), kLocal)
+               ? call_.getArgOperand(0)
+               : nullptr;
+  }
+
+  void markTensorMethod(bool global) {
+    const StringRef name = callee_.name;
+    if (name == "GetValue" || name == "SetValue") {
+      before_.operand(self_, global, Announcer::Element);
+    } else if (name == "operator()") {
+      // It returns a reference, so the access itself lies in the caller.
+      for (User* user : call_.users()) {
+        if (getLoadStorePointerOperand(user) != &call_) continue;
+        auto* access = cast<Instruction>(user);
+        Marker(access, *access).operand(self_, global, Announcer::Element);
+      }
+    } else if (name == "SetGlobalBuffer" && !callee_.ownerArguments.empty()) {
+      after_.globalOrigin(self_, call_.arg_size() > 2 ? bytesOfElement(callee_.ownerArguments.front()) : 0);
+    } else if (name == kLocal && call_.arg_size() > 1) {
+      after_.localOrigin(self_);
+    } else if (name == "operator=") {
+      before_.operand(self_, global, Announcer::Call);  // z = x + y
+    }
+  }
+
+  void markQueueMethod() {
+    // TQueBind<(TPosition)source, (TPosition)destination, depth, ...>
+    u32 source = 0;
+    u32 depth = 0;
+    const ArrayRef<std::string> arguments = callee_.ownerArguments;
+    if (arguments.size() < 3 || StringRef(arguments[0]).split(')').second.getAsInteger(10, source) ||
+        StringRef(arguments[2]).getAsInteger(10, depth))
+      return;
+
+    const StringRef name = callee_.name;
+    Value* tensor = isInstanceOf(callee_.arguments.back(), kLocal) ? call_.getArgOperand(call_.arg_size() - 1)
+                                                                   : returnedTensor();
+    const auto event = [&](Marker& where, QueueOp op) { where.queue(op, self_, tensor, depth, source); };
+    if (tensor == nullptr) {
+      if (is_contained({"AllocBuffer", "FreeBuffer", "EnQue", "DeQue", "AllocTensor", "FreeTensor"}, name))
+        event(before_, QueueOp::Untracked);
+      if (name.starts_with("Init")) event(after_, QueueOp::Init);
+    } else if (name == "AllocTensor") {
+      event(after_, QueueOp::Allocate);
+      after_.localOrigin(tensor);
+    } else if (name == "EnQue") {
+      event(before_, QueueOp::Enqueue);
+    } else if (name == "DeQue") {
+      before_.queue(QueueOp::Take, self_, nullptr, depth);
+      event(after_, QueueOp::Dequeue);
+    } else if (name == "FreeTensor") {
+      event(before_, QueueOp::Free);
+    }
+  }
+
+  CallInst& call_;
+  const Signature& callee_;
+  Value* self_;
+  Marker before_;
+  Marker after_;
+};
+
+// The library leaves members undefined that the marks read, such as the size of a GlobalTensor.
+void clearMembers(Function& constructor, Member last) {
+  IRBuilder<> builder(&*constructor.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  builder.CreateMemSet(constructor.getArg(0), builder.getInt8(0), last.offset + last.bits / 8, Align())
+      ->setNoSanitizeMetadata();
+}
+
+// The library searches its buffers until one is free, which nothing can change meanwhile.
+void limitSearch(Function& search, Value* queue) {
+  SmallVector<BasicBlock*> headers;
+  for (const Loop* loop : LoopInfo(DominatorTree(search))) headers.push_back(loop->getHeader());
+  for (BasicBlock* header : headers) {
+    IRBuilder<> builder(&*search.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    Value* turns = builder.CreateAlloca(builder.getInt32Ty());
+    builder.CreateStore(builder.getInt32(0), turns);
+    Instruction* end = header->getTerminator();
+    builder.SetInsertPoint(end);
+    Value* turn = builder.CreateAdd(builder.CreateLoad(builder.getInt32Ty(), turns), builder.getInt32(1));
+    builder.CreateStore(turn, turns);
+    Instruction* starved = SplitBlockAndInsertIfThen(
+        builder.CreateICmpEQ(turn, builder.getInt32(kTurnsOfStarvedSearch)), end, false);
+    starved->setDebugLoc(
+        DILocation::get(search.getContext(), search.getSubprogram()->getLine(), 0, search.getSubprogram()));
+    Marker(starved, *starved).queue(QueueOp::Starve, queue);
+    builder.SetInsertPoint(starved);
+    callRuntime(builder, StringRef(table::kIntrinsicPrefix) + "trap", builder.getVoidTy(), {});
+  }
+}
+
+void prepareLibraryFunction(Function& function, const Signature& signature) {
+  if (!signature.self) return;
+  if (signature.name == kLocal) clearMembers(function, kLocalPosition);
+  if (signature.name == kGlobal) clearMembers(function, kGlobalCount);
+  if (signature.owner == kQueue && signature.name.starts_with("Alloc"))
+    limitSearch(function, function.getArg(*signature.self));
+}
+
+}  // namespace
+
+bool markTensorCalls(Module& module, const Options& options) {
+  if (!hasKnownLayouts(module)) return false;
+  DenseSet<const Function*> library;
+  std::vector<Function*> candidates;
+  for (Function& function : module) {
+    if (function.isDeclaration() || !isInLibrary(function, options)) continue;
+    library.insert(&function);
+    const auto mentions = [&function](StringRef word) { return function.getName().contains(word); };
+    if (mentions(kLocal) || mentions(kGlobal) || mentions(kQueue) || mentions("InitBuffer"))
+      candidates.push_back(&function);
+  }
+  for (Function* function : candidates) {
+    const std::optional<Signature> signature = signatureOf(*function);
+    if (!signature) continue;
+    prepareLibraryFunction(*function, *signature);
+    for (User* user : function->users()) {
+      auto* call = dyn_cast<CallInst>(user);
+      if (call != nullptr && call->getCalledFunction() == function && call->getDebugLoc() &&
+          !library.contains(call->getFunction())) {
+        LibraryCall(*call, *signature).mark();
+      }
+    }
+  }
+  return true;
+}
+
+void dropTensorAnnotations(Module& module, const Options& options) {
+  for (Function& function : module) {
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+      const table::Overload* intrinsic = intrinsicOf(instruction);
+      if (intrinsic == nullptr || intrinsic->form->family != Annotation::kName) continue;
+      const auto* id = dyn_cast<ConstantInt>(instruction.getOperand(0));
+      if (id != nullptr && id->getZExtValue() >= mstx::kFirstTensorCall && instruction.getDebugLoc() &&
+          isLibraryFile(instruction.getDebugLoc()->getFile(), options)) {
+        instruction.eraseFromParent();
+      }
+    }
+  }
+}
+
+StringRef hookMarkedBy(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  StringRef name = call != nullptr ? call->getCalledOperand()->getName() : "";
+  return name.consume_front(kMarkPrefix) ? name : "";
+}
+
+}  // namespace npusan::pass

@@ -76,6 +76,10 @@ target_link_libraries(npusan PRIVATE host_analyzer)
 
 include(cmake/Install.cmake)
 
+add_executable(npusan-probes EXCLUDE_FROM_ALL bench/probes.cpp)
+target_link_libraries(npusan-probes PRIVATE host_analyzer)
+target_compile_definitions(npusan-probes PRIVATE NPUSAN_PLATFORM_HEADER="bench/platform.h")
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -145,6 +145,10 @@ std::optional<CrossCore::Unfinished> CrossCore::unfinishedRoundFor(u32 core,
 }
 
 void CrossCore::reportMisuse(const Actor& sender, const std::string& message, const std::string& fix) const {
+  // The Matmul API's server answers one vector core with a signal that reaches both, and the other never
+  // waits for it.
+  const bool serves = !mailboxes_.empty() && scene_->shape.kindOf(sender.core) == CoreKind::Cube;
+  if (serves && scene_->verdict.stacks.top(sender.stack).library) return;
   scene_->report(Kind::FlagMisuse, sender, [&] {
     Finding finding = scene_->finding(Kind::FlagMisuse, message, {scene_->siteOf(sender, "signal")});
     finding.fix = fix;

@@ -114,9 +114,8 @@ inline void describe(const LocalTensor<float>& tensor) {
   const uint64_t description[] = {6, tensor.address, tensor.count, 32};
   __mstx_dfx_report_stub(3020, sizeof description, description);
 }
-inline void announce(const LocalTensor<float>& tensor) { describe(tensor); }
 inline void Zero(const LocalTensor<float>& tensor) {
-  announce(tensor);
+  describe(tensor);
   vector_dup((__ubuf__ float*)tensor.address, 0.0f, 1, 1, 1, 8, 8);
 }
 }

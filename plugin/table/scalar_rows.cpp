@@ -44,7 +44,9 @@ void addSetters(Rows& rows) {
   setter("set_atomic_add", NPUSAN_FORM(setAtomicOp), AtomicOp::Add);
   setter("set_atomic_max", NPUSAN_FORM(setAtomicOp), AtomicOp::Max);
   setter("set_atomic_min", NPUSAN_FORM(setAtomicOp), AtomicOp::Min);
-  setter("set_st_atomic_cfg", NPUSAN_FORM(setStoreAtomic), Register::StoreAtomic);
+  rows.push_back({.name = "set_st_atomic_cfg",
+                  .forms = {NPUSAN_FORM(setStoreAtomic), NPUSAN_FORM(setRegister)},
+                  .op = opOf(Register::StoreAtomic)});
   setter("set_ctrl", NPUSAN_FORM(setRegister), Register::Ctrl);
   setter("set_ffts_base_addr", NPUSAN_FORM(setRegister), Register::FftsBase);
   for (const char* watchpoint : {"0", "1", "2", "3"}) {

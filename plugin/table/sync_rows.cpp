@@ -28,7 +28,8 @@ void addSyncRows(Rows& rows) {
 
   add("dsb", k910B | k950, {NPUSAN_FORM(dataBarrier)});
   add("dcci", kEveryCore, {NPUSAN_FORM(cacheFlush), NPUSAN_FORM(cacheFlushOf)});
-  rows.push_back({.name = "dcci", .units = k910B | k950, .forms = {NPUSAN_FORM(cacheFlushOf)}});
+  rows.push_back(
+      {.name = "dcci", .units = k910B | k950, .forms = {NPUSAN_FORM(cacheFlush), NPUSAN_FORM(cacheFlushOf)}});
 }
 
 }  // namespace npusan::table

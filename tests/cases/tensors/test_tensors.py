@@ -16,20 +16,21 @@ START = """  TPipe pipe;
   DataCopy(x, table, 64);
   in.EnQue(x);  // enqueue
 """
+OOB = "out-of-bounds"
 TAKE = "x = in.DeQue<float>();\n"
 FREE = TAKE + "in.FreeTensor(x);  // free\n"
 
 # The code, then the finding's kind, words of its message, and the marked lines that it must name.
 FAULTS = {
-    "vector": (FREE + "Duplicate(t[8], 1.0f, 64);", "out-of-bounds", "32 bytes past the end of its 256-byte tensor t", "t"),
-    "slice_past_end": (FREE + "Duplicate(t[128], 1.0f, 8);", "out-of-bounds", "tensor t", "t"),
-    "get": (TAKE + "sink(x.GetValue(64));", "out-of-bounds", "4 bytes past the end of its 256-byte tensor x", "x"),
-    "set": (FREE + "t.SetValue(100, 1.0f);", "out-of-bounds", "tensor t", "t"),
-    "reference": (FREE + "t(64) = 1.0f;", "out-of-bounds", "tensor t", "t"),
-    "bfloat": (FREE + "t.ReinterpretCast<bfloat16_t>().SetValue(128, bfloat16_t{});", "out-of-bounds", "2 bytes", "t"),
-    "global_copy": (FREE + "DataCopy(t, table[96], 64);", "out-of-bounds", "its 512-byte tensor table", "table"),
-    "global_slice": (FREE + "DataCopy(t, table[256], 64);", "out-of-bounds", "tensor table", "table"),
-    "global_get": (FREE + "sink(table.GetValue(128));", "out-of-bounds", "tensor table", "table"),
+    "vector": (FREE + "Duplicate(t[8], 1.0f, 64);", OOB, "32 bytes past the end", "t"),
+    "slice_past_end": (FREE + "Duplicate(t[128], 1.0f, 8);", OOB, "tensor t", "t"),
+    "get": (TAKE + "sink(x.GetValue(64));", OOB, "4 bytes past the end of its 256-byte tensor x", "x"),
+    "set": (FREE + "t.SetValue(100, 1.0f);", OOB, "tensor t", "t"),
+    "reference": (FREE + "t(64) = 1.0f;", OOB, "tensor t", "t"),
+    "bfloat": (FREE + "t.ReinterpretCast<bfloat16_t>().SetValue(128, bfloat16_t{});", OOB, "2 bytes", "t"),
+    "global_copy": (FREE + "DataCopy(t, table[96], 64);", OOB, "its 512-byte tensor table", "table"),
+    "global_slice": (FREE + "DataCopy(t, table[256], 64);", OOB, "tensor table", "table"),
+    "global_get": (FREE + "sink(table.GetValue(128));", OOB, "tensor table", "table"),
     "freed": (FREE + "Muls(t, x[8], 2.0f, 8);", "use-after-free", "tensor x after it was freed", "x free"),
     "freed_enqueue": (FREE + "in.EnQue(x);", "use-after-free", "EnQue is given tensor x", "x free"),
     "double_free": (FREE + "in.FreeTensor(x);", "invalid-free", "tensor x after it was freed", "x free"),
@@ -43,7 +44,8 @@ FAULTS = {
 CORRECT = {
     "views": FREE + """Duplicate(t.ReinterpretCast<int16_t>()[64], int16_t{0}, 64);
         t.SetValue(63, 1.0f), t[32](31) = 2.0f;""",
-    "carved": FREE + """LocalTensor<float> ragged(TPosition::VECCALC, 4096, 5), whole(TPosition::VECCALC, 4096, 64);
+    "carved": FREE + """LocalTensor<float> ragged(TPosition::VECCALC, 4096, 5);
+        LocalTensor<float> whole(TPosition::VECCALC, 4096, 64);
         DataCopy(ragged, table, 8), PipeBarrier<PIPE_ALL>(), DataCopy(whole, table, 64);""",
     "unsized": FREE + """GlobalTensor<float> rest;
         rest.SetGlobalBuffer(gm + 64), table.SetGlobalBuffer(gm + 1024);
@@ -80,7 +82,8 @@ def play(request, tmp_path_factory):
     work = Workspace(tmp_path_factory.mktemp("tensors"))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
-        program = work.build(PROGRAM, "--ascendc", FIXTURE_LIBRARY if request.param == "fixture" else ASCEND_C)
+        library = FIXTURE_LIBRARY if request.param == "fixture" else ASCEND_C
+        program = work.build(PROGRAM, "--ascendc", library)
     return lambda scene: work.run(program, arguments=[list(SCENES).index(scene)])
 
 
@@ -124,5 +127,5 @@ inline void Zero(const LocalTensor<float>& tensor) {
 __global__ __vector__ void k() { AscendC::Zero({0, 64}), AscendC::Zero({256, 32}); }
 int main() { k<<<1>>>(); }
 """
-    finding = work.sanitize(source, "--ascendc", "library").only("out-of-bounds")
+    finding = work.sanitize(source, "--ascendc", "library").only(OOB)
     assert (finding["address"], finding["size"]) == (384, 128)

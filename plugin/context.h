@@ -13,6 +13,12 @@ struct CoreState {
   Chip chip;
   u64 l2AliasOffset;  // what the library adds to a GM pointer to bypass L2
   Registers registers;
+  u32 listedBlocks[kBlockLists * kBlocksPerList];
+
+  // The address of a block in an address register's list, which runs on into the next register's.
+  constexpr u32& listedBlock(u32 reg, u32 index) {
+    return listedBlocks[(reg * kBlocksPerList + index) % (kBlockLists * kBlocksPerList)];
+  }
 
   // The one place where a GM pointer loses its cache hints.
   constexpr u64 normaliseGm(u64 pointer) const {

@@ -6,4 +6,5 @@
 #include "plugin/record_annotations.h"
 #include "plugin/record_scalar.h"
 #include "plugin/record_tensors.h"
+#include "plugin/record_vector.h"
 #include "plugin/recorder.h"

@@ -14,8 +14,9 @@ NPUSAN_ENUM(CoreKind, Vector, Cube)
 // Numbered as pipe_t. Invalid stands for any larger operand.
 NPUSAN_ENUM(Pipe, S, V, M, MTE1, MTE2, MTE3, ALL, MTE4, MTE5, V2, FIX, Invalid)
 
-// From L1 to FB these are also the LLVM address spaces of __cbuf__ to __fbuf__.
-NPUSAN_ENUM(Space, Stack, GM, L1, L0A, L0B, L0C, UB, BT, FB, FB_RELU, L0A_MX, L0B_MX)
+// From L1 to FB these are also the LLVM address spaces of __cbuf__ to __fbuf__. CMPMASK is a register,
+// listed so that undefined bytes can be followed through it.
+NPUSAN_ENUM(Space, Stack, GM, L1, L0A, L0B, L0C, UB, BT, FB, FB_RELU, L0A_MX, L0B_MX, CMPMASK)
 
 // Whose buffer an on-chip address names. Only the 950 can reach another core of the group.
 NPUSAN_ENUM(Owner, Self, Cube, Vector0, Vector1)
@@ -25,6 +26,10 @@ NPUSAN_ENUM(Type, Void, S4, S8, U8, S16, U16, F16, BF16, S32, U32, F32, S64, U64
 constexpr u32 kBlockBytes = 32;
 constexpr u32 kFractalBytes = 512;
 constexpr u32 kCacheLineBytes = 64;
+constexpr u32 kCmpMaskBytes = 16;
+// The address registers VA0 to VA7.
+constexpr u32 kBlockLists = 8;
+constexpr u32 kBlocksPerList = 8;
 constexpr u32 kEventIds = 8;
 constexpr u32 kCrossCoreIds = 16;
 
@@ -79,6 +84,7 @@ constexpr u32 bufferSize(Chip chip, CoreKind kind, Space space) {
   const bool unified = chip == Chip::Ascend310P;
   const bool is910B = chip == Chip::Ascend910B;
   if (space == Space::UB) return kind == CoreKind::Vector ? (is910B ? 192 : 256) * kKiB : 0;
+  if (space == Space::CMPMASK) return kind == CoreKind::Vector ? kCmpMaskBytes : 0;
   if (kind == CoreKind::Vector && !unified) return 0;
   switch (space) {
     case Space::L1: return (unified ? 1024 : 512) * kKiB;

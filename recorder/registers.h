@@ -48,6 +48,11 @@ constexpr bool countMode(u64 word) { return bit(word, kCountModeBit); }
 constexpr u64 withCountMode(u64 word, bool on) {
   return withBits(word, kCountModeBit, kCountModeBit, on ? 1 : 0);
 }
+// Half and bfloat16 results saturate, and NaN becomes 0, unless this bit is set.
+constexpr unsigned kKeepsInfinityBit = 48;
+constexpr bool saturatesHalves(u64 word) { return !bit(word, kKeepsInfinityBit); }
+constexpr bool saturatesIntegers(u64 word) { return bit(word, 53); }
+constexpr bool saturatesCasts(u64 word) { return !bit(word, 59); }
 constexpr AtomicType atomicType(u64 word) { return static_cast<AtomicType>(bits(word, 8, 6)); }
 constexpr u64 withAtomicType(u64 word, AtomicType type) { return withBits(word, 8, 6, indexOf(type)); }
 constexpr AtomicOp atomicOp(u64 word) { return static_cast<AtomicOp>(bits(word, 10, 9)); }
@@ -60,6 +65,7 @@ class Registers {
   constexpr Registers() {
     constexpr u64 kOnePassOfEachLoop = 1U | 1U << 21U;
     (*this)[Register::MaskLow] = (*this)[Register::MaskHigh] = ~u64{0};
+    (*this)[Register::Ctrl] = u64{1} << ctrl::kKeepsInfinityBit;
     (*this)[Register::L3dRpt] = (*this)[Register::L3dRptB] = withBits(0, 23, 16, 1);
     (*this)[Register::LoopSizeOutToUb] = kOnePassOfEachLoop;
     (*this)[Register::LoopSizeUbToOut] = kOnePassOfEachLoop;

@@ -1,4 +1,4 @@
-// The vector unit.
+// The vector unit. A repeat reads all its sources before it writes.
 #pragma once
 
 #include "emulator/core.h"
@@ -6,6 +6,24 @@
 
 namespace npusan::model {
 
-void execute(Core& core, const Elementwise& instruction);
+void execute(Core& core, const Elementwise& in);
+void execute(Core& core, const Requantise& in);
+
+void execute(Core& core, const Compare& in);
+void execute(Core& core, const Select& in);
+void execute(Core& core, const MoveCmpMask& in);
+
+void execute(Core& core, const Reduce& in);
+
+void execute(Core& core, const Broadcast& in);
+void execute(Core& core, const Gather& in);
+void execute(Core& core, const Compact& in);
+void execute(Core& core, const Transpose& in);
+void execute(Core& core, const SetBlockList& in);
+void execute(Core& core, const LoadBlockList& in);
+void execute(Core& core, const TransposeBlocks& in);
+
+void execute(Core& core, const Sort& in);
+void execute(Core& core, const Merge& in);
 
 }  // namespace npusan::model

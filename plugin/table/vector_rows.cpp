@@ -1,80 +1,245 @@
 // The vector unit.
+#include "plugin/decode/scalar.h"
 #include "plugin/decode/vector.h"
 #include "plugin/table/table.h"
+#include "recorder/names.h"
 
 namespace npusan::table {
+namespace {
+
+using enum Type;
+
+constexpr Units kBefore950 = k310P | k910BVector;
+constexpr Units kEveryVectorCore = kBefore950 | k950Vector;
+
+// Adds rows that share their forms.
+class Shape {
+ public:
+  Shape(Rows& rows, Units units, std::vector<Form> forms)
+      : rows_(&rows), units_(units), forms_(std::move(forms)) {}
+
+  template <class Op = u8>
+  void operator()(const std::string& name, const std::vector<Types>& types, Op op = {}) const {
+    rows_->push_back(
+        {.name = name, .units = units_, .pipe = Pipe::V, .types = types, .forms = forms_, .op = opOf(op)});
+  }
+
+ private:
+  Rows* rows_;
+  Units units_;
+  std::vector<Form> forms_;
+};
+
+std::vector<Types> floats() { return eachOf({F16, F32}); }
+std::vector<Types> floatsAndWidening() { return {{F16, F16, F16}, {F32, F32, F32}, {F32, F16, F16}}; }
+std::vector<Types> numbers() { return eachOf({F16, F32, S16, S32}); }
+std::vector<Types> integers() { return eachOf({S16, U16, S32, U32}); }
+std::vector<Types> words() { return eachOf({U16, U32}); }
+
+void addOneSourceArithmetic(Rows& rows) {
+  using enum ElementOp;
+  const Shape fill(rows, kEveryVectorCore, {NPUSAN_FORM(fill), NPUSAN_FORM(fillPacked)});
+  fill("vector_dup", eachOf({F16, BF16, F32, S16, U16, S32, U32}), Fill);
+
+  const std::vector<Form> unaryForms = {NPUSAN_FORM(unary), NPUSAN_FORM(unaryPacked)};
+  const Shape unary(rows, kEveryVectorCore, unaryForms);
+  unary("vabs", eachOf({F16, F32, S16}), Abs);
+  unary("vexp", floats(), Exp);
+  unary("vln", floats(), Ln);
+  unary("vrec", floats(), Reciprocal);
+  unary("vsqrt", floats(), Sqrt);
+  unary("vrsqrt", floats(), Rsqrt);
+  unary("vrelu", eachOf({F16, F32, S32}), Relu);
+  unary("vnot", eachOf({S16, U16}), Not);
+  Shape(rows, k910BVector | k950Vector, unaryForms)("vcopy", integers(), Copy);
+
+  const Shape withScalar(
+      rows, kEveryVectorCore,
+      {NPUSAN_FORM(withScalar), NPUSAN_FORM(withScalarPacked), NPUSAN_FORM(withScalarAndModes)});
+  withScalar("vadds", numbers(), Add);
+  withScalar("vmuls", numbers(), Mul);
+  withScalar("vmaxs", numbers(), Max);
+  withScalar("vmins", numbers(), Min);
+  withScalar("vlrelu", floats(), LeakyRelu);
+  withScalar("vaxpy", floatsAndWidening(), MulAdd);
+
+  Shape(rows, kEveryVectorCore, {NPUSAN_FORM(shiftLeft), NPUSAN_FORM(shiftLeftPacked)})("vshl", integers(),
+                                                                                        ShiftLeft);
+  Shape(rows, kEveryVectorCore, {NPUSAN_FORM(shiftRight), NPUSAN_FORM(shiftRightPacked)})("vshr", integers(),
+                                                                                          ShiftRight);
+}
+
+void addTwoSourceArithmetic(Rows& rows) {
+  using enum ElementOp;
+  const Shape binary(rows, kEveryVectorCore, {NPUSAN_FORM(binary), NPUSAN_FORM(binaryPacked)});
+  binary("vadd", numbers(), Add);
+  binary("vsub", numbers(), Sub);
+  binary("vmul", numbers(), Mul);
+  binary("vdiv", floats(), Div);
+  binary("vmax", numbers(), Max);
+  binary("vmin", numbers(), Min);
+  binary("vand", eachOf({S16, U16}), And);
+  binary("vor", eachOf({S16, U16}), Or);
+  binary("vaddrelu", eachOf({F16, F32, S16}), AddRelu);
+  binary("vsubrelu", eachOf({F16, F32, S16}), SubRelu);
+  binary("vmadd", floats(), ScaleAdd);
+  binary("vmaddrelu", floats(), ScaleAddRelu);
+  binary("vadddeqrelu", {{F16, S32, S32}}, AddDequantiseRelu);
+
+  const Shape withModes(rows, kEveryVectorCore,
+                        {NPUSAN_FORM(binary), NPUSAN_FORM(binaryPacked), NPUSAN_FORM(binaryAndModes)});
+  withModes("vmla", floatsAndWidening(), MulAdd);
+  withModes("vmulconv_f162s8", {{S8, F16, F16}}, Mul);
+  withModes("vmulconv_f162u8", {{U8, F16, F16}}, Mul);
+
+  const Shape narrowing(rows, kEveryVectorCore,
+                        {NPUSAN_FORM(binaryAndFlag), NPUSAN_FORM(binaryAndFlagPacked)});
+  for (const auto& [stem, op] : {std::pair{"vaddreluconv_", AddRelu}, {"vsubreluconv_", SubRelu}}) {
+    narrowing(stem + std::string("f162s8"), {{S8, F16, F16}}, op);
+    narrowing(stem + std::string("f322f16"), {{F16, F32, F32}}, op);
+    narrowing(stem + std::string("s162s8"), {{S8, S16, S16}}, op);
+  }
+}
+
+std::string lowerCase(Type type) {
+  std::string name(nameOf(type));
+  for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
+  return name;
+}
+
+void addConversions(Rows& rows) {
+  struct Conversion {
+    Type from;
+    Type to;
+    std::string_view suffixes;  // a dash stands for none, which rounds to nearest even
+  };
+  constexpr std::string_view kSuffixes = "rafczo";  // in the order of Rounding
+  constexpr Conversion kConversions[] = {
+      {F16, F32, "-"},     {F16, S32, "rafcz"},   {F16, S16, "rafcz"},  {F16, S8, "-rafcz"},
+      {F16, U8, "-rafcz"}, {F16, S4, "-rafcz"},   {BF16, F32, "-"},     {BF16, S32, "rafcz"},
+      {F32, F32, "rafcz"}, {F32, F16, "-rafczo"}, {F32, BF16, "rafcz"}, {F32, S64, "rafcz"},
+      {F32, S32, "rafcz"}, {F32, S16, "rafcz"},   {S4, F16, "-"},       {S8, F16, "-"},
+      {U8, F16, "-"},      {S16, F16, "-rafcz"},  {S16, F32, "-"},      {S32, F32, "-rafcz"},
+      {S32, S64, "-"},     {S32, S16, "-"},       {S64, F32, "rafcz"},  {S64, S32, "-"}};
+  const std::vector<Form> forms = {NPUSAN_FORM(unary), NPUSAN_FORM(unaryPacked)};
+  for (const auto& [from, to, suffixes] : kConversions) {
+    const bool on310P = from != BF16 && to != BF16 && from != S64 && to != S64;
+    const Shape convert(rows, on310P ? kEveryVectorCore : k910BVector | k950Vector, forms);
+    const std::string stem = "vconv_" + lowerCase(from) + "2" + lowerCase(to);
+    for (const char suffix : suffixes) {
+      const auto rounding = static_cast<Rounding>(suffix == '-' ? 0 : kSuffixes.find(suffix));
+      convert(suffix == '-' ? stem : stem + suffix, {{to, from}},
+              decode::elementOp(from == to ? ElementOp::RoundToIntegral : ElementOp::Convert, rounding));
+    }
+  }
+  Shape(rows, kEveryVectorCore, forms)("vconv_deq", {{F16, S32}}, ElementOp::Dequantise);
+
+  const Shape requantise(rows, kBefore950, {NPUSAN_FORM(requantise), NPUSAN_FORM(requantisePacked)});
+  const std::vector<Types> toBytes = {{S8, S16}, {U8, S16}};
+  requantise("vconv_deqs162b8l", toBytes, decode::requantiseOp(false, false));
+  requantise("vconv_deqs162b8h", toBytes, decode::requantiseOp(true, false));
+  requantise("vconv_vdeqs162b8l", toBytes, decode::requantiseOp(false, true));
+  requantise("vconv_vdeqs162b8h", toBytes, decode::requantiseOp(true, true));
+}
+
+void addCompareAndSelect(Rows& rows) {
+  const Shape toCmpMask(rows, kBefore950,
+                        {NPUSAN_FORM(compareToCmpMask), NPUSAN_FORM(compareToCmpMaskPacked)});
+  const Shape toUb(rows, kBefore950, {NPUSAN_FORM(compare), NPUSAN_FORM(comparePacked)});
+  const Shape withScalar(rows, kBefore950, {NPUSAN_FORM(compareScalar), NPUSAN_FORM(compareScalarPacked)});
+  using enum Condition;
+  for (const auto& [name, condition] : {std::pair<std::string, Condition>{"eq", Equal},
+                                        {"ne", NotEqual},
+                                        {"lt", Less},
+                                        {"le", LessOrEqual},
+                                        {"gt", Greater},
+                                        {"ge", GreaterOrEqual}}) {
+    std::vector<Types> types = {{U8, F16, F16}, {U8, F32, F32}};
+    toCmpMask("vcmp_" + name, types, condition);
+    if (condition == Equal) types.push_back({U8, S32, S32});
+    toUb("vcmpv_" + name, types, condition);
+    withScalar("vcmpvs_" + name, types, condition);
+  }
+  const Shape select(rows, kBefore950,
+                     {NPUSAN_FORM(select), NPUSAN_FORM(selectInMode), NPUSAN_FORM(selectPacked)});
+  select("vsel", {{F16, F16, Void}, {F32, F32, Void}});
+  Shape(rows, kBefore950, {NPUSAN_FORM(loadCmpMask)})("set_cmpmask", {{}});
+  Shape(rows, kBefore950, {NPUSAN_FORM(storeCmpMask)})("get_cmpmask", {{}});
+}
+
+void addReductions(Rows& rows) {
+  using decode::reduceOp;
+  using enum ReduceOp;
+  using enum ReduceGroup;
+  const Form plain = NPUSAN_FORM(reduce);
+  const Form packed = NPUSAN_FORM(reducePacked);
+  const Shape sum(rows, kBefore950, {plain, packed, NPUSAN_FORM(sum), NPUSAN_FORM(sumPacked)});
+  sum("vcadd", floats(), reduceOp(Sum, Repeat));
+  const Shape extreme(rows, kBefore950, {plain, packed, NPUSAN_FORM(extreme), NPUSAN_FORM(extremePacked)});
+  extreme("vcmax", floats(), reduceOp(Max, Repeat));
+  extreme("vcmin", floats(), reduceOp(Min, Repeat));
+  const Shape grouped(rows, kBefore950, {plain, packed});
+  grouped("vcgadd", floats(), reduceOp(Sum, Block));
+  grouped("vcgmax", floats(), reduceOp(Max, Block));
+  grouped("vcgmin", floats(), reduceOp(Min, Block));
+  grouped("vcpadd", floats(), reduceOp(Sum, Pair));
+}
+
+void addRearranging(Rows& rows) {
+  const std::vector<Types> byOffsets = {{U16, U32}, {U32, U32}};
+  Shape(rows, k910BVector, {NPUSAN_FORM(broadcast), NPUSAN_FORM(broadcastPacked)})("vbrcb", words());
+  Shape(rows, kBefore950, {NPUSAN_FORM(gather), NPUSAN_FORM(gatherPacked)})("vgather", byOffsets);
+  Shape(rows, k910BVector, {NPUSAN_FORM(gatherBlocks), NPUSAN_FORM(gatherBlocksPacked)})("vgatherb",
+                                                                                         byOffsets);
+  Shape(rows, k910BVector, {NPUSAN_FORM(compact), NPUSAN_FORM(compactPacked)})("vreducev2", words());
+  Shape(rows, kBefore950, {NPUSAN_FORM(squeeze), NPUSAN_FORM(squeezeAsBinary), NPUSAN_FORM(squeezePacked)})(
+      "vreduce", words());
+
+  Shape(rows, kBefore950, {NPUSAN_FORM(transpose)})("vtranspose", eachOf({S16, U16, Void}));
+  Shape(rows, kBefore950, {NPUSAN_FORM(setBlockList)})("set_va_reg_sb", {{}});
+  Shape(rows, k910BVector, {NPUSAN_FORM(loadBlockList)})("vld_va_reg", {{Void, U64}});
+  const Shape halfBlocks(rows, kBefore950,
+                         {NPUSAN_FORM(transposeHalfBlocks), NPUSAN_FORM(transposeHalfBlocksPacked)});
+  halfBlocks("scatter_vnchwconv_b8", {{U8}});
+  const Shape blocks(rows, kBefore950, {NPUSAN_FORM(transposeBlocks), NPUSAN_FORM(transposeBlocksPacked)});
+  blocks("scatter_vnchwconv_b16", {{U16}});
+  blocks("scatter_vnchwconv_b32", {{U32}});
+
+  Shape(rows, k910BVector, {NPUSAN_FORM(sort)})("vbitsort", {{F16, F16, U32}, {F32, F32, U32}});
+  Shape(rows, k910BVector, {NPUSAN_FORM(merge), NPUSAN_FORM(mergePacked)})("vmrgsort4", floats());
+}
+
+void addRegisters(Rows& rows) {
+  rows.push_back({.name = "set_deqscale",
+                  .types = eachOf({F16, S32, U32, S64, U64}),
+                  .forms = {NPUSAN_FORM(setRegisterToValue)},
+                  .op = opOf(Register::DeqScale)});
+  for (const auto& [name, result] : {std::pair{"get_acc_val", Register::Accumulator},
+                                     {"get_max_min_cnt", Register::MaxMinCount},
+                                     {"get_rsvd_cnt", Register::ReservedCount},
+                                     {"get_vms4_sr", Register::MergeCounts}}) {
+    rows.push_back({.name = name,
+                    .forms = {NPUSAN_FORM(readRegister)},
+                    .op = opOf(result),
+                    .returns = "int64_t",
+                    .entry = Entry::Unrecorded});
+  }
+}
+
+}  // namespace
 
 void addVectorRows(Rows& rows) {
-  using enum Type;
-  using enum ElementOp;
-  const auto shape = [&rows](const std::vector<Form>& forms) {
-    return [&rows, forms](const char* name, ElementOp op, std::initializer_list<Type> types) {
-      rows.push_back({.name = name,
-                      .units = k310P | k910BVector,
-                      .pipe = Pipe::V,
-                      .types = eachOf(types),
-                      .forms = forms,
-                      .op = opOf(op)});
-    };
-  };
-
-  shape({NPUSAN_FORM(fill), NPUSAN_FORM(fillPacked)})("vector_dup", Fill,
-                                                      {F16, BF16, F32, S16, U16, S32, U32});
-
-  const auto unary = shape({NPUSAN_FORM(unary), NPUSAN_FORM(unaryPacked)});
-  unary("vabs", Abs, {F16, F32, S16});
-  unary("vexp", Exp, {F16, F32});
-  unary("vln", Ln, {F16, F32});
-  unary("vrec", Reciprocal, {F16, F32});
-  unary("vsqrt", Sqrt, {F16, F32});
-  unary("vrsqrt", Rsqrt, {F16, F32});
-  unary("vrelu", Relu, {F16, F32, S32});
-  unary("vnot", Not, {S16, U16});
-
-  const auto withScalar =
-      shape({NPUSAN_FORM(withScalar), NPUSAN_FORM(withScalarPacked), NPUSAN_FORM(withScalarAndModes)});
-  withScalar("vadds", Add, {F16, F32, S16, S32});
-  withScalar("vmuls", Mul, {F16, F32, S16, S32});
-  withScalar("vmaxs", Max, {F16, F32, S16, S32});
-  withScalar("vmins", Min, {F16, F32, S16, S32});
-
-  const auto binary = shape({NPUSAN_FORM(binary), NPUSAN_FORM(binaryPacked)});
-  binary("vadd", Add, {F16, F32, S16, S32});
-  binary("vsub", Sub, {F16, F32, S16, S32});
-  binary("vmul", Mul, {F16, F32, S16, S32});
-  binary("vdiv", Div, {F16, F32});
-  binary("vmax", Max, {F16, F32, S16, S32});
-  binary("vmin", Min, {F16, F32, S16, S32});
-  binary("vand", And, {S16, U16});
-  binary("vor", Or, {S16, U16});
-
+  addOneSourceArithmetic(rows);
+  addTwoSourceArithmetic(rows);
+  addConversions(rows);
+  addCompareAndSelect(rows);
+  addReductions(rows);
+  addRearranging(rows);
+  addRegisters(rows);
   addUnmodelled(
-      rows, k910BVector, Pipe::V,
-      "vaddrelu vaxpy vlrelu vmadd vmaddrelu vmla vshl vshr vsubrelu vaddreluconv_f162s8 "
-      "vaddreluconv_f322f16 vaddreluconv_s162s8 vsubreluconv_f162s8 vsubreluconv_f322f16 "
-      "vsubreluconv_s162s8 vmulconv_f162s8 vmulconv_f162u8 vcadd vcgadd vcgmax vcgmin vcmax vcmin vcpadd "
-      "vreduce vreducev2 vsel vcopy vbrcb vgather vgatherb vtranspose vbitsort vmrgsort4 vadddeqrelu "
-      "scatter_vnchwconv_b8 scatter_vnchwconv_b16 scatter_vnchwconv_b32 vld_va_reg set_va_reg_sb "
-      "vcmp_eq vcmp_ne vcmp_lt vcmp_le vcmp_gt vcmp_ge vcmpv_eq vcmpv_ne vcmpv_lt vcmpv_le vcmpv_gt "
-      "vcmpv_ge vcmpvs_eq vcmpvs_ne vcmpvs_lt vcmpvs_le vcmpvs_gt vcmpvs_ge set_cmpmask get_cmpmask "
-      "set_deqscale get_acc_val get_max_min_cnt get_rsvd_cnt get_vms4_sr "
-      "vconv_bf162f32 vconv_bf162s32a vconv_bf162s32c vconv_bf162s32f vconv_bf162s32r "
-      "vconv_bf162s32z vconv_deq vconv_deqs162b8h vconv_deqs162b8l vconv_f162f32 vconv_f162s16a "
-      "vconv_f162s16c vconv_f162s16f vconv_f162s16r vconv_f162s16z vconv_f162s32a vconv_f162s32c "
-      "vconv_f162s32f vconv_f162s32r vconv_f162s32z vconv_f162s4 vconv_f162s4a vconv_f162s4c "
-      "vconv_f162s4f vconv_f162s4r vconv_f162s4z vconv_f162s8 vconv_f162s8a vconv_f162s8c "
-      "vconv_f162s8f vconv_f162s8r vconv_f162s8z vconv_f162u8 vconv_f162u8a vconv_f162u8c "
-      "vconv_f162u8f vconv_f162u8r vconv_f162u8z vconv_f322bf16a vconv_f322bf16c vconv_f322bf16f "
-      "vconv_f322bf16r vconv_f322bf16z vconv_f322f16 vconv_f322f16a vconv_f322f16c "
-      "vconv_f322f16f vconv_f322f16o vconv_f322f16r vconv_f322f16z vconv_f322f32a vconv_f322f32c "
-      "vconv_f322f32f vconv_f322f32r vconv_f322f32z vconv_f322s16a vconv_f322s16c vconv_f322s16f "
-      "vconv_f322s16r vconv_f322s16z vconv_f322s32a vconv_f322s32c vconv_f322s32f vconv_f322s32r "
-      "vconv_f322s32z vconv_f322s64a vconv_f322s64c vconv_f322s64f vconv_f322s64r vconv_f322s64z "
-      "vconv_s162f16 vconv_s162f16a vconv_s162f16c vconv_s162f16f vconv_s162f16r vconv_s162f16z "
-      "vconv_s162f32 vconv_s322f32 vconv_s322f32a vconv_s322f32c vconv_s322f32f vconv_s322f32r "
-      "vconv_s322f32z vconv_s322s16 vconv_s322s64 vconv_s42f16 vconv_s642f32a vconv_s642f32c "
-      "vconv_s642f32f vconv_s642f32r vconv_s642f32z vconv_s642s32 vconv_s82f16 vconv_u82f16 "
-      "vconv_vdeqs162b8h vconv_vdeqs162b8l ");
+      rows, k310P, Pipe::V,
+      "vconcat vextract vscatter vpadding vrpac viou vaadd vmergech vbitsort vmrgsort4 VBS16_f16 VBS16_f32 "
+      "vaddreluconv_vdeqs162b8 vsubreluconv_vdeqs162b8");
 }
 
 }  // namespace npusan::table

@@ -46,6 +46,8 @@ class Core {
   PointerRange image{};
   // By Owner. Null if the group has no such core.
   std::array<Core*, kEnumSize<Owner>> group{};
+  // A quarter the size of L0B, and reached only by the sparse load and multiply.
+  std::vector<u8> sparseIndices;
   // While set, a write that leaves GM as it was is no change to those who poll.
   bool comparesWrites = false;
   // Sees every access, in bounds or not. Tests hold this against the analyzer's footprints.

@@ -4,6 +4,7 @@
 
 #include "plugin/decoders.h"
 #include "plugin/record_annotations.h"
+#include "plugin/record_moves.h"
 #include "plugin/record_scalar.h"
 #include "plugin/record_tensors.h"
 #include "plugin/record_vector.h"

@@ -21,7 +21,8 @@ NPUSAN_ENUM(Space, Stack, GM, L1, L0A, L0B, L0C, UB, BT, FB, FB_RELU, L0A_MX, L0
 // Whose buffer an on-chip address names. Only the 950 can reach another core of the group.
 NPUSAN_ENUM(Owner, Self, Cube, Vector0, Vector1)
 
-NPUSAN_ENUM(Type, Void, S4, S8, U8, S16, U16, F16, BF16, S32, U32, F32, S64, U64)
+NPUSAN_ENUM(Type, Void, S4, S8, U8, S16, U16, F16, BF16, S32, U32, F32, S64, U64, F8E4M3, F8E5M2, HiF8,
+            F4E2M1, F4E1M2)
 
 constexpr u32 kBlockBytes = 32;
 constexpr u32 kFractalBytes = 512;
@@ -35,8 +36,13 @@ constexpr u32 kCrossCoreIds = 16;
 
 constexpr u32 bitsOf(Type type) {
   switch (type) {
+    case Type::F4E2M1:
+    case Type::F4E1M2:
     case Type::S4: return 4;
     case Type::Void:
+    case Type::F8E4M3:
+    case Type::F8E5M2:
+    case Type::HiF8:
     case Type::S8:
     case Type::U8: return 8;
     case Type::S16:

@@ -60,3 +60,10 @@ constexpr unsigned indexOf(Enum value) {
   static constexpr ::npusan::u8 kTag = tag;  \
   static constexpr const char* kName = name; \
   NPUSAN_FIELDS(__VA_ARGS__)
+
+// A family that has the fields and the meaning of another, under a name of its own.
+#define NPUSAN_RECORD_LIKE(Base, Name, tag, name) \
+  struct Name : Base {                            \
+    static constexpr ::npusan::u8 kTag = tag;     \
+    static constexpr const char* kName = name;    \
+  }

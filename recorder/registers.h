@@ -19,7 +19,9 @@ NPUSAN_ENUM(Register, MaskLow, MaskHigh, Ctrl, FftsBase, StoreAtomic,
             // Read-only: where this core stands in the launch.
             BlockIndex, BlockCount, SubBlockIndex, SubBlockCount, CoreId, ArchVersion, Cycle,
             // Any register that changes neither a footprint nor a result. It reads as 0.
-            Inert)
+            Inert,
+            // What set_l1_2d and its kin fill with.
+            FillPattern)
 
 // Bits [high:low] of a word, as the hardware manuals write them.
 constexpr u64 bits(u64 word, unsigned high, unsigned low) { return word << (63 - high) >> (63 - high + low); }

@@ -9,7 +9,19 @@ using bfloat16_t = __bf16;
 struct vector_bool {};
 struct vector_align {};
 struct vector_address {};
-struct hifloat8_t {};
+
+// The 950's small floats, which only the cube computes with.
+#define __NPUSAN_BYTE(name) \
+  struct name {             \
+    uint8_t __bits;         \
+  }
+__NPUSAN_BYTE(hifloat8_t);
+__NPUSAN_BYTE(float8_e4m3_t);
+__NPUSAN_BYTE(float8_e5m2_t);
+__NPUSAN_BYTE(float8_e8m0_t);
+__NPUSAN_BYTE(float4_e2m1x2_t);
+__NPUSAN_BYTE(float4_e1m2x2_t);
+#undef __NPUSAN_BYTE
 
 enum pipe_t {
   PIPE_S,
@@ -76,4 +88,38 @@ enum QuantMode_t {
   QF322B8_PRE = 24,
   VQF322S4_PRE = 25,
   QF322S4_PRE = 26,
+  // The 950's own. It gives 12 and 13 a new meaning.
+  VQF322HIF8_PRE = 2,
+  QF322HIF8_PRE = 3,
+  VQF322HIF8_PRE_HYBRID = 4,
+  QF322HIF8_PRE_HYBRID = 5,
+  VQF322FP8_PRE = 12,
+  QF322FP8_PRE = 13,
+  VQF322F32_PRE = 14,
+  QF322F32_PRE = 15,
+  VQF322F16_PRE = 31,
+  QF322F16_PRE = 32,
+  VQF322BF16_PRE = 33,
+  QF322BF16_PRE = 34,
+  VQS322BF16_PRE = 35,
+  QS322BF16_PRE = 36,
 };
+enum QuantMode_post { NoConv };
+
+enum ConvRelu_t {
+  CRMODE_NONE,
+  CRMODE_F32toF16_NONE,
+  CRMODE_F32toF16_RELU,
+  CRMODE_S32toF16_NONE,
+  CRMODE_F16toF32_NONE,
+  CRMODE_NONE_RELU,
+  CRMODE_F16_MUL,
+  CRMODE_S32toF16_DEQSCALE_SPR,
+  CRMODE_DEQSCALE_VDEQ8,
+  CRMODE_DEQSCALE_DEQ8,
+  CRMODE_DEQSCALE_VDEQ16,
+  CRMODE_DEQSCALE_DEQ16,
+  CRMODE_DEQSCALE_VDEQS16,
+  CRMODE_DEQSCALE_DEQS16
+};
+enum csize_t { CSIZE0, CSIZE1 };

@@ -24,6 +24,10 @@ Json fieldJson(const Field& field) {
       members[std::string(name)] = fieldJson(member);
     });
     return members;
+  } else if constexpr (std::is_array_v<Field>) {
+    Json items = Json::array();
+    for (const auto& item : field) items.push_back(fieldJson(item));
+    return items;
   } else {
     return field;
   }
@@ -60,12 +64,27 @@ Json rangesJson(const Footprint& footprint, Mode side) {
   return json;
 }
 
-// Such as "GM 0x1000+96 x5 every 160".
-std::string regionsText(const Footprint& footprint, Mode side) {
+// By Owner: the names of the other cores whose buffers an instruction reaches.
+using OwnerNames = std::map<Owner, std::string>;
+
+OwnerNames ownerNames(const Footprint& footprint, Chip chip, const LaunchShape& shape, u32 core) {
+  OwnerNames names;
+  for (const Operand& operand : footprint.operands) {
+    if (operand.owner == Owner::Self) continue;
+    const u32 owner = shape.resolve(core, operand.owner);
+    names[operand.owner] = owner == LaunchShape::kNoCore ? "none" : coreName(chip, shape, owner);
+  }
+  return names;
+}
+
+// Such as "GM 0x1000+96 x5 every 160", or "aiv1:UB 0x0+32" in another core.
+std::string regionsText(const Footprint& footprint, const OwnerNames& owners, Mode side) {
   std::vector<std::string> regions;
   for (const auto& [region, index] : footprint.accesses) {
     if (!counts(footprint.operands[index], side)) continue;
-    regions.push_back(fmt::format("{} {:#x}+{}", spaceLabel(footprint.operands[index]), region.span().begin,
+    const auto owner = owners.find(footprint.operands[index].owner);
+    regions.push_back(fmt::format("{}{} {:#x}+{}", owner == owners.end() ? "" : owner->second + ":",
+                                  spaceLabel(footprint.operands[index]), region.span().begin,
                                   region.runLength()));
     for (const Dim& dim : region.dims()) regions.back() += fmt::format(" x{} every {}", dim.count, dim.pitch);
   }
@@ -145,6 +164,7 @@ class Printer {
       const InstructionInfo& instruction = process.program.instruction(head.opcode);
       footprint_.reset(process.chip, data);
       describeAny(record, footprint_);
+      owners_ = ownerNames(footprint_, process.chip, process.shape, chunk.core);
       std::visit(
           [&]<class Family>(const Family& fields) {
             emit({{"launch", process.launch},
@@ -165,6 +185,7 @@ class Printer {
       if (footprint != nullptr) {
         line["reads"] = rangesJson(*footprint, Mode::Read);
         line["writes"] = rangesJson(*footprint, Mode::Write);
+        for (const auto& [owner, name] : owners_) line["writesTo"].push_back(name);
       }
       line["stack"] = stackJson(stacks_, stack);
       fmt::print("{}", serialise(line, -1));
@@ -175,7 +196,7 @@ class Printer {
                     line.value("core", ""), line.value("pipe", ""),
                     line.value("instruction", line.value("family", "")), fieldsText(line["fields"]));
     if (footprint != nullptr)
-      text += regionsText(*footprint, Mode::Read) + regionsText(*footprint, Mode::Write);
+      text += regionsText(*footprint, owners_, Mode::Read) + regionsText(*footprint, owners_, Mode::Write);
     if (stack != kNoStack) text += "; at " + lineOf(stacks_.top(stacks_.userPart(stack)));
     fmt::print("{}\n", printable(text));
   }
@@ -185,6 +206,7 @@ class Printer {
   std::map<u32, Process> processes_;
   i64 launches_ = 0;
   Footprint footprint_;
+  OwnerNames owners_;
 };
 
 }  // namespace

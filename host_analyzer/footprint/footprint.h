@@ -41,6 +41,8 @@ struct Access {
   u32 operand;
 };
 
+constexpr i64 blocks(i64 count) { return count * kBlockBytes; }
+
 // What most instructions ask of an operand's start.
 constexpr u32 usualAlignment(Space space) {
   switch (space) {
@@ -64,7 +66,11 @@ class Footprint {
 
     const Builder& add(i64 offset, i64 length, std::initializer_list<Dim> dims = {}) const {
       const auto begin = static_cast<i64>((*this)->start.offset + offset);
-      const Region region = dims.size() == 0 ? Region(begin, length) : Region(begin, length, dims);
+      return add(dims.size() == 0 ? Region(begin, length) : Region(begin, length, dims));
+    }
+
+    // Here the region gives addresses, not offsets.
+    const Builder& add(const Region& region) const {
       if (!region.empty())
         footprint_->accesses.push_back({region, static_cast<u32>(footprint_->operands.size() - 1)});
       return *this;
@@ -93,6 +99,7 @@ class Footprint {
     operands.clear();
     accesses.clear();
     violated.clear();
+    unknownOption = {};
     cube = {};
   }
 
@@ -103,6 +110,8 @@ class Footprint {
   std::vector<Operand> operands;
   std::vector<Access> accesses;  // grouped by operand
   std::string violated;
+  // An option in use whose effect is not public. It makes the check incomplete.
+  std::string_view unknownOption;
 
   // What orders the cube's own accesses to L0C.
   struct CubeOrder {

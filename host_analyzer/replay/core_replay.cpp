@@ -227,6 +227,11 @@ bool CoreReplay::tryRun(const Operation& operation, const Family& record) {
     const Actor& actor = operation.actor;
     Footprint& footprint = launch_->memory.begin(operation);
     describe(record, footprint);
+    if (!footprint.unknownOption.empty()) {
+      scene_->verdict.noteGap(fmt::format("{} at {} uses {}, which has no model",
+                                          scene_->instructionOf(actor), lineOf(scene_->userFrameOf(actor)),
+                                          footprint.unknownOption));
+    }
     const bool illegal = !scene_->program.instruction(actor.opcode).units.has(scene_->soc.chip, kind_);
     flags_.noteTouches(
         launch_->memory.check(operation, illegal, launch_->lostRecords ? nullptr : &clocks_, raceState_));

@@ -17,4 +17,7 @@ std::string emitProbes();
 // The intrinsics themselves, on the CPU model.
 std::string emitModelEntries();
 
+// docs/instructions.md.
+std::string emitDocs();
+
 }  // namespace npusan::table

@@ -11,9 +11,10 @@ int main(int argc, char** argv) {
   const std::map<std::string_view, std::string (*)()> emitters = {{"prototypes", emitPrototypes},
                                                                   {"hooks", emitHooks},
                                                                   {"probes", emitProbes},
-                                                                  {"model", emitModelEntries}};
+                                                                  {"model", emitModelEntries},
+                                                                  {"docs", emitDocs}};
   if (argc != 3 || !emitters.contains(argv[1])) {
-    fmt::print(stderr, "usage: npusan-tablegen prototypes|hooks|probes|model OUTPUT\n");
+    fmt::print(stderr, "usage: npusan-tablegen prototypes|hooks|probes|model|docs OUTPUT\n");
     return 2;
   }
   std::ofstream output(argv[2]);

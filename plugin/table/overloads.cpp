@@ -32,6 +32,11 @@ std::string_view spellingOf(Type type) {
     case Type::F32: return "float";
     case Type::S64: return "int64_t";
     case Type::U64: return "uint64_t";
+    case Type::F8E4M3: return "float8_e4m3_t";
+    case Type::F8E5M2: return "float8_e5m2_t";
+    case Type::HiF8: return "hifloat8_t";
+    case Type::F4E2M1: return "float4_e2m1x2_t";
+    case Type::F4E1M2: return "float4_e1m2x2_t";
   }
   return {};
 }

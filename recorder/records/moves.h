@@ -1,22 +1,15 @@
 // Records of data movement and of the cube. Tags 32 to 95.
+//
+// A gap runs from the end of one piece to the start of the next, and a pitch from start to start.
+// A pattern is a value repeated to fill 32 bits.
 #pragma once
 
-#include "recorder/registers.h"
+#include "recorder/records/moves/copies.h"
+#include "recorder/records/moves/cube.h"
+#include "recorder/records/moves/loads.h"
 
 namespace npusan {
 
-// Lengths and gaps count 32-byte blocks. A gap runs from the end of one burst to the start of the next.
-struct BurstCopy {
-  Address dst;
-  Address src;
-  u16 bursts;
-  u16 length;
-  u16 srcGap;
-  u16 dstGap;
-  AtomicMode atomic;
-  NPUSAN_RECORD(32, "burst_copy", dst, src, bursts, length, srcGap, dstGap, atomic)
-};
-
-using MoveRecords = TypeList<BurstCopy>;
+using MoveRecords = decltype(CopyRecords{} + LoadRecords{} + CubeRecords{});
 
 }  // namespace npusan

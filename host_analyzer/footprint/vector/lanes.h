@@ -9,7 +9,6 @@
 namespace npusan::lanes {
 
 constexpr Address inUb(u64 offset) { return {Space::UB, offset}; }
-constexpr i64 blocks(i64 count) { return count * kBlockBytes; }
 constexpr i64 divideUp(i64 value, i64 unit) { return (value + unit - 1) / unit; }
 
 // The same adjacent lanes of some adjacent repeats.

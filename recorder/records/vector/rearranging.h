@@ -10,7 +10,7 @@ struct Broadcast {
   u8 repeats;
   VectorOperand dst;
   u64 src;
-  NPUSAN_RECORD(104, "broadcast", repeats, dst, src)
+  NPUSAN_RECORD(104, "block_broadcast", repeats, dst, src)
 };
 
 // Each enabled lane fetches an element, or a whole block, from `base` plus its own 32-bit offset.

@@ -1,0 +1,92 @@
+// A 64-bit factor holds a float in [31:0], a right shift less one in [35:32], whether to shift in [36],
+// an offset in [45:37], and whether 8-bit results are signed in [46].
+#include "emulator/execute/moves/converter.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "emulator/execute/moves/numbers.h"
+
+namespace npusan::model {
+namespace {
+
+constexpr float kLargestHalf = 65504;
+
+// The fixpipe's multiplier keeps ten bits of mantissa.
+float multiplierOf(Chip chip, u64 word) {
+  return std::bit_cast<float>(static_cast<u32>(chip == Chip::Ascend310P ? word : withBits(word, 12, 0, 0)));
+}
+
+i32 shiftedTo16Bits(i32 value, u64 factor) {
+  return std::clamp(value >> (bits(factor, 35, 32) + 1), INT16_MIN, INT16_MAX);
+}
+
+// The product is rounded to one bit more than the result has, and then the offset is added.
+i32 quantised(float value, u32 width, bool isSigned, u64 factor) {
+  const i32 range = 1 << width;
+  const i32 offset = (static_cast<i32>(bits(factor, 37 + width, 37)) ^ range) - range;
+  const float rounded = std::isnan(value) ? 0 : std::rint(std::clamp<float>(value, -range, range - 1));
+  const i32 lowest = isSigned ? -range / 2 : 0;
+  return std::clamp(static_cast<i32>(rounded) + offset, lowest, lowest + range - 1);
+}
+
+}  // namespace
+
+Converter::Converter(Core& core, const Conversion& conversion, Space factorSpace, u64 columns)
+    : conversion_(conversion), chip_(core.state.chip) {
+  if (conversion.scaling == Scaling::PerColumn) {
+    factors_.resize(columns * conversion.factorBytes());
+    core.read({factorSpace, conversion.factor}, factors_.data(), factors_.size());
+  }
+  if (conversion.activation == Activation::LeakyReluPerColumn) {
+    slopes_.resize(columns);
+    core.read({Space::FB_RELU, conversion.slope}, slopes_.data(), columns * sizeof(u32));
+  }
+}
+
+void Converter::convert(u8* out, const u8* in, u64 count, u64 column, u64 columnStep) const {
+  const u32 from = bitsOf(conversion_.from);
+  if (conversion_.to == conversion_.from && conversion_.scaling == Scaling::None &&
+      conversion_.activation == Activation::None) {
+    std::memcpy(out, in, count * from / 8);
+    return;
+  }
+  const u32 to = bitsOf(conversion_.to);
+  for (u64 i = 0; i < count; ++i)
+    setElement(out, i, to, convert(elementAt(in, i, from), column + i * columnStep));
+}
+
+u64 Converter::factorOf(u64 column) const {
+  if (conversion_.scaling != Scaling::PerColumn) return conversion_.factor;
+  const u8* entry = &factors_[column * conversion_.factorBytes()];
+  return conversion_.halfFactors ? loadElement<u16>(entry) : loadElement<u64>(entry);
+}
+
+// An activation's slope takes the place of the factor.
+float Converter::scaled(float value, u64 column) const {
+  if (value < 0 && conversion_.activation == Activation::Relu) return 0;
+  if (value < 0 && conversion_.activation != Activation::None)
+    return value * multiplierOf(chip_, slopes_.empty() ? conversion_.slope : slopes_[column]);
+  if (conversion_.scaling == Scaling::None) return value;
+  const u64 factor = factorOf(column);
+  return value * (conversion_.halfFactors ? valueOf(Type::F16, factor) : multiplierOf(chip_, factor));
+}
+
+u32 Converter::convert(u32 element, u64 column) const {
+  const Type to = conversion_.to;
+  const u64 factor = factorOf(column);
+  const bool scales = conversion_.scaling != Scaling::None;
+  auto integer = static_cast<i32>(element);
+  if (to == Type::S16 || to == Type::S32 || to == Type::U32) {
+    if (conversion_.activation != Activation::None && to != Type::U32) integer = std::max(integer, 0);
+    return to == Type::S16 ? shiftedTo16Bits(integer, factor) : integer;
+  }
+  if (scales && !conversion_.halfFactors && chip_ != Chip::Ascend950 && bit(factor, 36))
+    integer = shiftedTo16Bits(integer, factor);
+  const float value = scaled(
+      isInteger(conversion_.from) ? static_cast<float>(integer) : valueOf(conversion_.from, element), column);
+  if (isInteger(to)) return quantised(value, bitsOf(to), to == Type::S4 || bit(factor, 46), factor);
+  return elementOf(to, to == Type::F16 && scales ? std::clamp(value, -kLargestHalf, kLargestHalf) : value);
+}
+
+}  // namespace npusan::model

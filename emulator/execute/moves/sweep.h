@@ -1,0 +1,59 @@
+// The loop nest of an instruction that moves data.
+#pragma once
+
+#include <algorithm>
+
+#include "emulator/core.h"
+
+namespace npusan::model {
+
+struct Step {
+  u64 count;
+  u64 dstPitch;
+};
+
+template <size_t Rank, class Body>
+struct Sweep {
+  const Step* steps;
+  Body* body;
+  i64 end;
+  u64 turnsLeft;
+
+  template <class... Indices>
+  void from(Address dst, Indices... outer) {
+    if constexpr (sizeof...(outer) == Rank) {
+      --turnsLeft;
+      (*body)(dst, outer...);
+    } else {
+      const auto [count, pitch] = steps[sizeof...(outer)];
+      for (u64 i = 0; i < count && turnsLeft > 0 && static_cast<i64>(dst.offset) < end;
+           ++i, dst = dst + pitch)
+        from(dst, outer..., i);
+    }
+  }
+};
+
+// Calls `body(dst, index...)` for each turn of the loops, which are listed outermost first. A turn
+// writes about `bytes`, and there are none if that is 0.
+//
+// Wild counts must not hang the model. Turns past the end of the buffer are left out, and so is the
+// rest of an instruction that has already written many times what the buffer holds.
+template <size_t Rank, class Body>
+void sweep(Core& core, Address dst, u64 bytes, const Step (&steps)[Rank], Body body) {
+  constexpr u64 kSlack = u64{64} << 20U;
+  if (bytes == 0 || std::ranges::any_of(steps, [](Step step) { return step.count == 0; })) return;
+  const Window window = core.windowNear(dst);
+  const u64 turns = 1 + (window.end - window.begin + kSlack) / std::max<u64>(bytes, kBlockBytes);
+  Sweep<Rank, Body>{steps, &body, static_cast<i64>(window.end), turns}.from(dst);
+}
+
+// Null if the launch has no such core.
+inline Core* ownerOf(Core& core, Owner owner) {
+  return owner == Owner::Self ? &core : core.group[indexOf(owner)];
+}
+
+inline void repeatPattern(u8* bytes, u64 size, u32 pattern) {
+  for (u64 i = 0; i < size; ++i) bytes[i] = pattern >> 8 * (i % sizeof pattern);
+}
+
+}  // namespace npusan::model

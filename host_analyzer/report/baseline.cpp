@@ -70,7 +70,9 @@ void Baseline::add(const std::string& file, std::string_view text) {
     document.fail("findings", 0,
                   "there is no \"findings\" list; a baseline is what --report json:FILE writes");
   if (report.contains("schema") && report["schema"] != 1)
-    document.fail("schema", 0, "this version of npusan reads reports of schema 1");
+    document.fail(
+        "schema", 0,
+        fmt::format("\"schema\" is {:.40}, and this version of npusan reads 1", report["schema"].dump()));
   // A report that was itself made with a baseline keeps the older findings apart.
   for (const std::string list : {"findings", "baselined"}) {
     if (!report.contains(list)) continue;

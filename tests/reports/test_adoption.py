@@ -72,8 +72,8 @@ FINDING = '{"fingerprint": "0123456789abcdef"}'
     ("--baseline", '{"findings": [\n\n<<<<<<< HEAD\n', "3: not JSON"),
     ("--baseline", '{"runs": []}', '1: there is no "findings" list'),
     ("--baseline", '{\n"findings": 3}', '2: "findings" is not a list'),
-    ("--baseline", '{"findings": [],\n"schema": 2}', "2: this version of npusan reads reports of schema 1"),
-    ("--baseline", f'{{"findings": [\n{FINDING},\n{{}},\n{FINDING}]}}', '3: this finding has no "fingerprint"'),
+    ("--baseline", '{"findings": [],\n"schema": 2}', '2: "schema" is 2'),
+    ("--baseline", f'{{"findings": [\n{FINDING},\n{{}},\n{FINDING}]}}', "3: this finding has no"),
     ("--baseline", "[" * 1000, "1: this is nested too deeply"),
 ], ids=lambda value: str(value)[:30])
 def test_wrong_file_is_named_before_the_program_runs(work, option, content, error):

@@ -18,8 +18,8 @@ def test_mssanitizer_command_line(faults, tmp_path):
     options = f"-t racecheck --tool=memcheck --log-file {log} --log-level error --full-backtrace no"
     done = call(NPUSAN, *options.split(), *" ".join(NEEDLESS).split(), faults.program)
     *notes, summary = done.stderr.splitlines()
-    assert sorted(re.fullmatch(r"npusan: note: (\S+) is not needed: .+", note)[1] for note in notes) == sorted(
-        re.split("[ =]", option)[0] for option in NEEDLESS)
+    explained = [re.fullmatch(r"npusan: note: (\S+) is not needed: .+", note)[1] for note in notes]
+    assert sorted(explained) == sorted(re.split("[ =]", option)[0] for option in NEEDLESS)
     assert done.returncode == 1 and summary.startswith("npusan: 2 errors, 1 warning")
     assert re.findall(r"\[([a-z-]+)\]$", log.read_text(), re.M) == ["race", "out-of-bounds"]
 
@@ -28,8 +28,9 @@ def test_leak_and_unused_memory_switches(work):
     leak = "Device device; void* lost; aclrtMalloc(&lost, 512, ACL_MEM_MALLOC_HUGE_FIRST);"
     program = work.build(kernel_program("").replace("Device device;", leak))
     for option, kind in [("--leak-check", "leak"), ("--check-unused-memory", "unused-memory")]:
-        for form, on in [("{}", True), ("{}=yes", True), ("{} yes", True), ("{}=no", False), ("{} no", False)]:
-            assert (f"[{kind}]" in call(NPUSAN, *form.format(option).split(), program).stderr) == on
+        for value in ("", "=yes", " yes", "=no", " no"):
+            report = call(NPUSAN, *(option + value).split(), program).stderr
+            assert (f"[{kind}]" in report) == ("no" not in value)
 
 
 def test_the_programs_own_arguments_are_untouched():

@@ -59,7 +59,8 @@ def check_two_cores(page):
 def check_many_findings(page):
     assert page.texts("#count") == ["1,000 of 1,000 findings"]
     page.press(Keys.END)
-    assert page.texts("main .frame code") == ["kernel.asc:1002"] and page.texts(".bytes .error")[0] == "undefined"
+    assert page.texts("main .frame code") == ["kernel.asc:1002"]
+    assert page.texts(".bytes .error")[0] == "undefined"
 
 
 def test_page(browser, faults, awkward, work):

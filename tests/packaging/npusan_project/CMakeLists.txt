@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(adds LANGUAGES CXX)
 find_package(npusan 0.1 REQUIRED)
+set(CMAKE_CXX_STANDARD 20)
 enable_testing()
 
 npusan_add_executable(right add.cpp)

@@ -70,7 +70,10 @@ function raceDiagram(finding) {
       [...lanes].map(([pipe, { middle }]) => [
         svg("line", { class: "lane", x1: middle, x2: middle, y1: top + 10, y2: bottom + BOX / 2 }),
         label(middle, top, `${core} ${pipe}`, "middle heading")])]),
-    boxes.filter((box) => "releasedBy" in box.step).map((box) => connect("flag", boxes[box.step.releasedBy], box, 12)),
+    boxes.filter((box) => "releasedBy" in box.step).map((wait) => {
+      const set = boxes[wait.step.releasedBy];
+      return connect("flag", set, wait, set.y < wait.y ? 12 : GUTTER - 7);
+    }),
     accesses.length === 2 && connect("missing", accesses[0], accesses[1], GUTTER / 2),
     boxes.map(({ step, left, right: end, middle, y }) => [
       step.skipped && label(right, y - ROW, `   ⋮  ${counted(step.skipped, "instruction")} not shown`, "faint"),

@@ -120,12 +120,12 @@ void requireLegal(const Load3d& load, Footprint& footprint) {
   footprint.require(load.channels % c0 == 0 || load.lastPixelBytes() > 0,
                     "a channel count whose remainder in the last plane is a power of two from 4 up");
   footprint.require(load.firstColumn % c0 == 0, "a first column that starts a fractal");
-  footprint.require(load.columns % c0 == 0 || load.firstColumn + load.columns >=
+  footprint.require(load.columns % c0 == 0 || roundUp(load.firstColumn + load.columns, c0) >=
                                                   static_cast<u64>(scaled(load.channels, load.taps())),
-                    "whole fractals of columns, except at the edge of the matrix");
+                    "whole fractals of columns, except in the last fractal of the matrix");
   footprint.require(load.rows % kFractalRows == 0 || bitsOf(load.type) == 32 ||
-                        load.firstRow + load.rows >= load.positions(),
-                    "a multiple of 16 rows, except at the edge of the matrix");
+                        roundUp(load.firstRow + load.rows, kFractalRows) >= load.positions(),
+                    "a multiple of 16 rows, except in the last fractal of the matrix");
 }
 
 // Where an element of the unrolled matrix lands.

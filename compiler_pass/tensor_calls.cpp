@@ -171,7 +171,8 @@ class LibraryCall {
       }
     } else if (name == "SetGlobalBuffer" && !callee_.ownerArguments.empty()) {
       after_.globalOrigin(self_, call_.arg_size() > 2 ? bytesOfElement(callee_.ownerArguments.front()) : 0);
-    } else if (name == kLocal && call_.arg_size() > 1) {
+    } else if (!global && (name == kLocal || name == "SetAddr" || name == "InitBuffer") &&
+               call_.arg_size() > 1) {
       after_.localOrigin(self_);
     } else if (name == "operator=") {
       before_.operand(self_, global, Announcer::Call);  // z = x + y

@@ -25,7 +25,7 @@ inline void record(const Recorder& recorder, WithPointers<QueueEvent> event) {
 
 // Nothing can be said about a GlobalTensor that has never had a size.
 inline void record(const Recorder& recorder, const TensorOrigin& origin) {
-  if (origin.size != 0 || origin.count != 0) recorder.write(origin);
+  if (origin.address.space != Space::GM || origin.count != 0) recorder.write(origin);
 }
 
 }  // namespace npusan

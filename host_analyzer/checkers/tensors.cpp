@@ -123,12 +123,16 @@ std::optional<Tensor> TensorTracker::resolveLocal(const TensorOperand& operand) 
   Tensor tensor{space, start, {start, end}, false, kNoStack, queues_.stateOf(operand.buffer)};
   for (const Origin& origin : origins_ | std::views::reverse) {
     if (origin.space != space || origin.bounds.begin > start) continue;
+    // One that was made with no size only carries an address.
+    if (origin.bounds.begin == end && origin.bounds.size() == Region::kFar) return std::nullopt;
     if (origin.bounds.end == end) {
       tensor.bounds = origin.bounds;
       tensor.allocatedAt = origin.stack;
       break;
     }
-    if (tensor.allocatedAt == kNoStack && origin.bounds.contains(start)) tensor.allocatedAt = origin.stack;
+    if (tensor.allocatedAt == kNoStack && origin.bounds.size() < Region::kFar &&
+        origin.bounds.contains(start))
+      tensor.allocatedAt = origin.stack;
   }
   return tensor.bounds.empty() ? std::nullopt : std::optional(tensor);
 }

@@ -47,6 +47,8 @@ CORRECT = {
     "carved": FREE + """LocalTensor<float> ragged(TPosition::VECCALC, 4096, 5);
         LocalTensor<float> whole(TPosition::VECCALC, 4096, 64);
         DataCopy(ragged, table, 8), PipeBarrier<PIPE_ALL>(), DataCopy(whole, table, 64);""",
+    "bare_address": FREE + """LocalTensor<float> after(TPosition::VECCALC, 1024, 0);
+        Duplicate(after[8], 1.0f, 64);""",
     "unsized": FREE + """GlobalTensor<float> rest;
         rest.SetGlobalBuffer(gm + 64), table.SetGlobalBuffer(gm + 1024);
         sink(rest.GetValue(1000) + table.GetValue(1000));""",

@@ -68,8 +68,7 @@ template <class T>
 T updated(ScalarAtomicOp op, T old, T value, T expected) {
   using enum ScalarAtomicOp;
   if constexpr (std::is_integral_v<T>) {
-    const auto a = static_cast<u64>(old);
-    const auto b = static_cast<u64>(value);
+    const auto [a, b] = std::pair<u64, u64>(old, value);
     if (op == Add || op == Sub) return static_cast<T>(op == Add ? a + b : a - b);
     if (op == Increment) return old >= value ? 0 : old + 1;
     if (op == Decrement) return old == 0 || old > value ? value : old - 1;

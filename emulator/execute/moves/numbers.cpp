@@ -75,13 +75,15 @@ u32 nearestByte(Type type, float value) {
     const float middle = (rung[-1].first + rung->first) / 2;
     if (magnitude < middle || (magnitude == middle && !hi && rung->second % 2 != 0)) --rung;
   }
-  return rung->second | (std::signbit(value) && !(hi && rung->second == 0) ? 0x80U : 0);
+  return rung->second | (std::signbit(value) && (!hi || rung->second != 0) ? 0x80U : 0);
 }
 
 template <class T, class Value>
 void unpackAs(const u8* bytes, std::span<Value> values) {
-  for (size_t i = 0; i < values.size(); ++i)
+  for (size_t i = 0; i < values.size(); ++i) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): the sign is meant to extend
     values[i] = static_cast<Value>(loadElement<T>(bytes + i * sizeof(T)));
+  }
 }
 
 }  // namespace

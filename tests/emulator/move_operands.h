@@ -7,7 +7,7 @@
 #include "plugin/decode/moves.h"
 #include "recorder/any_record.h"
 
-namespace npusan::test {
+namespace npusan::test::moves {
 
 // One instruction: its operands, its special registers, and what each form decodes to.
 struct Trial {
@@ -450,4 +450,4 @@ inline const std::map<std::string_view, void (*)(Trial&)> kOperandsOf = {
     {"broadcast", broadcast},
 };
 
-}  // namespace npusan::test
+}  // namespace npusan::test::moves

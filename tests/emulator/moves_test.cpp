@@ -13,7 +13,7 @@
 #include "tests/emulator/move_operands.h"
 #include "tests/emulator/touched_bytes.h"
 
-namespace npusan::test {
+namespace npusan::test::moves {
 namespace {
 
 constexpr int kTrials = 40;
@@ -287,4 +287,4 @@ TEST(CubeNumbers, QuantisationScalesRoundsOffsetsAndSaturates) {
 }
 
 }  // namespace
-}  // namespace npusan::test
+}  // namespace npusan::test::moves

@@ -43,8 +43,8 @@ bool overruns(const Touch& touch, const Tensor& tensor) {
 bool isInWrongPhase(const Actor& actor, const Touch& touch, const QueueBuffer& buffer) {
   if (buffer.phase != Phase::Queued) return buffer.phase == Phase::Free;
   // Those who filled a buffer may still read it while it is queued.
-  return !(buffer.fromVector && touch.mode() == Mode::Read &&
-           (actor.pipe == Pipe::V || actor.pipe == Pipe::S));
+  const bool byProducer = buffer.fromVector && (actor.pipe == Pipe::V || actor.pipe == Pipe::S);
+  return !byProducer || touch.mode() != Mode::Read;
 }
 
 Finding describe(const Scene& scene, Kind kind, const Actor& actor, const Touch& touch,

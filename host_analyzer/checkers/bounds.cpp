@@ -39,14 +39,12 @@ Finding describeStray(FindingSite site, Mode mode, Space space, const Region& re
   return at(*buffer, excess, {Kind::OutOfBounds, fmt::format("{}, {}", action, phrase), {site}});
 }
 
-bool BoundsChecker::checkOperands(const Actor& actor, const Footprint& footprint) const {
-  if (footprint.violated.empty()) return true;
+void BoundsChecker::reportOperands(const Actor& actor, const Footprint& footprint) const {
   scene_->report(Kind::InvalidOperand, actor, [&] {
     return scene_->finding(Kind::InvalidOperand,
                            fmt::format("{} needs {}", scene_->instructionOf(actor), footprint.violated),
                            {scene_->siteOf(actor, "issue")});
   });
-  return false;
 }
 
 void BoundsChecker::reportBounds(const Actor& actor, const Operand& operand, const Region& region,

@@ -9,8 +9,9 @@ class BoundsChecker {
  public:
   explicit BoundsChecker(const Scene& scene) : scene_(&scene) {}
 
+  void reportOperands(const Actor& actor, const Footprint& footprint) const;
+
   // Each returns false after a finding.
-  bool checkOperands(const Actor& actor, const Footprint& footprint) const;
   // `buffer` is null if the access is near no allocation, or the core has no such buffer.
   bool checkBounds(const Actor& actor, const Operand& operand, const Region& region,
                    const Buffer* buffer) const {

@@ -33,6 +33,7 @@ History& RaceChecker::historyOf(Buffer& buffer) {
 
 void RaceChecker::check(const MemoryEvent& event, CoreClocks& clocks, CoreRaceState& state) {
   const Actor& actor = event.actor;
+  const Clock& known = clocks.known(actor.queue());
   for (const Touch& touch : event.touches) {
     const Operand& operand = *touch.operand;
     if (operand.role == Role::Values || operand.start.space == Space::Stack) continue;
@@ -42,16 +43,19 @@ void RaceChecker::check(const MemoryEvent& event, CoreClocks& clocks, CoreRaceSt
       observe(now, history);
       continue;
     }
-    if (operand.cached || history.anyCached)
-      caches_.check(actor, touch, clocks.known(actor.queue()), history);
+    if (operand.cached || history.anyCached) caches_.check(actor, touch, known, history);
     const auto visit = [&](Series& earlier) {
       const bool commute = operand.mode == earlier.mode && operand.mode != Mode::Write &&
                            sameAtomic(operand.atomic, earlier.atomic);
-      if (!commute) compare(now, earlier);
+      if (!commute && !whollyBefore(earlier, known)) compare(now, earlier);
       return standsInFor(actor, operand, earlier) && earlier.dropCoveredBy(touch.region);
     };
     history.writes.sweep(touch.region.span(), visit);
-    history.reads.sweep(touch.region.span(), visit);
+    if (operand.mode == Mode::Read) {
+      history.reads.sweepOwn(actor, touch.region.span(), visit);
+    } else {
+      history.reads.sweep(touch.region.span(), visit);
+    }
     remember(now, history);
   }
   if (event.footprint.cube.unitFlag != UnitFlag::Flip) return;
@@ -151,28 +155,19 @@ void RaceChecker::remember(const Current& now, History& history) const {
   const Footprint::CubeOrder& cube = now.event.footprint.cube;
   SeriesIndex& index = history.of(operand.mode);
   history.anyCached |= operand.cached;
-  std::shared_ptr<Publication> publication;
-  if (scene_->program.polls() && operand.mode != Mode::Read && operand.start.space == Space::GM) {
-    // Seeing a scalar store proves the earlier ones complete; a copy may overtake those before it.
-    const u32 queue = actor.queue();
-    publication = std::make_shared<Publication>(actor.pipe == Pipe::S ? now.clocks.done(queue)
-                                                                      : now.clocks.known(queue));
-  } else {
-    for (Series& open : index.recent()) {
-      if (open.actor.stack == actor.stack && open.mode == operand.mode && open.cube == cube &&
-          sameAtomic(open.atomic, operand.atomic) && open.extend(actor, now.touch.region)) {
-        return;
-      }
-    }
-  }
-  index.insert({.span = now.touch.region.span(),
-                .actor = actor,
-                .mode = operand.mode,
-                .cached = operand.cached,
-                .atomic = operand.atomic,
-                .cube = cube,
-                .publication = std::move(publication),
-                .first = now.touch.region});
+  const bool mayBePolled =
+      scene_->program.polls() && operand.mode != Mode::Read && operand.start.space == Space::GM;
+  const auto extend = [&](Series& open) {
+    return open.actor.stack == actor.stack && open.mode == operand.mode && open.cube == cube &&
+           sameAtomic(open.atomic, operand.atomic) && open.extend(actor, now.touch.region);
+  };
+  if (!mayBePolled && index.anyRecent(extend)) return;
+  Series& series = index.emplace(actor, operand, cube, now.touch.region);
+  if (!mayBePolled) return;
+  // Seeing a scalar store proves the earlier ones complete; a copy may overtake those before it.
+  const u32 queue = actor.queue();
+  series.publication =
+      std::make_shared<Publication>(actor.pipe == Pipe::S ? now.clocks.done(queue) : now.clocks.known(queue));
 }
 
 }  // namespace npusan

@@ -14,7 +14,7 @@ namespace npusan {
 struct Touch {
   Buffer* buffer;
   const Operand* operand;
-  Region region;
+  const Region& region;
 
   Mode mode() const { return operand->mode; }
 };

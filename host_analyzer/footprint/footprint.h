@@ -37,6 +37,9 @@ struct Operand {
 };
 
 struct Access {
+  template <class... Shape>
+  explicit Access(u32 of, const Shape&... shape) : region(shape...), operand(of) {}
+
   Region region;
   u32 operand;
 };
@@ -65,18 +68,21 @@ class Footprint {
     Operand* operator->() const { return &footprint_->operands.back(); }
 
     const Builder& add(i64 offset, i64 length, std::initializer_list<Dim> dims = {}) const {
-      const auto begin = static_cast<i64>((*this)->start.offset + offset);
-      return add(dims.size() == 0 ? Region(begin, length) : Region(begin, length, dims));
+      return emplace(static_cast<i64>((*this)->start.offset + offset), length, dims);
     }
 
     // Here the region gives addresses, not offsets.
-    const Builder& add(const Region& region) const {
-      if (!region.empty())
-        footprint_->accesses.push_back({region, static_cast<u32>(footprint_->operands.size() - 1)});
+    const Builder& add(const Region& region) const { return emplace(region); }
+
+   private:
+    template <class... Shape>
+    const Builder& emplace(const Shape&... shape) const {
+      std::vector<Access>& accesses = footprint_->accesses;
+      accesses.emplace_back(footprint_->operands.size() - 1, shape...);
+      if (accesses.back().region.empty()) accesses.pop_back();
       return *this;
     }
 
-   private:
     Footprint* footprint_;
   };
 
@@ -123,7 +129,7 @@ class Footprint {
 
  private:
   Builder begin(Address start, Mode mode, u32 alignment) {
-    operands.push_back({start, mode, alignment != 0 ? alignment : usualAlignment(start.space)});
+    operands.emplace_back(start, mode, alignment != 0 ? alignment : usualAlignment(start.space));
     return Builder(*this);
   }
 };

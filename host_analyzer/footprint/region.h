@@ -47,7 +47,19 @@ class Region {
         length_(span_.size()) {}
   // Pitches may be negative or zero and runs may overlap. A count of 0 leaves nothing.
   Region(i64 begin, i64 length, std::span<const Dim> dims);
-  Region(i64 begin, i64 length, std::initializer_list<Dim> dims) : Region(begin, length, std::span(dims)) {}
+  Region(i64 begin, i64 length, std::initializer_list<Dim> dims) : Region(begin, length) {
+    // Most footprints are one run, which needs no sorting or merging.
+    constexpr u64 kSmall = u64{1} << 30U;
+    for (const Dim& dim : dims) {
+      if (dim.count == 1) continue;
+      if (dim.pitch != length_ || static_cast<u64>(dim.count | length_) >= kSmall) {
+        *this = Region(begin, length, std::span(dims));
+        return;
+      }
+      length_ *= dim.count;
+      span_.end = span_.begin + length_;
+    }
+  }
 
   bool empty() const { return length_ == 0; }
   bool dense() const { return rank_ == 0; }

@@ -8,9 +8,11 @@ MemoryEvent MemoryChecks::check(const Operation& operation, bool illegal, CoreCl
                                 CoreRaceState& state) {
   const Actor& actor = operation.actor;
   // With an invalid operand the rest of the footprint is a guess, and is not held against the program.
-  illegal = illegal || !bounds_.checkOperands(actor, footprint_);
+  if (!illegal && !footprint_.violated.empty()) bounds_.reportOperands(actor, footprint_);
+  illegal = illegal || !footprint_.violated.empty();
   bool faulty = illegal;
   touches_.clear();
+  clipped_.clear();
   const Operand* previous = nullptr;
   for (const Access& access : footprint_.accesses) {
     const Operand& operand = footprint_.operands[access.operand];
@@ -21,8 +23,13 @@ MemoryEvent MemoryChecks::check(const Operation& operation, bool illegal, CoreCl
     }
     previous = &operand;
     if (buffer == nullptr || buffer->freed) continue;
-    access.region.clip(buffer->bounds,
-                       [&](const Region& inside) { touches_.push_back({buffer, &operand, inside}); });
+    if (buffer->bounds.contains(access.region.span())) {
+      touches_.emplace_back(buffer, &operand, access.region);
+    } else {
+      access.region.clip(buffer->bounds, [&](const Region& inside) {
+        touches_.emplace_back(buffer, &operand, clipped_.emplace_front(inside));
+      });
+    }
   }
 
   const MemoryEvent event{actor, footprint_, touches_};

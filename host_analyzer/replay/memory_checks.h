@@ -1,6 +1,8 @@
 // Takes an instruction that touches memory through the checkers, in turn.
 #pragma once
 
+#include <forward_list>
+
 #include "host_analyzer/checkers/bounds.h"
 #include "host_analyzer/checkers/initialisation.h"
 #include "host_analyzer/checkers/races.h"
@@ -66,6 +68,7 @@ class MemoryChecks {
   u32 lastFirstCore_ = 0;
   Footprint footprint_;
   std::vector<Touch> touches_;
+  std::forward_list<Region> clipped_;  // what touches of stray accesses refer to
 };
 
 }  // namespace npusan

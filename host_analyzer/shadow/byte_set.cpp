@@ -36,11 +36,16 @@ void ByteSet::changePage(i64 page, Range range, bool member) {
   }
   Bitmap& bitmap = bitmapOf(page);
   i64 changed = 0;
-  for (i64 index = range.begin / 64; index * 64 < range.end; ++index) {
-    const u64 flipped = maskOf(range, index) & (member ? ~bitmap.words[index] : bitmap.words[index]);
+  const auto assign = [&](i64 index, u64 mask) {
+    const u64 flipped = mask & (member ? ~bitmap.words[index] : bitmap.words[index]);
     bitmap.words[index] ^= flipped;
     changed += std::popcount(flipped);
-  }
+  };
+  const i64 first = range.begin / 64;
+  const i64 last = (range.end - 1) / 64;
+  assign(first, maskOf(range, first));
+  for (i64 index = first + 1; index < last; ++index) assign(index, ~u64{0});
+  if (last > first) assign(last, maskOf(range, last));
   bitmap.members += member ? changed : -changed;
   members_ += member ? changed : -changed;
   if (bitmap.members == (member ? sizeOfPage(page) : 0)) {
@@ -51,12 +56,12 @@ void ByteSet::changePage(i64 page, Range range, bool member) {
 
 ByteSet::Bitmap& ByteSet::bitmapOf(i64 page) {
   u32& state = pages_[page];
-  if (state >= kFirstBitmap) return bitmaps_[state - kFirstBitmap];
+  if (state >= kFirstBitmap) return *bitmaps_[state - kFirstBitmap];
   if (spare_.empty()) {
     spare_.push_back(kFirstBitmap + bitmaps_.size());
-    bitmaps_.emplace_back();
+    bitmaps_.push_back(std::make_unique<Bitmap>());
   }
-  Bitmap& bitmap = bitmaps_[spare_.back() - kFirstBitmap];
+  Bitmap& bitmap = *bitmaps_[spare_.back() - kFirstBitmap];
   bitmap.words.fill(state == kFullPage ? ~u64{0} : 0);
   bitmap.members = state == kFullPage ? sizeOfPage(page) : 0;
   state = spare_.back();
@@ -71,7 +76,7 @@ i64 ByteSet::search(Range range, bool member) const {
     const u32 state = pages_[at / kPageBytes];
     if (state == (member ? kFullPage : kEmptyPage)) return at;
     if (state >= kFirstBitmap) {
-      const auto& words = bitmaps_[state - kFirstBitmap].words;
+      const auto& words = bitmaps_[state - kFirstBitmap]->words;
       for (i64 index = inPage.begin / 64; index * 64 < inPage.end; ++index) {
         const u64 candidates = member ? words[index] : ~words[index];
         if (candidates == 0) continue;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <vector>
 
 #include "host_analyzer/footprint/region.h"
@@ -48,7 +49,7 @@ class ByteSet {
   i64 size_;
   i64 members_;
   std::vector<u32> pages_;  // made by the first partial change
-  std::vector<Bitmap> bitmaps_;
+  std::vector<std::unique_ptr<Bitmap>> bitmaps_;
   std::vector<u32> spare_;
 };
 

@@ -9,24 +9,6 @@ Range Series::membersNear(Range range) const {
          Range{0, count};
 }
 
-bool Series::extend(const Actor& next, const Region& region) {
-  if (next.stack != actor.stack || next.core != actor.core || next.opcode != actor.opcode ||
-      next.epoch <= actor.epoch) {
-    return false;
-  }
-  const i64 distance = region.span().begin - span.begin;
-  const bool continues =
-      count > 1 ? distance == count * step && next.epoch == epochOf(count)
-                : distance > 0 && distance <= 2 * span.size() && first.dims().size() < Region::kMaxRank;
-  if (!continues || !first.sameShape(region)) return false;
-  if (count++ == 1) {
-    step = distance;
-    epochStep = next.epoch - actor.epoch;
-  }
-  span.end = region.span().end;
-  return true;
-}
-
 bool Series::dropCoveredBy(const Region& region) {
   if (!region.covers(first)) return false;
   if (count == 1 || (region.dense() && region.span().end >= span.end)) return true;
@@ -38,16 +20,25 @@ bool Series::dropCoveredBy(const Region& region) {
   return false;
 }
 
-void SeriesIndex::insert(Series series) {
-  if (recent_.size() < kRecent) {
-    recent_.push_back(std::move(series));
-    return;
-  }
-  Series& aged = recent_[nextToAge_++ % kRecent];
+void SeriesIndex::age() {
+  const u32 slot = nextToAge_++ % kRecent;
+  Series& aged = *recent_[slot];
   // Powers of 4 keep the classes few.
   const i64 widest = i64{1} << roundUp(std::bit_width(static_cast<u64>(aged.span.size())), 2);
-  const i64 begin = aged.span.begin;
-  older_[widest].emplace(begin, std::exchange(aged, std::move(series)));
+  const std::pair key(aged.span.begin, aged.actor.core);
+  older_[widest].emplace(key, std::move(aged));
+  live_ &= ~(1U << slot);
+}
+
+void SeriesIndex::recall(const Actor& actor, i64 begin) {
+  for (auto& [widest, members] : older_) {
+    const auto [first, last] = members.equal_range({begin, actor.core});
+    const auto own = std::find_if(
+        first, last, [&actor](const auto& entry) { return entry.second.actor.stack == actor.stack; });
+    if (own == last) continue;
+    emplace(std::move(members.extract(own).mapped()));
+    return;
+  }
 }
 
 }  // namespace npusan

@@ -22,6 +22,15 @@ struct Publication {
 // Accesses of one shape by one instruction, evenly spaced in address and in time. A loop that
 // walks through a buffer leaves one of these, however long it runs.
 struct Series {
+  Series(const Actor& by, const Operand& operand, Footprint::CubeOrder order, const Region& region)
+      : span(region.span()),
+        actor(by),
+        mode(operand.mode),
+        cached(operand.cached),
+        atomic(operand.atomic),
+        cube(order),
+        first(region) {}
+
   Range span;
   Actor actor;  // of the first member
   Mode mode;
@@ -47,11 +56,28 @@ struct Series {
   Range membersNear(Range range) const;
 
   // Adds an access that continues the series. Sparse ones stay apart: their spans would overlap in the index.
-  bool extend(const Actor& next, const Region& region);
+  bool extend(const Actor& next, const Region& region) {
+    const i64 distance = region.span().begin - span.begin;
+    const bool continues = count > 1 ? distance == count * step && next.epoch == epochOf(count)
+                                     : distance > 0 && distance <= 2 * span.size() &&
+                                           next.epoch > actor.epoch && first.dims().size() < Region::kMaxRank;
+    if (!continues || next.core != actor.core || next.opcode != actor.opcode || !first.sameShape(region))
+      return false;
+    if (count++ == 1) {
+      step = distance;
+      epochStep = next.epoch - actor.epoch;
+    }
+    span.end = region.span().end;
+    return true;
+  }
 
   // Drops the first members if `region` covers them. True if none is left.
   bool dropCoveredBy(const Region& region);
 };
+
+inline bool whollyBefore(const Series& series, const Clock& known) {
+  return known.knows({series.actor.core, series.actor.queue(), series.epochOf(series.count - 1)});
+}
 
 // The members of a series that may not be complete when `actor`, knowing `known`, starts.
 inline std::optional<Region> unorderedPart(const Series& series, const Actor& actor, const Clock& known) {
@@ -66,40 +92,67 @@ inline std::optional<Region> unorderedPart(const Series& series, const Actor& ac
   return series.members(begin, end);
 }
 
-// Finds series by address.
+// Finds series by address. The few newest are in a short list, where nearly all the work is done.
 class SeriesIndex {
  public:
   // Calls `visit` on each series whose span meets `range`, and erases those for which it returns true.
   template <class Visitor>
   void sweep(Range range, Visitor&& visit) {
-    for (size_t i = 0; i < recent_.size();) {
-      if (recent_[i].span.meets(range) && visit(recent_[i])) {
-        if (i + 1 < recent_.size()) recent_[i] = std::move(recent_.back());
-        recent_.pop_back();
-      } else {
-        ++i;
-      }
-    }
+    sweepRecent(range, visit);
     for (auto& [widest, members] : older_) {
-      for (auto it = members.upper_bound(range.begin - widest);
-           it != members.end() && it->first < range.end;) {
+      for (auto it = members.upper_bound({range.begin - widest, ~0U});
+           it != members.end() && it->first.first < range.end;) {
         it = it->second.span.meets(range) && visit(it->second) ? members.erase(it) : std::next(it);
       }
     }
   }
 
-  // The series that may still grow.
-  std::span<Series> recent() { return recent_; }
+  // The same for the recent series, and for those that a core began where `range` begins. This
+  // costs no more when thousands of other cores have read the same bytes.
+  template <class Visitor>
+  void sweepOwn(const Actor& actor, Range range, Visitor&& visit) {
+    if (!older_.empty()) recall(actor, range.begin);
+    sweepRecent(range, visit);
+  }
 
-  void insert(Series series);
+  // Offers each recent series to `grow`, until it returns true.
+  template <class Grow>
+  bool anyRecent(Grow&& grow) {
+    for (u32 left = live_; left != 0; left &= left - 1) {
+      if (grow(*recent_[std::countr_zero(left)])) return true;
+    }
+    return false;
+  }
+
+  template <class... Arguments>
+  Series& emplace(Arguments&&... arguments) {
+    if (live_ == (1U << kRecent) - 1) age();
+    const size_t slot = std::countr_one(live_);
+    if (slot == recent_.size()) recent_.emplace_back();
+    live_ |= 1U << slot;
+    return recent_[slot].emplace(std::forward<Arguments>(arguments)...);
+  }
 
  private:
-  static constexpr size_t kRecent = 16;
+  static constexpr u32 kRecent = 16;
 
-  std::vector<Series> recent_;
-  size_t nextToAge_ = 0;
-  // By a bound on the span's size, then by its start when it was filed. Spans only shrink after that.
-  std::map<i64, std::multimap<i64, Series>> older_;
+  template <class Visitor>
+  void sweepRecent(Range range, Visitor& visit) {
+    for (u32 left = live_; left != 0; left &= left - 1) {
+      const int slot = std::countr_zero(left);
+      if (recent_[slot]->span.meets(range) && visit(*recent_[slot])) live_ &= ~(1U << slot);
+    }
+  }
+
+  void age();
+  void recall(const Actor& actor, i64 begin);
+
+  u32 live_ = 0;  // a bit for each slot of recent_
+  u32 nextToAge_ = 0;
+  std::vector<std::optional<Series>> recent_;
+  // By a bound on the span's size, then by its start when it was filed and its core. Spans only shrink after
+  // that.
+  std::map<i64, std::multimap<std::pair<i64, u32>, Series>> older_;
 };
 
 struct History {

@@ -25,6 +25,7 @@ class InitChecker {
 
   // After writes that went unrecorded, any byte may be defined.
   void giveUp() { trusted_ = false; }
+  void resume() { trusted_ = true; }
   bool trusted() const { return trusted_; }
 
  private:

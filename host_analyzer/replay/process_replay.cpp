@@ -133,14 +133,22 @@ void ProcessReplay::on(const LaunchBegin& begin) {
 }
 
 void ProcessReplay::on(const LaunchEnd& end) {
-  if (std::exchange(inUncheckedLaunch_, false)) return;
-  currentLaunch().finish(end);
+  if (!std::exchange(inUncheckedLaunch_, false)) currentLaunch().finish(end);
   launch_.reset();
+  recoverFromUnseenWrites();
+}
+
+// Any byte that exists may have been written, but nothing that is allocated from now on.
+void ProcessReplay::recoverFromUnseenWrites() {
+  if (init_.trusted() || !options_->has(Tool::initcheck)) return;
+  for (auto& [address, buffer] : allocations_.all()) buffer.values = Definedness(buffer.bounds, true);
+  init_.resume();
 }
 
 void ProcessReplay::on(const DeviceFailure& failure) {
   verdict_->noteGap(std::string(failure.cause));
   init_.giveUp();
+  if (!launch_) recoverFromUnseenWrites();
 }
 
 std::optional<std::string> ProcessReplay::finish() {

@@ -27,6 +27,7 @@ class ProcessReplay {
  private:
   LaunchReplay& currentLaunch();
   void requireNoLaunch() const;
+  void recoverFromUnseenWrites();
   void retire(Buffer& buffer, bool atExit);
   // The allocation that holds all or part of a host access, after reporting any part outside it.
   Buffer* checkedBuffer(u64 address, u64 size, Mode mode, const FindingSite& site);

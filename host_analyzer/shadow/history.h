@@ -118,8 +118,12 @@ class SeriesIndex {
   // Offers each recent series to `grow`, until it returns true.
   template <class Grow>
   bool anyRecent(Grow&& grow) {
-    for (u32 left = live_; left != 0; left &= left - 1) {
-      if (grow(*recent_[std::countr_zero(left)])) return true;
+    // The one that grew last is the likeliest.
+    for (u32 left = std::rotr(live_, lastGrown_); left != 0; left &= left - 1) {
+      const int slot = (std::countr_zero(left) + lastGrown_) % 32;
+      if (!grow(*recent_[slot])) continue;
+      lastGrown_ = slot;
+      return true;
     }
     return false;
   }
@@ -149,6 +153,7 @@ class SeriesIndex {
 
   u32 live_ = 0;  // a bit for each slot of recent_
   u32 nextToAge_ = 0;
+  int lastGrown_ = 0;
   std::vector<std::optional<Series>> recent_;
   // By a bound on the span's size, then by its start when it was filed and its core. Spans only shrink after
   // that.

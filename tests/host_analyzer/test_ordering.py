@@ -82,9 +82,19 @@ for (int i = 0; i < 2; ++i) {
 
 
 def test_a_deadlocked_launch_is_abandoned_and_the_host_goes_on(work):
-    source = kernel_program("wait_flag(PIPE_V, PIPE_S, EVENT_ID0);").replace(
-        "4096));", '4096)); std::printf("%d", aclrtSynchronizeStream(device.stream) != ACL_SUCCESS);'
+    result = work.sanitize(
+        """#include "case.h"
+__global__ __vector__ void stuck(__gm__ float* gm) { wait_flag(PIPE_V, PIPE_S, EVENT_ID0); *gm = 1; }
+__global__ __vector__ void copy(__gm__ float* to, __gm__ float* from) { *to = *from; }
+int main() {
+  Device device;
+  float* wouldBeWritten = device.unwritten(1);
+  stuck<<<1, nullptr, device.stream>>>(wouldBeWritten);
+  std::printf("%d", aclrtSynchronizeStream(device.stream) != ACL_SUCCESS);
+  copy<<<1, nullptr, device.stream>>>(device.unwritten(1), wouldBeWritten);
+  copy<<<1, nullptr, device.stream>>>(device.unwritten(1), device.unwritten(1));
+}"""
     )
-    result = work.sanitize(source)
-    assert (result.status, result.kinds, result.stdout) == (1, ["deadlock"], "1")
+    assert (result.status, result.stdout) == (1, "1")
+    assert [(f["kind"], f["count"]) for f in result.findings] == [("deadlock", 1), ("uninitialized-read", 1)]
     assert work.run("./program", "-t", "memcheck").status == 3

@@ -27,7 +27,7 @@ void addCompilerHooks(Rows& rows) {
   hook("queue", NPUSAN_FORM(queueEvent));
 }
 
-void addSetters(Rows& rows) {
+void addControlSetters(Rows& rows) {
   const auto setter = [&rows](const std::string& name, const Form& form, auto op) {
     rows.push_back({.name = name, .forms = {form}, .op = opOf(op)});
   };
@@ -83,7 +83,7 @@ void addGetters(Rows& rows) {
 
 void addScalarRows(Rows& rows) {
   addCompilerHooks(rows);
-  addSetters(rows);
+  addControlSetters(rows);
   addGetters(rows);
   const std::vector<Types> integers = eachOf({U8, U16, U32, U64, S8, S16, S32, S64});
   const Spaces gm = {Space::GM, Space::GM};

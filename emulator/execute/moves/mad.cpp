@@ -93,7 +93,7 @@ void applyScales(Core& core, Space space, Address data, u64 tileRows, u64 depth,
 }
 
 template <class Value>
-struct Kernel {
+struct Multiplier {
   using Line [[gnu::vector_size(kLineElements * sizeof(Value))]] = Value;
   static constexpr u64 kRowsAtOnce = 4;
 
@@ -137,7 +137,7 @@ void multiply(Core& core, const Mad& mad) {
   constexpr u64 kElements = kFractalRows * kLineElements;
   const u64 fractalBytes = kElements * bytesOf(mad.cType);
   const u64 fractalRows = ceilDiv(mad.m, kFractalRows);
-  Kernel<Value> kernel;
+  Multiplier<Value> kernel;
   kernel.panel.resize(mad.k);
   sweep(core, mad.c, fractalBytes,
         {{ceilDiv(mad.n, kLineElements), fractalRows * fractalBytes}, {fractalRows, fractalBytes}},

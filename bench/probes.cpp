@@ -43,12 +43,14 @@ int timeWriting() {
   } gm;
   constexpr Variant kFlag{40, Pipe::S, 0, {}, {}};
   constexpr Variant kCopy{70, Pipe::MTE2, 0, {Space::UB, Space::GM}, {}};
-  constexpr Variant kAdd{300, Pipe::V, 0, {Space::UB, Space::UB, Space::UB}, {Type::F32, Type::F32, Type::F32}};
+  constexpr Variant kAdd{
+      300, Pipe::V, 0, {Space::UB, Space::UB, Space::UB}, {Type::F32, Type::F32, Type::F32}};
   const auto start = std::chrono::steady_clock::now();
   for (u64 tile = 0; tile < kTiles; ++tile) {
     const u64 ub = tile % 2 * 24576;
     for (u64 i = 0; i < 8; ++i) report<&decode::flag<SetFlag>>(&gm.info, 0, i, kFlag, i % 3, 4, tile % 2);
-    for (u64 i = 0; i < 3; ++i) report<&decode::burst>(&gm.info, 0, 8 + i, kCopy, ub, (u64{1} << 44U) + tile * 8192, 0, 1, 256, 0, 0);
+    for (u64 i = 0; i < 3; ++i)
+      report<&decode::burst<>>(&gm.info, 0, 8 + i, kCopy, ub, (u64{1} << 44U) + tile * 8192, 0, 1, 256, 0, 0);
     report<&decode::binary>(&gm.info, 0, 11, kAdd, ub + 16384, ub, ub + 8192, 32, 1, 1, 1, 8, 8, 8);
     gm.area.ring.read = gm.area.ring.written;
   }

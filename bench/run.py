@@ -16,7 +16,12 @@ ROOT = Path(__file__).resolve().parents[1]
 BIN = ROOT / "build/bin"
 
 # Records, and the CPU seconds that msSanitizer takes for them; see docs/performance.md.
-WORKLOADS = {"stream": (10**6, 19.0), "scalar": (10**6, 11.1), "strided": (10**5, 6.9), "matmul": (10**5, 2.6)}
+WORKLOADS = {
+    "stream": (10**6, 19.0),
+    "scalar": (10**6, 11.1),
+    "strided": (10**5, 6.9),
+    "matmul": (10**5, 2.6),
+}
 # Records at the larger of two sizes.
 STRESS = {
     "racing": 10**6,
@@ -44,7 +49,9 @@ def measure(*command: object, repeats: int = 1, status: int = 0) -> Cost:
         with tempfile.NamedTemporaryFile("r") as peak:
             words = ["/usr/bin/time", "-q", "-f", "%M", "-o", peak.name, *map(str, command)]
             start = time.perf_counter()
-            with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as child:
+            with subprocess.Popen(
+                words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+            ) as child:
                 assert child.stdout is not None
                 output = child.stdout.read()
                 _, outcome, usage = os.wait4(child.pid, 0)
@@ -77,7 +84,9 @@ class Bench:
 
     def build(self, source: str, *flags: str) -> Path:
         program = self.folder / (Path(source).stem + "".join(flags))
-        measure(BIN / "npusan-cc", "-O2", *flags, f"-I{ROOT}/tests/cases", ROOT / "bench" / source, "-o", program)
+        measure(
+            BIN / "npusan-cc", "-O2", *flags, f"-I{ROOT}/tests/cases", ROOT / "bench" / source, "-o", program
+        )
         return program
 
     def check(self, program: Path, name: str, records: int) -> Cost:
@@ -89,24 +98,44 @@ class Bench:
         report = self.folder / "report.json"
         command = [self.workloads, name, records, "fault"]
         measure(BIN / "npusan", "run", "--report", f"json:{report}", "--", *command, status=1)
-        return [finding["kind"] for finding in json.loads(report.read_text())["findings"]] == ["out-of-bounds"]
+        return [finding["kind"] for finding in json.loads(report.read_text())["findings"]] == [
+            "out-of-bounds"
+        ]
 
     def checking(self) -> None:
-        table("Workload", "Records", "CPU s", "MiB", "Floor s", "Times msSanitizer", "Bytes a record", "Fault found")
+        table(
+            "Workload",
+            "Records",
+            "CPU s",
+            "MiB",
+            "Floor s",
+            "Times msSanitizer",
+            "Bytes a record",
+            "Fault found",
+        )
         for name, (records, peer) in WORKLOADS.items():
             cost = self.check(self.workloads, name, records)
             floor = measure(BIN / "npusan-probes", "floor", self.dump, repeats=5)
             count, size = map(int, floor.output.split())
             found = "yes" if self.reports_fault(name, records) else "NO"
-            figures = [f"{cost.cpu:.3f}", f"{cost.mebibytes:.0f}", f"{floor.cpu:.3f}", f"{peer / cost.cpu:.0f}"]
+            figures = [
+                f"{cost.cpu:.3f}",
+                f"{cost.mebibytes:.0f}",
+                f"{floor.cpu:.3f}",
+                f"{peer / cost.cpu:.0f}",
+            ]
             row(name, f"{count:,}", *figures, f"{size / count:.1f}", found)
 
     def scaling(self, large: bool) -> None:
         table("Program", "Records", "CPU s", "MiB", "With a tenth: CPU s", "MiB", "Time ratio")
-        sizes = [(self.workloads, name, records * (10 if large else 1)) for name, (records, _) in WORKLOADS.items()]
+        sizes = [
+            (self.workloads, name, records * (10 if large else 1)) for name, (records, _) in WORKLOADS.items()
+        ]
         for program, name, records in sizes + [(self.stress, *entry) for entry in STRESS.items()]:
             whole, tenth = (self.check(program, name, count) for count in (records, records // 10))
-            figures = [text for cost in (whole, tenth) for text in (f"{cost.cpu:.3f}", f"{cost.mebibytes:.0f}")]
+            figures = [
+                text for cost in (whole, tenth) for text in (f"{cost.cpu:.3f}", f"{cost.mebibytes:.0f}")
+            ]
             row(name, f"{records:,}", *figures, f"{whole.cpu / tenth.cpu:.1f}")
 
     def running(self) -> None:
@@ -117,8 +146,12 @@ class Bench:
             checked = measure(BIN / "npusan", "run", "--", self.workloads, name, records, repeats=3).wall
             row(name, f"{plain[name]:.2f}", f"{checked:.2f}", f"{checked / plain[name]:.2f}")
         loop = measure(BIN / "npusan-probes", "stream", WORKLOADS["stream"][0], repeats=3).wall
-        print(f"\nThe plain C++ loop takes {loop:.2f} s, and the model {plain['stream'] / loop:.2f} times as long.")
-        print(f"Writing a record takes {measure(BIN / 'npusan-probes', 'write', repeats=3).output.strip()} ns.")
+        print(
+            f"\nThe plain C++ loop takes {loop:.2f} s; the model, {plain['stream'] / loop:.2f} times that."
+        )
+        print(
+            f"Writing a record takes {measure(BIN / 'npusan-probes', 'write', repeats=3).output.strip()} ns."
+        )
 
     def compiling(self) -> None:
         table("Ascend C example", "First build, wall s", "Rebuild, wall s")

@@ -22,12 +22,14 @@ class LoopInspector {
 
   std::optional<PollingLoop> inspect() {
     for (BasicBlock* block : loop_.blocks()) {
-      if (!all_of(*block, [this](Instruction& instruction) { return classify(instruction); }))
-        return std::nullopt;
+      for (Instruction& instruction : *block) {
+        if (!classify(instruction) && runsOnEveryTurn(*block)) return std::nullopt;
+      }
     }
     if (gmReads_.empty()) return std::nullopt;
     for (const auto& [read, address] : gmReads_) {
-      if (none_of(sliceOf(address), [this](Instruction* step) { return carriesState(*step); })) {
+      if (written_.contains(getUnderlyingObject(address, 0))) continue;
+      if (none_of(sliceOf(address, false), [this](Instruction* step) { return carriesState(*step); })) {
         result_.reads.push_back(read);
       }
     }
@@ -49,7 +51,14 @@ class LoopInspector {
   }
 
  private:
-  // False if a loop with this instruction does more than wait.
+  // A library copy picks its path at run time, and the paths that it does not take may write.
+  bool runsOnEveryTurn(const BasicBlock& block) const {
+    SmallVector<BasicBlock*> latches;
+    loop_.getLoopLatches(latches);
+    return all_of(latches, [&](const BasicBlock* latch) { return dominators_.dominates(&block, latch); });
+  }
+
+  // False if the instruction does more than wait.
   bool classify(Instruction& instruction) {
     if (const table::Overload* intrinsic = intrinsicOf(instruction))
       return classifyIntrinsic(instruction, *intrinsic);
@@ -59,6 +68,7 @@ class LoopInspector {
       } else if (access.space != Space::GM) {
         if (!access.writes()) onChipLoads_.insert(&instruction);
       } else if (access.writes()) {
+        written_.insert(getUnderlyingObject(*access.pointer, 0));
         return false;
       } else if (isa<LoadInst>(instruction)) {
         gmReads_.emplace_back(&instruction, *access.pointer);
@@ -76,7 +86,10 @@ class LoopInspector {
     for (unsigned i = 0; i < intrinsic.parameters.size(); ++i) {
       const std::string_view type = intrinsic.parameters[i];
       if (!type.starts_with("__gm__")) continue;
-      if (!type.starts_with("__gm__ const")) return false;
+      if (!type.starts_with("__gm__ const")) {
+        written_.insert(getUnderlyingObject(call.getOperand(i), 0));
+        return false;
+      }
       gmReads_.emplace_back(&call, call.getOperand(i));
     }
     return family != CrossCoreSignal::kName && family != CrossCoreWait::kName;
@@ -125,7 +138,13 @@ class LoopInspector {
       for_each(step->operand_values(), add);
       for_each(storesFeeding(*step), add);
       if (throughBranches && isa<PHINode>(step) && step->getParent() != loop_.getHeader()) {
-        add(dominators_.getNode(step->getParent())->getIDom()->getBlock()->getTerminator());
+        // Any branch since the paths parted may choose the phi's value.
+        const BasicBlock* fork = dominators_.getNode(step->getParent())->getIDom()->getBlock();
+        for (BasicBlock* block : loop_.blocks()) {
+          const bool between =
+              dominators_.dominates(fork, block) && !dominators_.dominates(step->getParent(), block);
+          if (between && block->getTerminator()->getNumSuccessors() > 1) add(block->getTerminator());
+        }
       }
     }
     return slice;
@@ -135,6 +154,7 @@ class LoopInspector {
   const DominatorTree& dominators_;
   PollingLoop result_;
   SmallVector<std::pair<Instruction*, Value*>> gmReads_;  // and their addresses
+  DenseSet<const Value*> written_;                        // GM objects
   DenseSet<const Instruction*> onChipLoads_;
   DenseMap<const Value*, SmallVector<Instruction*, 2>> localStores_;
 };

@@ -34,8 +34,7 @@ bool loadsWholeStruct(const Instruction& use, const AllocaInst& slot) {
   const auto* element = dyn_cast<GetElementPtrInst>(&use);
   return slot.getAllocatedType()->isStructTy() &&
          (isa<LoadInst>(use) ||
-          (element != nullptr && (!element->hasName() ||
-                                  element->getName().starts_with("coerce."))));
+          (element != nullptr && (!element->hasName() || element->getName().starts_with("coerce."))));
 }
 
 // What a function without a body writes through a pointer is not recorded.

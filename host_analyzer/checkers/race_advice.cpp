@@ -1,5 +1,7 @@
 #include "host_analyzer/checkers/race_advice.h"
 
+#include <fmt/ranges.h>
+
 #include "host_analyzer/replay/flags.h"
 
 namespace npusan {
@@ -10,27 +12,37 @@ constexpr int kUserEventIds = 6;
 
 }  // namespace
 
-void RaceAdvice::advise(Finding& finding, const Actor& actor, Mode mode, const Series& earlier,
+void RaceAdvice::advise(Finding* finding, const Actor& actor, Mode mode, const Series& earlier,
                         CoreClocks& clocks) {
-  if (mode == Mode::Atomic && earlier.mode == Mode::Atomic) {
-    finding.severity = Severity::warning;
-    finding.assumption =
-        "atomic updates of different type or operation give a result that depends on their order";
-  } else {
-    finding.assumption = assumptionOf(finding, actor, earlier);
+  const Stacks& stacks = scene_->verdict.stacks;
+  Remedies& remedies =
+      remedies_[std::minmax({stacks.userPart(actor.stack), stacks.userPart(earlier.actor.stack)})];
+  if (finding != nullptr) {
+    remedies.finding = finding;
+    finding->assumption = assumptionOf(*finding, actor, earlier);
+    if (mode == Mode::Atomic && earlier.mode == Mode::Atomic) {
+      finding->severity = Severity::warning;
+      finding->assumption =
+          "atomic updates of different type or operation give a result that depends on their order";
+    }
   }
-  if (actor.core != earlier.actor.core) {
-    finding.fix = fixBetweenCores(actor, earlier, clocks);
-  } else if (earlier.actor.epoch < actor.epoch) {
-    missing_.push_back({&finding, earlier.actor, actor});
-  } else {
-    missing_.push_back({&finding, actor, earlier.actor});
+  if (actor.core == earlier.actor.core) {
+    const auto [first, second] = std::ranges::minmax(earlier.actor, actor, {}, &Actor::epoch);
+    remedies.insideCore.try_emplace(stacks.userPart(second.stack), first, second);
+  } else if (remedies.betweenCores.empty()) {
+    remedies.betweenCores = fixBetweenCores(actor, earlier, clocks);
   }
 }
 
 void RaceAdvice::finish() {
-  for (const MissingEdge& edge : missing_) edge.finding->fix = fixInsideCore(edge.first, edge.second);
-  missing_.clear();
+  for (const auto& [sides, remedies] : std::exchange(remedies_, {})) {
+    if (remedies.finding == nullptr) continue;
+    std::vector<std::string> steps;
+    for (const auto& [place, edge] : remedies.insideCore)
+      steps.push_back(fixInsideCore(edge.first, edge.second));
+    if (!remedies.betweenCores.empty()) steps.push_back(remedies.betweenCores);
+    remedies.finding->fix = fmt::format("{}", fmt::join(steps, "; also, "));
+  }
 }
 
 std::string RaceAdvice::fixInsideCore(const Actor& first, const Actor& second) const {

@@ -13,16 +13,18 @@ class RaceAdvice {
   void noteDataBarrier(const Actor& actor) { lastDataBarrier_[actor.core] = actor.epoch; }
   void noteVirtualFlag() { sawVirtualFlag_ = true; }
 
-  void advise(Finding& finding, const Actor& actor, Mode mode, const Series& earlier, CoreClocks& clocks);
+  // At each occurrence of a race. `finding` is null after the first.
+  void advise(Finding* finding, const Actor& actor, Mode mode, const Series& earlier, CoreClocks& clocks);
 
   // Which event ids are free is known only when the launch is over.
   void finish();
 
  private:
-  struct MissingEdge {
-    Finding* finding;
-    Actor first;  // in program order
-    Actor second;
+  // Two instructions can race in either order inside a core, and between cores as well.
+  struct Remedies {
+    Finding* finding = nullptr;
+    std::map<StackId, std::pair<Actor, Actor>> insideCore;  // in program order, by the second's stack
+    std::string betweenCores;
   };
 
   std::string fixInsideCore(const Actor& first, const Actor& second) const;
@@ -33,7 +35,7 @@ class RaceAdvice {
   std::array<std::array<u8, kQueues>, kQueues> usedIds_{};
   std::unordered_map<u32, Epoch> lastDataBarrier_;
   bool sawVirtualFlag_ = false;
-  std::vector<MissingEdge> missing_;
+  std::map<std::pair<StackId, StackId>, Remedies> remedies_;
 };
 
 }  // namespace npusan

@@ -11,7 +11,7 @@ bool sameAtomic(AtomicMode a, AtomicMode b) { return a.type == b.type && a.op ==
 // read stands in only for itself, so that every racing reader is named. A cached access leaves a
 // line in its core's cache, whatever others write.
 bool standsInFor(const Actor& actor, const Operand& operand, const Series& earlier) {
-  if (earlier.cached && !(operand.cached && actor.core == earlier.actor.core)) return false;
+  if (earlier.cached && (!operand.cached || actor.core != earlier.actor.core)) return false;
   if (operand.mode == Mode::Write) return !actor.traits.unchecked;
   return operand.mode == earlier.mode && actor.core == earlier.actor.core &&
          actor.stack == earlier.actor.stack && actor.pipe == earlier.actor.pipe;
@@ -146,7 +146,7 @@ void RaceChecker::report(const Current& now, const Series& earlier, Range bytes)
             {scene_->siteOf(actor, nounOf(mode), now.touch.region.span()),
              scene_->siteOf(other, nounOf(earlier.mode), earlier.member(near.end - 1).span())}));
   });
-  if (finding != nullptr) advice_.advise(*finding, actor, mode, earlier, now.clocks);
+  advice_.advise(finding, actor, mode, earlier, now.clocks);
 }
 
 void RaceChecker::remember(const Current& now, History& history) const {

@@ -97,7 +97,7 @@ std::string fieldsText(const Json& fields) {
     const std::string text = value.is_object()   ? "(" + fieldsText(value) + ")"
                              : value.is_string() ? value.get<std::string>()
                                                  : value.dump();
-    words.push_back(name + "=" + text);
+    words.push_back(fmt::format("{}={}", name, text));
   }
   return fmt::format("{}", fmt::join(words, " "));
 }

@@ -28,12 +28,13 @@ Program::Site Program::resolve(u64 pc) {
   while (chain.back()->caller != 0 && chain.size() < Stacks::kMaxDepth)
     chain.push_back(&table.entries[chain.back()->caller - 1]);
   StackId stack = kNoStack;
-  for (auto entry = chain.rbegin(); entry != chain.rend(); ++entry) {
-    const SiteEntry& frame = **entry;
+  std::ranges::reverse(chain);
+  for (const SiteEntry* entry : chain) {
+    const SiteEntry& frame = *entry;
     stack = stacks_->push(stack, {table.directory, table.strings[frame.file], table.strings[frame.function],
                                   table.strings[frame.text], frame.line, frame.column, frame.library});
   }
-  return sites_[pc] = {stack, chain.front()->traits};
+  return sites_[pc] = {stack, chain.back()->traits};
 }
 
 StackId Program::stackOf(const HostStack& calls) {

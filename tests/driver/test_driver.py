@@ -24,9 +24,11 @@ struct Large { float values[40]; };
 constexpr float kTable[] = {1, 2, 3, 4};
 __BLOCK_LOCAL__ inline int calls;
 template <int N, class T>
-static __global__ [aicore] void k(__gm__ T* out, Small small, Large large, int8_t tiny, half h, int last = 6) {
+static __global__ [aicore] void k(__gm__ T* out, Small small, Large large, int8_t tiny, half h,
+                                  int last = 6) {
   __ubuf__ T row[8];
-  row[0] = N + small.a + small.b + large.values[39 - block_idx] + tiny + h + last + kTable[block_num] + calls++;
+  row[0] = N + small.a + small.b + large.values[39 - block_idx] + tiny + h + last;
+  row[0] += kTable[block_num] + calls++;
   out[16 * block_idx] = row[0];
 }
 int main() {
@@ -42,22 +44,47 @@ int main() {
 
 @levels
 def test_separate_compilation_keeps_stacks_whole(work, level):
-    work.write("poke.asc", "__aicore__ void poke(__gm__ float* gm, int n) {\n if (n) poke(gm + 2048, n - 1);\n else *gm = 1; }")
-    work.write("kernel.cce", "__aicore__ void poke(__gm__ float*, int);\n__global__ __cube__ void k(__gm__ float* gm) { poke(gm, 2); }")
-    work.write("main.cpp", '#include "case.h"\n__global__ void k(__gm__ float*);\n'
-               "int main() { Device d; k<<<1, nullptr, d.stream>>>(d.zeros(4096)); }")
-    assert work.compile("--sanitizer", level, "-c", "-MD", "poke.asc", "kernel.cce", "main.cpp").returncode == 0
+    work.write(
+        "poke.asc",
+        "__aicore__ void poke(__gm__ float* gm, int n) {\n if (n) poke(gm + 2048, n - 1);\n else *gm = 1; }",
+    )
+    work.write(
+        "kernel.cce",
+        "__aicore__ void poke(__gm__ float*, int);\n"
+        "__global__ __cube__ void k(__gm__ float* gm) { poke(gm, 2); }",
+    )
+    work.write(
+        "main.cpp",
+        '#include "case.h"\n__global__ void k(__gm__ float*);\n'
+        "int main() { Device d; k<<<1, nullptr, d.stream>>>(d.zeros(4096)); }",
+    )
+    assert (
+        work.compile("--sanitizer", level, "-c", "-MD", "poke.asc", "kernel.cce", "main.cpp").returncode == 0
+    )
     assert "case.h" in (work.folder / "main.d").read_text()
     assert work.compile("poke.o", "kernel.o", "main.o", "-lascendcl", "-o", "linked").returncode == 0
     finding = work.run("./linked").only("out-of-bounds")
     assert finding["sites"][0]["core"] == "aic0"
-    assert lines_of(finding["sites"][0]) == [("poke.asc", 3), ("poke.asc", 2), ("poke.asc", 2), ("kernel.cce", 2)]
-    assert [frame["function"] for frame in finding["buffer"]["stack"]] == ["unwritten", "filled", "zeros", "main"]
+    assert lines_of(finding["sites"][0]) == [
+        ("poke.asc", 3),
+        ("poke.asc", 2),
+        ("poke.asc", 2),
+        ("kernel.cce", 2),
+    ]
+    assert [frame["function"] for frame in finding["buffer"]["stack"]] == [
+        "unwritten",
+        "filled",
+        "zeros",
+        "main",
+    ]
 
 
 def test_stacks_are_the_same_at_every_level(work):
     source = kernel_program("auto edge = [&] { load(UB(float, 0), gm + 4096, 8); };\nedge();")
-    stacks = [work.sanitize(source, *flags).findings[0]["sites"][0]["stack"] for flags in (["-O0"], ["-O2", "-g"], ["-O3", "-g0"])]
+    stacks = [
+        work.sanitize(source, *flags).findings[0]["sites"][0]["stack"]
+        for flags in (["-O0"], ["-O2", "-g"], ["-O3", "-g0"])
+    ]
     assert stacks[0] == stacks[1] == stacks[2]
     assert [(frame["function"], frame["line"]) for frame in stacks[0][1:]] == [("operator()", 3), ("k", 4)]
 
@@ -78,7 +105,8 @@ __atomic_fetch_add((int*)gm + 5000, 1, __ATOMIC_RELAXED);
 
 @pytest.mark.parametrize("attribute", ['no_sanitize("address")', "disable_sanitizer_instrumentation"])
 def test_no_sanitize_silences_a_function_without_upsetting_others(work, attribute):
-    quiet = f"__attribute__(({attribute})) void quiet(float* gm) {{ load(UB(float, 0), gm + 4090, 8); gm[-1] = 0; }}"
+    faults = "load(UB(float, 0), gm + 4090, 8); gm[-1] = 0;"
+    quiet = f"__attribute__(({attribute})) void quiet(float* gm) {{ {faults} }}"
     body = "quiet(gm); ORDER(PIPE_MTE2, PIPE_MTE3); store(gm, UB(float, 0), 8);\ngm[-1] = 0;"
     finding = work.sanitize(kernel_program(body, before=quiet)).only("out-of-bounds")
     assert lines_of(finding["sites"][0]) == [("kernel.asc", 4)]
@@ -94,7 +122,9 @@ gm[block_idx * 16] = array[1] + viaReference + first(half) + copied.a;
 gm[block_idx * 16] = maybe;
 gm[block_idx * 16] = array[block_idx];"""
     program = work.build(kernel_program(body, blocks=2, before=helpers), level)
-    seen = [(f["kind"], f["space"], f["count"], lines_of(f["sites"][0])[0][1]) for f in work.run(program).findings]
+    seen = [
+        (f["kind"], f["space"], f["count"], lines_of(f["sites"][0])[0][1]) for f in work.run(program).findings
+    ]
     assert seen == [("uninitialized-read", "Stack", 1, 7), ("uninitialized-read", "Stack", 1, 8)]
     work.run(program, "-t", "memcheck").assert_clean()
 
@@ -125,16 +155,23 @@ def test_missing_library_and_bad_options_say_what_to_do(work):
 def test_the_library_is_found_in_a_toolkit(work, monkeypatch):
     shutil.copytree(FIXTURE_LIBRARY, work.folder / "cann/x86_64-linux/asc")
     monkeypatch.setenv("ASCEND_HOME_PATH", str(work.folder / "cann"))
-    assert work.compile("-c", work.write("k.asc", '#include "kernel_operator.h"\nAscendC::TPipe* pipe;')).returncode == 0
+    assert (
+        work.compile(
+            "-c", work.write("k.asc", '#include "kernel_operator.h"\nAscendC::TPipe* pipe;')
+        ).returncode
+        == 0
+    )
 
 
 def test_the_precompiled_library_cannot_go_stale(work):
     def value(before=""):
-        source = f'{before}\n#include "kernel_operator.h"\n#include <cstdio>\nint main() {{ std::printf("%d", VALUE); }}'
+        source = f'{before}\n#include "kernel_operator.h"\nint main() {{ __builtin_printf("%d", VALUE); }}'
         return work.run(work.build(source, "--ascendc", "library", "-Imine")).stdout
 
     (work.folder / "mine").mkdir()
-    work.write("library/include/kernel_operator.h", "#pragma once\n#ifndef VALUE\n#include <value.h>\n#endif\n")
+    work.write(
+        "library/include/kernel_operator.h", "#pragma once\n#ifndef VALUE\n#include <value.h>\n#endif\n"
+    )
     header = work.write("library/include/value.h", "#define VALUE 1\n")
     assert value() == value() == "1"
     cache = work.folder / os.environ["XDG_CACHE_HOME"] / "npusan"

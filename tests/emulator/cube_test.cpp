@@ -39,8 +39,8 @@ class Cube {
       }
     }
     execute(core_, mad_);
-    std::vector<double> got;
-    for (u64 i = 0; i < expected.size(); ++i) got.push_back(c(i / mad_.n, i % mad_.n));
+    std::vector<double> got(expected.size());
+    for (u64 i = 0; i < got.size(); ++i) got[i] = c(i / mad_.n, i % mad_.n);
     EXPECT_EQ(got, expected) << nameOf(mad_.aType) << " on " << nameOf(core_.state.chip)
                              << ", m = " << mad_.m;
   }

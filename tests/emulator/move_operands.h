@@ -11,9 +11,9 @@ namespace npusan::test::moves {
 
 // One instruction: its operands, its special registers, and what each form decodes to.
 struct Trial {
-  u64 between(u64 low, u64 high) { return low + (*random)() % (high - low + 1); }
-  u64 upTo(u64 high) { return between(0, high); }
-  u64 oneOf(std::initializer_list<u64> values) { return values.begin()[upTo(values.size() - 1)]; }
+  u64 between(u64 low, u64 high) const { return low + (*random)() % (high - low + 1); }
+  u64 upTo(u64 high) const { return between(0, high); }
+  u64 oneOf(std::initializer_list<u64> values) const { return values.begin()[upTo(values.size() - 1)]; }
   void set(Register name, u64 value) const { state->registers[name] = value; }
   u64 size() const { return bytesOf(variant.types[0]); }
   bool on(Chip chip) const { return state->chip == chip; }

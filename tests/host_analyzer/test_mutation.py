@@ -14,6 +14,7 @@ from tools import BUILD, call, lines_of
 SYNC = re.compile(r"\b(set_flag|wait_flag|wait_flag_dev|pipe_barrier|ffts_cross_core_sync)\(")
 HELPERS, *SECTIONS = (Path(__file__).parent / "mutation_kernels.txt").read_text().split("// kernel: ")
 FARTHEST_MOVE = 5
+INSERTION = r"insert `(.*)` before .*:(\d+)"
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,13 @@ def mutants_of(kernel):
                 if not 0 <= place < len(kernel.body) or re.search(r"[{}#]|const ", kernel.body[place]):
                     break
                 bodies.append(rest[:place] + (line,) + rest[place:])
-    return [replace(kernel, name=f"{kernel.name}_{n}", body=body) for n, body in enumerate(dict.fromkeys(bodies))]
+    return [
+        replace(kernel, name=f"{kernel.name}_{n}", body=body) for n, body in enumerate(dict.fromkeys(bodies))
+    ]
+
+
+def inside_core(race):
+    return race["sites"][0]["core"] == race["sites"][1]["core"]
 
 
 class Batch:
@@ -88,20 +95,26 @@ def test_every_mutant_gets_the_explorers_verdict_and_every_fix_works(work):
     repairs, between_cores = {}, 0
     for mutant in mutants:
         for race in batch.races(mutant.name):
-            if not (fix := re.fullmatch(r"insert `(.*)` before .*:(\d+)", race["fix"])):
-                assert race["sites"][0]["core"] != race["sites"][1]["core"], race["fix"]
-                between_cores += 1
-                continue
             body = list(mutant.body)
-            # A line inside a helper of one instruction stands for the call of that helper.
             stacks = [[line for _, line in lines_of(site)] for site in race["sites"]]
-            place = next(stack[-1] for stack in stacks if int(fix[2]) in stack) - batch.first_line[mutant.name]
-            body[place] = f"{fix[1]} {body[place]}"
-            repairs[replace(mutant, name=f"repair_{len(repairs)}", body=tuple(body))] = (mutant, batch.sides(race))
+            steps = [re.fullmatch(INSERTION, step) for step in race["fix"].split("; also, ")]
+            for code, line in (step.groups() for step in steps if step):
+                # A line inside a helper of one instruction stands for the call of that helper.
+                place = next(s[-1] for s in stacks if int(line) in s) - batch.first_line[mutant.name]
+                body[place] = f"{code} {body[place]}"
+            between_cores += not all(steps)
+            assert any(steps) or not inside_core(race), race["fix"]
+            if any(steps):
+                repair = replace(mutant, name=f"repair_{len(repairs)}", body=tuple(body))
+                repairs[repair] = (batch.sides(race), all(steps))
 
     repaired = Batch(work, list(repairs))
-    for kernel, (mutant, sides) in repairs.items():
-        assert sides not in map(repaired.sides, repaired.races(kernel.name)), "\n".join(kernel.body)
+    for kernel, (sides, whole_fix) in repairs.items():
+        for race in repaired.races(kernel.name):
+            if repaired.sides(race) == sides:
+                assert not whole_fix and "insert `" not in race["fix"], "\n".join(kernel.body)
 
     verdicts = Counter(truth[mutant.name] for mutant in mutants)
-    print(f"\n{len(mutants)} mutants: {dict(verdicts)}; {len(repairs)} fixes; {between_cores} races between cores")
+    print(
+        f"\n{len(mutants)} mutants: {dict(verdicts)}; {len(repairs)} fixes; {between_cores} between cores"
+    )

@@ -76,9 +76,15 @@ for (int i = 0; i < 2; ++i) {
     program = work.build(kernel_program(body))
     work.run(program).assert_clean()
     result = work.run(program, "--redundant-sync")
-    assert result.status == 0 and {(f["kind"], f["severity"]) for f in result.findings} == {("redundant-sync", "note")}
+    assert result.status == 0 and {(f["kind"], f["severity"]) for f in result.findings} == {
+        ("redundant-sync", "note")
+    }
     # The pair on lines 7 and 8 and the barrier on line 9 each make the other redundant.
-    assert sorted([lines_of(site)[0][1] for site in f["sites"]] for f in result.findings) == [[5], [7, 8], [9]]
+    assert sorted([lines_of(site)[0][1] for site in f["sites"]] for f in result.findings) == [
+        [5],
+        [7, 8],
+        [9],
+    ]
 
 
 def test_a_deadlocked_launch_is_abandoned_and_the_host_goes_on(work):

@@ -181,7 +181,11 @@ def test_print_gives_fields_and_footprints(work):
     gm = next(r["fields"]["address"] for r in records if r["family"] == "allocate")
     (copy,) = [r for r in records if r["family"] == "burst_copy"]
     assert (copy["launch"], copy["core"], copy["pipe"]) == (0, "aiv0", "MTE2")
-    assert (copy["instruction"], copy["fields"]["bursts"], copy["fields"]["length"]) == ("copy_gm_to_ubuf", 2, 3)
+    assert (copy["instruction"], copy["fields"]["bursts"], copy["fields"]["length"]) == (
+        "copy_gm_to_ubuf",
+        2,
+        3,
+    )
     assert (copy["reads"], copy["writes"]) == ({"GM": [[gm + 8, 96], [gm + 168, 96]]}, {"UB": [[256, 192]]})
     assert "writes UB 0x100+192; at kernel.asc:3" in call(NPUSAN, "print", work.folder / "d.npurec").stdout
 
@@ -189,3 +193,11 @@ def test_print_gives_fields_and_footprints(work):
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.asc")), ids=lambda path: path.stem)
 def test_examples_are_clean(work, example):
     work.sanitize(example, "-O1").assert_clean()
+
+
+# Written by the first release from cases/core/double_buffer_late_wait.asc, and never to be made again.
+def test_a_dump_of_format_1_0_is_read_whole(work):
+    result = work.check(ROOT / "tests/host_analyzer/version_1.0.npurec")
+    race = result.only("race")
+    assert (result.report["complete"], result.report["records"], race["count"]) == (True, 640, 32)
+    assert race["fingerprint"] == "9a43905dfe033474"

@@ -10,7 +10,6 @@ namespace {
 
 struct Threads {
   static u64 loadAcquire(const u64* word) { return __atomic_load_n(word, __ATOMIC_ACQUIRE); }
-  // NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes through it
   static void storeRelease(u64* word, u64 value) { __atomic_store_n(word, value, __ATOMIC_RELEASE); }
   static void writeBack(const u8* /*bytes*/, u64 /*size*/) {}
   static void waitForReader() { std::this_thread::yield(); }

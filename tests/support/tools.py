@@ -47,7 +47,9 @@ class Result:
         return self.findings[0]
 
     def assert_clean(self):
-        assert (self.status, self.findings, self.report["complete"]) == (0, [], True), self.stderr + self.stdout
+        assert (self.status, self.findings, self.report["complete"]) == (0, [], True), (
+            self.stderr + self.stdout
+        )
 
 
 def lines_of(site):

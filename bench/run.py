@@ -157,13 +157,13 @@ class Bench:
         table("Ascend C example", "First build, wall s", "Rebuild, wall s")
         for source in sorted(ROOT.glob("examples/ascend_c/*.asc")):
             os.environ["XDG_CACHE_HOME"] = str(self.folder / source.stem)
-            command = [BIN / "npusan-cc", "--sanitizer", "-O2", source, "-o", self.folder / "example"]
+            command = [BIN / "npusan-cc", "--sanitizer", source, "-o", self.folder / "example"]
             row(source.name, f"{measure(*command).wall:.1f}", f"{measure(*command, repeats=3).wall:.1f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--large", action="store_true", help="scale up to 1e7 records, which needs 21 GiB")
+    parser.add_argument("--large", action="store_true", help="scale up to 1e7 records, which needs 20 GiB")
     options = parser.parse_args()
     measure("cmake", "--build", ROOT / "build", "--target", "npusan", "npusan-cc", "npusan-probes")
     with tempfile.TemporaryDirectory() as folder:

@@ -136,7 +136,7 @@ def test_bad_usage(work):
         (["--soc", "Ascend9"], "Ascend9"),
         (["-t", "leakcheck"], "leakcheck"),
         (["--frobnicate"], "--frobnicate"),
-        (["--dump", "no/such/folder.npurec"], "no/such/folder.npurec"),
+        (["--dump", "/dev/null/d.npurec"], "/dev/null/d.npurec"),
     ]:
         assert_one_message(work.run("true", *options), 2, cause)
 

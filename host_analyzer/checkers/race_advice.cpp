@@ -38,6 +38,7 @@ void RaceAdvice::finish() {
   for (const auto& [sides, remedies] : std::exchange(remedies_, {})) {
     if (remedies.finding == nullptr) continue;
     std::vector<std::string> steps;
+    steps.reserve(remedies.insideCore.size() + 1);
     for (const auto& [place, edge] : remedies.insideCore)
       steps.push_back(fixInsideCore(edge.first, edge.second));
     if (!remedies.betweenCores.empty()) steps.push_back(remedies.betweenCores);

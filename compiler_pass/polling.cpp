@@ -33,6 +33,7 @@ class LoopInspector {
         result_.reads.push_back(read);
       }
     }
+    if (result_.reads.empty()) return std::nullopt;
     SmallVector<BasicBlock*> blocks;
     loop_.getExitingBlocks(blocks);
     Slice decisive;
@@ -97,8 +98,13 @@ class LoopInspector {
 
   // Adds the inputs of the exit's comparisons that no counter takes part in.
   void inspectExit(Instruction& branch, Slice& decisive) {
-    const auto counts = [this](Instruction* step) { return isCounter(*step); };
+    const auto counts = [this](Instruction* step) {
+      const auto [known, added] = counters_.try_emplace(step);
+      if (added) known->second = isCounter(*step);
+      return known->second;
+    };
     for (Instruction* step : sliceOf(&branch)) {
+      if (decisive.contains(step) || !inspected_.insert(step).second) continue;
       if (counts(step)) result_.endless = false;
       if (!isa<CmpInst, SwitchInst>(step) && !(isa<TruncInst>(step) && step->getType()->isIntegerTy(1)))
         continue;
@@ -125,6 +131,19 @@ class LoopInspector {
     return stores == localStores_.end() ? ArrayRef<Instruction*>() : stores->second;
   }
 
+  // Any branch since the paths parted may choose the values of a block's phis.
+  ArrayRef<Instruction*> branchesInto(const BasicBlock& join) const {
+    const auto [known, added] = branches_.try_emplace(&join);
+    if (!added) return known->second;
+    const BasicBlock* fork = dominators_.getNode(&join)->getIDom()->getBlock();
+    for (BasicBlock* block : loop_.blocks()) {
+      const bool between = dominators_.dominates(fork, block) && !dominators_.dominates(&join, block);
+      if (between && block->getTerminator()->getNumSuccessors() > 1)
+        known->second.push_back(block->getTerminator());
+    }
+    return known->second;
+  }
+
   // The instructions of the loop that a value depends on, itself included.
   Slice sliceOf(Value* value, bool throughBranches = true) const {
     Slice slice;
@@ -132,19 +151,14 @@ class LoopInspector {
       auto* instruction = dyn_cast<Instruction>(input);
       if (instruction != nullptr && loop_.contains(instruction)) slice.insert(instruction);
     };
+    SmallPtrSet<const BasicBlock*, 16> joins;
     add(value);
     for (size_t next = 0; next < slice.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
       Instruction* step = slice[next];
       for_each(step->operand_values(), add);
       for_each(storesFeeding(*step), add);
       if (throughBranches && isa<PHINode>(step) && step->getParent() != loop_.getHeader()) {
-        // Any branch since the paths parted may choose the phi's value.
-        const BasicBlock* fork = dominators_.getNode(step->getParent())->getIDom()->getBlock();
-        for (BasicBlock* block : loop_.blocks()) {
-          const bool between =
-              dominators_.dominates(fork, block) && !dominators_.dominates(step->getParent(), block);
-          if (between && block->getTerminator()->getNumSuccessors() > 1) add(block->getTerminator());
-        }
+        if (joins.insert(step->getParent()).second) for_each(branchesInto(*step->getParent()), add);
       }
     }
     return slice;
@@ -156,6 +170,10 @@ class LoopInspector {
   SmallVector<std::pair<Instruction*, Value*>> gmReads_;  // and their addresses
   DenseSet<const Value*> written_;                        // GM objects
   DenseSet<const Instruction*> onChipLoads_;
+  // Answers already worked out: a library's server loop has thousands of blocks.
+  DenseSet<const Instruction*> inspected_;
+  DenseMap<const Instruction*, bool> counters_;
+  mutable DenseMap<const BasicBlock*, SmallVector<Instruction*, 2>> branches_;
   DenseMap<const Value*, SmallVector<Instruction*, 2>> localStores_;
 };
 

@@ -72,6 +72,7 @@ void RaceChecker::check(const MemoryEvent& event, CoreClocks& clocks, CoreRaceSt
 // A polling read follows the other cores' writes that it sees, and whatever preceded those.
 void RaceChecker::observe(const Current& now, History& history) {
   const Actor& actor = now.event.actor;
+  history.notePoll(now.touch.region.span());
   const auto visit = [&](Series& write) {
     if (write.actor.core == actor.core || !write.publication) {
       compare(now, write);

@@ -30,6 +30,9 @@ class RaceChecker {
   // A library has said that its cores pass messages at this address, and its marks order them.
   void noteMailbox(i64 address) { caches_.noteMailbox(address); }
 
+  // The GM buffers that have a history of this launch. The caller must take or reset each history.
+  std::vector<Buffer*> takeTouchedAllocations() { return std::exchange(touchedAllocations_, {}); }
+
   RaceAdvice& advice() { return advice_; }
   CacheChecker& caches() { return caches_; }
 

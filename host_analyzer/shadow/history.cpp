@@ -41,4 +41,16 @@ void SeriesIndex::recall(const Actor& actor, i64 begin) {
   }
 }
 
+void History::notePoll(Range bytes) {
+  polled = true;
+  const auto first = std::ranges::lower_bound(polledBytes, bytes.begin, {}, &Range::end);
+  const auto last = std::ranges::upper_bound(polledBytes, bytes.end, {}, &Range::begin);
+  if (first == last) {
+    polledBytes.insert(first, bytes);
+    return;
+  }
+  *first = {std::min(first->begin, bytes.begin), std::max(std::prev(last)->end, bytes.end)};
+  polledBytes.erase(std::next(first), last);
+}
+
 }  // namespace npusan

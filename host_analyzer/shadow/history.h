@@ -115,6 +115,14 @@ class SeriesIndex {
     sweepRecent(range, visit);
   }
 
+  template <class Visitor>
+  void forEach(Visitor&& visit) const {
+    for (u32 left = live_; left != 0; left &= left - 1) visit(*recent_[std::countr_zero(left)]);
+    for (const auto& [widest, members] : older_) {
+      for (const auto& [key, series] : members) visit(series);
+    }
+  }
+
   // Offers each recent series to `grow`, until it returns true.
   template <class Grow>
   bool anyRecent(Grow&& grow) {
@@ -164,8 +172,23 @@ struct History {
   SeriesIndex reads;
   SeriesIndex writes;  // and atomic updates
   bool anyCached = false;
+  // Polling reads are not among `reads`. Their bytes are sorted and merged.
+  bool polled = false;
+  std::vector<Range> polledBytes;
 
   SeriesIndex& of(Mode mode) { return mode == Mode::Read ? reads : writes; }
+  void notePoll(Range bytes);
+
+  // Calls `visit(actor, mode, atomic, region)` with regions that together hold exactly the bytes still
+  // remembered for each instruction. The actor is the first execution that a region holds.
+  template <class Visitor>
+  void forEachAccess(Visitor&& visit) const {
+    const auto visitSeries = [&visit](const Series& series) {
+      visit(series.actor, series.mode, series.atomic, series.members(0, series.count));
+    };
+    writes.forEach(visitSeries);
+    reads.forEach(visitSeries);
+  }
 };
 
 }  // namespace npusan

@@ -8,6 +8,7 @@
 #include "emulator/core_variables.h"
 #include "emulator/ring_set.h"
 #include "emulator/running_core.h"
+#include "emulator/schedule.h"
 #include "recorder/soc.h"
 
 namespace npusan::model {
@@ -24,6 +25,7 @@ struct Machine {
   GlobalMemory gm;
   CoreVariables coreVariables;
   std::vector<std::unique_ptr<Fiber>> fibers;
+  Schedule schedule = Schedule::fromEnvironment();
 };
 
 enum class Outcome : u8 { Finished, Deadlocked, Trapped };

@@ -68,7 +68,7 @@ u8* Core::view(Address address, u64 size, bool forWriting) {
   const Window window = windowNear(address);
   if (window.bytes == nullptr || !window.holds(address.offset, size)) return nullptr;
   observe(address, size, forWriting);
-  if (forWriting && GlobalMemory::contains(address.offset)) gm_->noteChange();
+  if (forWriting && GlobalMemory::contains(address.offset)) gm_->noteChange(address.offset, size);
   return window.at(address.offset);
 }
 
@@ -86,7 +86,7 @@ void Core::write(Address dst, const void* bytes, u64 size, AtomicMode atomic) {
   const u8* source = static_cast<const u8*>(bytes) + part.skipped;
   if (GlobalMemory::contains(dst.offset)) {
     if (comparesWrites && !atomic.enabled() && std::memcmp(part.bytes, source, part.size) == 0) return;
-    gm_->noteChange();
+    gm_->noteChange(dst.offset + part.skipped, part.size);
   }
   if (atomic.enabled()) {
     combine(part.bytes, source, part.size, atomic);
@@ -111,7 +111,7 @@ void Core::fill(Address dst, u8 value, u64 size) {
   observe(dst, size, true);
   const Part part = partIn(windowNear(dst), dst.offset, size);
   if (part.size == 0) return;
-  if (GlobalMemory::contains(dst.offset)) gm_->noteChange();
+  if (GlobalMemory::contains(dst.offset)) gm_->noteChange(dst.offset + part.skipped, part.size);
   std::memset(part.bytes, value, part.size);
 }
 

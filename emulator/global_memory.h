@@ -2,6 +2,7 @@
 // dereferences one crashes, and a kernel that strays cannot damage the host.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -46,7 +47,13 @@ class GlobalMemory {
 
   // Counts changes, so that a polling loop knows when to look again.
   u64 version() const { return version_; }
-  void noteChange() { ++version_; }
+  void noteChange(u64 address, u64 size) {
+    ++version_;
+    if (writeObserver) writeObserver(address, size);
+  }
+
+  // Set while a task runs unrecorded.
+  std::function<void(u64 address, u64 size)> writeObserver;
 
  private:
   static constexpr u64 kSlotBytes = u64{16} << 20U;

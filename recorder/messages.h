@@ -7,11 +7,9 @@
 
 #include "recorder/chunk.h"
 #include "recorder/soc.h"
+#include "recorder/task_messages.h"
 
 namespace npusan {
-
-// Site ids of the host's calls, outermost first.
-using HostStack = std::vector<u32>;
 
 struct InstructionInfo {
   std::string name;
@@ -24,7 +22,9 @@ struct InstructionInfo {
 struct ProcessBegin {
   std::string program;
   std::vector<InstructionInfo> instructions;  // by opcode
-  NPUSAN_RECORD(1, "process_begin", program, instructions)
+  Level level;
+  bool checksums;
+  NPUSAN_RECORD(1, "process_begin", program, instructions, level, checksums)
 };
 
 struct ProcessEnd {
@@ -46,8 +46,9 @@ struct ModuleSites {
   NPUSAN_RECORD(4, "module_sites", base, table)
 };
 
-// Image is the program's own constants and globals, which a kernel may copy from.
-NPUSAN_ENUM(AllocationKind, Device, Image)
+// Image is the program's own constants and globals, which a kernel may copy from. Pinned is from
+// aclrtMallocHost, and Imported is another process's allocation.
+NPUSAN_ENUM(AllocationKind, Device, Image, Pinned, Imported)
 
 struct Allocate {
   static constexpr u64 kMaxSize = u64{64} << 30U;
@@ -55,13 +56,15 @@ struct Allocate {
   u64 size;
   AllocationKind kind;
   HostStack stack;
-  NPUSAN_RECORD(5, "allocate", address, size, kind, stack)
+  u32 device;
+  NPUSAN_RECORD(5, "allocate", address, size, kind, stack, device)
 };
 
 struct Free {
   u64 address;
   HostStack stack;
-  NPUSAN_RECORD(6, "free", address, stack)
+  bool pinned;
+  NPUSAN_RECORD(6, "free", address, stack, pinned)
 };
 
 // A copy or fill by the host. An address of 0 is host memory, or for `src` a fill value.
@@ -72,7 +75,9 @@ struct HostTransfer {
   u64 size;
   u32 stream;  // 0 if synchronous
   HostStack stack;
-  NPUSAN_RECORD(7, "host_transfer", call, dst, src, size, stream, stack)
+  u64 pinnedDst;  // the host address, if it is in pinned memory
+  u64 pinnedSrc;
+  NPUSAN_RECORD(7, "host_transfer", call, dst, src, size, stream, stack, pinnedDst, pinnedSrc)
 };
 
 struct LaunchBegin {
@@ -83,7 +88,8 @@ struct LaunchBegin {
   bool instrumented;
   bool autoSync;
   HostStack stack;
-  NPUSAN_RECORD(8, "launch_begin", kernel, soc, shape, stream, instrumented, autoSync, stack)
+  u32 device;
+  NPUSAN_RECORD(8, "launch_begin", kernel, soc, shape, stream, instrumented, autoSync, stack, device)
 };
 
 // What one drain took from one core's ring.
@@ -120,8 +126,11 @@ struct PoolChange {
   NPUSAN_RECORD(16, "pool_change", op, address, value, stack)
 };
 
-using Message = std::variant<ProcessBegin, ProcessEnd, RunEnd, ModuleSites, Allocate, Free, HostTransfer,
-                             LaunchBegin, CoreRecords, LaunchEnd, DeviceFailure, PoolChange>;
+using Message =
+    std::variant<ProcessBegin, ProcessEnd, RunEnd, ModuleSites, Allocate, Free, HostTransfer, LaunchBegin,
+                 CoreRecords, LaunchEnd, DeviceFailure, PoolChange, HostCall, TaskBegin, OrderEdge,
+                 RecordingWindow, UnrecordedWrite, PeerAccess, SharedMemory, SourceChanged, InternedName,
+                 Communicator, Collective, TaskRecord, CcuTask, Mc2Communicator, Stuck, Checksums>;
 
 // Nothing if the chunk is of a kind that this version does not know. Views point into the chunk.
 inline std::optional<Message> decodeMessage(const Chunk& chunk) {
@@ -136,6 +145,12 @@ constexpr const char* kSocket = "NPUSAN_SOCKET";
 constexpr const char* kSoc = "NPUSAN_SOC";
 constexpr const char* kRingSize = "NPUSAN_RING_SIZE";
 constexpr const char* kOnFull = "NPUSAN_ON_FULL";
+constexpr const char* kLevel = "NPUSAN_LEVEL";
+constexpr const char* kRecordFromStart = "NPUSAN_RECORD_FROM_START";
+constexpr const char* kDevices = "NPUSAN_DEVICES";
+constexpr const char* kIdleLimit = "NPUSAN_IDLE_LIMIT";
+constexpr const char* kSchedule = "NPUSAN_SCHEDULE";
+constexpr const char* kChecksums = "NPUSAN_CHECKSUMS";
 }  // namespace environment
 
 }  // namespace npusan

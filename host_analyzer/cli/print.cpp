@@ -24,7 +24,7 @@ Json fieldJson(const Field& field) {
       members[std::string(name)] = fieldJson(member);
     });
     return members;
-  } else if constexpr (std::is_array_v<Field>) {
+  } else if constexpr (std::is_array_v<Field> || List<Field>) {
     Json items = Json::array();
     for (const auto& item : field) items.push_back(fieldJson(item));
     return items;

@@ -6,15 +6,15 @@ namespace {
 constexpr size_t kLongestChainShown = 8;
 
 // A core's queue whose head cannot start, or with kPolling the core's polling loop.
-using Stuck = std::pair<u32, u32>;
+using Blocked = std::pair<u32, u32>;
 constexpr u32 kPolling = kQueues;
 
 struct Wait {
   Actor actor;
-  std::string awaited;           // completes "waits for ..."
-  std::string why;               // that does not come
-  std::optional<Stuck> behind;   // what holds up the instruction that would release it
-  std::optional<Actor> related;  // that instruction, or the last one like it
+  std::string awaited;            // completes "waits for ..."
+  std::string why;                // that does not come
+  std::optional<Blocked> behind;  // what holds up the instruction that would release it
+  std::optional<Actor> related;   // that instruction, or the last one like it
   std::string relation;
   std::string fix;
   bool drains = false;  // a barrier, which is never the cause
@@ -26,18 +26,19 @@ class Explainer {
       : launch_(launch), scene_(launch.scene), cores_(cores), started_(started) {
     for (const auto& [index, core] : cores) {
       for (u32 queue = 0; queue < kQueues; ++queue) {
-        if (const Operation* head = headOf(index, queue)) waits_.emplace(Stuck{index, queue}, explain(*head));
+        if (const Operation* head = headOf(index, queue))
+          waits_.emplace(Blocked{index, queue}, explain(*head));
       }
-      if (polls(index)) waits_.emplace(Stuck{index, kPolling}, explainPolling(index));
+      if (polls(index)) waits_.emplace(Blocked{index, kPolling}, explainPolling(index));
     }
   }
 
   void report() const {
     // The longest chain that leads to each cause, from the cause outwards.
-    std::map<Stuck, std::vector<Stuck>> chains;
+    std::map<Blocked, std::vector<Blocked>> chains;
     for (const auto& [start, wait] : waits_) {
-      std::vector<Stuck> chain = chainFrom(start);
-      std::vector<Stuck>& longest = chains[chain.front()];
+      std::vector<Blocked> chain = chainFrom(start);
+      std::vector<Blocked>& longest = chains[chain.front()];
       if (chain.size() > longest.size()) longest = std::move(chain);
     }
     for (const auto& [cause, chain] : chains) {
@@ -56,10 +57,10 @@ class Explainer {
   }
 
   // What keeps a core from issuing more, if anything does.
-  std::optional<Stuck> stallOf(u32 core) const {
+  std::optional<Blocked> stallOf(u32 core) const {
     if (!cores_.contains(core)) return std::nullopt;
-    if (headOf(core, queueOf(Pipe::S)) != nullptr) return Stuck{core, queueOf(Pipe::S)};
-    return polls(core) ? std::optional(Stuck{core, kPolling}) : std::nullopt;
+    if (headOf(core, queueOf(Pipe::S)) != nullptr) return Blocked{core, queueOf(Pipe::S)};
+    return polls(core) ? std::optional(Blocked{core, kPolling}) : std::nullopt;
   }
 
   template <class Family, class Matches>
@@ -99,7 +100,7 @@ class Explainer {
       if (headOf(head.actor.core, queue) == nullptr) continue;
       return {.actor = head.actor,
               .awaited = "all pipes to drain",
-              .behind = Stuck{head.actor.core, queue},
+              .behind = Blocked{head.actor.core, queue},
               .drains = true};
     }
     return {head.actor, "the other cores of a software synchronisation", "they never join it"};
@@ -167,7 +168,7 @@ class Explainer {
     wait.fix = "make sure that the awaited value is written, by a core that runs at the same time";
     for (const auto& [other, replay] : cores_) {
       for (u32 queue = 0; queue < kQueues && !wait.behind; ++queue) {
-        if (headOf(other, queue) != nullptr) wait.behind = Stuck{other, queue};
+        if (headOf(other, queue) != nullptr) wait.behind = Blocked{other, queue};
       }
       if (wait.behind) break;
     }
@@ -175,11 +176,11 @@ class Explainer {
   }
 
   // In a cycle the cause is taken to be its first member that is no barrier.
-  std::vector<Stuck> chainFrom(Stuck start) const {
-    std::vector<Stuck> chain = {start};
-    while (const std::optional<Stuck> next = waits_.at(chain.back()).behind) {
+  std::vector<Blocked> chainFrom(Blocked start) const {
+    std::vector<Blocked> chain = {start};
+    while (const std::optional<Blocked> next = waits_.at(chain.back()).behind) {
       if (const auto cycle = std::ranges::find(chain, *next); cycle != chain.end()) {
-        const auto cause = std::ranges::min_element(cycle, chain.end(), {}, [this](Stuck stuck) {
+        const auto cause = std::ranges::min_element(cycle, chain.end(), {}, [this](Blocked stuck) {
           return std::pair(waits_.at(stuck).drains, stuck);
         });
         std::rotate(cycle, std::next(cause), chain.end());
@@ -197,7 +198,7 @@ class Explainer {
                                                   : fmt::format("{} of {}", nameOf(wait.actor.pipe), core);
   }
 
-  Finding describe(std::span<const Stuck> chain) const {
+  Finding describe(std::span<const Blocked> chain) const {
     const Wait& cause = waits_.at(chain.front());
     Finding finding = scene_.finding(
         Kind::Deadlock, fmt::format("{} waits forever for {}: {}", placeOf(cause), cause.awaited, cause.why),
@@ -205,7 +206,7 @@ class Explainer {
     if (cause.behind)
       finding.message += fmt::format(", and {} waits in turn", placeOf(waits_.at(*cause.behind)));
     finding.fix = cause.fix;
-    for (const Stuck& stuck : chain.first(std::min(chain.size(), kLongestChainShown))) {
+    for (const Blocked& stuck : chain.first(std::min(chain.size(), kLongestChainShown))) {
       const Wait& wait = waits_.at(stuck);
       finding.sites.push_back(scene_.siteOf(wait.actor, "wait"));
       if (wait.related) finding.sites.push_back(scene_.siteOf(*wait.related, wait.relation));
@@ -219,7 +220,7 @@ class Explainer {
   const Scene& scene_;
   const LiveCores& cores_;
   const std::vector<bool>& started_;
-  std::map<Stuck, Wait> waits_;
+  std::map<Blocked, Wait> waits_;
 };
 
 }  // namespace

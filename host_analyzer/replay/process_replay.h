@@ -20,6 +20,8 @@ class ProcessReplay {
   void on(const DeviceFailure& failure);
   void on(const PoolChange& change);
   void on(const ProcessEnd& end);
+  // The rest are only printed or compared.
+  void on(const auto& /*message*/) {}
 
   // When no more will come. Returns where the records stop, if that is not where the process ended.
   std::optional<std::string> finish();

@@ -79,7 +79,8 @@ include(cmake/Install.cmake)
 
 add_executable(npusan-probes EXCLUDE_FROM_ALL bench/probes.cpp)
 target_link_libraries(npusan-probes PRIVATE host_analyzer)
-target_compile_definitions(npusan-probes PRIVATE NPUSAN_PLATFORM_HEADER="bench/platform.h")
+add_executable(npusan-recording EXCLUDE_FROM_ALL bench/recording.cpp)
+target_link_libraries(npusan-recording PRIVATE npusan_rt recorder)
 
 if(BUILD_TESTING)
   enable_testing()

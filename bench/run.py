@@ -149,30 +149,35 @@ class Bench:
         print(
             f"\nThe plain C++ loop takes {loop:.2f} s; the model, {plain['stream'] / loop:.2f} times that."
         )
-        print(
-            f"Writing a record takes {measure(BIN / 'npusan-probes', 'write', repeats=3).output.strip()} ns."
-        )
+        print(f"Writing a record takes {measure(BIN / 'npusan-recording').output.strip()} ns.")
 
-    def compiling(self) -> None:
-        table("Ascend C example", "First build, wall s", "Rebuild, wall s")
-        for source in sorted(ROOT.glob("examples/ascend_c/*.asc")):
-            os.environ["XDG_CACHE_HOME"] = str(self.folder / source.stem)
-            command = [BIN / "npusan-cc", "--sanitizer", source, "-o", self.folder / "example"]
-            row(source.name, f"{measure(*command).wall:.1f}", f"{measure(*command, repeats=3).wall:.1f}")
+
+def compiling(folder: Path) -> None:
+    table("Ascend C example", "First build, CPU s", "Rebuild, CPU s", "Rebuild, wall s")
+    for source in sorted(ROOT.glob("examples/ascend_c/*.asc")):
+        os.environ["XDG_CACHE_HOME"] = str(folder / source.stem)
+        command = [BIN / "npusan-cc", "--sanitizer", source, "-o", folder / "example"]
+        first, again = measure(*command), measure(*command, repeats=3)
+        row(source.name, f"{first.cpu:.1f}", f"{again.cpu:.1f}", f"{again.wall:.1f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--large", action="store_true", help="scale up to 1e7 records, which needs 20 GiB")
+    parser.add_argument("--compiling", action="store_true", help="only time the Ascend C examples' builds")
     options = parser.parse_args()
-    measure("cmake", "--build", ROOT / "build", "--target", "npusan", "npusan-cc", "npusan-probes")
+    if options.compiling and "ASCEND_HOME_PATH" not in os.environ:
+        parser.error("--compiling needs ASCEND_HOME_PATH")
+    targets = ["npusan", "npusan-cc", "npusan-probes", "npusan-recording"]
+    measure("cmake", "--build", ROOT / "build", "--target", *targets)
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder))
-        bench.checking()
-        bench.scaling(options.large)
-        bench.running()
+        if not options.compiling:
+            bench = Bench(Path(folder))
+            bench.checking()
+            bench.scaling(options.large)
+            bench.running()
         if "ASCEND_HOME_PATH" in os.environ:
-            bench.compiling()
+            compiling(Path(folder))
 
 
 if __name__ == "__main__":

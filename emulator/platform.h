@@ -7,7 +7,6 @@ namespace npusan {
 
 u32 Platform::coreId() { return model::current.seat; }
 u64 Platform::loadAcquire(const u64* word) { return __atomic_load_n(word, __ATOMIC_ACQUIRE); }
-// NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes through it
 void Platform::storeRelease(u64* word, u64 value) { __atomic_store_n(word, value, __ATOMIC_RELEASE); }
 void Platform::writeBack(const u8* /*bytes*/, u64 /*size*/) {}
 void Platform::waitForReader() { model::current.rings->drain(model::current.seat, false); }

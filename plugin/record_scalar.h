@@ -13,17 +13,17 @@ inline void record(const Recorder& recorder, const SetRegister& set) {
 
 // The compiler cannot tell a GM pointer from one to the stack or to a constant, so its label is
 // tested again here. Stack addresses are rebased.
-inline void record(const Recorder& recorder, const ScalarAccess& access) {
+[[gnu::always_inline]] inline void record(const Recorder& recorder, ScalarAccess access) {
   const CoreArea& area = recorder.area();
   const u64 pointer = access.address.offset;
   if (access.address.space == Space::GM && area.stack.contains(pointer)) {
     const u64 offset = pointer - area.stack.begin;
-    if (offset < area.watchedEnd && offset + access.size > area.watchedBegin) {
-      recorder.write(ScalarAccess{access.op, {Space::Stack, offset}, access.size, 0});
-    }
-  } else if (access.address.space != Space::GM || !area.image.contains(pointer)) {
-    recorder.write(access);
+    if (offset >= area.watchedEnd || offset + access.size <= area.watchedBegin) return;
+    access = {access.op, {Space::Stack, offset}, access.size, 0};
+  } else if (access.address.space == Space::GM && area.image.contains(pointer)) {
+    return;
   }
+  recorder.write(access);
 }
 
 inline void record(const Recorder& recorder, const StackVariable& variable) {

@@ -21,7 +21,7 @@ class Recorder {
   CoreArea& area() const { return *area_; }
 
   template <class Record>
-  void write(const Record& record) const {
+  [[gnu::always_inline]] void write(const Record& record) const {
     RingWriter<Platform>(area_->ring).write(head_, record);
   }
 
@@ -56,16 +56,23 @@ class OperandDataWriter {
 // Writes a decoded instruction. Families that change the mirrored registers, or whose footprint
 // depends on data, overload this.
 template <class Record>
-void record(const Recorder& recorder, const Record& instruction) {
+[[gnu::always_inline]] inline void record(const Recorder& recorder, const Record& instruction) {
   recorder.write(instruction);
 }
 
 // The body of every hook and probe in the instruction table.
 template <auto Decoder, class... Words>
-[[gnu::noinline]] void report(MemInfo* memInfo, u64 core, u64 pc, const Variant& variant, Words... words) {
+[[gnu::always_inline]] inline void reportInline(MemInfo* memInfo, u64 core, u64 pc, const Variant& variant,
+                                                Words... words) {
   if (const Recorder recorder{memInfo, core, pc, variant.opcode}) {
     record(recorder, decodeWords(Decoder, Context{variant, recorder.area().state}, words...));
   }
+}
+
+// One copy of it for all the overloads that share a decoder.
+template <auto Decoder, class... Words>
+[[gnu::noinline]] void report(MemInfo* memInfo, u64 core, u64 pc, const Variant& variant, Words... words) {
+  reportInline<Decoder>(memInfo, core, pc, variant, words...);
 }
 
 }  // namespace npusan

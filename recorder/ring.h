@@ -26,7 +26,8 @@ struct RingHeader {
   alignas(kCacheLineBytes) u64 written;
   u64 dropped;  // records
   u64 position;
-  u64 room;  // free bytes when the writer last looked
+  u64 limit;                   // bytes from `position` to here were free when the writer last looked
+  u8 staged[kMaxRecordBytes];  // a record that may not fit before the limit
   // The reader's.
   alignas(kCacheLineBytes) u64 read;
 
@@ -39,43 +40,36 @@ class RingWriter {
  public:
   explicit RingWriter(RingHeader& ring) : ring_(ring) {}
 
+  // Inlined, so that the record stays in registers and its constant fields cost a store each.
   template <class Record>
-  void write(const RecordHead& head, const Record& record) {
+  [[gnu::always_inline]] void write(const RecordHead& head, const Record& record) {
     constexpr u32 kLargest = maxEncodedSize<Record>();
-    if (ring_.room >= kLargest && ring_.capacity - ring_.position > kLargest) {
-      commit(encodeRecord(ring_.data() + ring_.position, head, record));
-    } else {
-      u8 bytes[kLargest];
-      writeSlowly(bytes, encodeRecord(bytes, head, record));
-    }
-  }
-
- private:
-  void commit(u64 size) {
-    Platform::writeBack(ring_.data() + ring_.position, size);
+    u8* bytes = ring_.position + kLargest < ring_.limit ? ring_.data() + ring_.position : ring_.staged;
+    const u64 size = encodeRecord(bytes, head, record);
+    if (bytes == ring_.staged) return writeStaged(ring_, size);
+    Platform::writeBack(bytes, size);
     ring_.position += size;
-    publish(size);
-  }
-
-  void publish(u64 size) {
-    ring_.room -= size;
     Platform::storeRelease(&ring_.written, ring_.written + size);
   }
 
-  [[gnu::noinline]] void writeSlowly(const u8* bytes, u32 size) {
-    while ((ring_.room = ring_.capacity - (ring_.written - Platform::loadAcquire(&ring_.read))) < size) {
-      if (ring_.onFull == OnFull::Drop) {
-        Platform::storeRelease(&ring_.dropped, ring_.dropped + 1);
+ private:
+  [[gnu::noinline, gnu::cold]] static void writeStaged(RingHeader& ring, u64 size) {
+    u64 room = 0;
+    while ((room = ring.capacity - (ring.written - Platform::loadAcquire(&ring.read))) < size) {
+      if (ring.onFull == OnFull::Drop) {
+        Platform::storeRelease(&ring.dropped, ring.dropped + 1);
         return;
       }
       Platform::waitForReader();
     }
-    for (u32 i = 0; i < size; ++i) {
-      ring_.data()[ring_.position] = bytes[i];
-      Platform::writeBack(ring_.data() + ring_.position, 1);
-      if (++ring_.position == ring_.capacity) ring_.position = 0;
+    for (u64 i = 0; i < size; ++i) {
+      ring.data()[ring.position] = ring.staged[i];
+      Platform::writeBack(ring.data() + ring.position, 1);
+      if (++ring.position == ring.capacity) ring.position = 0;
     }
-    publish(size);
+    const u64 end = ring.position + room - size;
+    ring.limit = end < ring.capacity ? end : ring.capacity;
+    Platform::storeRelease(&ring.written, ring.written + size);
   }
 
   RingHeader& ring_;

@@ -7,6 +7,7 @@
 
 #include "plugin/table/overloads.h"
 #include "recorder/names.h"
+#include "recorder/records.h"
 #include "recorder/soc.h"
 
 namespace npusan::table {
@@ -57,6 +58,13 @@ std::string entryPointsExcept(Entry skipped, Emit emit) {
   return text + "}\n";
 }
 
+// Most of a trace is these few hooks, so each gets a body of its own in which its variant is constant.
+bool isFrequent(const Overload& overload) {
+  const std::string_view family = overload.form->family;
+  return family == SetFlag::kName || family == WaitFlag::kName || family == Barrier::kName ||
+         family == ScalarAccess::kName || family == BurstCopy::kName;
+}
+
 std::string prototypeOf(const Overload& overload) {
   const std::string parameters =
       overload.row->unmodelled() ? "..." : fmt::format("{}", fmt::join(overload.parameters, ", "));
@@ -96,8 +104,8 @@ std::string emitPrototypes() {
 std::string emitHooks() {
   return entryPointsExcept(Entry::Unrecorded, [](const Overload& overload) {
     return entryPoint(overload, kHookPrefix, "void",
-                      {"MemInfo* memInfo", "u64 /*fileNo*/", "u64 /*lineNo*/", "u64 pc"}, "report",
-                      "memInfo, Platform::coreId(), pc, ");
+                      {"MemInfo* memInfo", "u64 /*fileNo*/", "u64 /*lineNo*/", "u64 pc"},
+                      isFrequent(overload) ? "reportInline" : "report", "memInfo, Platform::coreId(), pc, ");
   });
 }
 

@@ -51,6 +51,18 @@ TEST(Wire, EveryRecordSurvivesEncoding) {
   [&]<class... Families>(TypeList<Families...>) { (expectRoundTrips<Families>(random), ...); }(AllRecords{});
 }
 
+TEST(Wire, TheFastEncoderWritesWhatThePlainOneDoes) {
+  for (u32 bits = 0; bits < 64; ++bits) {
+    const u64 power = u64{1} << bits;
+    for (const u64 word : {power - 1, power, power + 1, 0xA5C3'96E1'7B2D'48F0U >> bits, ~u64{0} >> bits}) {
+      u8 plain[kMaxVarintBytes];
+      u8 fast[kMaxVarintBytes];
+      EXPECT_EQ(std::vector(fast, putWord(fast, word, sizeof fast)),
+                std::vector(plain, putVarint(plain, word)));
+    }
+  }
+}
+
 bool decode(std::string_view bytes, Record& record) {
   RecordHead head{};
   return decodeRecord(bytes, head, record);

@@ -1,5 +1,7 @@
 #include "emulator/ring_set.h"
 
+#include <cstdio>
+
 namespace npusan::model {
 namespace {
 
@@ -35,6 +37,14 @@ void RingSet::assign(u32 seat, u32 coreIndex, const Core& core) {
 void RingSet::drain(u32 seat, bool returned) {
   std::optional<Tenant>& tenant = tenants_[seat];
   if (!tenant) return;
+  // The model absorbs a kernel's stray stores, but not those of a host function that the kernel calls.
+  const RingHeader& ring = memInfo_->area(seat)->ring;
+  if (memInfo_->magic != MemInfo::kMagic || ring.capacity != ringBytes_ ||
+      ring.written - ring.read > ringBytes_) {
+    tenant.reset();
+    std::fputs("npusan: the memory of the record rings was overwritten\n", stderr);
+    std::abort();
+  }
   drained_.clear();
   u64 lost = tenant->reader.drain(drained_);
   std::string_view rest = drained_;

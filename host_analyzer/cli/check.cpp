@@ -1,8 +1,7 @@
 // `npusan run` and `npusan check`: the same analysis, on live records or on dumps.
-#include <fcntl.h>
-#include <fmt/format.h>
-
 #include "host_analyzer/cli/child_run.h"
+#include "host_analyzer/cli/dump_copy.h"
+#include "host_analyzer/cli/processes.h"
 #include "host_analyzer/cli/progress.h"
 #include "host_analyzer/cli/reports.h"
 #include "host_analyzer/cli/surroundings.h"
@@ -12,6 +11,17 @@
 
 namespace npusan {
 namespace {
+
+volatile std::sig_atomic_t interrupted = 0;
+struct Interruption {};
+
+// The first Ctrl-C ends the check after the chunk at hand, and a second one at once.
+void catchInterrupt() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { interrupted = 1; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  if (!isIgnored(SIGINT)) sigaction(SIGINT, &action, nullptr);
+}
 
 class Check {
  public:
@@ -25,9 +35,13 @@ class Check {
 
   bool readsRecordsAgain() const { return options_->redundantSync || reports_.drawsRaces(); }
 
-  // `source` passes the chunks of one run to its argument, and returns their damage.
-  template <class Source>
-  void replay(Source source) {
+  void replayRun(const RunPlan& plan, const Supervision& supervision, DumpCopy& copy) {
+    const auto source = [&](const auto& consume) {
+      return runAndCollect(plan, supervision, verdict_, [&](const Chunk& chunk) {
+        copy.write(chunk);
+        consume(chunk);
+      });
+    };
     replay(source, verdict_, options_->analysis);
   }
   void replayDumps(const std::vector<std::string>& dumps) {
@@ -50,14 +64,24 @@ class Check {
   }
 
  private:
+  // `source` passes the chunks of one run to its argument, and returns their damage.
   template <class Source>
   void replay(Source source, Verdict& verdict, const AnalysisOptions& analysis) {
     verdict.beginRun();
-    RunReplay run(verdict, analysis);
-    run.finish(source([&](const Chunk& chunk) {
-      run.consume(chunk);
-      progress_.tick(verdict_);
-    }));
+    try {
+      RunReplay run(verdict, analysis);
+      try {
+        run.finish(source([&](const Chunk& chunk) {
+          if (interrupted != 0) throw Interruption();
+          run.consume(chunk);
+          progress_.tick(verdict_);
+        }));
+      } catch (const Interruption&) {
+        run.finish("npusan was interrupted; only what came before was checked");
+      }
+    } catch (const std::bad_alloc&) {
+      verdict.noteGap("npusan ran out of memory; only what came before was checked");
+    }
   }
 
   void replayDumps(const std::vector<std::string>& dumps, Verdict& verdict, const AnalysisOptions& analysis) {
@@ -77,8 +101,9 @@ class Check {
       census.leaveOut(candidate.places);
       Verdict without(stacks_);
       replayDumps(dumps, without, analysis);
-      if (!std::ranges::all_of(without.keys(),
-                               [&whole](const auto& entry) { return whole.has(entry.first); }))
+      if (!without.complete() || !std::ranges::all_of(without.keys(), [&whole](const auto& entry) {
+            return whole.has(entry.first);
+          }))
         continue;
       const std::vector<FindingSite>& sites = candidate.note.sites;
       verdict_.add({Kind::RedundantSync, sites.front().stack, sites.back().stack},
@@ -100,36 +125,23 @@ class Check {
 ExitStatus checkCommand(const std::vector<std::string>& paths, const CheckOptions& options) {
   const std::vector<std::string> dumps = findDumps(paths);
   Check check(options, dumps, stdout);
+  catchInterrupt();
   check.replayDumps(dumps);
   return check.conclude(dumps);
 }
 
 ExitStatus runCommand(const RunOptions& run, const CheckOptions& options) {
+  const Supervision supervision;
   Check check(options, {run.dump}, stderr);
-  std::list<OutputFile> copies;
-  if (!run.dump.empty()) copies.emplace_back(run.dump);
-  std::string kept = run.dump;
-  Stream scratch;
-  if (check.readsRecordsAgain() && (copies.empty() || !copies.front().isRegular())) {
-    scratch.reset(std::tmpfile());
-    if (!scratch) failWithErrno("cannot make a temporary file for the records");
-    fcntl(fileno(scratch.get()), F_SETFD, FD_CLOEXEC);
-    copies.emplace_back(kept = fmt::format("/proc/self/fd/{}", fileno(scratch.get())));
-  }
-
+  DumpCopy copy(run.dump, check.readsRecordsAgain());
   const std::map<std::string, std::string> settings = {
       {environment::kSoc, run.soc},
       {environment::kRingSize, std::to_string(run.ringBytes)},
       {environment::kOnFull, run.onFull}};
-  for (OutputFile& copy : copies) copy.write(dumpHeader());
-  check.replay([&](const auto& consume) {
-    return runAndCollect(run.command, settings, [&](const Chunk& chunk) {
-      for (OutputFile& copy : copies) copy.write(chunk.bytes);
-      consume(chunk);
-    });
-  });
-  for (OutputFile& copy : copies) copy.commit();
-  return check.conclude({kept});
+  check.replayRun({run.command, settings, run.timeoutSeconds}, supervision, copy);
+  const ExitStatus status = check.conclude({copy.pathToRead()});
+  copy.throwIfFailed();
+  return status;
 }
 
 }  // namespace npusan

@@ -1,201 +1,173 @@
 #include "host_analyzer/cli/child_run.h"
 
-#include <poll.h>
-#include <spawn.h>
-#include <sys/signalfd.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-#include <sys/wait.h>
+#include <fmt/format.h>
 
-#include <csignal>
-#include <filesystem>
-#include <list>
+#include <cstring>
 
-#include "host_analyzer/cli/files.h"
+#include "host_analyzer/cli/child.h"
+#include "host_analyzer/cli/collector.h"
+#include "host_analyzer/cli/processes.h"
 #include "recorder/messages.h"
 
 namespace npusan {
 namespace {
 
-// A socket in a folder that only this user can enter.
-class Listener {
- public:
-  Listener() : socket_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
-    sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
-    folder_ = std::filesystem::absolute(std::filesystem::temp_directory_path() / "npusan-XXXXXX");
-    if (path().size() >= sizeof address.sun_path) folder_ = "/tmp/npusan-XXXXXX";
-    if (mkdtemp(folder_.data()) == nullptr) failWithErrno("cannot make " + folder_);
-    path().copy(address.sun_path, sizeof address.sun_path - 1);
-    if (bind(fd(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
-        listen(fd(), SOMAXCONN) != 0) {
-      failWithErrno("cannot listen at " + path());
-    }
-  }
-  Listener(const Listener&) = delete;
-  Listener& operator=(const Listener&) = delete;
-  ~Listener() {
-    unlink(path().c_str());
-    rmdir(folder_.c_str());
-  }
+using namespace std::chrono_literals;
 
-  std::string path() const { return folder_ + "/records"; }
-  int fd() const { return socket_.get(); }
+constexpr auto kTick = 50ms;
+// For a program that is told to end, to send the records that it holds.
+constexpr double kGraceSeconds = 3;
+// For a process that outlives the program, to end or to load the runtime.
+constexpr double kLingerSeconds = 2;
+constexpr double kStallSeconds = 5;
+constexpr double kIdleCpuSeconds = kStallSeconds / 50;
+
+class Stopwatch {
+ public:
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
 
  private:
-  FileDescriptor socket_;
-  std::string folder_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-// The program, and the signals that concern it. An interrupt is passed on, so that the checker
-// outlives the program and can report what it has seen.
-class Child {
+// Once the runtime has given up a wait, the rank that it waited for may sleep for ever.
+class StallWatch {
  public:
-  explicit Child(std::vector<std::string> command) {
-    sigset_t watched;
-    sigemptyset(&watched);
-    for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) sigaddset(&watched, signal);
-    sigprocmask(SIG_BLOCK, &watched, &originalMask_);
-    signals_ = FileDescriptor(signalfd(-1, &watched, SFD_CLOEXEC));
-
-    std::vector<char*> words;
-    words.reserve(command.size() + 1);
-    for (std::string& word : command) words.push_back(word.data());
-    words.push_back(nullptr);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &originalMask_);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    errno = posix_spawnp(&pid_, words.front(), nullptr, &attributes, words.data(), environ);
-    if (errno != 0) failWithErrno("cannot run " + command.front());
-  }
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
-  ~Child() {
-    if (!ended_ && kill(pid_, SIGKILL) == 0) waitpid(pid_, nullptr, 0);
-    sigprocmask(SIG_SETMASK, &originalMask_, nullptr);
+  void note(const Chunk& chunk) {
+    armed_ |= chunk.tag == Stuck::kTag;
+    silence_.reset();
   }
 
-  int fd() const { return signals_.get(); }
-  bool ended() const { return ended_; }
-  RunEnd outcome() const {
-    return {WIFEXITED(status_) ? WEXITSTATUS(status_) : 0, WIFSIGNALED(status_) ? WTERMSIG(status_) : 0, 0};
+  bool stalled() {
+    if (!armed_ || (silence_ && silence_->seconds() < kStallSeconds)) return false;
+    const std::vector<ProcessStatus> processes = descendants();
+    double cpuSeconds = 0;
+    for (const ProcessStatus& process : processes) cpuSeconds += process.cpuSeconds;
+    // The sum falls when a process ends.
+    const bool idle = std::abs(cpuSeconds - std::exchange(cpuSeconds_, cpuSeconds)) < kIdleCpuSeconds;
+    return std::exchange(silence_, Stopwatch()) && idle &&
+           std::ranges::all_of(processes, &ProcessStatus::sleeping);
   }
 
-  // False for an interrupt that has no program left to go to.
-  bool handleSignal() {
-    signalfd_siginfo info{};
-    if (read(fd(), &info, sizeof info) < 0) failWithErrno("cannot wait for the program");
-    if (info.ssi_signo != SIGCHLD) return !ended_ && kill(pid_, static_cast<int>(info.ssi_signo)) == 0;
-    ended_ = ended_ || waitpid(pid_, &status_, WNOHANG) == pid_;
+ private:
+  bool armed_ = false;
+  std::optional<Stopwatch> silence_;
+  double cpuSeconds_ = 0;  // when the silence began
+};
+
+class ChildRun {
+ public:
+  ChildRun(const RunPlan& plan, const std::string& socketPath, Verdict& verdict,
+           const std::function<void(const Chunk&)>& consume)
+      : timeoutSeconds_(plan.timeoutSeconds),
+        verdict_(&verdict),
+        collector_(socketPath,
+                   [this, &consume](const Chunk& chunk) {
+                     stall_.note(chunk);
+                     consume(chunk);
+                   }),
+        child_(plan.command, withSocket(plan.environment, socketPath)) {}
+
+  RunEnd run() {
+    for (;;) {
+      // Decided before the look, so that a process that has come and gone is not missed.
+      const bool gone = allGone();
+      const bool received = collector_.receive(child_.fd(), gone ? 0ms : kTick);
+      if (received || !child_.ended()) quiet_ = {};
+      if (const int signal = child_.takeSignals())
+        noteEnding(signal, fmt::format("npusan was interrupted ({})", strsignal(signal)));
+      if ((gone && !received) || !keepTime()) break;
+    }
+    // A signal can tear the chunk that is being written.
+    if (collector_.damage() && !ending_)
+      verdict_->noteGap("the program's records are damaged: " + *collector_.damage());
+    if (!ending_) leaveDaemons();
+    // A program that catches the signal and exits in good order has still not done all its work.
+    return {child_.exitCode(), ending_ ? ending_->signal : child_.fatalSignal(), collector_.chunks()};
+  }
+
+ private:
+  struct Ending {
+    int signal;
+    Stopwatch since;
+    bool killed = false;
+  };
+
+  static std::map<std::string, std::string> withSocket(std::map<std::string, std::string> settings,
+                                                       const std::string& path) {
+    settings[environment::kSocket] = path;
+    return settings;
+  }
+
+  bool allGone() const {
+    if (!child_.ended() || collector_.connected()) return false;
+    const std::vector<ProcessStatus> left = descendants();
+    if (left.empty() || ending_) return left.empty();
+    return quiet_.seconds() >= kLingerSeconds &&
+           std::ranges::none_of(left, hasLoadedRuntime, &ProcessStatus::id);
+  }
+
+  void endIfDue() {
+    if (timeoutSeconds_ > 0 && started_.seconds() >= timeoutSeconds_) {
+      noteEnding(SIGTERM, fmt::format("the --timeout of {} s ran out", timeoutSeconds_));
+    } else if (stall_.stalled()) {
+      noteEnding(SIGTERM, fmt::format("a wait for a rank or notify was given up, and then nothing happened "
+                                      "for {} s",
+                                      kStallSeconds));
+    }
+    if (ending_) child_.signalAll(SIGTERM);
+  }
+
+  void noteEnding(int signal, const std::string& cause) {
+    if (ending_) return;
+    ending_ = Ending{signal};
+    verdict_->noteGap(cause + ", so the program was ended");
+  }
+
+  // False when it is time to give up on a process that cannot be killed.
+  bool keepTime() {
+    if (!ending_) endIfDue();
+    if (!ending_ || ending_->since.seconds() < kGraceSeconds) return true;
+    if (ending_->killed) return false;
+    child_.killAll();
+    ending_ = Ending{ending_->signal, {}, true};
     return true;
   }
 
- private:
-  sigset_t originalMask_{};
-  FileDescriptor signals_;
-  pid_t pid_ = 0;
-  int status_ = 0;
-  bool ended_ = false;
-};
-
-// The checker that this one runs under, as in `npusan run -- ctest` when the tests use npusan too.
-// It gets a copy of the records, or it would conclude that no kernel ran.
-class OuterChecker {
- public:
-  OuterChecker() {
-    const char* path = std::getenv(environment::kSocket);
-    if (path == nullptr) return;
-    sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
-    std::string_view(path).copy(address.sun_path, sizeof address.sun_path - 1);
-    FileDescriptor link(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    if (connect(link.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
-      socket_ = std::move(link);
-  }
-
-  // If it has gone, this checker's own verdict still stands.
-  void forward(const Chunk& chunk) {
-    for (std::string_view rest = chunk.bytes;
-         !rest.empty() && socket_.get() >= 0 && chunk.tag != RunEnd::kTag;) {
-      const ssize_t sent = TEMP_FAILURE_RETRY(send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL));
-      if (sent < 0) socket_ = FileDescriptor();
-      rest.remove_prefix(std::max<ssize_t>(sent, 0));
+  // Such as a compiler's cache server. They are the user's, and are meant to stay.
+  void leaveDaemons() {
+    child_.release();
+    for (const ProcessStatus& process : descendants()) {
+      verdict_->warnings.push_back(fmt::format(
+          "the program left {} running; a kernel that it starts from now on is not checked", process.name));
     }
   }
 
- private:
-  FileDescriptor socket_;
-};
-
-class Collector {
- public:
-  explicit Collector(std::function<void(const Chunk&)> consume) : consume_(std::move(consume)) {}
-
-  std::optional<std::string> collect(const Listener& listener, Child& child) {
-    for (bool goOn = true; goOn;) {
-      std::vector<pollfd> watched = {{listener.fd(), POLLIN, 0}, {child.fd(), POLLIN, 0}};
-      for (const Connection& connection : connections_)
-        watched.push_back({connection.socket.get(), POLLIN, 0});
-      const bool lastLook = child.ended() && connections_.empty();
-      if (TEMP_FAILURE_RETRY(poll(watched.data(), watched.size(), lastLook ? 0 : -1)) <= 0) break;
-      auto ready = watched.begin() + 2;
-      connections_.remove_if(
-          [&](Connection& connection) { return (ready++)->revents != 0 && !receive(connection); });
-      if (watched[0].revents != 0) {
-        connections_.push_back({FileDescriptor(accept4(listener.fd(), nullptr, nullptr, SOCK_CLOEXEC)), {}});
-        if (connections_.back().socket.get() < 0) failWithErrno("cannot accept a process's records");
-      }
-      if (watched[1].revents != 0) goOn = child.handleSignal();
-    }
-    RunEnd end = child.outcome();
-    end.chunks = chunks_;
-    std::string bytes;
-    appendChunk(bytes, 0, end);
-    if (!damage_) consume_({RunEnd::kTag, 0, bytes});
-    return damage_;
-  }
-
- private:
-  struct Connection {
-    FileDescriptor socket;
-    ChunkReader reader;
-  };
-
-  // False once the process has closed its end.
-  bool receive(Connection& connection) {
-    const bool open = connection.reader.fill(connection.socket.get());
-    try {
-      while (const std::optional<Chunk> chunk = damage_ ? std::nullopt : connection.reader.next()) {
-        ++chunks_;
-        consume_(*chunk);
-      }
-    } catch (const MalformedData& error) {
-      damage_ = std::string("the program's records are damaged: ") + error.what();
-    }
-    if (damage_) connection.reader = {};
-    return open;
-  }
-
-  std::function<void(const Chunk&)> consume_;
-  std::list<Connection> connections_;
-  u64 chunks_ = 0;
-  std::optional<std::string> damage_;
+  double timeoutSeconds_;
+  Verdict* verdict_;
+  StallWatch stall_;
+  Collector collector_;
+  Child child_;
+  Stopwatch started_;
+  Stopwatch quiet_;  // since the program ended, or the last records came
+  std::optional<Ending> ending_;
 };
 
 }  // namespace
 
-std::optional<std::string> runAndCollect(const std::vector<std::string>& command,
-                                         const std::map<std::string, std::string>& environment,
-                                         const std::function<void(const Chunk&)>& consume) {
-  OuterChecker outer;
-  const Listener listener;
-  setenv(environment::kSocket, listener.path().c_str(), 1);
-  for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);
-  Child child(command);
-  const auto share = [&](const Chunk& chunk) {
-    outer.forward(chunk);
-    consume(chunk);
-  };
-  return Collector(share).collect(listener, child);
+std::optional<std::string> runAndCollect(const RunPlan& plan, const Supervision& supervision,
+                                         Verdict& verdict, const std::function<void(const Chunk&)>& consume) {
+  try {
+    std::string bytes;
+    appendChunk(bytes, 0, ChildRun(plan, supervision.socketPath(), verdict, consume).run());
+    consume({RunEnd::kTag, 0, bytes});
+  } catch (const MalformedData& error) {
+    return fmt::format("the program's records cannot be checked any further ({}), so it was ended",
+                       error.what());
+  }
+  return std::nullopt;
 }
 
 }  // namespace npusan

@@ -1,4 +1,4 @@
-// Starts a program, and collects the chunks that it and its child processes send.
+// Runs a program to its end, or ends it, and collects the chunks that its processes send.
 #pragma once
 
 #include <functional>
@@ -7,14 +7,22 @@
 #include <string>
 #include <vector>
 
+#include "host_analyzer/cli/supervision.h"
+#include "host_analyzer/report/verdict.h"
 #include "recorder/chunk.h"
 
 namespace npusan {
 
-// Returns when the program has ended and every process has closed its connection; the last chunk
-// is a RunEnd. If a stream is malformed, the rest is read and ignored, and the cause is returned.
-std::optional<std::string> runAndCollect(const std::vector<std::string>& command,
-                                         const std::map<std::string, std::string>& environment,
-                                         const std::function<void(const Chunk&)>& consume);
+struct RunPlan {
+  std::vector<std::string> command;
+  std::map<std::string, std::string> environment;  // on top of this process's
+  double timeoutSeconds = 0;                       // 0 for none
+};
+
+// Returns when the program has ended, and so has every process of it that uses the runtime; the last
+// chunk is a RunEnd. `verdict` is told why the program was ended, and what it left running.
+// If `consume` throws, the program is killed, and the cause of a MalformedData is returned.
+std::optional<std::string> runAndCollect(const RunPlan& plan, const Supervision& supervision,
+                                         Verdict& verdict, const std::function<void(const Chunk&)>& consume);
 
 }  // namespace npusan

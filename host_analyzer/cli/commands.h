@@ -29,6 +29,7 @@ struct RunOptions {
   std::string soc;
   u64 ringBytes = 0;  // 0 leaves it to the runtime
   std::string onFull = "wait";
+  double timeoutSeconds = 0;  // 0 for none
 };
 
 ExitStatus runCommand(const RunOptions& run, const CheckOptions& options);

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <random>
 #include <set>
 
 #include "recorder/messages.h"
@@ -17,19 +18,31 @@ void failWithErrno(const std::string& what) {
 }
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  constexpr mode_t kReadWrite = 0666;
+  const std::filesystem::path folder = std::filesystem::absolute(path_).parent_path();
   std::error_code absent;
   const std::filesystem::file_status existing = std::filesystem::symlink_status(path_, absent);
-  if (!exists(existing) || is_regular_file(existing)) draft_ = fmt::format("{}.{}.part", path_, getpid());
-  std::filesystem::create_directories(std::filesystem::path(path_).parent_path(), absent);
-  constexpr mode_t kReadWrite = 0666;
-  file_ = FileDescriptor(
-      open((draft_.empty() ? path_ : draft_).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kReadWrite));
+  if (exists(existing) && !is_regular_file(existing)) {
+    file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kReadWrite));
+  } else {
+    // Process ids repeat across the containers that share a folder.
+    draft_ = folder / fmt::format(".npusan-{:08x}.part", std::random_device()());
+    std::filesystem::create_directories(folder, absent);
+    file_ = FileDescriptor(open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, kReadWrite));
+    // NFS, for one, has no nameless files.
+    if (file_.get() < 0) {
+      file_ = FileDescriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kReadWrite));
+      hasDraftName_ = file_.get() >= 0;
+    }
+  }
   if (file_.get() < 0) failWithErrno("cannot write " + path_);
 }
 
 OutputFile::~OutputFile() {
-  if (!draft_.empty()) unlink(draft_.c_str());
+  if (hasDraftName_) unlink(draft_.c_str());
 }
+
+std::string OutputFile::ownPath() const { return fmt::format("/proc/self/fd/{}", file_.get()); }
 
 void OutputFile::write(std::string_view bytes) {
   while (!bytes.empty()) {
@@ -40,8 +53,11 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
-  if (!draft_.empty() && rename(draft_.c_str(), path_.c_str()) != 0) failWithErrno("cannot write " + path_);
-  draft_.clear();
+  if (!isRegular()) return;
+  hasDraftName_ =
+      hasDraftName_ || linkat(AT_FDCWD, ownPath().c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  if (!hasDraftName_ || rename(draft_.c_str(), path_.c_str()) != 0) failWithErrno("cannot write " + path_);
+  hasDraftName_ = false;
 }
 
 std::string readFile(const std::string& path) {
@@ -89,9 +105,13 @@ std::optional<std::string> readDump(const std::string& path,
                                     const std::function<void(const Chunk&)>& consume) {
   const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string header(kDumpHeaderBytes, '\0');
-  const ssize_t got = file.get() < 0 ? -1 : read(file.get(), header.data(), header.size());
-  if (got < 0) failWithErrno("cannot read " + path);
-  header.resize(got);
+  size_t size = 0;
+  // A pipe may deliver it in pieces.
+  for (ssize_t got = 1; got > 0 && size < header.size(); size += got) {
+    got = file.get() < 0 ? -1 : read(file.get(), &header[size], header.size() - size);
+    if (got < 0) failWithErrno("cannot read " + path);
+  }
+  header.resize(size);
   try {
     checkDumpHeader(header);
   } catch (const MalformedData& error) {

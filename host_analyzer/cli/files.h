@@ -45,7 +45,8 @@ struct CloseStream {
 };
 using Stream = std::unique_ptr<std::FILE, CloseStream>;
 
-// Written under another name, so that it appears whole or not at all. Its folder is made if need be.
+// A file that has no name until commit(), so that it appears whole or not at all. Its folder is made
+// if need be. A device, a pipe or a link is written in place.
 class OutputFile {
  public:
   explicit OutputFile(std::string path);
@@ -54,12 +55,16 @@ class OutputFile {
   ~OutputFile();
 
   bool isRegular() const { return !draft_.empty(); }
+  // Reaches what was written here, even if another run has replaced the file since.
+  std::string ownPath() const;
   void write(std::string_view bytes);
+  // Writing may go on afterwards.
   void commit();
 
  private:
   std::string path_;
-  std::string draft_;  // empty when writing to a device or a pipe, or once committed
+  std::string draft_;  // the name that it has just before its own; empty if it is written in place
+  bool hasDraftName_ = false;
   FileDescriptor file_;
 };
 

@@ -1,5 +1,6 @@
 // The command line of `npusan`.
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 #include "host_analyzer/cli/arguments.h"
 #include "host_analyzer/cli/needless_options.h"
@@ -144,6 +145,9 @@ void addCheckOptions(CLI::App& command, CheckOptions& check) {
 void addRunOptions(CLI::App& command, RunOptions& run) {
   command.set_version_flag("-v,--version", "npusan " NPUSAN_VERSION);
   command.add_option("--dump", run.dump, "Also keep the records")->type_name("FILE");
+  command.add_option("--timeout", run.timeoutSeconds, "End the program after this long. Default: 0, never")
+      ->type_name("SECONDS")
+      ->check(CLI::NonNegativeNumber.description(""));
   command
       .add_option("--soc", run.soc,
                   "Such as Ascend910B4. Default: the first chip of the program's architecture")
@@ -236,10 +240,14 @@ int dispatch(const Words& arguments) {
 }  // namespace npusan
 
 int main(int argc, char** argv) {
+  // A write past `ulimit -f` then fails as on a full disk. Unlike SIG_IGN, the program does not inherit this.
+  std::signal(SIGXFSZ, [](int /*signal*/) {});
   try {
     return npusan::dispatch({argv + 1, argv + argc});
+  } catch (const std::bad_alloc&) {
+    std::fputs("npusan: error: out of memory\n", stderr);
   } catch (const std::exception& error) {
     fmt::print(stderr, "npusan: error: {}\n", npusan::printable(error.what()));
-    return npusan::indexOf(npusan::ExitStatus::BadUsage);
   }
+  return npusan::indexOf(npusan::ExitStatus::BadUsage);
 }

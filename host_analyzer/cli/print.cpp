@@ -108,6 +108,7 @@ class Printer {
 
   void consume(const Chunk& chunk) {
     std::optional<Message> message = decodeMessage(chunk);
+    skipped_ |= !message;
     if (!message) return;
     if (auto* begin = std::get_if<ProcessBegin>(&*message)) {
       processes_.insert_or_assign(chunk.process, Process{Program(std::move(*begin), stacks_)});
@@ -115,6 +116,8 @@ class Printer {
       std::visit([&](const auto& payload) { print(process->second, payload); }, *message);
     }
   }
+
+  bool skipped() const { return skipped_; }
 
  private:
   struct Process {
@@ -155,7 +158,9 @@ class Printer {
     RecordHead head{};
     Record record;
     for (std::string_view rest = chunk.records; !rest.empty();) {
-      if (!decodeRecord(rest, head, record)) continue;
+      const bool known = decodeRecord(rest, head, record);
+      skipped_ |= !known;
+      if (!known) continue;
       if (const auto* values = std::get_if<OperandData>(&record)) {
         data.insert(data.end(), values->values,
                     values->values + std::min<u32>(values->count, OperandData::kCapacity));
@@ -202,6 +207,7 @@ class Printer {
   }
 
   bool jsonLines_;
+  bool skipped_ = false;  // a chunk or record of an unknown kind
   Stacks stacks_;
   std::map<u32, Process> processes_;
   i64 launches_ = 0;
@@ -213,8 +219,9 @@ class Printer {
 
 ExitStatus printCommand(const std::string& dump, bool jsonLines) {
   Printer printer(jsonLines);
-  const std::optional<std::string> damage =
+  std::optional<std::string> damage =
       readDump(dump, [&printer](const Chunk& chunk) { printer.consume(chunk); });
+  if (!damage && printer.skipped()) damage = "this version of npusan does not know some kinds of record";
   if (damage) fmt::print(stderr, "npusan: incomplete: {}\n", printable(*damage));
   return damage ? ExitStatus::Incomplete : ExitStatus::Clean;
 }

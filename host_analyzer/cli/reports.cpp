@@ -46,7 +46,10 @@ std::vector<std::string> reportFormats() {
 Reports::Reports(const CheckOptions& check, const std::vector<std::string>& dumps, std::FILE* console)
     : check_(&check), console_(console) {
   const auto identityOf = [](const std::string& path) {
-    return std::filesystem::absolute(path).lexically_normal();
+    std::error_code unreachable;
+    const std::filesystem::path real =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreachable);
+    return unreachable ? std::filesystem::path(path) : real;
   };
   std::set<std::filesystem::path> taken;
   for (const std::string& dump : dumps) {
@@ -80,18 +83,32 @@ bool Reports::drawsRaces() const { return has(renderHtml); }
 // Files come first, so that they exist even if the console has been closed.
 void Reports::write(const Verdict& verdict) {
   ReportOptions options = check_->report;
+  std::exception_ptr failure;
+  const auto attempt = [&failure](const auto& step) {
+    try {
+      step();
+    } catch (const UsageError&) {
+      if (!failure) failure = std::current_exception();
+    }
+  };
   for (Report& report : reports_) {
     if (!report.file) continue;
-    report.file->write(report.render(verdict, options));
-    report.file->commit();
+    attempt([&] {
+      report.file->write(report.render(verdict, options));
+      report.file->commit();
+    });
   }
   const char* summary = std::getenv("GITHUB_STEP_SUMMARY");
-  if (has(renderGithub) && summary != nullptr && *summary != '\0')
-    put(Stream(std::fopen(summary, "ae")).get(), renderMarkdown(verdict, options) + "\n", summary);
-  for (const Report& report : reports_) {
-    options.colour = report.render == renderText && wantsColour(check_->colour, console_);
-    if (!report.file) put(console_, report.render(verdict, options), "the report");
+  if (has(renderGithub) && summary != nullptr && *summary != '\0') {
+    const std::string text = renderMarkdown(verdict, options) + "\n";
+    attempt([&] { put(Stream(std::fopen(summary, "ae")).get(), text, summary); });
   }
+  for (const Report& report : reports_) {
+    const Renderer render = failure && report.render == renderSummary ? renderText : report.render;
+    options.colour = render == renderText && wantsColour(check_->colour, console_);
+    if (!report.file) put(console_, render(verdict, options), "the report");
+  }
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace npusan

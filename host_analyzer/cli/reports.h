@@ -18,6 +18,7 @@ class Reports {
   Reports(const CheckOptions& check, const std::vector<std::string>& dumps, std::FILE* console);
 
   bool drawsRaces() const;
+  // A file that cannot be written costs no other report; its error is thrown at the end.
   void write(const Verdict& verdict);
 
  private:

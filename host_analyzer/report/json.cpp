@@ -118,6 +118,13 @@ class JsonWriter {
 
 }  // namespace
 
+// JSON itself leaves the controls from U+007F up as they are.
+std::string serialise(const Json& json, int indent) {
+  return replaceControls(
+      json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n",
+      [](u8 control) { return control == '\n' ? std::string("\n") : fmt::format("\\u{:04x}", control); });
+}
+
 Json stackJson(const Stacks& stacks, StackId stack) {
   Json frames = Json::array();
   for (const Frame& frame : stacks.frames(stack)) frames.push_back(frameJson(frame));

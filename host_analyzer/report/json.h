@@ -11,9 +11,7 @@ using Json = nlohmann::ordered_json;
 
 Json stackJson(const Stacks& stacks, StackId stack);
 
-// Source text need not be UTF-8; JSON must be. An indent of -1 gives one line.
-inline std::string serialise(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
-}
+// Valid UTF-8 whatever the source text was, and safe on a terminal. An indent of -1 gives one line.
+std::string serialise(const Json& json, int indent);
 
 }  // namespace npusan

@@ -74,13 +74,16 @@ class SarifWriter {
                {{"artifactLocation", artifactOf("unknown-source")}, {"region", {{"startLine", 1}}}}},
               {"message", messageOf(lineOf(frame))}};
     }
-    Json region = {{"startLine", std::max(frame.line, 1U)}};
-    if (frame.column > 0 && frame.column <= frame.text.size())
-      region["startColumn"] = 1 + charactersIn(frame.text, frame.column - 1);
+    Json line = {{"startLine", std::max(frame.line, 1U)}};
+    Json region = line;
+    const bool hasColumn = frame.column > 0 && frame.column <= frame.text.size();
+    if (hasColumn) region["startColumn"] = 1 + charactersIn(frame.text, frame.column - 1);
     Json physical = {{"artifactLocation", artifactOf(sources_->pathOf(frame))}, {"region", region}};
-    if (!frame.text.empty())
-      physical["contextRegion"] = {{"startLine", std::max(frame.line, 1U)},
-                                   {"snippet", {{"text", frame.text}}}};
+    if (!frame.text.empty()) {
+      line["snippet"] = {{"text", frame.text}};
+      // A context region has to be larger than its region, which runs to the end of the line.
+      physical[hasColumn && frame.column > 1 ? "contextRegion" : "region"].update(line);
+    }
     Json json = {{"physicalLocation", physical}};
     if (!frame.function.empty())
       json["logicalLocations"].push_back({{"name", frame.function}, {"kind", "function"}});
@@ -113,13 +116,19 @@ class SarifWriter {
   std::map<std::string, u32> seen_;
 };
 
-Json invocationOf(const Verdict& verdict) {
+Json invocationOf(const Verdict& verdict, Severity failOn) {
   Json notifications = Json::array();
   for (const std::string& gap : verdict.gaps)
     notifications.push_back({{"level", "error"}, {"message", messageOf("incomplete: " + gap)}});
   for (const std::string& warning : verdict.warnings)
     notifications.push_back({{"level", "warning"}, {"message", messageOf(warning)}});
-  return {{"executionSuccessful", verdict.complete()}, {"toolExecutionNotifications", notifications}};
+  if (verdict.programExitCode != 0) {
+    const std::string text = fmt::format("the program exited with status {}", verdict.programExitCode);
+    notifications.push_back({{"level", "warning"}, {"message", messageOf(text)}});
+  }
+  return {{"executionSuccessful", verdict.complete()},
+          {"exitCode", indexOf(verdict.status(failOn))},
+          {"toolExecutionNotifications", notifications}};
 }
 
 }  // namespace
@@ -128,13 +137,13 @@ std::string renderSarif(const Verdict& verdict, const ReportOptions& options) {
   Json driver = {{"name", "npusan"}, {"semanticVersion", NPUSAN_VERSION}};
   for (const Kind kind : allKinds()) driver["rules"].push_back(ruleOf(kind));
   Json run = {{"tool", {{"driver", driver}}},
-              {"invocations", Json::array({invocationOf(verdict)})},
+              {"invocations", Json::array({invocationOf(verdict, options.failOn)})},
               {"columnKind", "unicodeCodePoints"},
               {"results", Json::array()}};
   SarifWriter writer(verdict, options.sources);
   for (const Finding& finding : verdict.findings) run["results"].push_back(writer.result(finding));
-  return serialise({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
-                    {"version", "2.1.0"},
+  return serialise({{"version", "2.1.0"},
+                    {"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                     {"runs", Json::array({run})}},
                    1);
 }

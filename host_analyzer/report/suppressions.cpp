@@ -28,13 +28,15 @@ bool matchesFile(const std::string& pattern, const Frame& frame, const SourceTre
 // A pattern that matches just `text`, as a field's value.
 std::string fieldOf(std::string_view name, std::string_view text) {
   if (text.empty()) return "";
+  // Patterns match bytes. Text that is not safe to show keeps only its visible ASCII.
+  const bool safe = printable(text) == text;
   std::string pattern;
   for (const char letter : text) {
     const bool wildcard = letter == '*' || letter == '?' || letter == '[';
-    pattern +=
-        wildcard ? std::string{'[', letter, ']'} : std::string(1, std::iscntrl(u8(letter)) ? '?' : letter);
+    pattern += wildcard ? std::string{'[', letter, ']'}
+                        : std::string(1, safe || std::isprint(u8(letter)) != 0 ? letter : '?');
   }
-  if (pattern.find_first_of(" \"#\\") != std::string::npos)
+  if (pattern.find_first_of(" \"'#\\") != std::string::npos)
     pattern = (std::ostringstream() << std::quoted(pattern)).str();
   return fmt::format(" {}={}", name, pattern);
 }

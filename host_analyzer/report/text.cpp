@@ -7,7 +7,10 @@ namespace npusan {
 namespace {
 
 std::string positionOf(const Frame& frame) {
-  return printable(frame.column == 0 ? lineOf(frame) : fmt::format("{}:{}", lineOf(frame), frame.column));
+  const std::string position =
+      printable(frame.column == 0 ? lineOf(frame) : fmt::format("{}:{}", lineOf(frame), frame.column));
+  // GitHub Actions obeys a line that starts with "::".
+  return position.find("::") == position.find_first_not_of(' ') ? "./" + position : position;
 }
 
 // A name, and the brackets that follow it as far as they go on this line.

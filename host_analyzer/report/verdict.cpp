@@ -34,8 +34,23 @@ LaunchId Verdict::beginLaunch(std::string_view kernel, u32 blocks, bool instrume
   return {nextLaunch_.run, nextLaunch_.number++};
 }
 
+bool Verdict::hasRoom() {
+  if (findings.size() < kMaxFindings) return true;
+  noteGap(
+      fmt::format("there are more findings than the limit of {}, and the rest were dropped", kMaxFindings));
+  return false;
+}
+
+Finding& Verdict::keep(FindingKey key, Finding finding, u64 occurrences) {
+  finding.count = occurrences;
+  findings.push_back(std::move(finding));
+  byKey_.emplace(key, findings.size() - 1);
+  return findings.back();
+}
+
 void Verdict::noteGap(const std::string& cause) {
-  if (std::ranges::find(gaps, cause) == gaps.end()) gaps.push_back(cause);
+  if (gaps.size() > kMaxGaps || std::ranges::find(gaps, cause) != gaps.end()) return;
+  gaps.push_back(gaps.size() < kMaxGaps ? cause : "there are more causes than these");
 }
 
 ExitStatus Verdict::status(Severity failOn) const {

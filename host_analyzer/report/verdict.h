@@ -25,15 +25,20 @@ class Verdict {
  public:
   explicit Verdict(Stacks& interned) : stacks(interned) {}
 
+  // Past these the check is incomplete. GitHub takes no more findings than this in one SARIF run.
+  static constexpr size_t kMaxFindings = 25'000;
+  static constexpr size_t kMaxGaps = 1000;
+
   // Counts an occurrence. `make` is called for the first only, whose finding is then returned.
   template <class Make>
   Finding* add(FindingKey key, Make make, u64 occurrences = 1) {
     if (!selection.takesAll() && !selection.takes(make())) return nullptr;
-    const auto [entry, added] = byKey_.try_emplace(canonical(key), findings.size());
-    if (added) findings.push_back(make());
-    Finding& finding = findings[entry->second];
-    finding.count = (added ? 0 : finding.count) + occurrences;
-    return added ? &finding : nullptr;
+    key = canonical(key);
+    if (const auto known = byKey_.find(key); known != byKey_.end()) {
+      findings[known->second].count += occurrences;
+      return nullptr;
+    }
+    return hasRoom() ? &keep(key, make(), occurrences) : nullptr;
   }
 
   void beginRun() { nextLaunch_ = {runs_++, 0}; }
@@ -71,6 +76,8 @@ class Verdict {
   int programExitCode = 0;
 
  private:
+  bool hasRoom();
+  Finding& keep(FindingKey key, Finding finding, u64 occurrences);
   FindingKey canonical(FindingKey key) const {
     std::tie(key.second, key.first) = std::minmax({stacks.userPart(key.first), stacks.userPart(key.second)});
     return key;

@@ -4,18 +4,27 @@
 
 namespace npusan {
 
-std::string printable(std::string_view text) {
+std::string replaceControls(std::string_view text, std::string (*replacement)(u8 control)) {
   std::string result;
-  utf8::replace_invalid(text.begin(), text.end(), std::back_inserter(result));
-  for (size_t i = 0; i < result.size(); ++i) {
-    const auto byte = static_cast<u8>(result[i]);
-    // U+0080 to U+009F are controls too.
-    const bool startsC1 =
-        byte == 0xC2 && static_cast<u8>(result[i + 1]) >= 0x80 && static_cast<u8>(result[i + 1]) < 0xA0;
-    if (startsC1) result[i + 1] = '?';
-    if (startsC1 || byte < 0x20 || byte == 0x7F) result[i] = byte == '\t' ? ' ' : '?';
+  for (size_t i = 0; i < text.size(); ++i) {
+    const u8 byte = text[i];
+    const u8 next = i + 1 < text.size() ? text[i + 1] : 0;
+    if (byte == 0xC2 && next >= 0x80 && next < 0xA0) {
+      result += replacement(next);
+      ++i;
+    } else if (byte < 0x20 || byte == 0x7F) {
+      result += replacement(byte);
+    } else {
+      result += text[i];
+    }
   }
   return result;
+}
+
+std::string printable(std::string_view text) {
+  std::string valid;
+  utf8::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
+  return replaceControls(valid, [](u8 control) -> std::string { return control == '\t' ? " " : "?"; });
 }
 
 size_t charactersIn(std::string_view line, size_t bytes) {

@@ -31,6 +31,9 @@ inline std::string lineOf(const Frame& frame) {
                             : fmt::format("{}:{}", frame.file, frame.line);
 }
 
+// The controls are U+0000 to U+001F and U+007F to U+009F, in UTF-8.
+std::string replaceControls(std::string_view text, std::string (*replacement)(u8 control));
+
 // Text from a dump as valid UTF-8, with no control characters left to act on a terminal.
 std::string printable(std::string_view text);
 

@@ -12,6 +12,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("NPUSAN_BUILD", ROOT / "build"))
 CC = BUILD / "bin/npusan-cc"
 NPUSAN = BUILD / "bin/npusan"
+# "address" or "thread" if npusan itself was built with one.
+SANITIZER = os.environ.get("NPUSAN_SANITIZE", "")
 CASES = ROOT / "tests/cases"
 # Our own small library with the hooks and language features of Ascend C.
 FIXTURE_LIBRARY = ROOT / "tests/fixture_library"
@@ -51,6 +53,10 @@ class Result:
             self.stderr + self.stdout
         )
 
+    def assert_incomplete(self, cause):
+        assert (self.status, self.findings) == (3, []), self.stderr + self.stdout
+        assert any(cause in text for text in self.report["incomplete"]), self.report["incomplete"]
+
 
 def lines_of(site):
     """The (file name, line) of each frame of a finding's site, innermost first."""
@@ -68,6 +74,10 @@ class Workspace:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
         return path
+
+    def write_bytes(self, name, content):
+        (self.folder / name).write_bytes(content)
+        return self.folder / name
 
     def compile(self, *arguments):
         return call(CC, f"-I{CASES}", *arguments, cwd=self.folder)
@@ -91,6 +101,9 @@ class Workspace:
 
     def check(self, *dumps_and_options):
         return self.npusan("check", *dumps_and_options)
+
+    def check_bytes(self, content, *options):
+        return self.check(self.write_bytes("made.npurec", content).name, *options)
 
     def sanitize(self, source, *flags, options=()):
         return self.run(self.build(source, *flags), *options)

@@ -1,0 +1,28 @@
+// `npusan run` is two processes, so that whichever is killed, the other can end the program and tidy up.
+//
+//   supervisor (the one that the user started) ─► analyzer ─► program ─► ...
+#pragma once
+
+#include <string>
+
+namespace npusan {
+
+class Supervision {
+ public:
+  // Returns in the analyzer only. The supervisor passes signals on to it, and exits with its status.
+  // If the supervisor dies, the analyzer gets SIGTERM.
+  Supervision();
+  Supervision(const Supervision&) = delete;
+  Supervision& operator=(const Supervision&) = delete;
+  ~Supervision() { removeFolder(); }
+
+  // A place for a Unix socket, in a temporary folder that only this user can enter.
+  std::string socketPath() const { return folder_ + "/records"; }
+
+ private:
+  void removeFolder() const;
+
+  std::string folder_;
+};
+
+}  // namespace npusan

@@ -35,6 +35,7 @@ find_package(utf8cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 
 include(cmake/Folders.cmake)
+include(cmake/Sanitizers.cmake)
 
 npusan_folder(recorder STATIC USES fmt::fmt ZLIB::ZLIB)
 

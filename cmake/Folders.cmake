@@ -1,5 +1,26 @@
 # Helpers for the top-level CMakeLists.txt.
 
+option(NPUSAN_UNITY "Compile each subfolder as one file, which makes a clean build much quicker" OFF)
+
+# npusan_join_sources(LIST): replaces the sources of each subfolder by one file that includes them.
+# CMake's own unity files hold absolute paths, so ccache could not share them between checkouts.
+function(npusan_join_sources list)
+  set(groups)
+  set(files)
+  foreach(source IN LISTS ${list})
+    string(REGEX MATCH "^[^/]+/([^/]+/)?" folder ${source})
+    string(MAKE_C_IDENTIFIER ${folder}all group)
+    string(APPEND text_${group} "#include \"${source}\"\n")
+    list(APPEND groups ${group})
+  endforeach()
+  list(REMOVE_DUPLICATES groups)
+  foreach(group IN LISTS groups)
+    file(CONFIGURE OUTPUT unity/${group}.cpp CONTENT "${text_${group}}" @ONLY)
+    list(APPEND files ${PROJECT_BINARY_DIR}/unity/${group}.cpp)
+  endforeach()
+  set(${list} ${files} PARENT_SCOPE)
+endfunction()
+
 # npusan_folder(NAME TYPE [USES library...] [EXCEPT path...]): a library of the folder's sources.
 function(npusan_folder name type)
   cmake_parse_arguments(PARSE_ARGV 2 folder "" "" "USES;EXCEPT")
@@ -7,9 +28,16 @@ function(npusan_folder name type)
   foreach(path IN LISTS folder_EXCEPT)
     list(FILTER sources EXCLUDE REGEX "^${name}/${path}")
   endforeach()
+  if(NPUSAN_UNITY)
+    npusan_join_sources(sources)
+  endif()
   add_library(${name} ${type} ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${folder_USES})
+  if(NPUSAN_UNITY)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
+    target_include_directories(${name} PRIVATE ${PROJECT_BINARY_DIR}/generated)
+  endif()
 endfunction()
 
 # npusan_generate(WHAT OUTPUT): the target generate_WHAT, which derives a file from the instruction table.

@@ -37,6 +37,10 @@ std::vector<std::string> clangCommand(const Options& options, const Installation
       "-Wno-unknown-pragmas",
       "-Wno-pass-failed",
   });
+#ifdef NPUSAN_LINK_FIRST
+  // This npusan was built with a sanitizer, whose library has to be the first that a program loads.
+  if (!options.clangArguments.empty()) add({"-Xlinker", NPUSAN_LINK_FIRST});
+#endif
   append_range(command, options.clangArguments);
   add({"-isystem", installed.headers});
   for (const std::string& folder : library.includeFolders) add({"-isystem", folder});

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace npusan::fuzz {
+
+// The dump with a few fields, records or chunks changed, added or dropped, and every checksum right.
+// It knows the kinds of message and record by reflection, so a new kind is fuzzed once it is declared.
+std::string mutateDump(std::string_view dump, unsigned seed);
+
+}  // namespace npusan::fuzz

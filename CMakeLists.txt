@@ -69,12 +69,28 @@ add_dependencies(emulator generate_hooks generate_probes generate_model)
 add_library(npusan_rt SHARED)
 target_link_libraries(npusan_rt PRIVATE emulator)
 
-npusan_folder(host_analyzer STATIC USES recorder CLI11::CLI11 nlohmann_json::nlohmann_json EXCEPT cli/main.cpp)
+npusan_folder(host_analyzer STATIC USES recorder CLI11::CLI11 nlohmann_json::nlohmann_json
+              EXCEPT cli/main.cpp compare/)
 target_link_libraries(host_analyzer PRIVATE utf8cpp)
 npusan_embed_page(host_analyzer/report/page ${GENERATED}/report_page.inc)
 set_source_files_properties(host_analyzer/report/html.cpp PROPERTIES INCLUDE_DIRECTORIES ${GENERATED})
+
+# diff and info are always compiled as one file, as most of the time would go on the same headers.
+file(GLOB_RECURSE compare_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} host_analyzer/compare/*.cpp)
+npusan_join_sources(compare_sources)
+add_library(compare STATIC ${compare_sources})
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
+target_include_directories(compare SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
+target_link_libraries(compare PUBLIC host_analyzer)
+set_target_properties(compare PROPERTIES UNITY_BUILD OFF)
+# As shared libraries, these would slow the start of every command.
+foreach(name IN ITEMS csv expat minizip sqlite3)
+  find_library(${name}_ARCHIVE lib${name}.a REQUIRED)
+  target_link_libraries(compare PRIVATE ${${name}_ARCHIVE})
+endforeach()
+
 add_executable(npusan host_analyzer/cli/main.cpp)
-target_link_libraries(npusan PRIVATE host_analyzer)
+target_link_libraries(npusan PRIVATE host_analyzer compare)
 
 include(cmake/Install.cmake)
 

@@ -5,6 +5,7 @@
 #include "host_analyzer/cli/arguments.h"
 #include "host_analyzer/cli/needless_options.h"
 #include "host_analyzer/cli/reports.h"
+#include "host_analyzer/compare/commands.h"
 #include "host_analyzer/report/words.h"
 #include "recorder/ring.h"
 #include "recorder/soc.h"
@@ -159,6 +160,15 @@ void addRunOptions(CLI::App& command, RunOptions& run) {
         "wait|drop");
 }
 
+void addCompareOptions(CLI::App& command, const std::string& first, CompareOptions& compare) {
+  command
+      .add_option(first, compare.target,
+                  "A dump, msprobe's dump.json, CSV, XLSX or .vis.db, or a folder of them")
+      ->required();
+  command.add_option("GOLDEN", compare.golden, "The other run, unless the first path is a comparison");
+  oneOf(command.add_option("--format", compare.format), "text|json");
+}
+
 Grammar grammarOf(const CLI::App& app) {
   Grammar grammar;
   for (const CLI::App* command : app.get_subcommands({})) {
@@ -207,6 +217,15 @@ int dispatch(const Words& arguments) {
   CLI::App* printer = app.add_subcommand("print", "Show a dump's records with their footprints");
   printer->add_option("DUMP", dump, "From npusan run --dump")->required();
   oneOf(printer->add_option("--format", format), "text|jsonl");
+  CompareOptions compare;
+  CLI::App* informer = app.add_subcommand("info", "Say what data holds, and which analyses it supports");
+  addCompareOptions(*informer, "DATA", compare);
+  CLI::App* differ =
+      app.add_subcommand("diff", "Find the first operation with equal inputs and different outputs");
+  addCompareOptions(*differ, "TARGET", compare);
+  addList(*differ, "--exclude-api", compare.excluded, "Pass over names that begin with this; repeatable")
+      ->type_name("PREFIX")
+      ->delimiter(',');
   CLI::App* explainer = app.add_subcommand("explain", "Say what a kind of finding means, and how to fix it");
   explainer->add_option("KIND", kind, "Without it, the kinds are listed");
 
@@ -227,6 +246,8 @@ int dispatch(const Words& arguments) {
 
   if (explainer->parsed()) return indexOf(explainCommand(kind));
   if (printer->parsed()) return indexOf(printCommand(dump, format == "jsonl"));
+  if (informer->parsed()) return indexOf(infoCommand(compare));
+  if (differ->parsed()) return indexOf(diffCommand(compare));
   if (checker->parsed()) {
     if (dumps.empty()) throw UsageError("no dump to check; see npusan --help");
     return indexOf(checkCommand(dumps, check));

@@ -1,6 +1,7 @@
+#include "host_analyzer/report/text.h"
+
 #include <cctype>
 
-#include "host_analyzer/report/renderers.h"
 #include "host_analyzer/report/words.h"
 
 namespace npusan {
@@ -50,6 +51,16 @@ std::string excerptOf(const Frame& frame, const ReportOptions& options) {
                             painted(underline, kGreen, options));
 }
 
+std::string kernelText(const Finding& finding, const Verdict& verdict) {
+  if (finding.kernel.empty()) return "";
+  const bool numbered = verdict.launches > 1 && !finding.sites.empty() && finding.sites.front().execution;
+  return fmt::format(
+      "  kernel: {}{}\n", printable(finding.kernel),
+      numbered ? fmt::format(", launch {}", finding.sites.front().execution->launch.number) : "");
+}
+
+}  // namespace
+
 std::string stackText(const std::vector<Frame>& frames, const ReportOptions& options) {
   std::string text;
   const bool foldLibrary = !options.fullStacks && !std::ranges::all_of(frames, &Frame::library);
@@ -67,16 +78,6 @@ std::string stackText(const std::vector<Frame>& frames, const ReportOptions& opt
   }
   return text;
 }
-
-std::string kernelText(const Finding& finding, const Verdict& verdict) {
-  if (finding.kernel.empty()) return "";
-  const bool numbered = verdict.launches > 1 && !finding.sites.empty() && finding.sites.front().execution;
-  return fmt::format(
-      "  kernel: {}{}\n", printable(finding.kernel),
-      numbered ? fmt::format(", launch {}", finding.sites.front().execution->launch.number) : "");
-}
-
-}  // namespace
 
 std::vector<const Finding*> printedFindings(const Verdict& verdict, const ReportOptions& options) {
   const size_t limit = options.printLimit == 0 ? verdict.findings.size() : options.printLimit;

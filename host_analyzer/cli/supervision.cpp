@@ -52,7 +52,7 @@ Supervision::Supervision() {
   if (analyzer == 0) {
     adoptOrphans();
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (getppid() != supervisor) raise(SIGTERM);
+    if (getppid() != supervisor) std::raise(SIGTERM);
     sigprocmask(SIG_SETMASK, &originalMask, nullptr);
     return;
   }

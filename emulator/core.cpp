@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "emulator/elements.h"
+#include "emulator/gm_checksums.h"
 
 namespace npusan::model {
 namespace {
@@ -64,10 +65,19 @@ Window Core::windowNear(Address address) {
   return {};
 }
 
+void Core::addToChecksums(Address address, u64 size, bool reads, bool writes) const {
+  if (checksums == nullptr || size == 0 || address.space != Space::GM ||
+      !GlobalMemory::contains(address.offset))
+    return;
+  if (reads) checksums->noteRead(address.offset, size);
+  if (writes) checksums->noteWrite(address.offset, size);
+}
+
 u8* Core::view(Address address, u64 size, bool forWriting) {
   const Window window = windowNear(address);
   if (window.bytes == nullptr || !window.holds(address.offset, size)) return nullptr;
   observe(address, size, forWriting);
+  addToChecksums(address, size, !forWriting, forWriting);
   if (forWriting && GlobalMemory::contains(address.offset)) gm_->noteChange(address.offset, size);
   return window.at(address.offset);
 }
@@ -75,6 +85,7 @@ u8* Core::view(Address address, u64 size, bool forWriting) {
 void Core::read(Address src, void* bytes, u64 size) {
   observe(src, size, false);
   const Part part = partIn(windowNear(src), src.offset, size);
+  addToChecksums(src + part.skipped, part.size, true, false);
   if (part.size < size) std::memset(bytes, 0, size);
   if (part.size > 0) std::memmove(static_cast<u8*>(bytes) + part.skipped, part.bytes, part.size);
 }
@@ -83,6 +94,7 @@ void Core::write(Address dst, const void* bytes, u64 size, AtomicMode atomic) {
   observe(dst, size, true);
   const Part part = partIn(windowNear(dst), dst.offset, size);
   if (part.size == 0) return;
+  addToChecksums(dst + part.skipped, part.size, atomic.enabled(), true);
   const u8* source = static_cast<const u8*>(bytes) + part.skipped;
   if (GlobalMemory::contains(dst.offset)) {
     if (comparesWrites && !atomic.enabled() && std::memcmp(part.bytes, source, part.size) == 0) return;
@@ -112,6 +124,7 @@ void Core::fill(Address dst, u8 value, u64 size) {
   const Part part = partIn(windowNear(dst), dst.offset, size);
   if (part.size == 0) return;
   if (GlobalMemory::contains(dst.offset)) gm_->noteChange(dst.offset + part.skipped, part.size);
+  addToChecksums(dst + part.skipped, part.size, false, true);
   std::memset(part.bytes, value, part.size);
 }
 

@@ -11,6 +11,8 @@
 
 namespace npusan::model {
 
+class GmChecksums;
+
 class Core {
  public:
   Core(Chip chip, CoreKind kind, GlobalMemory& gm);
@@ -50,6 +52,8 @@ class Core {
   std::vector<u8> sparseIndices;
   // While set, a write that leaves GM as it was is no change to those who poll.
   bool comparesWrites = false;
+  // If set, it is told of every access to GM.
+  GmChecksums* checksums = nullptr;
   // Sees every access, in bounds or not. Tests hold this against the analyzer's footprints.
   std::function<void(Address, u64 size, bool write)> observer;
 
@@ -57,6 +61,9 @@ class Core {
   void observe(Address address, u64 size, bool write) const {
     if (observer && size > 0) observer(address, size, write);
   }
+
+  // Of bytes that lie in one buffer, before they change.
+  void addToChecksums(Address address, u64 size, bool reads, bool writes) const;
 
   CoreKind kind_;
   GlobalMemory* gm_;

@@ -55,6 +55,7 @@ void Launch::seatBlock(u32 firstSeat) {
                                                  crossCore_, *machine_->fibers[seat]);
     Core& core = running->core;
     core.image = plan_.image;
+    core.checksums = plan_.checksums;
     core.state.registers[Register::CoreId] = seat;
     running->start([this, kind = core.kind()] { plan_.kernel(kind); });
     if (rings_ != nullptr) rings_->assign(seat, firstCore + member, core);

@@ -18,6 +18,8 @@ struct LaunchPlan {
   LaunchShape shape;
   std::function<void(CoreKind)> kernel;
   PointerRange image;
+  bool autoSync = true;
+  GmChecksums* checksums = nullptr;  // if they are wanted
 };
 
 // What outlives a launch.

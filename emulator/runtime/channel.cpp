@@ -22,6 +22,7 @@ namespace {
 
 ProcessBegin describeProcess() {
   ProcessBegin begin{program_invocation_name, {}};
+  begin.checksums = std::getenv(environment::kChecksums) != nullptr;
   for (const table::Row& row : table::rows())
     begin.instructions.push_back({row.name, row.pipe, row.units, row.executed});
   return begin;

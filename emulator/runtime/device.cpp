@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <pthread.h>
 
+#include "emulator/gm_checksums.h"
 #include "emulator/runtime/crash_guard.h"
 
 namespace npusan::model {
@@ -60,13 +61,17 @@ void Device::launch(const Kernel& kernel, const void* arguments, u32 blocks, u32
   const auto run = [&](CoreKind kind) {
     (kind == CoreKind::Cube ? kernel.cubeEntry : kernel.vectorEntry)(arguments);
   };
-  const LaunchPlan plan{soc_, shape, run, announceImage(kernel)};
+  GmChecksums checksums(machine_.gm);
+  const LaunchPlan plan{soc_, shape,
+                        run,  announceImage(kernel),
+                        true, std::getenv(environment::kChecksums) != nullptr ? &checksums : nullptr};
   channel_.send(
       LaunchBegin{kernel.name, soc_, shape, stream, kernel.instrumented, kernel.autoSync, hostStack()});
   const CrashGuard guard([this] { rescueRecords(); });
   const Outcome outcome =
       Launch(plan, machine_, kernel.instrumented && channel_.connected() ? &rings_ : nullptr).run();
   channel_.send(LaunchEnd{outcome != Outcome::Finished});
+  if (plan.checksums != nullptr) channel_.send(checksums.finish(stream));
   if (outcome == Outcome::Finished) return;
   outcome_ = outcome;
   if (!kernel.instrumented) {

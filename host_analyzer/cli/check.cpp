@@ -134,10 +134,10 @@ ExitStatus runCommand(const RunOptions& run, const CheckOptions& options) {
   const Supervision supervision;
   Check check(options, {run.dump}, stderr);
   DumpCopy copy(run.dump, check.readsRecordsAgain());
-  const std::map<std::string, std::string> settings = {
-      {environment::kSoc, run.soc},
-      {environment::kRingSize, std::to_string(run.ringBytes)},
-      {environment::kOnFull, run.onFull}};
+  std::map<std::string, std::string> settings = {{environment::kSoc, run.soc},
+                                                 {environment::kRingSize, std::to_string(run.ringBytes)},
+                                                 {environment::kOnFull, run.onFull}};
+  if (run.checksums) settings[environment::kChecksums] = "yes";
   check.replayRun({run.command, settings, run.timeoutSeconds}, supervision, copy);
   const ExitStatus status = check.conclude({copy.pathToRead()});
   copy.throwIfFailed();

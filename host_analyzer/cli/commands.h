@@ -30,6 +30,8 @@ struct RunOptions {
   u64 ringBytes = 0;  // 0 leaves it to the runtime
   std::string onFull = "wait";
   double timeoutSeconds = 0;  // 0 for none
+  std::string schedule;  // empty leaves it to a checker around this one
+  bool checksums = false;
 };
 
 ExitStatus runCommand(const RunOptions& run, const CheckOptions& options);

@@ -158,6 +158,7 @@ void addRunOptions(CLI::App& command, RunOptions& run) {
       ->check(CLI::Range(kMinRingBytes, kMaxRingBytes));
   oneOf(command.add_option("--on-full", run.onFull, "What a core does when its ring is full. Default: wait"),
         "wait|drop");
+  command.add_flag("--checksums", run.checksums, "Record the CRC-32 of each launch's inputs and outputs");
 }
 
 void addCompareOptions(CLI::App& command, const std::string& first, CompareOptions& compare) {

@@ -7,6 +7,12 @@
 #include "emulator/runtime/abi.h"
 
 namespace npusan::model {
+namespace {
+
+// A core that polls looks again at each change of GM, but only so often before the rest have their turn.
+constexpr u32 kLooksAhead = 16;
+
+}  // namespace
 
 thread_local constinit CurrentCore current{};
 
@@ -19,6 +25,7 @@ Launch::Launch(LaunchPlan plan, Machine& machine, RingSet* rings)
     : plan_(std::move(plan)),
       machine_(&machine),
       rings_(rings),
+      schedule_(machine.schedule.forLaunch()),
       crossCore_(plan_.shape),
       seats_(size_t{plan_.soc.residentBlocks(plan_.shape)} * plan_.shape.groupSize()) {
   while (machine.fibers.size() < seats_.size()) machine.fibers.push_back(std::make_unique<Fiber>());
@@ -26,24 +33,89 @@ Launch::Launch(LaunchPlan plan, Machine& machine, RingSet* rings)
 }
 
 Outcome Launch::run() {
+  for (u32 first = 0; first < seats_.size(); first += plan_.shape.groupSize()) seatBlock(first);
+  schedule_.defersInstructions() ? runAsScheduled() : runInTurn();
+  if (std::ranges::any_of(seats_, &RunningCore::trapped, &Seat::running)) return Outcome::Trapped;
+  return std::ranges::all_of(seats_, &RunningCore::finished, &Seat::running) ? Outcome::Finished
+                                                                             : Outcome::Deadlocked;
+}
+
+void Launch::runInTurn() {
   const u32 groupSize = plan_.shape.groupSize();
-  for (u32 first = 0; first < seats_.size(); first += groupSize) seatBlock(first);
-  const auto finished = [](const Seat& seat) { return seat.running->finished(); };
   for (bool progress = true; progress;) {
     progress = false;
     for (u32 first = 0; first < seats_.size(); first += groupSize) {
       for (u32 seat = first; seat < first + groupSize; ++seat) {
         progress |= advance(seat);
-        if (seats_[seat].running->trapped()) return Outcome::Trapped;
+        if (seats_[seat].running->trapped()) return;
       }
-      // Blocks beyond the physical cores start as earlier ones finish.
-      if (nextBlock_ < plan_.shape.blocks &&
-          std::ranges::all_of(std::span(seats_).subspan(first, groupSize), finished)) {
-        seatBlock(first);
-      }
+      refill(first);
     }
   }
-  return std::ranges::all_of(seats_, finished) ? Outcome::Finished : Outcome::Deadlocked;
+}
+
+void Launch::runAsScheduled() {
+  for (bool progress = true;
+       progress && std::ranges::none_of(seats_, &RunningCore::trapped, &Seat::running);) {
+    progress = false;
+    for (const Seat& seat : seats_) progress |= seat.running->pump();
+    for (u32 first = 0; first < seats_.size(); first += plan_.shape.groupSize()) refill(first);
+    progress = progress || stepAsScheduled();
+  }
+  for (const Seat& seat : seats_) seat.running->inFlight().finishAll();
+}
+
+// What is held goes on only when nothing else can, and then from the last core to the first.
+bool Launch::stepAsScheduled() {
+  std::vector<u32> found;
+  const auto find = [&](auto wanted) {
+    for (u32 seat = 0; seat < seats_.size(); ++seat) {
+      if (wanted(seats_[seat])) found.push_back(seat);
+    }
+    return !found.empty();
+  };
+  const auto givesWay = [](const Seat& seat) {
+    return seat.running->pause() == RunningCore::Pause::GivingWay;
+  };
+  const auto hasInFlight = [](const Seat& seat) { return seat.running->hasInFlight(); };
+  const auto isHeld = [&](const Seat& seat) {
+    return givesWay(seat) || (seat.running->returned() && hasInFlight(seat));
+  };
+
+  if (find([&](const Seat& seat) { return !givesWay(seat) && worthRunning(seat); })) {
+    takeTurn(found[schedule_.firstOf(found.size())]);
+  } else if (find(isHeld) || find(hasInFlight)) {
+    const u32 seat = found[schedule_.lastOf(found.size())];
+    InFlight& inFlight = seats_[seat].running->inFlight();
+    if (givesWay(seats_[seat])) {
+      takeTurn(seat);
+    } else {
+      schedule_.onceIn(2) ? inFlight.finishOlderHalf() : inFlight.finishAll();
+    }
+  } else if (find([](const Seat& seat) { return seat.running->runnable(); })) {
+    for (const u32 seat : found) seats_[seat].idleTurns = 0;
+  }
+  return !found.empty();
+}
+
+bool Launch::worthRunning(const Seat& seat) const {
+  if (!seat.running->runnable()) return false;
+  if (seat.running->pause() != RunningCore::Pause::Idle || seat.idleTurns == 0) return true;
+  return seat.idleTurns < kLooksAhead && seat.idleSince != machine_->gm.version();
+}
+
+void Launch::takeTurn(u32 seat) {
+  advance(seat);
+  if (seats_[seat].running->pause() != RunningCore::Pause::Idle) return;
+  ++seats_[seat].idleTurns;
+  seats_[seat].idleSince = machine_->gm.version();
+}
+
+// Blocks beyond the physical cores start as earlier ones finish.
+void Launch::refill(u32 firstSeat) {
+  const auto group = std::span(seats_).subspan(firstSeat, plan_.shape.groupSize());
+  if (nextBlock_ < plan_.shape.blocks && std::ranges::all_of(group, &RunningCore::finished, &Seat::running))
+    seatBlock(firstSeat);
 }
 
 void Launch::seatBlock(u32 firstSeat) {
@@ -59,6 +131,9 @@ void Launch::seatBlock(u32 firstSeat) {
     core.state.registers[Register::CoreId] = seat;
     running->start([this, kind = core.kind()] { plan_.kernel(kind); });
     if (rings_ != nullptr) rings_->assign(seat, firstCore + member, core);
+    if (schedule_.defersInstructions())
+      running->follow(schedule_, plan_.autoSync,
+                      rings_ != nullptr ? &rings_->memInfo()->area(seat)->lastSite : nullptr);
     seats_[seat] = {std::move(running), machine_->coreVariables.initialValues()};
   }
   for (u32 member = 0; member < shape.groupSize(); ++member) {

@@ -1,5 +1,5 @@
-// Runs one kernel on all its cores. The schedule is fixed: each core in turn runs until it has to
-// wait, so a program always gives the same results and the same records.
+// Runs one kernel on all its cores. Under the eager schedule each core in turn runs until it has to
+// wait. Under any one schedule, a program always gives the same results and the same records.
 #pragma once
 
 #include <memory>
@@ -44,14 +44,25 @@ class Launch {
   struct Seat {
     std::unique_ptr<RunningCore> running;
     std::vector<u8> variables;
+    // How often it has stopped to poll since the launch last stood still, and GM's version the last time.
+    u32 idleTurns = 0;
+    u64 idleSince = 0;
   };
 
+  void runInTurn();
+  void runAsScheduled();
+  bool stepAsScheduled();
+  bool worthRunning(const Seat& seat) const;
+  void takeTurn(u32 seat);
+
+  void refill(u32 firstSeat);
   void seatBlock(u32 firstSeat);
   bool advance(u32 seat);
 
   LaunchPlan plan_;
   Machine* machine_;
   RingSet* rings_;
+  Schedule schedule_;
   CrossCoreSignals crossCore_;
   std::vector<Seat> seats_;
   u32 nextBlock_ = 0;

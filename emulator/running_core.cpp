@@ -10,6 +10,8 @@ constexpr u32 kIdleTurnsOfEndlessLoop = 16;
 // Any other loop that rereads the same few addresses yields now and then, and is taken to be
 // waiting once it has done so this often with no core writing GM.
 constexpr u32 kRereadsPerYield = 64;
+// A yield makes held accesses take effect, so under other schedules it comes later.
+constexpr u32 kRereadsPerDeferredYield = 1024;
 constexpr u32 kRereadsOfWaitingLoop = 1U << 18U;
 
 }  // namespace
@@ -47,17 +49,28 @@ bool RunningCore::pump() {
 
 u64 RunningCore::issue(Pipe /*declared*/, const Barrier& barrier) {
   if (barrier.pipe == Pipe::ALL && queued_ > 0) waitUntil([this] { return queued_ == 0; });
+  if (deferral_) {
+    keepsTurn_ = false;
+    enqueue(barrier.pipe, [this, barrier] { return deferral_->note(barrier), true; });
+  }
   return 0;
 }
 
 u64 RunningCore::issue(Pipe /*declared*/, const BufferLock& lock) {
-  enqueue(lock.pipe,
-          [this, lock, releases = signals_.noteIssued(lock)] { return signals_.tryRun(lock, releases); });
+  enqueue(lock.pipe, [this, lock, releases = signals_.noteIssued(lock)] {
+    if (!signals_.tryRun(lock, releases)) return false;
+    if (deferral_) deferral_->note(lock);
+    return true;
+  });
   return 0;
 }
 
 // Between its two markers the library polls, and rewrites its own slot as it does.
 u64 RunningCore::issue(Pipe /*declared*/, const SoftSync& /*marker*/) {
+  if (hasInFlight()) {
+    giveWay();
+    inFlight().finishAll();
+  }
   core.comparesWrites = !core.comparesWrites;
   idling_ = {};
   return 0;
@@ -72,10 +85,20 @@ u64 RunningCore::issue(Pipe /*declared*/, const Trap& /*trap*/) {
 // The Matmul API's server looks for messages in a loop that also does all its work.
 u64 RunningCore::issue(Pipe /*declared*/, const Annotation& annotation) {
   const mstx::Message* message = annotation.message();
+  if (message != nullptr && deferral_) noteMessage(annotation);
   if (message == nullptr || !message->repeated) return 0;
   noteGmRead(core.state.address(Space::GM, message->address), true);
   accessesThisTurn_ = 0;  // no other core may run between the mark and the look
   return 0;
+}
+
+void RunningCore::watchForTriggers(Pipe pipe) {
+  core.observer = [this, pipe](Address address, u64 /*size*/, bool /*write*/) {
+    signals_.noteTouch(pipe, address.space, [this](const SetFlag& set) {
+      signals_.tryRun(set);
+      if (deferral_) deferral_->note(set);
+    });
+  };
 }
 
 RunningCore::Idling& RunningCore::idling() {
@@ -88,23 +111,23 @@ void RunningCore::poll(bool endless) {
   if (endless && ++idling_.endlessPolls >= kIdleTurnsOfEndlessLoop) {
     waitForGmChange();
   } else {
-    yield();
+    idle();
   }
 }
 
 void RunningCore::noteGmRead(Address address, bool polling) {
   if (address.space != Space::GM) return;
-  Idling& idle = idling();
-  if (std::ranges::find(idle.lastReads, address.offset) == idle.lastReads.end()) {
-    std::shift_right(idle.lastReads.begin(), idle.lastReads.end(), 1);
-    idle.lastReads.front() = address.offset;
-    idle.rereads = 0;
+  Idling& since = idling();
+  if (std::ranges::find(since.lastReads, address.offset) == since.lastReads.end()) {
+    std::shift_right(since.lastReads.begin(), since.lastReads.end(), 1);
+    since.lastReads.front() = address.offset;
+    since.rereads = 0;
   } else if (polling || core.comparesWrites) {
     poll(true);
-  } else if (++idle.rereads == kRereadsOfWaitingLoop) {
+  } else if (++since.rereads == kRereadsOfWaitingLoop) {
     waitForGmChange();
-  } else if (idle.rereads % kRereadsPerYield == 0) {
-    yield();
+  } else if (since.rereads % (deferral_ ? kRereadsPerDeferredYield : kRereadsPerYield) == 0) {
+    idle();
   }
 }
 
@@ -118,8 +141,15 @@ void RunningCore::waitUntil(std::function<bool()> condition) {
   awaited_ = nullptr;
 }
 
+void RunningCore::idle() {
+  pause_ = Pause::Idle;
+  yield();
+  pause_ = Pause::None;
+}
+
 void RunningCore::yield() {
   accessesThisTurn_ = 0;
+  gaveWay_ = false;
   fiber_->suspend();
 }
 

@@ -11,9 +11,11 @@ bool CoreSignals::tryRun(const HardwareFlag& hardware) {
   return true;
 }
 
-void CoreSignals::noteTouch(Pipe pipe, Space space) {
+void CoreSignals::noteTouch(Pipe pipe, Space space, const std::function<void(const SetFlag&)>& fire) {
   std::erase_if(armed_, [&](const HardwareFlag& set) {
-    return set.from == pipe && set.buffer == space && tryRun(SetFlag{set.from, set.to, set.id});
+    const bool fires = set.from == pipe && set.buffer == space;
+    if (fires) fire({set.from, set.to, set.id});
+    return fires;
   });
 }
 

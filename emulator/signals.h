@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -19,7 +20,7 @@ class CoreSignals {
   // A hardware set fires after the next instruction on its pipe that touches its buffer.
   bool tryRun(const HardwareFlag& hardware);
   bool awaitsTrigger() const { return !armed_.empty(); }
-  void noteTouch(Pipe pipe, Space space);
+  void noteTouch(Pipe pipe, Space space, const std::function<void(const SetFlag&)>& fire);
 
   // A blocking get_buf waits for the releases that were issued before it.
   u32 noteIssued(const BufferLock& lock) {

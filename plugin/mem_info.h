@@ -21,6 +21,7 @@ struct CoreArea {
   // The part of the stack that holds variables without an initialiser. The rest is not recorded.
   u64 watchedBegin;
   u64 watchedEnd;
+  u64 lastSite;  // the pc of the latest record function to run
   RingHeader ring;
 };
 

@@ -13,7 +13,9 @@ class Recorder {
       : area_(memInfo != nullptr && memInfo->magic == MemInfo::kMagic && core < memInfo->cores
                   ? memInfo->area(core)
                   : nullptr),
-        head_{pc, opcode} {}
+        head_{pc, opcode} {
+    if (area_ != nullptr) area_->lastSite = pc;
+  }
 
   // False when the kernel runs without the sanitizer's memory, and nothing may be recorded.
   explicit operator bool() const { return area_ != nullptr; }

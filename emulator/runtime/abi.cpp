@@ -37,7 +37,10 @@ i64 __npusan_block_num = 0;
 
 u64 __npusan_register_sites(const char* table, u64 bytes, u64 sites) {
   relaunchUnderChecker();
-  return Device::lock()->channel().addSites({table, bytes}, sites);
+  const Device::Locked device = Device::lock();
+  const u32 first = device->channel().addSites({table, bytes}, sites);
+  learnSites(first, {table, bytes});
+  return first;
 }
 
 void __npusan_register_core_variable(u8* address, u64 size) {
@@ -75,8 +78,9 @@ MemInfo* __npusan_mem_info() { return current.rings != nullptr ? current.rings->
 void* __npusan_model_locate(u32 space, u64 address, u64 size, u32 forWriting) {
   RunningCore& running = currentCore();
   running.countScalarAccess();
-  if (u8* bytes = running.core.view(addressOf(running.core, space, address), size, forWriting != 0))
-    return bytes;
+  const ScalarUse use{addressOf(running.core, space, address), size, forWriting != 0};
+  running.prepareScalar({use});
+  if (u8* bytes = running.core.view(use.address, size, use.writes)) return bytes;
   // A wild access goes to scratch bytes.
   static std::vector<u8> scratch;
   scratch.assign(size, 0);
@@ -85,12 +89,17 @@ void* __npusan_model_locate(u32 space, u64 address, u64 size, u32 forWriting) {
 
 void __npusan_model_copy(u32 dstSpace, u64 dst, u64 size, u32 srcSpace, u64 src) {
   Core& core = currentCore().core;
-  core.copy(addressOf(core, dstSpace, dst), addressOf(core, srcSpace, src), size);
+  const Address to = addressOf(core, dstSpace, dst);
+  const Address from = addressOf(core, srcSpace, src);
+  currentCore().prepareScalar({{from, size, false}, {to, size, true}});
+  core.copy(to, from, size);
 }
 
 void __npusan_model_fill(u32 space, u64 address, u64 size, u32 value) {
   Core& core = currentCore().core;
-  core.fill(addressOf(core, space, address), value, size);
+  const Address to = addressOf(core, space, address);
+  currentCore().prepareScalar({{to, size, true}});
+  core.fill(to, value, size);
 }
 
 void __npusan_model_poll(u32 endless) { currentCore().poll(endless != 0); }

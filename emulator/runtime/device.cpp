@@ -62,9 +62,8 @@ void Device::launch(const Kernel& kernel, const void* arguments, u32 blocks, u32
     (kind == CoreKind::Cube ? kernel.cubeEntry : kernel.vectorEntry)(arguments);
   };
   GmChecksums checksums(machine_.gm);
-  const LaunchPlan plan{soc_, shape,
-                        run,  announceImage(kernel),
-                        true, std::getenv(environment::kChecksums) != nullptr ? &checksums : nullptr};
+  LaunchPlan plan{soc_, shape, run, announceImage(kernel), kernel.autoSync};
+  if (std::getenv(environment::kChecksums) != nullptr) plan.checksums = &checksums;
   channel_.send(
       LaunchBegin{kernel.name, soc_, shape, stream, kernel.instrumented, kernel.autoSync, hostStack()});
   const CrashGuard guard([this] { rescueRecords(); });

@@ -104,6 +104,7 @@ void __npusan_print_failure(const char* condition, const char* file, u32 line, c
 }
 
 void __npusan_peek(void* value, u32 space, u64 address, u64 size) {
+  currentCore().preparePrinting();
   Core& core = currentCore().core;
   core.read(core.state.address(static_cast<Space>(space), address), value, size);
 }

@@ -137,6 +137,7 @@ ExitStatus runCommand(const RunOptions& run, const CheckOptions& options) {
   std::map<std::string, std::string> settings = {{environment::kSoc, run.soc},
                                                  {environment::kRingSize, std::to_string(run.ringBytes)},
                                                  {environment::kOnFull, run.onFull}};
+  if (!run.schedule.empty()) settings[environment::kSchedule] = run.schedule;
   if (run.checksums) settings[environment::kChecksums] = "yes";
   check.replayRun({run.command, settings, run.timeoutSeconds}, supervision, copy);
   const ExitStatus status = check.conclude({copy.pathToRead()});

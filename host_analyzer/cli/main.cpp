@@ -8,6 +8,7 @@
 #include "host_analyzer/compare/commands.h"
 #include "host_analyzer/report/words.h"
 #include "recorder/ring.h"
+#include "recorder/schedule_name.h"
 #include "recorder/soc.h"
 
 namespace npusan {
@@ -158,6 +159,11 @@ void addRunOptions(CLI::App& command, RunOptions& run) {
       ->check(CLI::Range(kMinRingBytes, kMaxRingBytes));
   oneOf(command.add_option("--on-full", run.onFull, "What a core does when its ring is full. Default: wait"),
         "wait|drop");
+  command.add_option("--schedule", run.schedule, "When asynchronous work takes effect. Default: eager")
+      ->type_name("eager|late|late:FILE:LINE|seed:N")
+      ->check([](const std::string& name) {
+        return ScheduleName::parse(name) ? "" : fmt::format("'{}' is not {}", name, ScheduleName::kForms);
+      });
   command.add_flag("--checksums", run.checksums, "Record the CRC-32 of each launch's inputs and outputs");
 }
 

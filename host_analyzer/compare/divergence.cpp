@@ -24,7 +24,7 @@ struct Seen {
 };
 
 // Whether the inputs matched, for each member and each of its turns.
-using Channel = std::map<const Track*, std::vector<bool>>;
+using Channel = std::vector<std::pair<const Track*, std::vector<bool>>>;
 
 struct Turn {
   const Channel* channel;
@@ -138,7 +138,8 @@ class Search {
     std::vector<Turn> turns;
     for (const Exchange& exchange : operation.exchanges) {
       Channel& channel = channels_[exchange.channel];
-      std::vector<bool>& matched = channel[track];
+      if (channel.empty() || channel.back().first != track) channel.emplace_back(track, 0);
+      std::vector<bool>& matched = channel.back().second;
       turns.push_back(
           {&channel, matched.size(), exchange.members == Exchange::kEveryRank ? ranks_ : exchange.members});
       matched.push_back(inputsMatch);

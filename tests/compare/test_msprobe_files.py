@@ -112,6 +112,13 @@ def test_entries_pair_by_name_and_processes_by_order(tmp_path):
     assert "differ in 3 of 4 operations" in call(NPUSAN, "diff", tmp_path / "t", tmp_path / "g").stdout
 
 
+def test_sorted_keys_are_noted(tmp_path):
+    target, golden = pair(tmp_path)
+    assert "sorted" not in call(NPUSAN, "diff", target, golden).stdout.replace(str(tmp_path), "")
+    target.write_text(json.dumps(json.loads(target.read_text()), sort_keys=True))
+    assert "has its keys sorted" in call(NPUSAN, "diff", target, golden).stdout
+
+
 def test_older_stack_and_megatron_construct(tmp_path):
     target, golden = pair(tmp_path)
     target.with_name("stack.json").write_text(json.dumps({MATMUL: ["somewhere\x1b[2J"]}))

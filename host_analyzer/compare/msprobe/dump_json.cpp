@@ -204,11 +204,15 @@ class DumpJsonTrack : public Track {
               const std::function<void(const std::string&, Values&, u64)>& visit) const {
     Census census;
     bool hasCrc = false;
+    bool sorted = true;
+    std::string previous;
     const JsonValue head = JsonFile(path).stream("data", [&](const JsonValue& member, u64 offset) {
       Entry entry(member);
       ++(OperationName(member.key).isModule() ? census.modules : census.apis);
       for (const NamedValue& each : entry.values) census.count(roleOf(each.name), each.value);
       hasCrc |= entry.hasCrc;
+      sorted &= previous < member.key;
+      previous = member.key;
       visit(member.key, entry.values, offset);
     });
     if (head["data"].kind != Kind::Object)
@@ -226,6 +230,9 @@ class DumpJsonTrack : public Track {
       return census;
     }
     census.require();
+    // msprobe writes "data" last.
+    if (sorted && head.items.front().key == "data" && path == file)
+      survey.note(path + " has its keys sorted, so the order in which the operations ran may be lost");
     if (const auto kinds = disagreement(settings_->checksumKinds, hasCrc ? "CRC-32 (md5)" : "XOR", path))
       survey.add({path, "the kinds of checksum differ: " + *kinds, kDumpWithChecksums});
     if (const auto tasks = disagreement(settings_->tasks, head["task"].summary(), path))

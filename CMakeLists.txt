@@ -33,11 +33,13 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(utf8cpp REQUIRED)
 find_package(ZLIB REQUIRED)
+# Its CRC-32 uses carry-less multiplication.
+find_library(DEFLATE_LIBRARY deflate REQUIRED)
 
 include(cmake/Folders.cmake)
 include(cmake/Sanitizers.cmake)
 
-npusan_folder(recorder STATIC USES fmt::fmt ZLIB::ZLIB)
+npusan_folder(recorder STATIC USES fmt::fmt ZLIB::ZLIB ${DEFLATE_LIBRARY})
 
 npusan_folder(plugin STATIC USES recorder EXCEPT generator/)
 add_executable(npusan-tablegen plugin/generator/main.cpp plugin/generator/emitters.cpp plugin/generator/docs.cpp)

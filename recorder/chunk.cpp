@@ -1,8 +1,8 @@
 #include "recorder/chunk.h"
 
 #include <fmt/format.h>
+#include <libdeflate.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <bit>
 #include <cerrno>
@@ -33,9 +33,8 @@ void store(std::string& bytes, size_t offset, Integer value) {
 
 // Of a header and what follows it, without the checksum itself.
 u32 checksumOf(std::string_view bytes) {
-  const auto* data = reinterpret_cast<const Bytef*>(bytes.data());
-  return crc32_z(crc32_z(0, data, kChecksumOffset), data + kChunkHeaderBytes,
-                 bytes.size() - kChunkHeaderBytes);
+  return libdeflate_crc32(libdeflate_crc32(0, bytes.data(), kChecksumOffset),
+                          bytes.data() + kChunkHeaderBytes, bytes.size() - kChunkHeaderBytes);
 }
 
 }  // namespace

@@ -11,20 +11,32 @@ class BoundsChecker {
 
   void reportOperands(const Actor& actor, const Footprint& footprint) const;
 
+  // Whether neither of the checks below has anything to report.
+  static bool isSound(const Operand& operand, const Region& region, const Buffer* buffer) {
+    return isInside(region, buffer) && isAligned(operand);
+  }
+
   // Each returns false after a finding.
   // `buffer` is null if the access is near no allocation, or the core has no such buffer.
   bool checkBounds(const Actor& actor, const Operand& operand, const Region& region,
                    const Buffer* buffer) const {
-    if (buffer != nullptr && !buffer->freed && buffer->bounds.contains(region.span())) return true;
+    if (isInside(region, buffer)) return true;
     reportBounds(actor, operand, region, buffer);
     return false;
   }
 
   void checkAlignment(const Actor& actor, const Operand& operand) const {
-    if ((operand.start.offset & (operand.alignment - 1)) != 0) reportAlignment(actor, operand);
+    if (!isAligned(operand)) reportAlignment(actor, operand);
   }
 
  private:
+  static bool isInside(const Region& region, const Buffer* buffer) {
+    return buffer != nullptr && !buffer->freed && buffer->bounds.contains(region.span());
+  }
+  static bool isAligned(const Operand& operand) {
+    return (operand.start.offset & (operand.alignment - 1)) == 0;
+  }
+
   void reportBounds(const Actor& actor, const Operand& operand, const Region& region,
                     const Buffer* buffer) const;
   void reportAlignment(const Actor& actor, const Operand& operand) const;

@@ -46,7 +46,7 @@ void CacheChecker::check(const Actor& actor, const Touch& touch, const Clock& kn
   const Current now{actor, touch, known};
   const bool cached = touch.operand->cached;
   if (cached && staleLines_ > 0) checkOwnStaleLines(now);
-  const auto visit = [&](const Series& earlier) {
+  const auto visit = [&](const Series& earlier) __attribute__((always_inline)) {
     if (cached && earlier.cached && earlier.actor.core == actor.core) return false;
     if (earlier.cached) checkAgainstCached(now, earlier);
     if (cached && earlier.mode != Mode::Read) checkAgainstWrite(now, earlier);
@@ -82,11 +82,12 @@ void CacheChecker::checkAgainstCached(const Current& now, const Series& earlier)
 
 // This access may fill its line before an unordered write to other bytes of it lands.
 void CacheChecker::checkAgainstWrite(const Current& now, const Series& write) {
-  const std::optional<Region> unordered = unorderedPart(write, now.actor, now.known);
-  if (!unordered) return;
+  const Range members = unorderedMembers(write, now.actor, now.known);
+  if (members.empty()) return;
+  const Region unordered = write.members(members.begin, members.end);
   const Range lines = wholeLines(now.touch.region.span()) & wholeLines(write.span);
   for (i64 line = lines.begin; line < lines.end; line += kLine) {
-    const ByteMask written = bytesInLine(*unordered, line);
+    const ByteMask written = bytesInLine(unordered, line);
     if (written == 0 || (written & bytesInLine(now.touch.region, line)) != 0) continue;
     if (now.touch.mode() == Mode::Read) {
       markStale(now.actor.core, line, {write.actor, written});

@@ -14,6 +14,9 @@ class CacheChecker {
   // Before the access enters the history.
   void check(const Actor& actor, const Touch& touch, const Clock& known, History& history);
 
+  // If not, an access that is in no line with any other has nothing to be checked against.
+  bool anyStaleLines() const { return staleLines_ > 0; }
+
   void noteFlush(const Actor& actor, const CacheFlush& flush);
   // A polling read has seen another core's write.
   void noteObserved(const Actor& poll, const Touch& touch, const Series& write);

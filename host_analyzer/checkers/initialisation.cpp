@@ -7,6 +7,12 @@ namespace {
 
 bool carriesValues(const Touch& touch) { return touch.operand->role != Role::Touched; }
 
+void defineResults(const MemoryEvent& event) {
+  for (const Touch& touch : event.touches) {
+    if (touch.mode() != Mode::Read && carriesValues(touch)) touch.buffer->values.define(touch.region);
+  }
+}
+
 }  // namespace
 
 // Reads the sources' state first and changes the destinations' afterwards, as they may be the same bytes.
@@ -84,6 +90,15 @@ class InitChecker::Tracer : public Flow {
 
 void InitChecker::check(const Scene& scene, const MemoryEvent& event, const Record& record, bool faulty) {
   if (!trusted_) return;
+  for (const Touch& touch : event.touches) {
+    if (touch.mode() != Mode::Write && !touch.buffer->values.allDefined(touch.region))
+      return checkUndefined(scene, event, record, faulty);
+  }
+  defineResults(event);
+}
+
+void InitChecker::checkUndefined(const Scene& scene, const MemoryEvent& event, const Record& record,
+                                 bool faulty) {
   const auto allDefined = [](const Touch& touch) { return touch.buffer->values.allDefined(touch.region); };
   const auto anyDefined = [](const Touch& touch) { return touch.buffer->values.anyDefined(touch.region); };
   bool excused = faulty || event.actor.traits.unchecked;
@@ -116,9 +131,7 @@ void InitChecker::check(const Scene& scene, const MemoryEvent& event, const Reco
       });
     }
   }
-  for (const Touch& touch : event.touches) {
-    if (touch.mode() != Mode::Read && carriesValues(touch)) touch.buffer->values.define(touch.region);
-  }
+  defineResults(event);
   if (tracer) tracer->apply();
 }
 

@@ -36,6 +36,7 @@ class InitChecker {
     OriginId origin;
   };
 
+  void checkUndefined(const Scene& scene, const MemoryEvent& event, const Record& record, bool faulty);
   void report(const Scene& scene, const Actor& actor, std::span<const Touch> operand, bool wholly);
   OriginId originAt(const FindingSite& reader);
   // The first undefined stretch, preferring one that was computed from undefined data.

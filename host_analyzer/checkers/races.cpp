@@ -5,8 +5,6 @@ namespace {
 
 bool usesUnitFlag(const Footprint::CubeOrder& cube) { return cube.unitFlag >= UnitFlag::Keep; }
 
-bool sameAtomic(AtomicMode a, AtomicMode b) { return a.type == b.type && a.op == b.op; }
-
 // Whether whatever conflicts with `earlier` from now on also conflicts with the new access. A
 // read stands in only for itself, so that every racing reader is named. A cached access leaves a
 // line in its core's cache, whatever others write.
@@ -23,56 +21,73 @@ RaceChecker::~RaceChecker() {
   for (Buffer* allocation : touchedAllocations_) allocation->history.reset();
 }
 
-History& RaceChecker::historyOf(Buffer& buffer) {
-  if (!buffer.history) {
-    buffer.history = std::make_unique<History>();
-    if (buffer.space == Space::GM) touchedAllocations_.push_back(&buffer);
-  }
-  return *buffer.history;
+void RaceChecker::beginHistory(Buffer& buffer) {
+  buffer.history = std::make_unique<History>();
+  if (buffer.space == Space::GM) touchedAllocations_.push_back(&buffer);
 }
 
 void RaceChecker::check(const MemoryEvent& event, CoreClocks& clocks, CoreRaceState& state) {
-  const Actor& actor = event.actor;
-  const Clock& known = clocks.known(actor.queue());
-  for (const Touch& touch : event.touches) {
-    const Operand& operand = *touch.operand;
-    if (operand.role == Role::Values || operand.start.space == Space::Stack) continue;
-    const Current now{event, touch, clocks, state};
-    History& history = historyOf(*touch.buffer);
-    if (actor.traits.polls && operand.start.space == Space::GM) {
-      observe(now, history);
-      continue;
-    }
-    if (operand.cached || history.anyCached) caches_.check(actor, touch, known, history);
-    const auto visit = [&](Series& earlier) {
-      const bool commute = operand.mode == earlier.mode && operand.mode != Mode::Write &&
-                           sameAtomic(operand.atomic, earlier.atomic);
-      if (!commute && !whollyBefore(earlier, known)) compare(now, earlier);
-      return standsInFor(actor, operand, earlier) && earlier.dropCoveredBy(touch.region);
-    };
-    history.writes.sweep(touch.region.span(), visit);
-    if (operand.mode == Mode::Read) {
-      history.reads.sweepOwn(actor, touch.region.span(), visit);
-    } else {
-      history.reads.sweep(touch.region.span(), visit);
-    }
-    remember(now, history);
-  }
-  if (event.footprint.cube.unitFlag != UnitFlag::Flip) return;
+  const Footprint::CubeOrder cube = event.footprint.cube;
+  for (const Touch& touch : event.touches) check({event.actor, touch, cube, clocks, state});
+  if (cube.unitFlag != UnitFlag::Flip) return;
   for (const Touch& touch : event.touches) {
     if (touch.buffer->space != Space::L0C) continue;
     touch.region.forEachRun([&](Range run) {
       constexpr i64 kUnit = CoreRaceState::kUnitBytes;
       for (i64 unit = run.begin / kUnit; unit * kUnit < run.end; ++unit)
-        state.fullUnits[unit] = actor.pipe == Pipe::M;
+        state.fullUnits[unit] = event.actor.pipe == Pipe::M;
     });
   }
 }
 
+void RaceChecker::checkAgainstHistory(const Current& now) {
+  const Actor& actor = now.actor;
+  const Operand& operand = *now.touch.operand;
+  const Region& region = now.touch.region;
+  if (!now.touch.buffer->history) beginHistory(*now.touch.buffer);
+  History& history = *now.touch.buffer->history;
+  history.stopWalking();
+  const bool mayBePolled = operand.start.space == Space::GM && scene_->program.polls();
+  if (mayBePolled && actor.traits.polls) return observe(now, history);
+  const bool publishes = mayBePolled && operand.mode != Mode::Read;
+  // A polling read must not see a write that has been overwritten, and a series loses only its first members.
+  if (publishes) history.unfoldWrites(region, true);
+
+  const Clock& known = now.clocks.known(actor.queue());
+  if (operand.cached || history.anyCached) caches_.check(actor, now.touch, known, history);
+  const auto visit = [&](Series& earlier) __attribute__((always_inline)) {
+    const bool commute =
+        operand.mode == earlier.mode && operand.mode != Mode::Write && earlier.sameAtomic(operand.atomic);
+    if (!commute && !whollyBefore(earlier, known)) compare(now, earlier);
+    return standsInFor(actor, operand, earlier) && earlier.dropCoveredBy(region);
+  };
+  const Manner manner(operand, now.cube);
+  if (operand.mode != Mode::Read && history.onlyUpdatesLike(manner)) {
+    history.writes.sweepOwn(actor, region.span(), visit);
+  } else {
+    history.writes.sweep(region.span(), visit);
+  }
+  if (operand.mode == Mode::Read) {
+    history.reads.sweepOwn(actor, region.span(), visit);
+  } else {
+    history.reads.sweep(region.span(), visit);
+  }
+  publishes ? publish(now, history) : history.add(actor, manner, region);
+}
+
+// Seeing a scalar store proves the earlier ones complete; a copy may overtake those before it.
+void RaceChecker::publish(const Current& now, History& history) {
+  const u32 queue = now.actor.queue();
+  const Clock known = now.actor.pipe == Pipe::S ? now.clocks.done(queue) : now.clocks.known(queue);
+  history.anyCached |= now.touch.operand->cached;
+  history.writes.add(now.actor, Manner(*now.touch.operand, now.cube), now.touch.region, &known);
+}
+
 // A polling read follows the other cores' writes that it sees, and whatever preceded those.
 void RaceChecker::observe(const Current& now, History& history) {
-  const Actor& actor = now.event.actor;
+  const Actor& actor = now.actor;
   history.notePoll(now.touch.region.span());
+  history.unfoldWrites(now.touch.region, false);
   const auto visit = [&](Series& write) {
     if (write.actor.core == actor.core || !write.publication) {
       compare(now, write);
@@ -91,9 +106,11 @@ void RaceChecker::observe(const Current& now, History& history) {
 }
 
 void RaceChecker::compare(const Current& now, const Series& earlier) {
-  const Actor& actor = now.event.actor;
-  const std::optional<Region> unordered = unorderedPart(earlier, actor, now.clocks.known(actor.queue()));
-  const std::optional<Range> bytes = unordered ? unordered->overlap(now.touch.region) : std::nullopt;
+  const Actor& actor = now.actor;
+  Range members = unorderedMembers(earlier, actor, now.clocks.known(actor.queue()));
+  if (!members.empty()) members = members & earlier.membersNear(now.touch.region.span());
+  if (members.empty()) return;
+  const std::optional<Range> bytes = earlier.members(members.begin, members.end).overlap(now.touch.region);
   if (!bytes || orderedByHardware(now, earlier, *bytes)) return;
   if (orderedByAutoSync(actor, earlier.actor)) {
     now.clocks.order(earlier.actor.queue(), actor.queue());
@@ -103,11 +120,11 @@ void RaceChecker::compare(const Current& now, const Series& earlier) {
 }
 
 bool RaceChecker::orderedByHardware(const Current& now, const Series& earlier, Range bytes) const {
-  const Actor& actor = now.event.actor;
+  const Actor& actor = now.actor;
   if (actor.core != earlier.actor.core) return false;
   if (actor.pipe == Pipe::V && earlier.actor.pipe == Pipe::V) return scene_->soc.chip == Chip::Ascend950;
   if (now.touch.buffer->space != Space::L0C) return false;
-  const Footprint::CubeOrder& cube = now.event.footprint.cube;
+  const Footprint::CubeOrder& cube = now.cube;
   const bool bothMad = actor.pipe == Pipe::M && earlier.actor.pipe == Pipe::M;
   if (bothMad && cube.accumulates && earlier.cube.fillsPipeline) return true;
   if (!usesUnitFlag(cube) || !usesUnitFlag(earlier.cube)) return false;
@@ -126,7 +143,7 @@ bool RaceChecker::orderedByAutoSync(const Actor& actor, const Actor& earlier) co
 }
 
 void RaceChecker::report(const Current& now, const Series& earlier, Range bytes) {
-  const Actor& actor = now.event.actor;
+  const Actor& actor = now.actor;
   const Mode mode = now.touch.mode();
   Finding* finding = scene_->reportPair(Kind::Race, actor, mode, earlier.actor, earlier.mode, [&] {
     const auto place = [&](const Actor& side) {
@@ -148,27 +165,6 @@ void RaceChecker::report(const Current& now, const Series& earlier, Range bytes)
              scene_->siteOf(other, nounOf(earlier.mode), earlier.member(near.end - 1).span())}));
   });
   advice_.advise(finding, actor, mode, earlier, now.clocks);
-}
-
-void RaceChecker::remember(const Current& now, History& history) const {
-  const Actor& actor = now.event.actor;
-  const Operand& operand = *now.touch.operand;
-  const Footprint::CubeOrder& cube = now.event.footprint.cube;
-  SeriesIndex& index = history.of(operand.mode);
-  history.anyCached |= operand.cached;
-  const bool mayBePolled =
-      scene_->program.polls() && operand.mode != Mode::Read && operand.start.space == Space::GM;
-  const auto extend = [&](Series& open) {
-    return open.actor.stack == actor.stack && open.mode == operand.mode && open.cube == cube &&
-           sameAtomic(open.atomic, operand.atomic) && open.extend(actor, now.touch.region);
-  };
-  if (!mayBePolled && index.anyRecent(extend)) return;
-  Series& series = index.emplace(actor, operand, cube, now.touch.region);
-  if (!mayBePolled) return;
-  // Seeing a scalar store proves the earlier ones complete; a copy may overtake those before it.
-  const u32 queue = actor.queue();
-  series.publication =
-      std::make_shared<Publication>(actor.pipe == Pipe::S ? now.clocks.done(queue) : now.clocks.known(queue));
 }
 
 }  // namespace npusan

@@ -24,8 +24,25 @@ class RaceChecker {
   // The end of a launch orders everything in it before whatever follows.
   ~RaceChecker();
 
+  // One access of an instruction.
+  struct Current {
+    const Actor& actor;
+    const Touch& touch;
+    Footprint::CubeOrder cube;
+    CoreClocks& clocks;
+    const CoreRaceState& state;
+  };
+
   // May add to `clocks`: auto-sync and polling both order things that the program does not spell out.
   void check(const MemoryEvent& event, CoreClocks& clocks, CoreRaceState& state);
+  [[gnu::always_inline]] void check(const Current& now) {
+    const Operand& operand = *now.touch.operand;
+    if (operand.role == Role::Values || operand.start.space == Space::Stack) return;
+    History* history = now.touch.buffer->history.get();
+    if (history == nullptr || now.actor.traits.polls || (operand.cached && caches_.anyStaleLines()) ||
+        !history->addIfClear(now.actor, Manner(operand, now.cube), now.touch.region))
+      checkAgainstHistory(now);
+  }
 
   // A library has said that its cores pass messages at this address, and its marks order them.
   void noteMailbox(i64 address) { caches_.noteMailbox(address); }
@@ -37,20 +54,14 @@ class RaceChecker {
   CacheChecker& caches() { return caches_; }
 
  private:
-  struct Current {
-    const MemoryEvent& event;
-    const Touch& touch;
-    CoreClocks& clocks;
-    const CoreRaceState& state;
-  };
-
-  History& historyOf(Buffer& buffer);
+  void beginHistory(Buffer& buffer);
+  void checkAgainstHistory(const Current& now);
+  static void publish(const Current& now, History& history);
   void observe(const Current& now, History& history);
   void compare(const Current& now, const Series& earlier);
   bool orderedByHardware(const Current& now, const Series& earlier, Range bytes) const;
   bool orderedByAutoSync(const Actor& actor, const Actor& earlier) const;
   void report(const Current& now, const Series& earlier, Range bytes);
-  void remember(const Current& now, History& history) const;
 
   const Scene* scene_;
   RaceAdvice advice_;

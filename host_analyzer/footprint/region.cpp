@@ -56,10 +56,13 @@ i64 Region::runCount() const {
 
 Region Region::repeated(Dim dim) const {
   if (dim.count == 1) return *this;
+  if (dense()) return {span_.begin, length_, {dim}};
   std::array<Dim, kMaxRank> all = dims_;
   all.at(rank_) = dim;
   return {span_.begin, length_, std::span(all.data(), rank_ + 1)};
 }
+
+bool Region::sameDims(const Region& other) const { return std::ranges::equal(dims(), other.dims()); }
 
 Region Region::withoutOuter() const {
   Region inner = *this;

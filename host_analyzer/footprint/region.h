@@ -70,17 +70,18 @@ class Region {
   // At most kFar.
   i64 runCount() const;
 
-  bool sameShape(const Region& other) const {
-    return length_ == other.length_ && std::ranges::equal(dims(), other.dims());
+  [[gnu::always_inline]] bool sameShape(const Region& other) const {
+    return length_ == other.length_ && rank_ == other.rank_ && (dense() || sameDims(other));
   }
   // May say no for a region that is covered only in a way that is hard to see.
-  bool covers(const Region& other) const {
+  [[gnu::always_inline]] bool covers(const Region& other) const {
     return dense() ? span_.contains(other.span_) : span_ == other.span_ && sameShape(other);
   }
 
+  void shift(i64 bytes) { span_ = {span_.begin + bytes, span_.end + bytes}; }
   Region shifted(i64 bytes) const {
     Region moved = *this;
-    moved.span_ = {span_.begin + bytes, span_.end + bytes};
+    moved.shift(bytes);
     return moved;
   }
   // Needs a rank below kMaxRank.
@@ -92,7 +93,13 @@ class Region {
   // Runs come in no set order, and may overlap.
   template <class Visitor>
   void forEachRun(Visitor&& visit) const {
-    if (!empty()) visitRuns(span_.begin, rank_, visit);
+    if (!empty()) visitRuns(span_.begin, rank_, 0, visit);
+  }
+  // Calls `visit(run, copies)` for each row along the innermost dimension. Needs a region that is not dense.
+  template <class Visitor>
+  void forEachRow(Visitor&& visit) const {
+    const auto visitRow = [&](Range run) { visit(run, dims_[0]); };
+    visitRuns(span_.begin, rank_, 1, visitRow);
   }
 
   // Calls `visit` with regions that together hold exactly the bytes inside `bounds`.
@@ -118,20 +125,22 @@ class Region {
 
  private:
   const Dim& outer() const { return dims_[rank_ - 1]; }
+  bool sameDims(const Region& other) const;
   Region withoutOuter() const;
   // The copies along the outer dimension that end after `range.begin` and begin before `range.end`.
   Range indicesMeeting(Range range) const;
   void mergeDims();
 
+  // Takes only the first copy along the `skipped` innermost dimensions.
   template <class Visitor>
-  void visitRuns(i64 begin, u32 rank, Visitor& visit) const {
-    if (rank == 0) return visit(Range{begin, begin + length_});
+  void visitRuns(i64 begin, u32 rank, u32 skipped, Visitor& visit) const {
+    if (rank == skipped) return visit(Range{begin, begin + length_});
     const Dim& dim = dims_[rank - 1];
     for (i64 i = 0; i < dim.count; ++i, begin += dim.pitch) {
-      if (rank == 1) {
+      if (rank == skipped + 1) {
         visit(Range{begin, begin + length_});
       } else {
-        visitRuns(begin, rank - 1, visit);
+        visitRuns(begin, rank - 1, skipped, visit);
       }
     }
   }

@@ -1,6 +1,8 @@
 // One execution of one instruction.
 #pragma once
 
+#include <bit>
+
 #include "host_analyzer/replay/stacks.h"
 #include "recorder/records/sync.h"
 #include "recorder/site_table.h"
@@ -26,6 +28,10 @@ struct Actor {
   SiteTraits traits;
 
   u32 queue() const { return queueOf(pipe); }
+  bool sameInstruction(const Actor& other) const {
+    return stack == other.stack && opcode == other.opcode && pipe == other.pipe &&
+           std::bit_cast<u32>(traits) == std::bit_cast<u32>(other.traits);
+  }
   Moment moment() const { return {core, queue(), epoch}; }
 };
 

@@ -16,12 +16,26 @@ SharedEpochs SharedEpochs::with(u32 core, const CoreEpochs& epochs) const {
   return result;
 }
 
+bool SharedEpochs::includes(const Rows& rows, const Rows& others) {
+  if (rows.size() < others.size()) return false;
+  auto row = rows.begin();
+  for (const auto& [core, epochs] : others) {
+    while (row != rows.end() && row->first < core) ++row;
+    if (row == rows.end() || row->first != core) return false;
+    CoreEpochs joined = row->second;
+    raise(joined, epochs);
+    if (joined != (row++)->second) return false;
+  }
+  return true;
+}
+
 // If one side already knows everything, the result shares its rows, and later joins are free.
 void SharedEpochs::merge(const SharedEpochs& other) {
-  if (!rows_) {
+  if (!rows_ || includes(*other.rows_, *rows_)) {
     rows_ = other.rows_;
     return;
   }
+  if (includes(*rows_, *other.rows_)) return;
   Rows merged;
   merged.reserve(std::max(rows_->size(), other.rows_->size()) + 1);
   auto theirs = other.rows_->begin();
@@ -32,11 +46,7 @@ void SharedEpochs::merge(const SharedEpochs& other) {
       raise(merged.back().second, (theirs++)->second);
   }
   merged.insert(merged.end(), theirs, other.rows_->end());
-  if (merged == *other.rows_) {
-    rows_ = other.rows_;
-  } else if (merged != *rows_) {
-    rows_ = std::make_shared<const Rows>(std::move(merged));
-  }
+  rows_ = std::make_shared<const Rows>(std::move(merged));
 }
 
 }  // namespace npusan

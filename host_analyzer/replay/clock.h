@@ -15,8 +15,11 @@ namespace npusan {
 constexpr u32 kIssueSlot = kQueues;
 using CoreEpochs = std::array<Epoch, kQueues + 1>;
 
-inline void raise(CoreEpochs& epochs, const CoreEpochs& other) {
-  for (size_t i = 0; i < epochs.size(); ++i) epochs[i] = std::max(epochs[i], other[i]);
+// One vector instruction.
+[[gnu::always_inline]] inline void raise(CoreEpochs& epochs, const CoreEpochs& other) {
+  using Lanes __attribute__((ext_vector_type(kQueues + 1))) = Epoch;
+  epochs = __builtin_bit_cast(CoreEpochs, __builtin_elementwise_max(__builtin_bit_cast(Lanes, epochs),
+                                                                    __builtin_bit_cast(Lanes, other)));
 }
 
 // Epochs of several cores. Immutable and shared, because it changes only when cores synchronise.
@@ -27,6 +30,8 @@ class SharedEpochs {
   const CoreEpochs& of(u32 core) const;
   SharedEpochs with(u32 core, const CoreEpochs& epochs) const;
 
+  bool sharesRowsWith(const SharedEpochs& other) const { return rows_ == other.rows_; }
+
   void join(const SharedEpochs& other) {
     if (other.rows_ && other.rows_ != rows_) merge(other);
   }
@@ -34,6 +39,7 @@ class SharedEpochs {
  private:
   using Rows = std::vector<std::pair<u32, CoreEpochs>>;  // by core
 
+  static bool includes(const Rows& rows, const Rows& others);
   void merge(const SharedEpochs& other);
 
   std::shared_ptr<const Rows> rows_;
@@ -95,7 +101,7 @@ class CoreClocks {
   Clock& known(u32 queue) { return known_[queue]; }
 
   // Whatever issue had waited for precedes what it issued.
-  void start(const Actor& actor, const Clock& whenIssued) {
+  [[gnu::always_inline]] void start(const Actor& actor, const Clock& whenIssued) {
     const u32 queue = actor.queue();
     if (queue == kScalar) {
       known_[kScalar].own[kIssueSlot] = actor.epoch;
@@ -107,13 +113,20 @@ class CoreClocks {
 
   // What is complete once the queue has finished all that it has received.
   Clock done(u32 queue) const {
-    Clock clock = known_[queue];
-    clock.own[queue] = received_[queue];
+    Clock clock;
+    copyDone(queue, clock);
     return clock;
+  }
+  [[gnu::always_inline]] void copyDone(u32 queue, Clock& clock) const {
+    clock = known_[queue];
+    clock.own[queue] = received_[queue];
   }
 
   // The effect of a flag pair, or with one queue that of its barrier.
-  void order(u32 from, u32 to) { known_[to].join(done(from)); }
+  void order(u32 from, u32 to) {
+    known_[to].join(known_[from]);
+    known_[to].own[from] = std::max(known_[to].own[from], received_[from]);
+  }
 
   // PIPE_ALL.
   void drain() {

@@ -14,6 +14,7 @@ CoreReplay::CoreReplay(LaunchState& launch, u32 core)
     : launch_(&launch),
       scene_(&launch.scene),
       kind_(scene_->shape.kindOf(core)),
+      unit_(Units::of(scene_->soc.chip, kind_)),
       clocks_(core),
       flags_(*scene_, clocks_) {
   current_.actor.core = core;
@@ -38,35 +39,73 @@ void CoreReplay::resume() {
 }
 
 void CoreReplay::replay(std::string_view& records) {
-  Actor& actor = current_.actor;
-  for (RecordHead head{}; !records.empty() && !stalled();) {
+  std::string_view rest = records;
+  while (!rest.empty() && !stalled()) {
     ++scene_->verdict.records;
-    if (!decodeRecord(records, head, current_.record)) {
-      scene_->verdict.noteGap("some records are of a kind that this version of npusan does not know");
-      launch_->init.giveUp();
-      continue;
+    // The commonest records are so small that finding their code would cost more than running it.
+    switch (const RawRecord raw = RawRecord::takeFrom(rest); raw.tag) {
+      case SetFlag::kTag: replayAs<SetFlag>(raw); break;
+      case WaitFlag::kTag: replayAs<WaitFlag>(raw); break;
+      case Barrier::kTag: replayAs<Barrier>(raw); break;
+      case ScalarAccess::kTag: replayAs<ScalarAccess>(raw); break;
+      default: replayAny(raw);
     }
-    if (++actor.epoch == 0) throw MalformedData("a core has more than 2^32 records in one launch");
-    const InstructionInfo& instruction = scene_->program.instruction(head.opcode);
-    const Program::Site site = scene_->program.siteAt(head.pc);
-    actor.stack = calls_.empty() ? site.stack : scene_->verdict.stacks.concatenate(calls_.back(), site.stack);
-    actor.traits = site.traits;
-    actor.opcode = head.opcode;
-    actor.pipe = instruction.pipe;
-    if (!instruction.executed || !instruction.units.has(scene_->soc.chip, kind_))
-      checkAvailability(instruction);
-    std::visit([this](const auto& record) { submit(record); }, current_.record);
   }
+  records = rest;
 }
 
-void CoreReplay::checkAvailability(const InstructionInfo& instruction) {
+template <class Family>
+void CoreReplay::replayAs(const RawRecord& raw) {
+  RecordHead head{};
+  Family record{};
+  raw.decodeAs(head, record);
+  advance(head);
+  submit(record);
+}
+
+void CoreReplay::replayAny(const RawRecord& raw) {
+  if (InstructionCache::touchesMemory(raw.tag)) {
+    const MemoryInstruction& instruction = instructions_->decode(raw, scene_->soc.chip, current_.data);
+    advance(instruction.head);
+    return submit(instruction);
+  }
+  RecordHead head{};
+  Record record;
+  if (!raw.decode(head, record)) {
+    scene_->verdict.noteGap("some records are of a kind that this version of npusan does not know");
+    launch_->init.giveUp();
+    return;
+  }
+  advance(head, std::holds_alternative<Unmodelled>(record));
+  std::visit(
+      [this]<class Family>(const Family& fields) {
+        if constexpr (!TouchesMemory<Family>) submit(fields);
+      },
+      record);
+}
+
+// Makes the record with this head the current one.
+void CoreReplay::advance(const RecordHead& head, bool unmodelled) {
+  Actor& actor = current_.actor;
+  if (++actor.epoch == 0) throw MalformedData("a core has more than 2^32 records in one launch");
+  const InstructionInfo& instruction = scene_->program.instruction(head.opcode);
+  const Program::Site site = scene_->program.siteAt(head.pc);
+  actor.stack = calls_.empty() ? site.stack : scene_->verdict.stacks.concatenate(calls_.back(), site.stack);
+  actor.traits = site.traits;
+  actor.opcode = head.opcode;
+  actor.pipe = instruction.pipe;
+  current_.illegal = (instruction.units.mask & unit_.mask) == 0;
+  if (!instruction.executed || current_.illegal) [[unlikely]]
+    checkAvailability(instruction, unmodelled);
+}
+
+void CoreReplay::checkAvailability(const InstructionInfo& instruction, bool unmodelled) {
   const Actor& actor = current_.actor;
-  const bool unknown = std::holds_alternative<Unmodelled>(current_.record);
-  if (unknown) launch_->init.giveUp();
-  if (instruction.units.has(scene_->soc.chip, kind_)) {
+  if (unmodelled) launch_->init.giveUp();
+  if (!current_.illegal) {
     scene_->verdict.noteGap(fmt::format("{} at {} {}", instruction.name, lineOf(scene_->userFrameOf(actor)),
-                                        unknown ? "has no model, so it was neither run nor checked"
-                                                : "was checked, but its results are not modelled"));
+                                        unmodelled ? "has no model, so it was neither run nor checked"
+                                                   : "was checked, but its results are not modelled"));
     return;
   }
   scene_->report(Kind::InvalidOperand, actor, [&] {
@@ -81,28 +120,35 @@ void CoreReplay::checkAvailability(const InstructionInfo& instruction) {
 
 template <class Family>
 void CoreReplay::submit(const Family& record) {
+  constexpr bool kDescribed = std::is_same_v<Family, MemoryInstruction>;
   Actor& actor = current_.actor;
   actor.pipe = pipeOf(record, actor.pipe);
-  if constexpr (TouchesMemory<Family>) {
+  if constexpr (kDescribed || TouchesMemory<Family>) {
     if (!current_.tensors.empty() && !tensors_.insideCall(actor.stack)) current_.tensors.clear();
   } else if (launch_->lostRecords && !std::is_same_v<Family, OperandData>) {
     return;
   }
   if (!issue(record)) return;
-  const u32 queue = actor.queue();
   bool ran = false;
-  if (queued_ == 0 || (*queues_)[queue].empty()) {
+  if (queued_ == 0 || (*queues_)[actor.queue()].empty()) [[likely]] {
     clocks_.start(actor, clocks_.issue());
     ran = tryRun(current_, record);
   }
-  if (!ran) {
-    if (!queues_) queues_ = std::make_unique<std::array<std::deque<Queued>, kQueues>>();
-    (*queues_)[queue].push_back({current_, clocks_.issue()});
-    ++queued_;
-  } else if (queued_ > 0) {
-    pump();
+  if (ran) [[likely]] {
+    if (queued_ > 0) pump();
+  } else if constexpr (kDescribed) {
+    enqueue(record.record);
+  } else {
+    enqueue(record);
   }
   current_.data.clear();
+}
+
+void CoreReplay::enqueue(const Record& record) {
+  if (!queues_) queues_ = std::make_unique<std::array<std::deque<Queued>, kQueues>>();
+  current_.record = record;
+  (*queues_)[current_.actor.queue()].push_back({current_, clocks_.issue()});
+  ++queued_;
 }
 
 void CoreReplay::pump() {
@@ -222,23 +268,42 @@ bool CoreReplay::issue(const SoftSync& /*sync*/) {
 }
 
 template <class Family>
-bool CoreReplay::tryRun(const Operation& operation, const Family& record) {
-  if constexpr (TouchesMemory<Family>) {
-    const Actor& actor = operation.actor;
-    Footprint& footprint = launch_->memory.begin(operation);
-    describe(record, footprint);
-    if (!footprint.unknownOption.empty()) {
-      scene_->verdict.noteGap(fmt::format("{} at {} uses {}, which has no model",
-                                          scene_->instructionOf(actor), lineOf(scene_->userFrameOf(actor)),
-                                          footprint.unknownOption));
-    }
-    const bool illegal = !scene_->program.instruction(actor.opcode).units.has(scene_->soc.chip, kind_);
-    flags_.noteTouches(
-        launch_->memory.check(operation, illegal, launch_->lostRecords ? nullptr : &clocks_, raceState_));
-    const bool readsGm = !footprint.operands.empty() && footprint.operands[0].start.space == Space::GM;
-    if (readsGm && footprint.operands[0].mode == Mode::Read) lastGmRead_ = actor;
+bool CoreReplay::tryRun(const Operation& operation, const Family& /*record*/) {
+  if constexpr (TouchesMemory<Family>) describeAndRun(operation, operation.record);
+  return true;
+}
+
+bool CoreReplay::tryRun(const Operation& operation, const MemoryInstruction& instruction) {
+  run(operation, instruction.record, instruction.footprint);
+  return true;
+}
+
+bool CoreReplay::tryRun(const Operation& operation, const ScalarAccess& access) {
+  if (operation.illegal || launch_->lostRecords || flags_.anyArmed() ||
+      !launch_->memory.checkPlain(operation, access, clocks_, raceState_)) [[unlikely]] {
+    describeAndRun(operation, access);
+  } else if (access.address.space == Space::GM && operandOf(access).mode == Mode::Read) {
+    lastGmRead_ = operation.actor;
   }
   return true;
+}
+
+void CoreReplay::describeAndRun(const Operation& operation, const Record& record) {
+  launch_->footprint.reset(scene_->soc.chip, operation.data);
+  describeAny(record, launch_->footprint);
+  run(operation, record, launch_->footprint);
+}
+
+void CoreReplay::run(const Operation& operation, const Record& record, const Footprint& footprint) {
+  const Actor& actor = operation.actor;
+  if (!footprint.unknownOption.empty()) {
+    scene_->verdict.noteGap(fmt::format("{} at {} uses {}, which has no model", scene_->instructionOf(actor),
+                                        lineOf(scene_->userFrameOf(actor)), footprint.unknownOption));
+  }
+  flags_.noteTouches(launch_->memory.check(operation, record, footprint,
+                                           launch_->lostRecords ? nullptr : &clocks_, raceState_));
+  const bool readsGm = !footprint.operands.empty() && footprint.operands[0].start.space == Space::GM;
+  if (readsGm && footprint.operands[0].mode == Mode::Read) lastGmRead_ = actor;
 }
 
 bool CoreReplay::tryRun(const Operation& operation, const SetFlag& set) {

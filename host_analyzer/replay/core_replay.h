@@ -7,6 +7,7 @@
 #include "host_analyzer/checkers/state_leaks.h"
 #include "host_analyzer/replay/cross_core.h"
 #include "host_analyzer/replay/flags.h"
+#include "host_analyzer/replay/instruction_cache.h"
 #include "host_analyzer/replay/memory_checks.h"
 
 namespace npusan {
@@ -25,6 +26,7 @@ struct LaunchState {
   const AnalysisOptions& options;
   MemoryChecks memory;
   CrossCore crossCore;
+  Footprint footprint;       // of the instruction in hand, unless the cache has it
   bool lostRecords = false;  // from then on only the checks that need no history are made
   bool trapped = false;
 };
@@ -59,8 +61,12 @@ class CoreReplay {
  private:
   bool stalled() const { return queued_ > 0 && !(*queues_)[queueOf(Pipe::S)].empty(); }
   void replay(std::string_view& records);
+  template <class Family>
+  [[gnu::always_inline]] inline void replayAs(const RawRecord& raw);
+  void replayAny(const RawRecord& raw);
+  [[gnu::always_inline]] inline void advance(const RecordHead& head, bool unmodelled = false);
+  void checkAvailability(const InstructionInfo& instruction, bool unmodelled);
   void pump();
-  void checkAvailability(const InstructionInfo& instruction);
 
   // In program order. False if the record goes to no queue.
   template <class Family>
@@ -75,8 +81,8 @@ class CoreReplay {
   bool issue(const TensorOperand& tensor);
   bool issue(const TensorOrigin& origin);
   bool issue(const QueueEvent& event);
-  bool issue(const SetFlag& set);
-  bool issue(const WaitFlag& wait);
+  [[gnu::always_inline]] inline bool issue(const SetFlag& set);
+  [[gnu::always_inline]] inline bool issue(const WaitFlag& wait);
   bool issue(const Barrier& barrier);
   bool issue(const HardwareFlag& flag);
   bool issue(const BufferLock& lock);
@@ -85,8 +91,10 @@ class CoreReplay {
   // At the head of its queue. False if it has to wait.
   template <class Family>
   bool tryRun(const Operation& operation, const Family& record);
-  bool tryRun(const Operation& operation, const SetFlag& set);
-  bool tryRun(const Operation& operation, const WaitFlag& wait);
+  bool tryRun(const Operation& operation, const MemoryInstruction& instruction);
+  [[gnu::always_inline]] inline bool tryRun(const Operation& operation, const ScalarAccess& access);
+  [[gnu::always_inline]] inline bool tryRun(const Operation& operation, const SetFlag& set);
+  [[gnu::always_inline]] inline bool tryRun(const Operation& operation, const WaitFlag& wait);
   bool tryRun(const Operation& operation, const Barrier& barrier);
   bool tryRun(const Operation& operation, const HardwareFlag& flag);
   bool tryRun(const Operation& operation, const BufferLock& lock);
@@ -98,12 +106,18 @@ class CoreReplay {
   bool tryRun(const Operation& operation, const DataBarrier& barrier);
 
   template <class Family>
-  void submit(const Family& record);
+  [[gnu::always_inline]] inline void submit(const Family& record);
+  void enqueue(const Record& record);
+  void describeAndRun(const Operation& operation, const Record& record);
+  [[gnu::always_inline]] inline void run(const Operation& operation, const Record& record,
+                                         const Footprint& footprint);
   bool othersIdle() const;
 
   LaunchState* launch_;
   Scene* scene_;
+  InstructionCache* instructions_ = &InstructionCache::shared();
   CoreKind kind_;
+  Units unit_;
   CoreClocks clocks_;
   Flags flags_;
   CoreRaceState raceState_;

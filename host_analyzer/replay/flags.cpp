@@ -32,34 +32,19 @@ void Flags::checkPipes(const Actor& actor, Flag& state) {
                "use a pair of pipes that this core has, or a PIPE_ALL barrier");
 }
 
-void Flags::noteSet(const Actor& actor, FlagName name) {
+void Flags::checkSet(const Actor& actor, FlagName name) {
   Flag& state = flag(name);
   if (state.lastSet.epoch == 0) checkPipes(actor, state);
-  if (state.setLast) {
-    state.misused = true;
-    reportMisuse(actor, &state.lastSet,
-                 fmt::format("the flag from {} is set again with no wait in between", name.text()),
-                 "wait for the first set before the second, or give the second another event id");
-  }
-  state.setLast = true;
-  state.lastSet = actor;
+  if (!state.setLast) return;
+  state.misused = true;
+  reportMisuse(actor, &state.lastSet,
+               fmt::format("the flag from {} is set again with no wait in between", name.text()),
+               "wait for the first set before the second, or give the second another event id");
 }
 
-void Flags::set(const Actor& actor, FlagName name) {
-  flag(name).signals.push_back({clocks_->done(queueOf(name.from)), actor});
-}
-
-const Actor* Flags::tryWait(FlagName name) {
-  Flag& state = flag(name);
-  if (state.signals.empty()) return nullptr;
-  const Signal& signal = state.signals[state.consumed++];
-  clocks_->known(queueOf(name.to)).join(signal.done);
-  released_ = signal.setter;
-  if (state.consumed == state.signals.size()) {
-    state.signals.clear();
-    state.consumed = 0;
-  }
-  return &released_;
+void Flags::Flag::advance() {
+  oldest = std::move(later.front());
+  later.pop_front();
 }
 
 void Flags::fireArmed(const MemoryEvent& event) {
@@ -107,9 +92,9 @@ bool Flags::tryLock(const BufferLock& lock, u32 releasesBefore) {
 
 void Flags::finish() const {
   for (const Flag& state : flags_) {
-    if (state.signals.empty() || state.misused) continue;
+    if (state.pending == 0 || state.misused) continue;
     reportMisuse(
-        state.signals.back().setter, nullptr,
+        (state.later.empty() ? state.oldest : state.later.back()).setter, nullptr,
         fmt::format(
             "the flag from {} is still set when the kernel ends, and would release a wait in the next",
             state.name.text()),

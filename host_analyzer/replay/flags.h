@@ -1,6 +1,7 @@
 // The flags and buffer locks of one core. The k-th set of a flag releases its k-th wait.
 #pragma once
 
+#include <list>
 #include <map>
 
 #include "host_analyzer/checkers/scene.h"
@@ -23,17 +24,35 @@ class Flags {
   Flags(const Scene& scene, CoreClocks& clocks) : scene_(&scene), clocks_(&clocks) {}
 
   // In program order.
-  void noteSet(const Actor& actor, FlagName name);
+  [[gnu::always_inline]] void noteSet(const Actor& actor, FlagName name) {
+    Flag& state = flag(name);
+    if (state.setLast || state.lastSet.epoch == 0) checkSet(actor, name);
+    state.setLast = true;
+    state.lastSet = actor;
+  }
   void noteWait(FlagName name) { flag(name).setLast = false; }
 
   // In the order of their queues. A wait returns the set that released it, or null if it must go on waiting.
-  void set(const Actor& actor, FlagName name);
-  const Actor* tryWait(FlagName name);
+  [[gnu::always_inline]] void set(const Actor& actor, FlagName name) {
+    Flag& state = flag(name);
+    Signal& signal = state.pending++ == 0 ? state.oldest : state.later.emplace_back();
+    clocks_->copyDone(queueOf(name.from), signal.done);
+    signal.setter = actor;
+  }
+  [[gnu::always_inline]] const Actor* tryWait(FlagName name) {
+    Flag& state = flag(name);
+    if (state.pending == 0) return nullptr;
+    clocks_->known(queueOf(name.to)).join(state.oldest.done);
+    released_ = state.oldest.setter;
+    if (--state.pending > 0) state.advance();
+    return &released_;
+  }
 
   // A hardware set fires after the next instruction on its pipe that touches its buffer.
   void arm(const Actor& actor, const HardwareFlag& flag) { armed_.emplace_back(actor, flag); }
+  bool anyArmed() const { return !armed_.empty(); }
   void noteTouches(const MemoryEvent& event) {
-    if (!armed_.empty()) fireArmed(event);
+    if (anyArmed()) fireArmed(event);
   }
 
   // A blocking get_buf waits for the releases that were issued before it, whose number noteLock returns.
@@ -54,11 +73,15 @@ class Flags {
 
   struct Flag {
     FlagName name;
-    std::vector<Signal> signals;
-    size_t consumed = 0;
+    // The sets that no wait has taken. There is seldom more than one.
+    u32 pending = 0;
+    Signal oldest;
+    std::list<Signal> later;
     Actor lastSet;
     bool setLast = false;  // in program order
     bool misused = false;
+
+    void advance();
   };
 
   struct Lock {
@@ -68,11 +91,12 @@ class Flags {
     std::array<Clock, kQueues> released;  // by pipe
   };
 
-  Flag& flag(FlagName name) {
+  [[gnu::always_inline]] Flag& flag(FlagName name) {
     const u16 slot = slots_[name.index()];
     return slot != 0 ? flags_[slot - 1] : addFlag(name);
   }
   Flag& addFlag(FlagName name);
+  void checkSet(const Actor& actor, FlagName name);
   void checkPipes(const Actor& actor, Flag& state);
   void fireArmed(const MemoryEvent& event);
   void reportMisuse(const Actor& actor, const Actor* earlier, const std::string& message,

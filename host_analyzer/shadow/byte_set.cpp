@@ -1,90 +1,92 @@
 #include "host_analyzer/shadow/byte_set.h"
 
-#include <bit>
-
 namespace npusan {
-namespace {
 
-// The bits of word `index` that lie in `range`.
-u64 maskOf(Range range, i64 index) {
-  const Range inWord = range & Range{index * 64, index * 64 + 64};
-  return ~u64{0} >> (64 - inWord.size()) << (inWord.begin % 64);
+// `apply` changes a bitmap, and returns how many of its bytes have changed.
+template <class Change>
+void ByteSet::changePage(size_t page, bool member, Change apply) {
+  if (pages_[page] == uniform(member)) return;
+  if (pages_[page] < kFirstRagged) makeRagged(page);
+  Ragged& ragged = ragged_[pages_[page] - kFirstRagged];
+  const i64 gained = apply(ragged.bitmap) * (member ? 1 : -1);
+  ragged.members += gained;
+  members_ += gained;
+  if (ragged.members == (member ? sizeOfPage(page) : 0))
+    spare_.push_back(std::exchange(pages_[page], uniform(member)));
 }
 
-}  // namespace
-
 void ByteSet::change(Range range, bool member) {
+  const size_t page = pageOf(range.begin);
+  if (pages_.empty() || pages_[page] < kFirstRagged || pageOf(range.end - 1) != page)
+    return changeManyPages(range, member);
+  const i64 start = page * kPageBytes;
+  changePage(page, member, [=](PageBitmap& bitmap) {
+    return bitmap.assign({range.begin - start, range.end - start}, member);
+  });
+}
+
+[[gnu::noinline]] void ByteSet::changeManyPages(Range range, bool member) {
   if (range.size() == size_) {
     *this = ByteSet(size_, member);
     return;
   }
-  if (pages_.empty()) pages_.assign((size_ + kPageBytes - 1) / kPageBytes, full() ? kFullPage : kEmptyPage);
-  for (i64 at = range.begin; at < range.end;) {
-    const i64 page = at / kPageBytes;
-    const i64 end = std::min(range.end, (page + 1) * kPageBytes);
-    if (pages_[page] != (member ? kFullPage : kEmptyPage))
-      changePage(page, {at % kPageBytes, end - page * kPageBytes}, member);
-    at = end;
+  if (pages_.empty()) makePages();
+  for (size_t page = pageOf(range.begin); page <= pageOf(range.end - 1); ++page) {
+    const i64 start = page * kPageBytes;
+    const Range part = Range{range.begin - start, range.end - start} & Range{0, kPageBytes};
+    if (pages_[page] == uniform(!member) && part.size() == sizeOfPage(page)) {
+      pages_[page] = uniform(member);
+      members_ += member ? part.size() : -part.size();
+    } else {
+      changePage(page, member, [&](PageBitmap& bitmap) { return bitmap.assign(part, member); });
+    }
   }
 }
 
-void ByteSet::changePage(i64 page, Range range, bool member) {
-  if (pages_[page] < kFirstBitmap && range.size() == sizeOfPage(page)) {
-    pages_[page] = member ? kFullPage : kEmptyPage;
-    members_ += member ? range.size() : -range.size();
-    return;
-  }
-  Bitmap& bitmap = bitmapOf(page);
-  i64 changed = 0;
-  const auto assign = [&](i64 index, u64 mask) {
-    const u64 flipped = mask & (member ? ~bitmap.words[index] : bitmap.words[index]);
-    bitmap.words[index] ^= flipped;
-    changed += std::popcount(flipped);
-  };
-  const i64 first = range.begin / 64;
-  const i64 last = (range.end - 1) / 64;
-  assign(first, maskOf(range, first));
-  for (i64 index = first + 1; index < last; ++index) assign(index, ~u64{0});
-  if (last > first) assign(last, maskOf(range, last));
-  bitmap.members += member ? changed : -changed;
-  members_ += member ? changed : -changed;
-  if (bitmap.members == (member ? sizeOfPage(page) : 0)) {
-    spare_.push_back(pages_[page]);
-    pages_[page] = member ? kFullPage : kEmptyPage;
+void ByteSet::assignRuns(Range first, Dim copies, bool member) {
+  if (member ? full() : empty()) return;
+  if (pages_.empty()) makePages();
+  while (copies.count > 0) {
+    const size_t page = pageOf(first.begin);
+    const i64 start = page * kPageBytes;
+    const i64 room = start + kPageBytes - first.end;
+    const i64 taken = room < copies.pitch ? 1 : std::min(copies.count, room / copies.pitch + 1);
+    if (taken == 1) {
+      assign(first, member);
+    } else {
+      changePage(page, member, [&](PageBitmap& bitmap) {
+        return bitmap.assignRuns({first.begin - start, first.end - start}, {taken, copies.pitch}, member);
+      });
+    }
+    first = {first.begin + taken * copies.pitch, first.end + taken * copies.pitch};
+    copies.count -= taken;
   }
 }
 
-ByteSet::Bitmap& ByteSet::bitmapOf(i64 page) {
-  u32& state = pages_[page];
-  if (state >= kFirstBitmap) return *bitmaps_[state - kFirstBitmap];
+void ByteSet::makePages() { pages_.assign(pageOf(size_ - 1) + 1, uniform(full())); }
+
+void ByteSet::makeRagged(size_t page) {
   if (spare_.empty()) {
-    spare_.push_back(kFirstBitmap + bitmaps_.size());
-    bitmaps_.push_back(std::make_unique<Bitmap>());
+    spare_.push_back(kFirstRagged + ragged_.size());
+    ragged_.emplace_back();
   }
-  Bitmap& bitmap = *bitmaps_[spare_.back() - kFirstBitmap];
-  bitmap.words.fill(state == kFullPage ? ~u64{0} : 0);
-  bitmap.members = state == kFullPage ? sizeOfPage(page) : 0;
-  state = spare_.back();
+  const bool wasFull = std::exchange(pages_[page], spare_.back()) == kFullPage;
   spare_.pop_back();
-  return bitmap;
+  Ragged& ragged = ragged_[pages_[page] - kFirstRagged];
+  ragged.bitmap.reset(wasFull);
+  ragged.members = wasFull ? sizeOfPage(page) : 0;
 }
 
 i64 ByteSet::search(Range range, bool member) const {
-  for (i64 at = range.begin; at < range.end;) {
-    const i64 start = at / kPageBytes * kPageBytes;
-    const Range inPage{at - start, std::min(range.end - start, kPageBytes)};
-    const u32 state = pages_[at / kPageBytes];
-    if (state == (member ? kFullPage : kEmptyPage)) return at;
-    if (state >= kFirstBitmap) {
-      const auto& words = bitmaps_[state - kFirstBitmap]->words;
-      for (i64 index = inPage.begin / 64; index * 64 < inPage.end; ++index) {
-        const u64 candidates = member ? words[index] : ~words[index];
-        if (candidates == 0) continue;
-        if (const u64 hits = candidates & maskOf(inPage, index))
-          return start + index * 64 + std::countr_zero(hits);
-      }
-    }
-    at = start + inPage.end;
+  if (pages_.empty()) return range.begin;
+  for (size_t page = pageOf(range.begin); page <= pageOf(range.end - 1); ++page) {
+    if (pages_[page] == uniform(!member)) continue;
+    const i64 start = page * kPageBytes;
+    const Range part = Range{range.begin - start, range.end - start} & Range{0, kPageBytes};
+    const i64 found = pages_[page] < kFirstRagged
+                          ? part.begin
+                          : ragged_[pages_[page] - kFirstRagged].bitmap.find(part, member);
+    if (found < part.end) return start + found;
   }
   return range.end;
 }

@@ -2,11 +2,23 @@
 
 namespace npusan {
 
-bool Definedness::holds(const Region& region, bool defined) const {
-  if (region.dense()) return find(region.span(), defined) < region.span().end;
+bool Definedness::rowsHold(const Region& region, bool defined) const {
   bool found = false;
-  region.forEachRun([&](Range run) { found = found || find(run, defined) < run.end; });
+  region.forEachRow([&](Range run, Dim copies) {
+    // Where runs lie close together, it is quicker to look at the gaps as well.
+    const Range row{run.begin, run.end + (copies.count - 1) * copies.pitch};
+    if (found || (copies.pitch <= PageBitmap::kBytes && !holds(row, defined))) return;
+    for (; run.end <= row.end && !found; run = {run.begin + copies.pitch, run.end + copies.pitch})
+      found = holds(run, defined);
+  });
   return found;
+}
+
+void Definedness::defineRows(const Region& region) {
+  region.forEachRow([this](Range run, Dim copies) {
+    defined_.assignRuns({run.begin - base_, run.end - base_}, copies, true);
+  });
+  if (!taints_.empty()) region.forEachRun([this](Range run) { eraseTaints(run); });
 }
 
 void Definedness::undefine(Range range, OriginId origin) {

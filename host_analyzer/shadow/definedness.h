@@ -15,11 +15,14 @@ class Definedness {
  public:
   Definedness(Range bounds, bool defined) : base_(bounds.begin), defined_(bounds.size(), defined) {}
 
-  bool allDefined(const Region& region) const { return defined_.full() || !holds(region, false); }
+  [[gnu::always_inline]] bool allDefined(const Region& region) const {
+    return defined_.full() || !holds(region, false);
+  }
   bool anyDefined(const Region& region) const { return holds(region, true); }
 
-  void define(const Region& region) {
-    if (!defined_.full()) region.forEachRun([this](Range run) { assign(run, true); });
+  [[gnu::always_inline]] void define(const Region& region) {
+    if (defined_.full()) return;
+    region.dense() ? assign(region.span(), true) : defineRows(region);
   }
   void undefine(Range range, OriginId origin);
 
@@ -39,13 +42,20 @@ class Definedness {
     OriginId origin;
   };
 
-  i64 find(Range range, bool defined) const {
+  [[gnu::always_inline]] i64 find(Range range, bool defined) const {
     return base_ + defined_.find({range.begin - base_, range.end - base_}, defined);
   }
-  bool holds(const Region& region, bool defined) const;
-  void assign(Range range, bool defined) {
+  [[gnu::always_inline]] bool holds(Range range, bool defined) const {
+    return find(range, defined) < range.end;
+  }
+  [[gnu::always_inline]] bool holds(const Region& region, bool defined) const {
+    return region.dense() ? holds(region.span(), defined) : rowsHold(region, defined);
+  }
+  bool rowsHold(const Region& region, bool defined) const;
+  void defineRows(const Region& region);
+  [[gnu::always_inline]] void assign(Range range, bool defined) {
     defined_.assign({range.begin - base_, range.end - base_}, defined);
-    if (!taints_.empty()) eraseTaints(range);
+    if (!taints_.empty() && !range.empty()) eraseTaints(range);
   }
   void eraseTaints(Range range);
   // The start of an undefined range that has one origin.

@@ -115,5 +115,43 @@ TEST(Definedness, FollowsEveryByteAndItsOrigin) {
   }
 }
 
+// Whole blocks have bitmaps of their own, and evenly spaced runs are set a word at a time.
+TEST(Definedness, FollowsBlocksAndStridedRegions) {
+  constexpr i64 kSize = 70'003;
+  for (u32 seed = 0; seed < 150; ++seed) {
+    std::mt19937 random(seed);
+    const auto below = [&random](i64 limit) { return static_cast<i64>(random() % limit); };
+    const auto anyRegion = [&] {
+      const i64 unit = below(12) == 0 ? 1 : 32;
+      for (;;) {
+        const i64 pitch = unit * (below(2) == 0 ? i64{1} << below(11) : 1 + below(70));
+        const Region region(unit * below(kSize / unit), unit * (1 + below(pitch / unit)),
+                            {{1 + below(2 * kSize / pitch), pitch}, {1 + below(2), unit * below(900)}});
+        if (region.span().end <= kSize) return region;
+      }
+    };
+    Definedness shadow({0, kSize}, seed % 2 == 0);
+    std::string twin(kSize, seed % 2 == 0 ? 'd' : 'u');
+    for (int i = 0; i < 12; ++i) {
+      const Region changed = anyRegion();
+      const bool defines = below(3) != 0;
+      defines ? shadow.define(changed) : shadow.undefine(changed.span(), below(2));
+      (defines ? changed : Region(changed.span().begin, changed.span().size())).forEachRun([&](Range run) {
+        std::fill_n(&twin[run.begin], run.size(), defines ? 'd' : 'u');
+      });
+      std::string seen(kSize, 'd');
+      shadow.forEachUndefined({0, kSize}, [&](Range bytes, OriginId /*origin*/) {
+        std::fill_n(&seen[bytes.begin], bytes.size(), 'u');
+      });
+      ASSERT_TRUE(seen == twin) << "seed " << seed;
+      const Region asked = below(2) == 0 ? changed : anyRegion();
+      std::string states;
+      asked.forEachRun([&](Range run) { states.append(twin, run.begin, run.size()); });
+      ASSERT_EQ(shadow.allDefined(asked), states.find('u') == states.npos);
+      ASSERT_EQ(shadow.anyDefined(asked), states.find('d') != states.npos);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace npusan

@@ -6,14 +6,20 @@
 
 namespace npusan::test {
 
-// One launch, with one GM allocation and no initialisation check. An instruction's opcode is its pipe.
+// One launch, with one GM allocation that nothing has written. An instruction's opcode is its pipe.
 class SyntheticRun {
  public:
   static constexpr u64 kGm = u64{1} << 44U;
   static constexpr u64 kGmBytes = u64{1} << 20U;
 
-  explicit SyntheticRun(LaunchShape shape) : pending_(shape.cores()) {
-    options_.tools.reset(indexOf(Tool::initcheck));
+  static AnalysisOptions withoutInitcheck() {
+    AnalysisOptions options;
+    options.tools.reset(indexOf(Tool::initcheck));
+    return options;
+  }
+
+  explicit SyntheticRun(LaunchShape shape, AnalysisOptions options = withoutInitcheck())
+      : options_(options), pending_(shape.cores()) {
     ProcessBegin begin{"synthetic"};
     for (u32 pipe = 0; pipe < kEnumSize<Pipe>; ++pipe)
       begin.instructions.push_back({"op", static_cast<Pipe>(pipe), Units{0xFF}, true});

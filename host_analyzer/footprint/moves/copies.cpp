@@ -150,7 +150,14 @@ void describe(const BurstCopy& copy, Footprint& footprint) {
   const bool wideCount = footprint.chip == Chip::Ascend950 && copy.dst.space == copy.src.space;
   footprint.require(wideCount || fits(copy.bursts, 12), "at most 4095 bursts");
   requireLegal(copy.padding, copy.length, footprint);
-  transferOf(copy).describe(footprint);
+  if (copy.byteMode || copy.padding.mode != 0 || copy.length == 0)
+    return transferOf(copy).describe(footprint);
+  // Nearly every copy is this plain.
+  const i64 length = blocks(copy.length);
+  footprint.reads(copy.src).add(0, length, {{copy.bursts, length + blocks(copy.srcGap)}});
+  footprint.writes(copy.dst, 0, copy.atomic)
+      .add(0, length, {{copy.bursts, length + blocks(copy.dstGap)}})
+      ->owner = copy.dstOwner;
 }
 
 void trace(const BurstCopy& copy, Flow& flow) { transferOf(copy).trace(flow); }

@@ -64,7 +64,7 @@ target_compile_definitions(npusan-cc PRIVATE NPUSAN_CLANG="${LLVM_TOOLS_BINARY_D
 npusan_stage_headers(${HEADERS} driver/include emulator/include)
 add_dependencies(npusan-cc npusan_rt generate_prototypes)
 
-npusan_folder(emulator OBJECT USES plugin)
+npusan_folder(emulator OBJECT USES plugin nlohmann_json::nlohmann_json)
 target_include_directories(emulator PUBLIC emulator/include ${GENERATED})
 target_compile_definitions(emulator PRIVATE NPUSAN_PLATFORM_HEADER="emulator/platform.h")
 add_dependencies(emulator generate_hooks generate_probes generate_model)

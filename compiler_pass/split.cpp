@@ -8,6 +8,7 @@
 #include "compiler_pass/accesses.h"
 #include "compiler_pass/annotations.h"
 #include "compiler_pass/host_stacks.h"
+#include "compiler_pass/host_threads.h"
 #include "compiler_pass/launch_glue.h"
 #include "compiler_pass/library_calls.h"
 #include "recorder/records/sync.h"
@@ -147,7 +148,9 @@ void buildHostSide(Module& module, const Target& target, const Options& options,
     }
   }
   runPasses(module, GlobalDCEPass());
-  if (options.sanitize) recordHostStacks(module, options);
+  if (!options.sanitize) return;
+  recordHostStacks(module, options);
+  markHostSynchronisation(module);
 }
 
 void linkSides(Module& host, std::unique_ptr<Module> device) {

@@ -36,6 +36,12 @@ class GlobalMemory {
   // used again only after the whole arena has been gone through.
   std::optional<u64> allocate(u64 size);
 
+  // The same, over bytes that exist already.
+  std::optional<u64> map(u64 size, std::shared_ptr<u8> bytes);
+
+  // Moves the contents of a live allocation into other bytes.
+  void rehouse(u64 address, std::shared_ptr<u8> bytes);
+
   // False unless `address` is the start of a live allocation.
   bool release(u64 address);
 
@@ -60,7 +66,7 @@ class GlobalMemory {
 
   struct Allocation {
     Window window;
-    std::unique_ptr<u8, decltype(&std::free)> storage;
+    std::shared_ptr<u8> storage;
   };
 
   std::optional<u64> findSlots(u64 count);

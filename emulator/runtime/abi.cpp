@@ -2,8 +2,7 @@
 
 #include <array>
 
-#include "emulator/runtime/device.h"
-#include "emulator/runtime/graphs.h"
+#include "emulator/runtime/call.h"
 #include "emulator/runtime/relaunch.h"
 
 using namespace npusan;
@@ -56,6 +55,28 @@ void __npusan_host_call(u64 depth, u64 site) {
 
 void __npusan_host_return(u64 depth) { hostDepth = depth; }
 
+void __npusan_host_synchronise() { thisThread.maySynchronise = true; }
+
+u32 __npusan_host_enter_unseen() { return std::exchange(thisThread.inUnseenCode, true) ? 1 : 0; }
+
+void __npusan_host_leave_unseen(u32 wasUnseen) {
+  thisThread.inUnseenCode = wasUnseen != 0;
+  thisThread.maySynchronise = true;
+}
+
+// What comes before a thread's first function is its start, which is judged apart.
+u32 __npusan_host_enter_seen() {
+  HostThread& self = thisThread;
+  self.maySynchronise |= std::exchange(self.hasRunSeenCode, true) && self.inUnseenCode;
+  return std::exchange(self.inUnseenCode, false) ? 1 : 0;
+}
+
+void __npusan_host_leave_seen(u32 wasUnseen) { thisThread.inUnseenCode = wasUnseen != 0; }
+
+void __npusan_host_begin_start() { HostThreads::beginStart(); }
+
+void __npusan_host_finish_start(const pthread_t* child) { Device::lock()->threads().finishStart(*child); }
+
 void __npusan_stage_launch(const Kernel* kernel, const u8* arguments, u64 size) {
   if (staged.kernel != nullptr)
     Device::lock()->fail(std::string(staged.kernel->name) + " was called without <<<>>>, and did not run");
@@ -64,13 +85,14 @@ void __npusan_stage_launch(const Kernel* kernel, const u8* arguments, u64 size) 
 
 void __npusan_start_launch(u32 blocks, void* stream) {
   const Kernel* kernel = std::exchange(staged.kernel, nullptr);
-  if (kernel == nullptr) {
-    Device::lock()->fail("a function that is not __global__ was launched with <<<>>>");
-  } else {
-    submit(stream, kernel->name, [=, arguments = std::move(staged.arguments)] {
-      Device::lock()->launch(*kernel, arguments.data(), blocks, Device::streamId(stream));
-    });
-  }
+  if (kernel == nullptr)
+    return Device::lock()->fail("a function that is not __global__ was launched with <<<>>>");
+  Call call(kernel->name, Call::Queues{});
+  const Task task = taskThat([=, arguments = std::move(staged.arguments)](const Origin& origin) {
+    Device::lock()->launch(*kernel, arguments.data(), blocks, origin);
+  });
+  if (call.submit(stream, [task](Stream& /*stream*/) { return task; }) != ACL_SUCCESS)
+    call->fail(std::string(kernel->name) + " was launched on a stream that does not exist, and did not run");
 }
 
 MemInfo* __npusan_mem_info() { return current.rings != nullptr ? current.rings->memInfo() : nullptr; }

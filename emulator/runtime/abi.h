@@ -1,6 +1,8 @@
 // What code from npusan-cc calls, besides the intrinsics, their hooks and ACL.
 #pragma once
 
+#include <pthread.h>
+
 #include "plugin/mem_info.h"
 #include "plugin/print_operand.h"
 
@@ -31,6 +33,15 @@ void __npusan_register_core_variable(npusan::u8* address, npusan::u64 size);
 npusan::u64 __npusan_host_depth();
 void __npusan_host_call(npusan::u64 depth, npusan::u64 site);
 void __npusan_host_return(npusan::u64 depth);
+
+// The order among host threads: see host_threads.h.
+void __npusan_host_synchronise();
+npusan::u32 __npusan_host_enter_unseen();
+void __npusan_host_leave_unseen(npusan::u32 wasUnseen);
+npusan::u32 __npusan_host_enter_seen();
+void __npusan_host_leave_seen(npusan::u32 wasUnseen);
+void __npusan_host_begin_start();
+void __npusan_host_finish_start(const pthread_t* child);
 
 // A launch is a call of the kernel's stub, and then of the launch configuration.
 void __npusan_stage_launch(const npusan::model::Kernel* kernel, const npusan::u8* arguments,

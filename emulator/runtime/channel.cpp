@@ -9,7 +9,9 @@
 #include <cstring>
 #include <utility>
 
+#include "emulator/runtime/settings.h"
 #include "plugin/table/table.h"
+#include "recorder/names.h"
 
 namespace npusan::model {
 namespace {
@@ -20,9 +22,8 @@ namespace {
   _exit(3);
 }
 
-ProcessBegin describeProcess() {
-  ProcessBegin begin{program_invocation_name, {}};
-  begin.checksums = std::getenv(environment::kChecksums) != nullptr;
+ProcessBegin describeProcess(Level level) {
+  ProcessBegin begin{program_invocation_name, {}, level, !setting(environment::kChecksums).empty()};
   for (const table::Row& row : table::rows())
     begin.instructions.push_back({row.name, row.pipe, row.units, row.executed});
   return begin;
@@ -30,8 +31,10 @@ ProcessBegin describeProcess() {
 
 }  // namespace
 
-Channel::Channel() {
-  if (const char* path = std::getenv(environment::kSocket)) socketPath_ = path;
+Channel::Channel() : socketPath_(setting(environment::kSocket)) {
+  for (const Level level : {Level::api, Level::op, Level::task}) {
+    if (setting(environment::kLevel) == nameOf(level)) level_ = level;
+  }
 }
 
 u32 Channel::addSites(std::string_view table, u32 sites) {
@@ -48,7 +51,7 @@ void Channel::openInThisProcess() {
       failWithoutChecker();
     }
     process_ = getpid();
-    appendChunk(pending_, process_, describeProcess());
+    appendChunk(pending_, process_, describeProcess(level_));
   }
   for (; modulesSent_ < modules_.size(); ++modulesSent_)
     appendChunk(pending_, process_, modules_[modulesSent_]);

@@ -15,6 +15,8 @@ class Channel {
 
   bool connected() const { return !socketPath_.empty(); }
 
+  Level level() const { return level_; }
+
   // Returns the id of the module's first site.
   u32 addSites(std::string_view table, u32 sites);
 
@@ -47,6 +49,7 @@ class Channel {
   void openInThisProcess();
 
   std::string socketPath_;
+  Level level_ = Level::instruction;
   int socket_ = -1;
   u32 process_ = 0;
   std::string pending_;

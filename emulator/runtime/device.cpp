@@ -12,18 +12,13 @@ namespace {
 
 constexpr u64 kDefaultRingBytes = u64{64} << 10U;
 
-std::string_view setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 u64 ringBytes() {
-  const u64 chosen = std::strtoull(std::string(setting(environment::kRingSize)).c_str(), nullptr, 10);
-  return chosen == 0 ? kDefaultRingBytes : std::clamp(chosen, kMinRingBytes, kMaxRingBytes);
+  return static_cast<u64>(
+      std::clamp<double>(settingOr(environment::kRingSize, kDefaultRingBytes), kMinRingBytes, kMaxRingBytes));
 }
 
 // After the program's own destructors, which may still free memory.
-[[gnu::destructor]] void atExit() { Device::lock()->exit(); }
+[[gnu::destructor]] void atExit() { Device::exit(); }
 
 }  // namespace
 
@@ -32,10 +27,17 @@ Device::Device()
              [this](const CoreRecords& records) { channel_.post(records); }),
       chosenSoc_(findSoc(setting(environment::kSoc))),
       soc_(chosenSoc_.value_or(defaultSoc(Chip::Ascend910B))) {
-  pthread_atfork(nullptr, nullptr, [] {
-    instance().channel_.forgetParent();
-    instance().announcedImages_.clear();
-  });
+  pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
+                 [] { instance().forgetParent(); });
+}
+
+void Device::forgetParent() {
+  new (&mutex_) std::recursive_mutex;  // its owner is the parent's thread
+  channel_.forgetParent();
+  recording_.forgetParent();
+  streams_.forgetParent();
+  threads_.forgetParent();
+  announcedImages_.clear();
 }
 
 Device& Device::instance() {
@@ -43,16 +45,21 @@ Device& Device::instance() {
   return device;
 }
 
-void Device::launch(const Kernel& kernel, const void* arguments, u32 blocks, u32 stream) {
+void Device::launch(const Kernel& kernel, const void* arguments, u32 blocks, const Origin& origin) {
+  const Stream& stream = *origin.stream;
+  const auto refuse = [&](const std::string& cause) {
+    fail(cause);
+    setError(stream.device, ACL_ERROR_RT_AICORE_EXCEPTION);
+  };
   soc_ = chosenSoc_.value_or(defaultSoc(kernel.chip));
   if (soc_.chip != kernel.chip) {
-    fail(fmt::format("{} was compiled for {}, and cannot run on an {}", kernel.name,
-                     architectureOf(kernel.chip), soc_.name));
+    refuse(fmt::format("{} was compiled for {}, and cannot run on an {}", kernel.name,
+                       architectureOf(kernel.chip), soc_.name));
     return;
   }
   const LaunchShape shape{blocks, kernel.cubesPerBlock, kernel.vectorsPerBlock};
   if (!shape.valid()) {
-    fail(fmt::format(
+    refuse(fmt::format(
         "{} was launched on {} blocks of {} cube and {} vector cores, and did not run: the limits are 1 to "
         "{} blocks of at most 1 and 2",
         kernel.name, blocks, shape.cubesPerBlock, shape.vectorsPerBlock, LaunchShape::kMaxBlocks));
@@ -63,19 +70,25 @@ void Device::launch(const Kernel& kernel, const void* arguments, u32 blocks, u32
   };
   GmChecksums checksums(machine_.gm);
   LaunchPlan plan{soc_, shape, run, announceImage(kernel), kernel.autoSync};
-  if (std::getenv(environment::kChecksums) != nullptr) plan.checksums = &checksums;
-  channel_.send(
-      LaunchBegin{kernel.name, soc_, shape, stream, kernel.instrumented, kernel.autoSync, hostStack()});
+  if (wantsChecksums()) plan.checksums = &checksums;
+  recording_.post(Level::op, LaunchBegin{kernel.name, soc_, shape, stream.id, kernel.instrumented,
+                                         kernel.autoSync, origin.stack, stream.device});
+  channel_.flush();
+  const Recording::WriteWatch watch(recording_, Level::instruction);
   const CrashGuard guard([this] { rescueRecords(); });
   const Outcome outcome =
-      Launch(plan, machine_, kernel.instrumented && channel_.connected() ? &rings_ : nullptr).run();
-  channel_.send(LaunchEnd{outcome != Outcome::Finished});
-  if (plan.checksums != nullptr) channel_.send(checksums.finish(stream));
+      Launch(plan, machine_, kernel.instrumented && recording_.wants(Level::instruction) ? &rings_ : nullptr)
+          .run();
+  if (recording_.wants(Level::op)) channel_.send(LaunchEnd{outcome != Outcome::Finished});
+  if (plan.checksums != nullptr) channel_.send(checksums.finish(stream.id));
   if (outcome == Outcome::Finished) return;
-  outcome_ = outcome;
+  setError(stream.device,
+           outcome == Outcome::Trapped ? ACL_ERROR_RT_AICORE_EXCEPTION : ACL_ERROR_RT_AICORE_TIMEOUT);
+  const char* what = outcome == Outcome::Trapped ? "called trap()" : "deadlocked";
   if (!kernel.instrumented) {
-    fmt::print(stderr, "npusan: {} {}; compile it with --sanitizer to see where\n", kernel.name,
-               outcome == Outcome::Trapped ? "called trap()" : "deadlocked");
+    fmt::print(stderr, "npusan: {} {}; compile it with --sanitizer to see where\n", kernel.name, what);
+  } else if (!recording_.wants(Level::instruction)) {
+    fail(fmt::format("{} {} while its instructions were not being recorded", kernel.name, what));
   }
 }
 
@@ -85,17 +98,29 @@ PointerRange Device::announceImage(const Kernel& kernel) {
   const auto begin = std::bit_cast<u64>(object.dlfo_map_start);
   const PointerRange image{begin, std::bit_cast<u64>(object.dlfo_map_end) - begin};
   if (announcedImages_.insert(begin).second)
-    channel_.post(Allocate{image.begin, image.size, AllocationKind::Image, {}});
+    recording_.keep(Allocate{image.begin, image.size, AllocationKind::Image, {}});
   return image;
 }
 
 void Device::fail(const std::string& cause) {
-  outcome_ = Outcome::Trapped;
   if (channel_.connected()) {
     channel_.send(DeviceFailure{cause});
   } else {
     fmt::print(stderr, "npusan: {}\n", cause);
   }
+}
+
+void Device::reportStuck(const Origin& origin, Stuck stuck) {
+  stuck.call = origin.call;
+  stuck.stack = origin.stack;
+  if (origin.stream != nullptr) {
+    stuck.stream = origin.stream->id;
+    setError(origin.stream->device, ACL_ERROR_RT_WAIT_TIMEOUT);
+  }
+  if (!channel_.connected())
+    fmt::print(stderr, "npusan: {} would wait for ever, and is given up\n", origin.call);
+  recording_.postAlways(stuck);
+  channel_.flush();
 }
 
 // Only the core that was running has records in its ring.
@@ -105,8 +130,14 @@ void Device::rescueRecords() {
 }
 
 void Device::exit() {
-  rescueRecords();
-  channel_.close();
+  Locked device = lock();
+  // Unless it is a kernel that has called exit().
+  if (current.running == nullptr) {
+    device->streams_.finishAtExit(device.lock());
+    device->recording_.replayCache();
+  }
+  device->rescueRecords();
+  device->channel_.close();
 }
 
 }  // namespace npusan::model

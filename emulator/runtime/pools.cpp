@@ -13,7 +13,7 @@ namespace {
 
 void tell(PoolOp op, const void* pointer, u64 value = 0) {
   if (pointer != nullptr)
-    Device::lock()->channel().send(PoolChange{op, std::bit_cast<u64>(pointer), value, hostStack()});
+    Device::lock()->recording().keep(PoolChange{op, std::bit_cast<u64>(pointer), value, hostStack()});
 }
 
 const void* addressOf(const mstxMemRegionRef_t& region) {

@@ -141,7 +141,7 @@ void InitChecker::report(const Scene& scene, const Actor& actor, std::span<const
   for (const Touch& touch : operand) {
     const std::optional<Undefined> undefined = firstUndefined(*touch.buffer, touch.region);
     if (!undefined) continue;
-    const FindingKey key{Kind::UninitializedRead, actor.stack, origins_[undefined->origin].stack};
+    const FindingKey key{Kind::UninitializedRead, actor.stack, ledger_->origins[undefined->origin].stack};
     const auto [entry, added] = pendingByKey_.try_emplace(key, pending_.size());
     if (!added) {
       ++pending_[entry->second].second.count;
@@ -163,7 +163,7 @@ void InitChecker::report(const Scene& scene, const Actor& actor, std::span<const
 
 void InitChecker::commit() {
   for (auto& [key, finding] : pending_) {
-    if (racingReads_->contains(key.first) || racingReads_->contains(key.second)) continue;
+    if (ledger_->racingReads.contains(key.first) || ledger_->racingReads.contains(key.second)) continue;
     verdict_->add(key, [&] { return finding; }, finding.count);
   }
   discard();
@@ -178,7 +178,7 @@ void InitChecker::checkDownload(const Buffer& buffer, Range bytes, const Finding
   const std::optional<Undefined> undefined =
       trusted_ ? firstUndefined(buffer, Region(bytes.begin, bytes.size())) : std::nullopt;
   if (!undefined) return;
-  verdict_->add({Kind::UninitializedRead, site.stack, origins_[undefined->origin].stack}, [&] {
+  verdict_->add({Kind::UninitializedRead, site.stack, ledger_->origins[undefined->origin].stack}, [&] {
     Finding finding = describe(
         buffer, *undefined,
         fmt::format("{} gives the host {}", site.instruction, describeRange(Space::GM, undefined->bytes)),
@@ -186,6 +186,31 @@ void InitChecker::checkDownload(const Buffer& buffer, Range bytes, const Finding
     if (undefined->origin == kNeverWritten && !strict_) finding.severity = Severity::warning;
     return finding;
   });
+}
+
+bool InitChecker::checkSource(const Buffer& buffer, Range bytes, const FindingSite& site) {
+  const Region region(bytes.begin, bytes.size());
+  if (!trusted_ || buffer.values.allDefined(region) || (!strict_ && buffer.values.anyDefined(region)))
+    return true;
+  const std::optional<Undefined> undefined = firstUndefined(buffer, region);
+  if (!undefined) return false;
+  verdict_->add({Kind::UninitializedRead, site.stack, ledger_->origins[undefined->origin].stack}, [&] {
+    return describe(buffer, *undefined,
+                    fmt::format("{} reads {}", site.instruction, describeRange(Space::GM, undefined->bytes)),
+                    site);
+  });
+  return false;
+}
+
+std::vector<InitChecker::Undefined> InitChecker::undefinedParts(const Buffer& buffer, Range bytes,
+                                                                const FindingSite* reader) {
+  std::vector<Undefined> parts;
+  if (!trusted_) return parts;
+  buffer.values.forEachUndefined(bytes, [&](Range part, OriginId origin) {
+    parts.push_back({{part.begin - bytes.begin, part.end - bytes.begin},
+                     origin == kNeverWritten && reader != nullptr ? originAt(*reader) : origin});
+  });
+  return parts;
 }
 
 void InitChecker::copyOnDevice(Buffer& dst, i64 to, const Buffer& src, Range from) {
@@ -199,8 +224,8 @@ void InitChecker::copyOnDevice(Buffer& dst, i64 to, const Buffer& src, Range fro
 }
 
 OriginId InitChecker::originAt(const FindingSite& reader) {
-  const auto [entry, added] = originIds_.try_emplace(reader.stack, origins_.size());
-  if (added) origins_.push_back(reader);
+  const auto [entry, added] = ledger_->originIds.try_emplace(reader.stack, ledger_->origins.size());
+  if (added) ledger_->origins.push_back(reader);
   return entry->second;
 }
 
@@ -210,7 +235,7 @@ std::optional<InitChecker::Undefined> InitChecker::firstUndefined(const Buffer& 
   region.forEachRun([&](Range run) {
     if (first && first->origin != kNeverWritten) return;
     buffer.values.forEachUndefined(run, [&](Range bytes, OriginId origin) {
-      if (origin != kNeverWritten && racingReads_->contains(origins_[origin].stack)) return;
+      if (origin != kNeverWritten && ledger_->racingReads.contains(ledger_->origins[origin].stack)) return;
       if (!first || (first->origin == kNeverWritten && origin != kNeverWritten)) first = {bytes, origin};
     });
   });
@@ -223,7 +248,7 @@ Finding InitChecker::describe(const Buffer& buffer, const Undefined& undefined, 
   if (undefined.origin == kNeverWritten) {
     finding.message += ", which nothing has written";
   } else {
-    const FindingSite& origin = origins_[undefined.origin];
+    const FindingSite& origin = ledger_->origins[undefined.origin];
     finding.message += fmt::format(", which comes from uninitialised bytes that {} read", origin.instruction);
     finding.sites.push_back(origin);
   }

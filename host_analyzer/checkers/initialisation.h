@@ -7,11 +7,23 @@
 
 namespace npusan {
 
+// What the checkers of all processes share, as undefined bytes travel between them.
+struct InitLedger {
+  std::unordered_set<StackId> racingReads;
+  std::vector<FindingSite> origins{1};
+  std::unordered_map<StackId, OriginId> originIds;
+};
+
 // One for each process: undefined bytes outlive the launch that made them.
 class InitChecker {
  public:
-  InitChecker(Verdict& verdict, const std::unordered_set<StackId>& racingReads, bool strict)
-      : verdict_(&verdict), racingReads_(&racingReads), strict_(strict) {}
+  InitChecker(Verdict& verdict, InitLedger& ledger, bool strict)
+      : verdict_(&verdict), ledger_(&ledger), strict_(strict) {}
+
+  struct Undefined {
+    Range bytes;
+    OriginId origin;
+  };
 
   // A faulty instruction has been reported already, and what it writes counts as defined.
   void check(const Scene& scene, const MemoryEvent& event, const Record& record, bool faulty);
@@ -21,6 +33,10 @@ class InitChecker {
   void discard();
 
   void checkDownload(const Buffer& buffer, Range bytes, const FindingSite& site);
+  // For the source of a collective. False after a finding, and then what it yields counts as defined.
+  bool checkSource(const Buffer& buffer, Range bytes, const FindingSite& site);
+  // Counted from the start of `bytes`. Those that nothing has written get `reader`, if any, as their origin.
+  std::vector<Undefined> undefinedParts(const Buffer& buffer, Range bytes, const FindingSite* reader);
   static void copyOnDevice(Buffer& dst, i64 to, const Buffer& src, Range from);
 
   // After writes that went unrecorded, any byte may be defined.
@@ -31,11 +47,6 @@ class InitChecker {
  private:
   class Tracer;
 
-  struct Undefined {
-    Range bytes;
-    OriginId origin;
-  };
-
   void checkUndefined(const Scene& scene, const MemoryEvent& event, const Record& record, bool faulty);
   void report(const Scene& scene, const Actor& actor, std::span<const Touch> operand, bool wholly);
   OriginId originAt(const FindingSite& reader);
@@ -45,11 +56,9 @@ class InitChecker {
                    FindingSite site) const;
 
   Verdict* verdict_;
-  const std::unordered_set<StackId>* racingReads_;
+  InitLedger* ledger_;
   bool strict_;
   bool trusted_ = true;
-  std::vector<FindingSite> origins_{1};
-  std::unordered_map<StackId, OriginId> originIds_;
   std::vector<std::pair<FindingKey, Finding>> pending_;
   std::map<FindingKey, size_t> pendingByKey_;
 };

@@ -1,6 +1,7 @@
 // `npusan run` and `npusan check`: the same analysis, on live records or on dumps.
 #include "host_analyzer/cli/child_run.h"
 #include "host_analyzer/cli/dump_copy.h"
+#include "host_analyzer/cli/joined_dumps.h"
 #include "host_analyzer/cli/processes.h"
 #include "host_analyzer/cli/progress.h"
 #include "host_analyzer/cli/reports.h"
@@ -36,13 +37,18 @@ class Check {
   bool readsRecordsAgain() const { return options_->redundantSync || reports_.drawsRaces(); }
 
   void replayRun(const RunPlan& plan, const Supervision& supervision, DumpCopy& copy) {
-    const auto source = [&](const auto& consume) {
-      return runAndCollect(plan, supervision, verdict_, [&](const Chunk& chunk) {
-        copy.write(chunk);
-        consume(chunk);
-      });
-    };
-    replay(source, verdict_, options_->analysis);
+    replayWhileAble(verdict_, [&] {
+      RunReplay run(verdict_, options_->analysis);
+      try {
+        run.finish(runAndCollect(plan, supervision, verdict_, [&](const Chunk& chunk) {
+          copy.write(chunk);
+          if (!goOn()) throw Interruption();
+          run.consume(chunk);
+        }));
+      } catch (const Interruption&) {
+        run.finish(kInterrupted);
+      }
+    });
   }
   void replayDumps(const std::vector<std::string>& dumps) {
     replayDumps(dumps, verdict_, options_->analysis);
@@ -64,29 +70,23 @@ class Check {
   }
 
  private:
-  // `source` passes the chunks of one run to its argument, and returns their damage.
-  template <class Source>
-  void replay(Source source, Verdict& verdict, const AnalysisOptions& analysis) {
-    verdict.beginRun();
+  template <class Replay>
+  static void replayWhileAble(Verdict& verdict, Replay replay) {
     try {
-      RunReplay run(verdict, analysis);
-      try {
-        run.finish(source([&](const Chunk& chunk) {
-          if (interrupted != 0) throw Interruption();
-          run.consume(chunk);
-          progress_.tick(verdict_);
-        }));
-      } catch (const Interruption&) {
-        run.finish("npusan was interrupted; only what came before was checked");
-      }
+      replay();
     } catch (const std::bad_alloc&) {
       verdict.noteGap("npusan ran out of memory; only what came before was checked");
     }
   }
 
+  bool goOn() {
+    progress_.tick(verdict_);
+    return interrupted == 0;
+  }
+
   void replayDumps(const std::vector<std::string>& dumps, Verdict& verdict, const AnalysisOptions& analysis) {
-    for (const std::string& dump : dumps)
-      replay([&dump](const auto& consume) { return readDump(dump, consume); }, verdict, analysis);
+    replayWhileAble(verdict,
+                    [&] { npusan::replayDumps(dumps, verdict, analysis, [this] { return goOn(); }); });
   }
 
   // Costs one replay for each barrier and flag pair in the source.
@@ -134,9 +134,14 @@ ExitStatus runCommand(const RunOptions& run, const CheckOptions& options) {
   const Supervision supervision;
   Check check(options, {run.dump}, stderr);
   DumpCopy copy(run.dump, check.readsRecordsAgain());
-  std::map<std::string, std::string> settings = {{environment::kSoc, run.soc},
-                                                 {environment::kRingSize, std::to_string(run.ringBytes)},
-                                                 {environment::kOnFull, run.onFull}};
+  std::map<std::string, std::string> settings = {
+      {environment::kSoc, run.soc},
+      {environment::kRingSize, std::to_string(run.ringBytes)},
+      {environment::kOnFull, run.onFull},
+      {environment::kLevel, run.level},
+      {environment::kRecordFromStart, run.recordFromStart ? "yes" : "no"},
+      {environment::kDevices, std::to_string(run.devices)},
+      {environment::kIdleLimit, std::to_string(run.idleSeconds)}};
   if (!run.schedule.empty()) settings[environment::kSchedule] = run.schedule;
   if (run.checksums) settings[environment::kChecksums] = "yes";
   check.replayRun({run.command, settings, run.timeoutSeconds}, supervision, copy);

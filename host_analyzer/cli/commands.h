@@ -30,8 +30,12 @@ struct RunOptions {
   u64 ringBytes = 0;  // 0 leaves it to the runtime
   std::string onFull = "wait";
   double timeoutSeconds = 0;  // 0 for none
-  std::string schedule;  // empty leaves it to a checker around this one
+  std::string schedule;       // empty leaves it to a checker around this one
   bool checksums = false;
+  std::string level = "instruction";
+  bool recordFromStart = true;
+  u32 devices = 0;         // 0 leaves it to the runtime
+  double idleSeconds = 0;  // the same
 };
 
 ExitStatus runCommand(const RunOptions& run, const CheckOptions& options);

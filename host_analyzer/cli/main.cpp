@@ -159,6 +159,18 @@ void addRunOptions(CLI::App& command, RunOptions& run) {
       ->check(CLI::Range(kMinRingBytes, kMaxRingBytes));
   oneOf(command.add_option("--on-full", run.onFull, "What a core does when its ring is full. Default: wait"),
         "wait|drop");
+  oneOf(command.add_option("--level", run.level, "How much is recorded. Default: instruction"),
+        "api|op|task|instruction");
+  command.add_flag("--record-from-start", run.recordFromStart,
+                   "With no, recording waits for npusanStartRecording. Default: yes");
+  command.add_option("--devices", run.devices, "How many devices the program is told of. Default: 8")
+      ->type_name("N")
+      ->check(CLI::Range(1, 256).description(""));
+  command
+      .add_option("--idle-limit", run.idleSeconds,
+                  "Give up a wait for a rank or notify when all have been idle this long. Default: 8")
+      ->type_name("SECONDS")
+      ->check(CLI::PositiveNumber.description(""));
   command.add_option("--schedule", run.schedule, "When asynchronous work takes effect. Default: eager")
       ->type_name("eager|late|late:FILE:LINE|seed:N")
       ->check([](const std::string& name) {

@@ -28,8 +28,7 @@ constexpr NeedlessOption kNeedlessOptions[] = {
      "memcheck always checks device allocations; --leak-check adds leaks"},
     {"--check-cann-heap", NeedlessOption::Value::Switch,
      "npusan takes the place of CANN's runtime, and memcheck always checks calls to it"},
-    {"--check-cross-npu-races", NeedlessOption::Value::Switch,
-     "the model has one device, so races between devices can be neither run nor checked"},
+    {"--check-cross-npu-races", NeedlessOption::Value::Switch, "racecheck always checks between devices"},
 };
 
 }  // namespace npusan

@@ -171,7 +171,6 @@ class DeviceTrack : public Track {
     const auto verdict = std::make_shared<Verdict>(*stacks_);
     // Else a finding would show only the first launch in which it occurs.
     if (launch) verdict->selection.launches = {*launch};
-    verdict->beginRun();
     const AnalysisOptions options;
     RunReplay run(*verdict, options);
     run.finish(readDump(dump, [&run](const Chunk& chunk) { run.consume(chunk); }));

@@ -16,6 +16,9 @@ class LaunchReplay {
   void finish(const LaunchEnd& end);
   void conclude();
 
+  // After finish(). The caller takes or resets the history of each.
+  std::vector<Buffer*> takeTouchedAllocations() { return state_.memory.races().takeTouchedAllocations(); }
+
   const std::string& kernel() const { return state_.scene.kernel; }
 
  private:

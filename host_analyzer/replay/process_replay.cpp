@@ -3,159 +3,148 @@
 namespace npusan {
 namespace {
 
-Region regionOf(u64 address, u64 size) {
-  return {static_cast<i64>(address), static_cast<i64>(std::min<u64>(size, Region::kFar))};
-}
+bool below(Level level, Level needed) { return level != Level::unstated && level < needed; }
 
 }  // namespace
 
-ProcessReplay::ProcessReplay(ProcessBegin begin, Verdict& verdict, const AnalysisOptions& options)
-    : verdict_(&verdict),
+ProcessReplay::ProcessReplay(const ProcessBegin& begin, Job& job, const AnalysisOptions& options)
+    : job_(&job),
       options_(&options),
-      program_(std::move(begin), verdict.stacks),
-      pools_(verdict, allocations_),
-      init_(verdict, racingReads_, options.strictInit) {
-  if (!options.has(Tool::initcheck)) init_.giveUp();
+      recordsInstructions_(!below(begin.level, Level::instruction)),
+      checksInit_(options.has(Tool::initcheck) && !below(begin.level, Level::task)),
+      program_(begin, job.verdict.stacks),
+      init_(job.verdict, job.ledger, options.strictInit) {
+  if (!checksInit_) init_.giveUp();
+  if (begin.level < Level::task) races_.giveUp();
+  if (recordsInstructions_) return;
+  lifetimes_.noteUnseenAccesses();
+  job.verdict.noteGap(
+      fmt::format("the run was recorded with --level {}, so {} not checked", nameOf(begin.level),
+                  begin.level == Level::task ? "what its kernels do was"
+                                             : "its kernels and the order of its tasks were"));
 }
 
-void ProcessReplay::on(const Allocate& allocate) {
-  requireNoLaunch();
-  if (allocate.size == 0 || allocate.size > Allocate::kMaxSize || allocate.address >= u64{Region::kFar}) {
-    throw MalformedData("an allocation is empty or over the limit of 64 GiB");
-  }
-  const bool image = allocate.kind == AllocationKind::Image;
-  Buffer& buffer = allocations_.add(regionOf(allocate.address, allocate.size).span(), image);
-  buffer.image = image;
-  buffer.allocatedAt = program_.stackOf(allocate.stack);
-  if (options_->unusedMemory && !image) {
-    buffer.used = std::make_unique<ByteSet>(buffer.bounds.size(), false);
-    allocations_.watch();
-  }
+bool ProcessReplay::ready(const Message& message) const {
+  if (const auto* edge = std::get_if<OrderEdge>(&message)) return order_.canApply(*edge);
+  const auto* task = std::get_if<TaskRecord>(&message);
+  return task == nullptr || !task->waits() || order_.canAwait(task->notify);
 }
 
-void ProcessReplay::on(const Free& free) {
-  requireNoLaunch();
-  const i64 address = regionOf(free.address, 1).span().begin;
-  const StackId stack = program_.stackOf(free.stack);
-  Buffer* buffer = allocations_.near(address);
-  if (buffer != nullptr && (buffer->image || !buffer->bounds.contains(address))) buffer = nullptr;
-  if (buffer != nullptr && buffer->bounds.begin == address && !buffer->freed) {
-    retire(*buffer, false);
-    buffer->freed = true;
-    buffer->freedAt = stack;
-    buffer->values = Definedness(buffer->bounds, true);
-    return;
-  }
-  verdict_->add({Kind::InvalidFree, stack}, [&] {
-    Finding finding{Kind::InvalidFree,
-                    fmt::format("aclrtFree is given {:#x}, which ", free.address),
-                    {hostSite("free", "aclrtFree", stack)}};
-    if (buffer == nullptr) {
-      finding.message += "aclrtMalloc did not return";
-      return finding;
-    }
-    finding.message += buffer->freed ? "has been freed already"
-                                     : fmt::format("is {} into an allocation",
-                                                   counted(address - buffer->bounds.begin, "byte"));
-    if (buffer->freed) finding.sites.push_back(hostSite("earlier free", "aclrtFree", buffer->freedAt));
-    return at(*buffer, buffer->bounds, std::move(finding));
-  });
+void ProcessReplay::apply(const HostCall& call) {
+  order_.apply(call);
+  finalised_ = call.call == "aclFinalize" && order_.idle();
 }
 
-void ProcessReplay::on(const PoolChange& change) {
-  requireNoLaunch();
-  pools_.apply(change, program_.stackOf(change.stack));
+void ProcessReplay::apply(const RecordingWindow& window) {
+  if (window.open) return;
+  order_.closeWindow();
+  lifetimes_.noteUnseenAccesses();
+  const std::string warning =
+      "only what ran between npusanStartRecording and npusanStopRecording was checked";
+  std::vector<std::string>& warnings = job_->verdict.warnings;
+  if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
+}
+
+void ProcessReplay::apply(const SharedMemory& shared) {
+  linked_ = true;
+  lifetimes_.share(shared);
+}
+
+void ProcessReplay::apply(const SourceChanged& change) {
+  transfers_.report(change, stackOf(change), program_.stackOf(change.laterStack));
+}
+
+void ProcessReplay::apply(const Communicator& communicator) {
+  linked_ = true;
+  order_.allowLongTasks();
+  job_->collectives.join(communicator, names_[communicator.name], order_.process());
+}
+
+void ProcessReplay::apply(const Collective& collective) {
+  job_->collectives.begin(collective, stackOf(collective));
+  transfers_.check(collective, stackOf(collective));
+}
+
+void ProcessReplay::apply(const TaskRecord& task) {
+  linked_ |= task.waits() || task.signals();
+  if (task.waits()) order_.await(task.stream, task.notify);
+  transfers_.check(task, stackOf(task));
+  if (task.signals()) order_.signal(task.stream, task.notify);
+}
+
+// What runs after a wait that was given up would have hung behind it.
+void ProcessReplay::apply(const Stuck& stuck) {
+  if (stuck.group != 0) job_->collectives.group(stuck.group);
+  job_->stuckWaits.add(stuck, stackOf(stuck), {order_.process(), order_.deviceOf(stuck.stream)},
+                       order_.laneOf(stuck.stream));
+  if (!options_->has(Tool::synccheck))
+    job_->verdict.noteGap(fmt::format("{} did not finish; synccheck says why", stuck.call));
+  races_.giveUp();
+  init_.giveUp();
+  checksInit_ = false;
 }
 
 void ProcessReplay::on(const ProcessEnd& /*end*/) {
   ended_ = true;
-  if (launch_) return;  // a kernel has called exit()
-  for (auto& [address, buffer] : allocations_.all()) {
-    if (!buffer.freed && !buffer.image) retire(buffer, true);
-  }
+  if (!launch_) lifetimes_.endProcess();  // unless a kernel has called exit()
 }
 
-void ProcessReplay::retire(Buffer& buffer, bool atExit) {
-  if (options_->leakCheck) pools_.reportLeaks(buffer, atExit);
-  pools_.reportUnused(buffer);
-  buffer.pool.reset();
-  buffer.used.reset();
-}
-
-Buffer* ProcessReplay::checkedBuffer(u64 address, u64 size, Mode mode, const FindingSite& site) {
-  if (address == 0) return nullptr;
-  const Region region = regionOf(address, size);
-  Buffer* buffer = allocations_.near(region.span().begin);
-  if (buffer == nullptr || buffer->freed || !buffer->bounds.contains(region.span())) {
-    verdict_->add(keyOfStray(site.stack, buffer),
-                  [&] { return describeStray(site, mode, Space::GM, region, buffer); });
-  } else if (!checkPools(*verdict_, *buffer, region.span(), mode, site) && mode == Mode::Read) {
-    return nullptr;
-  }
-  return buffer != nullptr && !buffer->freed && buffer->bounds.meets(region.span()) ? buffer : nullptr;
-}
-
-void ProcessReplay::on(const HostTransfer& transfer) {
-  requireNoLaunch();
-  if (transfer.size == 0) return;
-  const StackId stack = program_.stackOf(transfer.stack);
-  const FindingSite reader = hostSite("read", transfer.call, stack);
-  const Range from = regionOf(transfer.src, transfer.size).span();
-  const Range to = regionOf(transfer.dst, transfer.size).span();
-  const Buffer* src = checkedBuffer(transfer.src, transfer.size, Mode::Read, reader);
-  Buffer* dst =
-      checkedBuffer(transfer.dst, transfer.size, Mode::Write, hostSite("write", transfer.call, stack));
-  const bool cleanSource = src != nullptr && src->bounds.contains(from);
-  if (cleanSource && transfer.dst == 0) init_.checkDownload(*src, from, reader);
-  if (dst == nullptr) return;
-  if (cleanSource && dst->bounds.contains(to)) {
-    InitChecker::copyOnDevice(*dst, to.begin, *src, from);
-  } else {
-    dst->values.define({(to & dst->bounds).begin, (to & dst->bounds).size()});
-  }
-}
-
-void ProcessReplay::on(const LaunchBegin& begin) {
+void ProcessReplay::on(const LaunchBegin& begin, LaunchId id) {
   requireNoLaunch();
   if (!begin.shape.valid()) throw MalformedData("a launch has no cores, or more than the limit");
-  const LaunchId id = verdict_->beginLaunch(begin.kernel, begin.shape.blocks, begin.instrumented);
+  Verdict& verdict = job_->verdict;
+  verdict.noteLaunch(begin.kernel, id, begin.shape.blocks, begin.instrumented);
+  inUncheckedLaunch_ = !begin.instrumented || !recordsInstructions_;
   if (!begin.instrumented) {
-    verdict_->noteGap(fmt::format("{} was not instrumented: compile it with npusan-cc --cce-enable-sanitizer",
-                                  begin.kernel));
+    verdict.noteGap(fmt::format("{} was not instrumented: compile it with npusan-cc --cce-enable-sanitizer",
+                                begin.kernel));
     init_.giveUp();
-    inUncheckedLaunch_ = true;
-    return;
   }
-  ++verdict_->launches;
-  launch_.emplace(Scene{*verdict_, program_, racingReads_, std::string(begin.kernel), begin.soc, begin.shape,
-                        begin.autoSync, program_.stackOf(begin.stack), id},
-                  allocations_, init_, *options_);
+  if (inUncheckedLaunch_) return;
+  ++verdict.launches;
+  const Scene scene{verdict,   program_,    job_->ledger.racingReads, std::string(begin.kernel),
+                    begin.soc, begin.shape, begin.autoSync,           stackOf(begin),
+                    id};
+  launchTask_ = order_.start(begin.stream, begin.kernel, scene.launchedAt);
+  launchTask_->device = begin.device;
+  launchTask_->launch.emplace(scene);
+  launch_.emplace(scene, memory_.gm, init_, *options_);
 }
 
 void ProcessReplay::on(const LaunchEnd& end) {
-  if (!std::exchange(inUncheckedLaunch_, false)) currentLaunch().finish(end);
+  if (!std::exchange(inUncheckedLaunch_, false)) {
+    currentLaunch().finish(end);
+    const std::vector<Buffer*> touched = launch_->takeTouchedAllocations();
+    for (const Buffer* buffer : touched) {
+      if (buffer->shared != nullptr) buffer->shared->spreadWrites(*buffer);
+    }
+    races_.finishLaunch(std::exchange(launchTask_, {}), touched, end.abandoned);
+  }
   launch_.reset();
   recoverFromUnseenWrites();
 }
 
 // Any byte that exists may have been written, but nothing that is allocated from now on.
 void ProcessReplay::recoverFromUnseenWrites() {
-  if (init_.trusted() || !options_->has(Tool::initcheck)) return;
-  for (auto& [address, buffer] : allocations_.all()) buffer.values = Definedness(buffer.bounds, true);
+  if (init_.trusted() || !checksInit_) return;
+  for (auto& [address, buffer] : memory_.gm.all()) buffer.values = Definedness(buffer.bounds, true);
+  if (lifetimes_.sharesMemory()) lifetimes_.noteUnseenAccesses();
   init_.resume();
 }
 
 void ProcessReplay::on(const DeviceFailure& failure) {
-  verdict_->noteGap(std::string(failure.cause));
+  job_->verdict.noteGap(std::string(failure.cause));
   init_.giveUp();
   if (!launch_) recoverFromUnseenWrites();
 }
 
+// A forked rank often ends with _exit, which after aclFinalize loses nothing.
 std::optional<std::string> ProcessReplay::finish() {
   if (launch_) {
     launch_->conclude();
     return fmt::format("{} in kernel {}", program_.name(), launch_->kernel());
   }
+  if (finalised_ && !ended_) on(ProcessEnd{});
   return ended_ ? std::nullopt : std::optional(program_.name());
 }
 

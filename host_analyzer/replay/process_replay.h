@@ -1,48 +1,79 @@
-// Replays one process: its host calls, and the launches among them.
+// Replays one process: its host calls and tasks, and the launches among them.
 #pragma once
 
-#include "host_analyzer/checkers/pools.h"
 #include "host_analyzer/replay/launch_replay.h"
+#include "host_analyzer/tasks/lifetimes.h"
 
 namespace npusan {
 
 class ProcessReplay {
  public:
-  ProcessReplay(ProcessBegin begin, Verdict& verdict, const AnalysisOptions& options);
+  ProcessReplay(const ProcessBegin& begin, Job& job, const AnalysisOptions& options);
+
+  // False if it follows something in another process that has not been replayed yet.
+  bool ready(const Message& message) const;
 
   void on(const ModuleSites& module) { program_.add(module); }
-  void on(const Allocate& allocate);
-  void on(const Free& free);
-  void on(const HostTransfer& transfer);
-  void on(const LaunchBegin& begin);
+  void on(const InternedName& name) { names_[name.id] = name.text; }
+  void on(const LaunchBegin& begin, LaunchId id);
   void on(const CoreRecords& chunk) { currentLaunch().feed(chunk); }
   void on(const LaunchEnd& end);
   void on(const DeviceFailure& failure);
-  void on(const PoolChange& change);
   void on(const ProcessEnd& end);
-  // The rest are only printed or compared.
-  void on(const auto& /*message*/) {}
+  template <class Payload>
+  void on(const Payload& payload) {
+    requireNoLaunch();
+    apply(payload);
+  }
 
   // When no more will come. Returns where the records stop, if that is not where the process ended.
   std::optional<std::string> finish();
 
+  // Whether it has to do with other processes.
+  bool linked() const { return linked_; }
+
  private:
+  void apply(const Allocate& allocate) { lifetimes_.allocate(allocate, stackOf(allocate)); }
+  void apply(const Free& free) { lifetimes_.free(free, stackOf(free)); }
+  void apply(const PoolChange& change) { lifetimes_.divide(change, stackOf(change)); }
+  void apply(const SharedMemory& shared);
+  void apply(const HostTransfer& transfer) { transfers_.check(transfer, stackOf(transfer)); }
+  void apply(const UnrecordedWrite& write) { transfers_.define(rangeAt(write.address, write.size)); }
+  void apply(const SourceChanged& change);
+  void apply(const HostCall& call);
+  void apply(const TaskBegin& begin) { order_.apply(begin); }
+  void apply(const OrderEdge& edge) { order_.apply(edge); }
+  void apply(const RecordingWindow& window);
+  void apply(const PeerAccess& change) { races_.setPeerAccess(change); }
+  void apply(const Communicator& communicator);
+  void apply(const Collective& collective);
+  void apply(const TaskRecord& task);
+  void apply(const Stuck& stuck);
+  // The rest are only shown or compared.
+  void apply(const auto& /*payload*/) {}
+
+  StackId stackOf(const auto& payload) { return program_.stackOf(payload.stack); }
   LaunchReplay& currentLaunch();
   void requireNoLaunch() const;
   void recoverFromUnseenWrites();
-  void retire(Buffer& buffer, bool atExit);
-  // The allocation that holds all or part of a host access, after reporting any part outside it.
-  Buffer* checkedBuffer(u64 address, u64 size, Mode mode, const FindingSite& site);
 
-  Verdict* verdict_;
+  Job* job_;
   const AnalysisOptions* options_;
+  bool recordsInstructions_;
+  bool checksInit_;
   Program program_;
-  Allocations allocations_;
-  PoolChecker pools_;
-  std::unordered_set<StackId> racingReads_;
+  std::map<u64, std::string> names_;
+  HostView memory_;
   InitChecker init_;
+  TaskOrder order_{*job_};
+  TaskRaces races_{*job_, order_};
+  Transfers transfers_{*job_, memory_, init_, order_, races_};
+  Lifetimes lifetimes_{*job_, memory_, order_, races_, *options_};
   std::optional<LaunchReplay> launch_;
+  std::shared_ptr<TaskRun> launchTask_;
   bool inUncheckedLaunch_ = false;
+  bool linked_ = false;
+  bool finalised_ = false;
   bool ended_ = false;
 };
 

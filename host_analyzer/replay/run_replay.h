@@ -1,6 +1,8 @@
-// Replays one run, live or from its dump: the chunks of all its processes, and how it ended.
+// Replays one run, live or from its dump: the chunks of all its processes, and how it ended. A process
+// that follows another is set aside until that one's records have caught up.
 #pragma once
 
+#include <list>
 #include <map>
 #include <memory>
 
@@ -11,31 +13,50 @@
 
 namespace npusan {
 
-class ProcessReplay;
+class Job;
 
 class RunReplay {
  public:
+  // A run that is a whole job.
   RunReplay(Verdict& verdict, const AnalysisOptions& options);
+  // One of several runs, such as one rank's. The caller finishes the job after them all.
+  RunReplay(Job& job, const AnalysisOptions& options);
   RunReplay(const RunReplay&) = delete;
   RunReplay& operator=(const RunReplay&) = delete;
   ~RunReplay();
 
-  // Throws MalformedData, after which only finish() may be called.
+  // These throw MalformedData, after which only finish() may be called.
   void consume(const Chunk& chunk);
+  // Goes on with what was set aside. True if it got any further.
+  bool resume();
+
+  // Bytes that are set aside.
+  u64 backlog() const { return backlog_; }
+  // Whether other runs may refer to this one's processes.
+  bool linked() const;
 
   // `damage` says why the chunks stopped early, if they did.
-  void finish(const std::optional<std::string>& damage);
+  void finish(std::optional<std::string> damage);
 
  private:
-  void retire(ProcessReplay& process);
+  struct Process;
 
+  void begin(u32 id, const ProcessBegin& begin);
+  bool resume(Process& process);
+  void stopWaiting(Process& process);
+  void retire(Process& process);
+
+  std::unique_ptr<Job> ownJob_;
+  Job* job_;
   Verdict* verdict_;
   const AnalysisOptions* options_;
-  std::map<u32, std::unique_ptr<ProcessReplay>> processes_;
+  std::list<Process> processes_;
+  std::map<u32, std::list<Process>::iterator> byId_;
   std::vector<std::string> cutShort_;
   std::optional<RunEnd> end_;
+  LaunchId nextLaunch_;
   u64 chunks_ = 0;
-  u64 launchesBefore_;
+  u64 backlog_ = 0;
   size_t gapsBefore_;
 };
 

@@ -33,7 +33,8 @@ Explanation explanationOf(Kind kind) {
               "pipe_barrier(PIPE_S);  // fix: PIPE_ALL"};
     case Kind::UseAfterFree:
       return {"GM is used after it was freed",
-              "A kernel or host copy touches an allocation that aclrtFree has released.",
+              "A kernel, copy or collective touches an allocation that aclrtFree has released, or that is "
+              "freed without waiting for it.",
               "Free the allocation after its last use, and synchronise the stream first.",
               "aclrtFree(gm);  // fix: move it after the launch and aclrtSynchronizeStream\n"
               "kernel<<<1, nullptr, stream>>>(gm);"};
@@ -113,6 +114,13 @@ Explanation explanationOf(Kind kind) {
               "vector_dup(a, 0.0f, 1, 1, 1, 8, 8);\n"
               "pipe_barrier(PIPE_V);  // fix: remove, as a and b do not overlap\n"
               "vector_dup(b, 1.0f, 1, 1, 1, 8, 8);"};
+    case Kind::CollectiveMismatch:
+      return {"Ranks disagree on a collective",
+              "The ranks of a communicator, or the two ends of a send, differ in the call, count, type, "
+              "operator or root.",
+              "Make the same calls in the same order on every rank. Look for a count or a branch that "
+              "depends on the rank or on its data.",
+              "HcclBroadcast(gm, 64, HCCL_DATA_TYPE_FP32, rank, comm, stream);  // fix: one root for all"};
   }
   return {};
 }

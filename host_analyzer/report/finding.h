@@ -29,6 +29,7 @@ enum class Kind : u8 {
   Leak,
   UnusedMemory,
   RedundantSync,
+  CollectiveMismatch,
 };
 
 struct KindInfo {
@@ -53,6 +54,7 @@ constexpr KindInfo kKinds[] = {
     {"leak", Tool::memcheck, Severity::error},
     {"unused-memory", Tool::memcheck, Severity::warning},
     {"redundant-sync", Tool::synccheck, Severity::note},
+    {"collective-mismatch", Tool::synccheck, Severity::error},
 };
 
 constexpr const KindInfo& infoOf(Kind kind) { return kKinds[indexOf(kind)]; }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 namespace npusan {
 namespace {
@@ -29,9 +30,21 @@ std::string identityOf(const std::vector<Frame>& frames) {
 
 }  // namespace
 
-LaunchId Verdict::beginLaunch(std::string_view kernel, u32 blocks, bool instrumented) {
-  if (instrumented && selection.takesPartOf(kernel, nextLaunch_.number, blocks)) kernels.emplace(kernel);
-  return {nextLaunch_.run, nextLaunch_.number++};
+void Verdict::withdrawIf(const std::function<bool(const FindingKey&, const Finding&)>& explained) {
+  std::map<size_t, FindingKey> kept;
+  for (const auto& [key, index] : byKey_) {
+    if (!explained(key, findings[index])) kept.emplace(index, key);
+  }
+  std::deque<Finding> all = std::exchange(findings, {});
+  byKey_.clear();
+  for (const auto& [index, key] : kept) {
+    byKey_.emplace(key, findings.size());
+    findings.push_back(std::move(all[index]));
+  }
+}
+
+void Verdict::noteLaunch(std::string_view kernel, LaunchId id, u32 blocks, bool instrumented) {
+  if (instrumented && selection.takesPartOf(kernel, id.number, blocks)) kernels.emplace(kernel);
 }
 
 bool Verdict::hasRoom() {

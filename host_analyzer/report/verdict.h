@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <tuple>
 
@@ -41,8 +42,11 @@ class Verdict {
     return hasRoom() ? &keep(key, make(), occurrences) : nullptr;
   }
 
-  void beginRun() { nextLaunch_ = {runs_++, 0}; }
-  LaunchId beginLaunch(std::string_view kernel, u32 blocks, bool instrumented);
+  // Takes back findings that later records have explained.
+  void withdrawIf(const std::function<bool(const FindingKey&, const Finding&)>& explained);
+
+  u32 newRun() { return runs_++; }
+  void noteLaunch(std::string_view kernel, LaunchId id, u32 blocks, bool instrumented);
 
   // Says why not everything was checked. A repeated cause is kept once.
   void noteGap(const std::string& cause);
@@ -85,7 +89,6 @@ class Verdict {
 
   std::map<FindingKey, size_t> byKey_;
   u32 runs_ = 0;
-  LaunchId nextLaunch_;
 };
 
 }  // namespace npusan

@@ -10,19 +10,27 @@
 
 namespace npusan {
 
+class TaskHistory;
+struct SharedBuffer;
+
 struct Buffer {
   Buffer(Space where, Range range, bool defined) : space(where), bounds(range), values(range, defined) {}
 
   Space space;
   Range bounds;
   Definedness values;
-  std::unique_ptr<History> history;  // of the current launch
-  std::unique_ptr<Pool> pool;        // if the program divides it
-  std::unique_ptr<ByteSet> used;     // if unused memory is looked for
+  std::unique_ptr<History> history;    // of the current launch
+  std::unique_ptr<Pool> pool;          // if the program divides it
+  std::unique_ptr<ByteSet> used;       // if unused memory is looked for
+  std::shared_ptr<TaskHistory> tasks;  // of the launches and copies before
+  SharedBuffer* shared = nullptr;      // if other processes may map it
+  u32 device = 0;
   StackId allocatedAt = kNoStack;
   StackId freedAt = kNoStack;
   bool freed = false;
-  bool image = false;  // the program's own constants, which cannot be freed
+  bool image = false;     // the program's own constants, which cannot be freed
+  bool imported = false;  // from another process
+  bool pinned = false;    // not GM, but host memory that queued copies use
 };
 
 // A process's GM. Freed allocations stay until their addresses are used again.

@@ -1,15 +1,14 @@
 // ACL graphs: while a stream is being captured its tasks are kept, to be run later and repeatedly.
 #pragma once
 
-#include <functional>
-#include <string_view>
+#include "emulator/runtime/call.h"
 
 namespace npusan::model {
 
-// Runs the task now, unless its stream is being captured.
-void submit(void* stream, std::string_view name, const std::function<void()>& task);
+// Keeps the task, and returns true, if its stream is being captured.
+bool capture(const Origin& origin, const Call::TaskMaker& make);
 
 // A stream joins a capture by waiting for an event that was recorded in it.
-void followCapture(void* leader, void* follower);
+void followCapture(const void* leader, const void* follower);
 
 }  // namespace npusan::model

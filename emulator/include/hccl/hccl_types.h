@@ -1,0 +1,78 @@
+// The types of the part of HCCL that npusan's CPU model implements.
+#pragma once
+
+#include <stdint.h>
+
+#define HCCL_ROOT_INFO_BYTES 4108U
+#define COMM_NAME_MAX_LENGTH 128U
+
+typedef void* HcclComm;
+
+typedef enum HcclResult {
+  HCCL_SUCCESS = 0,
+  HCCL_E_PARA = 1,
+  HCCL_E_PTR = 2,
+  HCCL_E_MEMORY = 3,
+  HCCL_E_INTERNAL = 4,
+  HCCL_E_NOT_SUPPORT = 5,
+  HCCL_E_NOT_FOUND = 6,
+  HCCL_E_UNAVAIL = 7,
+  HCCL_E_SYSCALL = 8,
+  HCCL_E_TIMEOUT = 9,
+  HCCL_E_OPEN_FILE_FAILURE = 10,
+  HCCL_E_TCP_CONNECT = 11,
+  HCCL_E_REMOTE = 21,
+} HcclResult;
+
+typedef enum HcclReduceOp {
+  HCCL_REDUCE_SUM,
+  HCCL_REDUCE_PROD,
+  HCCL_REDUCE_MAX,
+  HCCL_REDUCE_MIN,
+  HCCL_REDUCE_RESERVED = 255,
+} HcclReduceOp;
+
+typedef enum HcclDataType {
+  HCCL_DATA_TYPE_INT8,
+  HCCL_DATA_TYPE_INT16,
+  HCCL_DATA_TYPE_INT32,
+  HCCL_DATA_TYPE_FP16,
+  HCCL_DATA_TYPE_FP32,
+  HCCL_DATA_TYPE_INT64,
+  HCCL_DATA_TYPE_UINT64,
+  HCCL_DATA_TYPE_UINT8,
+  HCCL_DATA_TYPE_UINT16,
+  HCCL_DATA_TYPE_UINT32,
+  HCCL_DATA_TYPE_FP64,
+  HCCL_DATA_TYPE_BFP16,
+  HCCL_DATA_TYPE_INT128,
+  HCCL_DATA_TYPE_RESERVED = 255,
+} HcclDataType;
+
+typedef struct HcclRootInfo {
+  char internal[HCCL_ROOT_INFO_BYTES];
+} HcclRootInfo;
+
+// Only the name has an effect: the model has no buffers to size, and always reduces in rank order.
+typedef struct HcclCommConfig {
+  uint32_t hcclBufferSize;
+  uint32_t hcclDeterministic;
+  char hcclCommName[COMM_NAME_MAX_LENGTH];
+  char hcclUdi[128];
+  uint32_t hcclOpExpansionMode;
+  uint32_t hcclRdmaTrafficClass;
+  uint32_t hcclRdmaServiceLevel;
+  uint32_t hcclWorldRankID;
+  uint64_t hcclJobID;
+  int32_t hcclExecTimeOut;
+} HcclCommConfig;
+
+typedef enum HcclSendRecvType { HCCL_SEND, HCCL_RECV, HCCL_SEND_RECV_RESERVED } HcclSendRecvType;
+
+typedef struct HcclSendRecvItem {
+  HcclSendRecvType sendRecvType;
+  void* buf;
+  uint64_t count;
+  HcclDataType dataType;
+  uint32_t remoteRank;
+} HcclSendRecvItem;

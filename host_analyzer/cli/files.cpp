@@ -95,7 +95,9 @@ std::vector<std::string> findDumps(const std::vector<std::string>& paths) {
       if (files.empty()) throw UsageError("there is no *.npurec file under " + path);
     }
     for (const fs::path& file : files) {
-      if (!isRegularFile(file) || seen.insert(fs::canonical(file)).second) dumps.push_back(file);
+      // A pipe has no path of its own, and neither has an open file that was deleted.
+      const fs::path real = fs::canonical(file, absent);
+      if (absent || !isRegularFile(file) || seen.insert(real).second) dumps.push_back(file);
     }
   }
   return dumps;

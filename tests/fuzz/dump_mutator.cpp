@@ -42,7 +42,7 @@ class Values {
     constexpr size_t kKinds = std::variant_size_v<Variant>;
     auto value = alternative<Variant>(below(kKinds), std::make_index_sequence<kKinds>());
     wildness_ = oneIn(4) ? 3 : 30;
-    std::visit([this](auto& fields) { change(fields, true); }, value);
+    std::visit([&](auto& fields) { change(fields, true); }, value);
     wildness_ = 2;
     return value;
   }
@@ -190,7 +190,7 @@ class DumpMutator {
       values_.change(table);
       item->payload = encoded(ModuleSites{module.base, encoded(table)});
     } else if (Message message; decodeTagged(item->tag, FieldReader(item->payload), message)) {
-      std::visit([this](auto& fields) { values_.change(fields); }, message);
+      std::visit([&](auto& fields) { values_.change(fields); }, message);
       if (auto* drain = std::get_if<CoreRecords>(&message)) drain->records = read<CoreRecords>(*item).records;
       *item = itemOf(item->process, message);
     }
@@ -215,7 +215,7 @@ class DumpMutator {
     } else if (how == 1) {
       rearrange(records);
     } else {
-      std::visit([this](auto& fields) { values_.change(fields); }, record);
+      std::visit([&](auto& fields) { values_.change(fields); }, record);
       *chosen = encodedRecord(head, record);
     }
     std::string joined;

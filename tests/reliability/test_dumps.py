@@ -64,6 +64,12 @@ def test_a_newer_minor_version_is_read_and_a_newer_major_one_is_named(work):
     assert refused.status == 2 and "format version 2.3" in refused.stderr
 
 
+def test_a_dump_without_a_name_is_checked(work):
+    with work.write_bytes("gone.npurec", dump(*OVERRUN)).open() as file:
+        os.unlink(file.name)
+        assert call(NPUSAN, "check", "/dev/stdin", stdin=file).returncode == 1
+
+
 def test_ctrl_c_ends_a_check_with_the_findings_so_far(work):
     whole = dump(*OVERRUN, *CLEAN)
     middle = whole.index(CLEAN[1])

@@ -21,7 +21,6 @@ namespace {
 
 // Device code cannot throw, and variable locations would be copied at every inlined call.
 void prepare(Function& function) {
-  function.removeFnAttr(Attribute::OptimizeNone);
   for (BasicBlock& block : function) {
     if (auto* invoke = dyn_cast<InvokeInst>(block.getTerminator())) changeToCall(invoke);
     for (Instruction& instruction : block) instruction.dropDbgRecords();
@@ -29,6 +28,14 @@ void prepare(Function& function) {
   EliminateUnreachableBlocks(function);
   function.setPersonalityFn(nullptr);
   function.setDoesNotThrow();
+}
+
+// Each level of inlining would make every name longer, and then unique.
+void dropNames(Function& function) {
+  for (BasicBlock& block : function) {
+    block.setName("");
+    for (Instruction& instruction : block) instruction.setName("");
+  }
 }
 
 // Callees before callers, and whether each can reach itself.
@@ -68,14 +75,15 @@ void tidyBlocks(Function& function) {
 }  // namespace
 
 PreservedAnalyses FlattenPass::run(Module& module, ModuleAnalysisManager& analyses) const {
-  if (module.getNamedMetadata(kInstrumented) != nullptr) return PreservedAnalyses::all();
+  if (!markOnce(module, "npusan.flattened")) return PreservedAnalyses::all();
   adoptAnnotations(module);
   if (options.sanitize) rememberFunctionTraits(module, options);
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     prepare(function);
-    const DISubprogram* source = function.getSubprogram();
-    if (options.sanitize && (source == nullptr || !isLibraryFile(source->getFile(), options))) {
+    if (isLibraryFunction(function, options)) {
+      dropNames(function);
+    } else if (options.sanitize) {
       markUninitialisedVariables(function);
     }
   }
@@ -90,7 +98,9 @@ PreservedAnalyses FlattenPass::run(Module& module, ModuleAnalysisManager& analys
     functionAnalyses.invalidate(*function, PreservedAnalyses::none());
     SROAPass(SROAOptions::PreserveCFG).run(*function, functionAnalyses);
     functionAnalyses.clear(*function, function->getName());
-    if (!recursive && isInlineViable(*function).isSuccess()) flattened.insert(function);
+    // The linker may replace a weak definition.
+    if (!recursive && !function->isInterposable() && isInlineViable(*function).isSuccess())
+      flattened.insert(function);
   }
   GlobalDCEPass().run(module, analyses);
   if (marksTensors) dropTensorAnnotations(module, options);

@@ -9,7 +9,7 @@
 #include "compiler_pass/runtime_call.h"
 #include "compiler_pass/sites.h"
 #include "compiler_pass/stack_variables.h"
-#include "compiler_pass/tensor_calls.h"
+#include "compiler_pass/tensor_marks.h"
 #include "plugin/decode/annotation.h"
 
 using namespace llvm;
@@ -28,24 +28,27 @@ StringRef hookOf(ScalarOp op) {
 }
 
 // A call that stayed a call, into code that can write records of its own.
-bool mayRecord(const CallInst& call) {
+bool mayRecord(const CallBase& call) {
   const Function* callee = call.getCalledFunction();
   if (callee == nullptr) return !call.isInlineAsm();
   return !callee->isDeclaration() || isDeviceFunction(*callee);
 }
+
+// Nothing may be put after an invoke or a forced tail call.
+bool canBeFollowed(const CallBase& call) { return !call.isTerminator() && !call.isMustTailCall(); }
 
 class FunctionInstrumenter {
  public:
   FunctionInstrumenter(Function& function, SiteTableBuilder& sites)
       : function_(function), sites_(sites), builder_(function.getContext()) {}
 
-  void run() {
+  void run(ArrayRef<PollingLoop> pollingLoops) {
     SmallVector<Instruction*> original;
     for (Instruction& instruction : instructions(function_)) {
       if (AllocaInst* variable = variableMarkedBy(instruction)) watched_.insert(variable);
       if (!instruction.hasMetadata(LLVMContext::MD_nosanitize)) original.push_back(&instruction);
     }
-    for (const PollingLoop& loop : findPollingLoops(function_)) {
+    for (const PollingLoop& loop : pollingLoops) {
       for (const Instruction* read : loop.reads) {
         traits_[read] = {.polls = true, .neverInvalidates = isa<LoadInst>(read) && !loop.invalidates};
       }
@@ -56,7 +59,7 @@ class FunctionInstrumenter {
  private:
   void instrument(Instruction& instruction) {
     builder_.SetInsertPoint(&instruction);
-    auto* call = dyn_cast<CallInst>(&instruction);
+    auto* call = dyn_cast<CallBase>(&instruction);
     if (const table::Overload* intrinsic = intrinsicOf(instruction)) {
       reportIntrinsic(*call, *intrinsic);
     } else if (AllocaInst* variable = variableMarkedBy(instruction)) {
@@ -69,10 +72,10 @@ class FunctionInstrumenter {
       // A watched variable shares its bytes with no other, whose stores would go unrecorded.
       if (isWatched(call->getArgOperand(1))) instruction.eraseFromParent();
     } else if (call != nullptr && mayRecord(*call)) {
-      report(*call, "call", builder_.getInt32(1));
-      builder_.SetInsertPoint(call->getNextNode());
-      report(*call, "call", builder_.getInt32(0));
+      bracket(*call);
     } else if (isa<ReturnInst>(instruction) && !isKernel(function_)) {
+      if (CallInst* tailCall = instruction.getParent()->getTerminatingMustTailCall())
+        builder_.SetInsertPoint(tailCall);
       for (AllocaInst* dying : watched_)
         reportAccess(instruction, ScalarOp::StoreBytes, Space::GM, dying, sizeOf(*dying));
     } else {
@@ -85,11 +88,22 @@ class FunctionInstrumenter {
     }
   }
 
-  void reportIntrinsic(CallInst& call, const table::Overload& intrinsic) {
+  void bracket(CallBase& call) {
+    // A callee that was `pure` now writes records, and must not be optimised away.
+    call.removeFnAttr(Attribute::Memory);
+    if (Function* callee = call.getCalledFunction()) callee->removeFnAttr(Attribute::Memory);
+    if (!canBeFollowed(call)) return;
+    report(call, "call", builder_.getInt32(1));
+    builder_.SetInsertPoint(call.getNextNode());
+    report(call, "call", builder_.getInt32(0));
+  }
+
+  void reportIntrinsic(CallBase& call, const table::Overload& intrinsic) {
     if (intrinsic.row->entry == table::Entry::Unrecorded) return;
     const SmallVector<Value*> operands(call.arg_begin(), call.arg_begin() + intrinsic.parameters.size());
     // A core that looks for a message may wait in this call, and sees what is sent meanwhile.
-    if (intrinsic.form->family == Annotation::kName) builder_.SetInsertPoint(call.getNextNode());
+    if (intrinsic.form->family == Annotation::kName && canBeFollowed(call))
+      builder_.SetInsertPoint(call.getNextNode());
     CallInst* hook = report(call, intrinsic.label, operands);
     for (unsigned i = 0; i < operands.size(); ++i) {
       for (const Attribute::AttrKind extension : {Attribute::SExt, Attribute::ZExt}) {
@@ -118,6 +132,7 @@ class FunctionInstrumenter {
     if (memInfo_ != nullptr) return;
     BasicBlock& entry = function_.getEntryBlock();
     IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
+    function_.removeFnAttr(Attribute::Memory);
     memInfo_ = callRuntime(builder, "__npusan_mem_info", builder.getPtrTy(), {});
     siteBase_ = sites_.loadBase(builder);
   }
@@ -146,15 +161,21 @@ class FunctionInstrumenter {
 
 }  // namespace
 
-PreservedAnalyses InstrumentPass::run(Module& module, ModuleAnalysisManager& /*analyses*/) const {
-  if (module.getNamedMetadata(kInstrumented) != nullptr) return PreservedAnalyses::all();
-  module.getOrInsertNamedMetadata(kInstrumented);
+PreservedAnalyses InstrumentPass::run(Module& module, ModuleAnalysisManager& analyses) const {
+  if (!markOnce(module, "npusan.instrumented")) return PreservedAnalyses::all();
+  auto& functionAnalyses = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
   SiteTableBuilder sites(module, options);
   for (Function& function : module) {
-    if (!function.isDeclaration()) FunctionInstrumenter(function, sites).run();
+    if (function.isDeclaration()) continue;
+    FunctionInstrumenter(function, sites).run(functionAnalyses.getResult<PollingLoopAnalysis>(function));
   }
   sites.finish();
-  return PreservedAnalyses::none();
+  // No function, block or access has gone, and a record call has no result.
+  PreservedAnalyses preserved;
+  preserved.preserve<FunctionAnalysisManagerModuleProxy>();
+  preserved.preserveSet<CFGAnalyses>();
+  preserved.preserve<PollingLoopAnalysis>();
+  return preserved;
 }
 
 }  // namespace npusan::pass

@@ -1,8 +1,7 @@
 #include "compiler_pass/launch_glue.h"
 
-#include <llvm/Demangle/Demangle.h>
-
 #include "compiler_pass/runtime_call.h"
+#include "compiler_pass/signature.h"
 
 using namespace llvm;
 
@@ -25,15 +24,6 @@ Function* entryOf(Function& kernel, CoreKind side) {
       kernel.getParent()->getOrInsertFunction((kEntryPrefix + kernel.getName() + suffixOf(side)).str(),
                                               llvm::Type::getVoidTy(context), PointerType::get(context, 0));
   return cast<Function>(entry.getCallee());
-}
-
-std::string sourceNameOf(const Function& kernel) {
-  std::string symbol = kernel.getName().str();
-  ItaniumPartialDemangler demangler;
-  if (demangler.partialDemangle(symbol.c_str())) return symbol;
-  const std::unique_ptr<char, decltype(&std::free)> name(demangler.getFunctionBaseName(nullptr, nullptr),
-                                                         std::free);
-  return name ? name.get() : symbol;
 }
 
 Constant* descriptorOf(Function& kernel, const KernelTraits& traits, IRBuilder<>& builder) {

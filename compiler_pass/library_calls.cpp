@@ -1,5 +1,7 @@
 #include "compiler_pass/library_calls.h"
 
+#include <llvm/Transforms/Utils/Local.h>
+
 #include "compiler_pass/accesses.h"
 #include "compiler_pass/runtime_call.h"
 #include "plugin/print_operand.h"
@@ -16,6 +18,15 @@ SmallVector<CallBase*> callsOf(Module& module, StringRef name) {
       if (auto* call = dyn_cast<CallBase>(user); call != nullptr && call->getCalledOperand() == callee)
         calls.push_back(call);
     }
+  }
+  return calls;
+}
+
+// Erasing an invoke would leave its block without an end.
+SmallVector<CallBase*> erasableCallsOf(Module& module, StringRef name) {
+  SmallVector<CallBase*> calls = callsOf(module, name);
+  for (CallBase*& call : calls) {
+    if (auto* invoke = dyn_cast<InvokeInst>(call)) call = changeToCall(invoke);
   }
   return calls;
 }
@@ -47,7 +58,7 @@ Value* printOperand(IRBuilder<>& builder, StructType* layout, Value* value) {
 }  // namespace
 
 void lowerAsserts(Module& module) {
-  for (CallBase* call : callsOf(module, "__assert_fail")) {
+  for (CallBase* call : erasableCallsOf(module, "__assert_fail")) {
     IRBuilder<> builder(call);
     callRuntime(builder, "__npusan_print_failure", builder.getVoidTy(), SmallVector<Value*>(call->args()));
     callRuntime(builder, StringRef(table::kIntrinsicPrefix) + "trap", builder.getVoidTy(), {});
@@ -56,7 +67,7 @@ void lowerAsserts(Module& module) {
 }
 
 void lowerPrintf(Module& module) {
-  for (CallBase* call : callsOf(module, "printf")) {
+  for (CallBase* call : erasableCallsOf(module, "printf")) {
     IRBuilder<> builder(call);
     StructType* layout = StructType::get(builder.getInt32Ty(), builder.getInt32Ty(), builder.getInt64Ty());
     Value* operands = IRBuilder<>(&call->getFunction()->getEntryBlock().front())

@@ -10,7 +10,6 @@
 #include "compiler_pass/passes.h"
 #include "compiler_pass/polling.h"
 #include "compiler_pass/runtime_call.h"
-#include "compiler_pass/sites.h"
 #include "compiler_pass/static_buffers.h"
 
 using namespace llvm;
@@ -67,8 +66,8 @@ void replaceAssembly(CallInst& call) {
   call.eraseFromParent();
 }
 
-void lower(Function& function) {
-  for (const PollingLoop& loop : findPollingLoops(function)) {
+void lower(Function& function, ArrayRef<PollingLoop> pollingLoops) {
+  for (const PollingLoop& loop : pollingLoops) {
     for (const auto& [latch, header] : loop.backEdges) {
       BasicBlock* edge = SplitBlockPredecessors(header, latch, ".poll");
       IRBuilder<> builder(edge->getTerminator());
@@ -101,9 +100,11 @@ void registerPerCoreVariables(Module& module) {
 
 }  // namespace
 
-PreservedAnalyses LowerToModelPass::run(Module& module, ModuleAnalysisManager& /*analyses*/) {
+PreservedAnalyses LowerToModelPass::run(Module& module, ModuleAnalysisManager& analyses) {
+  if (!markOnce(module, "npusan.lowered")) return PreservedAnalyses::all();
+  auto& functionAnalyses = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
   for (Function& function : module) {
-    if (!function.isDeclaration()) lower(function);
+    if (!function.isDeclaration()) lower(function, functionAnalyses.getResult<PollingLoopAnalysis>(function));
   }
   lowerPrintf(module);
   placeStaticBuffers(module);

@@ -1,6 +1,7 @@
-// The passes over device code, in the order in which they run.
+// The passes over device code, in the order in which they run. A second run of one changes nothing.
 #pragma once
 
+#include <llvm/IR/Module.h>
 #include <llvm/IR/PassManager.h>
 
 #include <string>
@@ -12,10 +13,20 @@ struct Options {
   bool sanitize = true;
   // Frames in files under these folders are library frames, which reports fold.
   std::vector<std::string> libraryRoots;
+
+  bool isLibraryPath(llvm::StringRef path) const {
+    return llvm::any_of(libraryRoots, [path](const std::string& root) {
+      return path.starts_with(root) && path.substr(root.size()).starts_with("/");
+    });
+  }
 };
 
-// Named metadata that marks a module whose record calls are in place.
-constexpr llvm::StringLiteral kInstrumented = "npusan.instrumented";
+// Marks the module with named metadata. False if it had that mark already.
+inline bool markOnce(llvm::Module& module, llvm::StringRef mark) {
+  if (module.getNamedMetadata(mark) != nullptr) return false;
+  module.getOrInsertNamedMetadata(mark);
+  return true;
+}
 
 template <class Derived>
 struct RequiredPass : llvm::PassInfoMixin<Derived> {
@@ -31,7 +42,7 @@ struct FlattenPass : RequiredPass<FlattenPass> {
 };
 
 // Inserts a record call before every intrinsic and every access that can leave the stack.
-// It only inserts calls: the analyzer judges. A second run changes nothing.
+// It only inserts calls: the analyzer judges.
 struct InstrumentPass : RequiredPass<InstrumentPass> {
   explicit InstrumentPass(Options chosen) : options(std::move(chosen)) {}
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const;

@@ -1,10 +1,12 @@
 // Loads the passes into clang (-fpass-plugin) or opt (-load-pass-plugin). The whole module is
-// taken to be device code.
+// taken to be device code. Sites need -g or -gline-tables-only, and telling the user's variables from
+// Clang's needs -fno-discard-value-names.
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/PassPlugin.h>
 #include <llvm/Support/CommandLine.h>
 
 #include "compiler_pass/passes.h"
+#include "compiler_pass/polling.h"
 
 using namespace llvm;
 using namespace npusan::pass;
@@ -26,6 +28,13 @@ bool addNamedPass(StringRef name, ModulePassManager& passes,
 }
 
 void registerPasses(PassBuilder& builder) {
+  if (PassInstrumentationCallbacks* names = builder.getPassInstrumentationCallbacks()) {
+    names->addClassToPassName(FlattenPass::name(), "npusan-flatten");
+    names->addClassToPassName(InstrumentPass::name(), "npusan-instrument");
+    names->addClassToPassName(LowerToModelPass::name(), "npusan-lower");
+  }
+  builder.registerAnalysisRegistrationCallback(
+      [](FunctionAnalysisManager& analyses) { analyses.registerPass([] { return PollingLoopAnalysis(); }); });
   builder.registerPipelineParsingCallback(addNamedPass);
   // First of all, before an optimisation can remove or merge an access.
   builder.registerPipelineStartEPCallback(

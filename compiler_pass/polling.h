@@ -3,6 +3,7 @@
 #pragma once
 
 #include <llvm/IR/Function.h>
+#include <llvm/IR/PassManager.h>
 
 #include <vector>
 
@@ -15,6 +16,10 @@ struct PollingLoop {
   bool invalidates = false;  // it has a dcci
 };
 
-std::vector<PollingLoop> findPollingLoops(llvm::Function& function);
+struct PollingLoopAnalysis : llvm::AnalysisInfoMixin<PollingLoopAnalysis> {
+  using Result = std::vector<PollingLoop>;
+  static Result run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+  static llvm::AnalysisKey Key;
+};
 
 }  // namespace npusan::pass

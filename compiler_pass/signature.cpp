@@ -29,14 +29,28 @@ SmallVector<std::string> itemsOf(StringRef list) {
   return items;
 }
 
+// The demangler goes on reading the symbol that it was given.
+struct Demangler : ItaniumPartialDemangler {
+  explicit Demangler(std::string mangled)
+      : symbol(std::move(mangled)), understood(!partialDemangle(symbol.c_str()) && isFunction()) {}
+
+  std::string symbol;
+  bool understood;
+};
+
 }  // namespace
+
+std::string sourceNameOf(const Function& function) {
+  const Demangler demangler(function.getName().str());
+  return demangler.understood ? adopt(demangler.getFunctionBaseName(nullptr, nullptr)) : demangler.symbol;
+}
 
 std::optional<Signature> signatureOf(const Function& function) {
   std::string symbol = function.getName().str();
   // LLVM 19 cannot read the mangling of __bf16. That of _Float16 does as well here.
   for (size_t at = 0; (at = symbol.find("DF16b", at)) != std::string::npos;) symbol.replace(at, 5, "DF16_");
-  ItaniumPartialDemangler demangler;
-  if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) return std::nullopt;
+  const Demangler demangler(symbol);
+  if (!demangler.understood) return std::nullopt;
   const std::string context = adopt(demangler.getFunctionDeclContextName(nullptr, nullptr));
   StringRef scope = context;
   if (!scope.consume_front("AscendC")) return std::nullopt;

@@ -1,5 +1,5 @@
-// What a mangled name says about a function of Ascend C. With opaque pointers, nothing else in
-// the IR tells a reference to a tensor from any other.
+// What a mangled name says about a function. With opaque pointers, nothing else in the IR tells a
+// reference to a tensor from any other.
 #pragma once
 
 #include <llvm/IR/Function.h>
@@ -17,6 +17,9 @@ struct Signature {
   llvm::SmallVector<std::string> arguments;
   std::optional<unsigned> self;  // the argument that is `this`
 };
+
+// Without its scope, template arguments and parameters. The symbol itself if it cannot be read.
+std::string sourceNameOf(const llvm::Function& function);
 
 // Nothing unless the function is in namespace AscendC.
 std::optional<Signature> signatureOf(const llvm::Function& function);

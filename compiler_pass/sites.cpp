@@ -1,6 +1,6 @@
 #include "compiler_pass/sites.h"
 
-#include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <filesystem>
 #include <fstream>
@@ -27,7 +27,7 @@ bool isTensorApi(const Function& function, const Options& options) {
   const StringRef name = function.getName();
   const bool global = name.contains("12GlobalTensor");
   return (global || name.contains("11LocalTensor")) && !(global && name.contains("8SetValue")) &&
-         isLibraryFile(function.getSubprogram()->getFile(), options);
+         isLibraryFunction(function, options);
 }
 
 // A tensor's operator() returns a reference, so the access itself lies in the caller.
@@ -57,9 +57,11 @@ StringRef plainName(const DISubprogram& function) {
 }  // namespace
 
 bool isLibraryFile(const DIFile* file, const Options& options) {
-  if (file == nullptr) return true;
-  const std::string path = pathOf(*file);
-  return any_of(options.libraryRoots, [&](const std::string& root) { return path.starts_with(root + "/"); });
+  return file == nullptr || options.isLibraryPath(pathOf(*file).native());
+}
+
+bool isLibraryFunction(const Function& function, const Options& options) {
+  return function.getSubprogram() != nullptr && isLibraryFile(function.getSubprogram()->getFile(), options);
 }
 
 void rememberFunctionTraits(Module& module, const Options& options) {
@@ -71,13 +73,6 @@ void rememberFunctionTraits(Module& module, const Options& options) {
     module.getOrInsertNamedMetadata(kTensorApi)->addOperand(function.getSubprogram());
     if (function.getSubprogram()->getName().starts_with("operator")) markAccessesThroughResult(function);
   }
-}
-
-void runAtStartUp(Module& module, function_ref<void(IRBuilder<>&)> body) {
-  Function* constructor = createSanitizerCtor(module, "npusan.start_up");
-  IRBuilder<> builder(constructor->getEntryBlock().getTerminator());
-  body(builder);
-  appendToGlobalCtors(module, constructor, 1);
 }
 
 SiteTableBuilder::SiteTableBuilder(Module& module, const Options& options)
@@ -119,16 +114,15 @@ SiteEntry SiteTableBuilder::describe(const DILocation& location) {
     if (caller == 0) caller = 1 + addFrame(call, {});
     callers_[call] = caller;
   }
-  const std::filesystem::path path = pathOf(*location.getFile());
-  const std::filesystem::path relative = path.lexically_relative(table_.directory);
-  const bool library = isLibraryFile(location.getFile(), options_);
+  const SourceFile& file = sourceFile(*location.getFile());
+  const bool hasText = location.getLine() > 0 && location.getLine() <= file.lines.size();
   return {.caller = caller,
-          .file = intern(relative.empty() || *relative.begin() == ".." ? path.native() : relative.native()),
+          .file = file.name,
           .function = intern(plainName(*location.getScope()->getSubprogram())),
-          .text = intern(library ? "" : sourceLine(path, location.getLine())),
+          .text = intern(hasText ? file.lines[location.getLine() - 1] : ""),
           .line = location.getLine(),
           .column = location.getColumn(),
-          .library = library,
+          .library = file.library,
           .traits = {}};
 }
 
@@ -138,15 +132,21 @@ u32 SiteTableBuilder::intern(StringRef text) {
   return known->second;
 }
 
-StringRef SiteTableBuilder::sourceLine(const std::string& path, unsigned line) {
-  const auto [source, added] = sources_.try_emplace(path);
-  std::vector<std::string>& lines = source->second;
-  if (added && std::filesystem::is_regular_file(path)) {
-    std::ifstream file(path);
-    for (std::string text; std::getline(file, text);) lines.push_back(text);
+const SiteTableBuilder::SourceFile& SiteTableBuilder::sourceFile(const DIFile& file) {
+  const auto [known, added] = files_.try_emplace(&file);
+  SourceFile& source = known->second;
+  if (!added) return source;
+  const std::filesystem::path path = pathOf(file);
+  const std::filesystem::path relative = path.lexically_relative(table_.directory);
+  source.name = intern(relative.empty() || *relative.begin() == ".." ? path.native() : relative.native());
+  source.library = isLibraryFile(&file, options_);
+  // A #line directive can name anything.
+  if (!source.library && sys::fs::is_regular_file(path.native())) {
+    std::ifstream stream(path);
+    for (std::string text; std::getline(stream, text);)
+      source.lines.emplace_back(StringRef(text).rtrim().take_front(kLongestSourceLine));
   }
-  return line == 0 || line > lines.size() ? ""
-                                          : StringRef(lines[line - 1]).rtrim().take_front(kLongestSourceLine);
+  return source;
 }
 
 Value* SiteTableBuilder::loadBase(IRBuilder<>& builder) const {

@@ -12,12 +12,11 @@
 namespace npusan::pass {
 
 bool isLibraryFile(const llvm::DIFile* file, const Options& options);
+// False without debug information.
+bool isLibraryFunction(const llvm::Function& function, const Options& options);
 
 // Notes what inlining would otherwise erase: which functions are unchecked, and which are calls on tensors.
 void rememberFunctionTraits(llvm::Module& module, const Options& options);
-
-// Runs `body` in a constructor of the module, before any of the user's.
-void runAtStartUp(llvm::Module& module, llvm::function_ref<void(llvm::IRBuilder<>&)> body);
 
 class SiteTableBuilder {
  public:
@@ -34,10 +33,16 @@ class SiteTableBuilder {
   void finish();
 
  private:
+  struct SourceFile {
+    u32 name = 0;
+    bool library = false;
+    std::vector<std::string> lines;  // none of a library's
+  };
+
   u32 addFrame(const llvm::DILocation* location, SiteTraits traits);
   SiteEntry describe(const llvm::DILocation& location);
   u32 intern(llvm::StringRef text);
-  llvm::StringRef sourceLine(const std::string& path, unsigned line);
+  const SourceFile& sourceFile(const llvm::DIFile& file);
 
   llvm::Module& module_;
   const Options& options_;
@@ -48,7 +53,7 @@ class SiteTableBuilder {
   llvm::DenseMap<const llvm::DILocation*, u32> callers_;
   llvm::StringMap<u32> entries_;  // by their encoding
   llvm::StringMap<u32> strings_;
-  llvm::StringMap<std::vector<std::string>> sources_;
+  llvm::DenseMap<const llvm::DIFile*, SourceFile> files_;
 };
 
 }  // namespace npusan::pass

@@ -3,6 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/TimeProfiler.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 
 #include "compiler_pass/accesses.h"
@@ -11,6 +12,7 @@
 #include "compiler_pass/host_threads.h"
 #include "compiler_pass/launch_glue.h"
 #include "compiler_pass/library_calls.h"
+#include "compiler_pass/polling.h"
 #include "recorder/records/sync.h"
 
 using namespace llvm;
@@ -27,6 +29,7 @@ void runPasses(Module& module, Passes... passes) {
   PassBuilder builder;
   builder.registerModuleAnalyses(modules);
   builder.registerFunctionAnalyses(functions);
+  functions.registerPass([] { return PollingLoopAnalysis(); });
   builder.crossRegisterProxies(loops, functions, components, modules);
   ModulePassManager manager;
   (manager.addPass(std::move(passes)), ...);
@@ -117,12 +120,16 @@ bool hasCodeFor(const Module& module, Chip chip, CoreKind side) {
 }
 
 StringSet<> buildDeviceSide(Module& module, Chip chip, CoreKind side, const Options& options) {
+  const TimeTraceScope traced("Build a device side");
   keepDeviceCode(module, chip, side);
   if (chip == Chip::Ascend910B && side == CoreKind::Cube) clearMatmulWorkspace(module);
   runPasses(module, GlobalDCEPass(), FlattenPass(options));
   lowerAsserts(module);
-  if (options.sanitize) runPasses(module, InstrumentPass(options));
-  runPasses(module, LowerToModelPass());
+  if (options.sanitize) {
+    runPasses(module, InstrumentPass(options), LowerToModelPass());
+  } else {
+    runPasses(module, LowerToModelPass());
+  }
 
   StringSet<> usingThisSide;
   for (Function& kernel : module) {

@@ -10,57 +10,18 @@
 #include "compiler_pass/runtime_call.h"
 #include "compiler_pass/signature.h"
 #include "compiler_pass/sites.h"
+#include "compiler_pass/tensor_marks.h"
 #include "plugin/decode/annotation.h"
-#include "recorder/records/tensors.h"
 
 using namespace llvm;
 
 namespace npusan::pass {
 namespace {
 
-constexpr StringLiteral kMarkPrefix = "npusan.mark.";
-constexpr StringLiteral kLocal = "LocalTensor";
-constexpr StringLiteral kGlobal = "GlobalTensor";
 constexpr StringLiteral kQueue = "TQueBind";
-
-// A member of a tensor that the marks read.
-struct Member {
-  unsigned offset;
-  unsigned bits;
-};
-constexpr Member kLocalBytes{0, 32};
-constexpr Member kLocalAddress{4, 32};
-constexpr Member kLocalBuffer{8, 64};
-constexpr Member kLocalPosition{16, 8};
-constexpr Member kGlobalAddress{0, 64};
-constexpr Member kGlobalCount{16, 64};
 
 // A queue has at most 64 buffers, so a search that takes this many turns has tried them all.
 constexpr u32 kTurnsOfStarvedSearch = 256;
-
-bool isClass(const llvm::Type* type, StringRef name) {
-  const auto* record = dyn_cast_or_null<StructType>(type);
-  return record != nullptr && record->hasName() &&
-         record->getName().split("class.AscendC::").second.split('.').first == name;
-}
-
-// Its scalars in order, as "i32 ptr ".
-std::string scalarsOf(const llvm::Type* type) {
-  if (type->isPointerTy()) return "ptr ";
-  if (type->isIntegerTy()) return "i" + std::to_string(type->getIntegerBitWidth()) + " ";
-  if (!type->isStructTy()) return "other ";
-  std::string scalars;
-  for (const llvm::Type* member : type->subtypes()) scalars += scalarsOf(member);
-  return scalars;
-}
-
-bool hasKnownLayouts(const Module& module) {
-  return all_of(module.getIdentifiedStructTypes(), [](const StructType* type) {
-    if (type->isOpaque()) return true;
-    if (isClass(type, kLocal)) return scalarsOf(type).starts_with("i32 i32 ptr i8 ");
-    return !isClass(type, kGlobal) || scalarsOf(type).starts_with("ptr ptr i64 ");
-  });
-}
 
 // 0 if it is not a plain number.
 u64 bytesOfElement(StringRef type) {
@@ -74,57 +35,6 @@ u64 bytesOfElement(StringRef type) {
       .Default(0);
 }
 
-bool isInLibrary(const Function& function, const Options& options) {
-  return function.getSubprogram() != nullptr && isLibraryFile(function.getSubprogram()->getFile(), options);
-}
-
-// Puts marks before an instruction, at the source location of a call.
-class Marker {
- public:
-  Marker(Instruction* before, const Instruction& call) : builder_(before) {
-    builder_.SetCurrentDebugLocation(call.getDebugLoc());
-  }
-
-  void operand(Value* tensor, bool global, Announcer by) {
-    Value* first = builder_.getInt32(std::exchange(first_, false) ? 1 : 0);
-    Value* announcer = builder_.getInt32(indexOf(by));
-    if (global)
-      return mark("global_tensor",
-                  {first, announcer, read(tensor, kGlobalAddress), read(tensor, kGlobalCount)});
-    mark("local_tensor", {first, announcer, read(tensor, kLocalPosition), read(tensor, kLocalAddress),
-                          read(tensor, kLocalBytes), read(tensor, kLocalBuffer)});
-  }
-  void localOrigin(Value* tensor) {
-    mark("local_origin",
-         {read(tensor, kLocalPosition), read(tensor, kLocalAddress), read(tensor, kLocalBytes)});
-  }
-  void globalOrigin(Value* tensor, u64 elementBytes) {
-    mark("global_origin",
-         {read(tensor, kGlobalAddress), read(tensor, kGlobalCount), builder_.getInt64(elementBytes)});
-  }
-  void queue(QueueOp op, Value* queue, Value* tensor = nullptr, u32 depth = 0, u32 source = 0) {
-    mark("queue", {builder_.getInt32(indexOf(op)), builder_.CreatePtrToInt(queue, builder_.getInt64Ty()),
-                   tensor != nullptr ? read(tensor, kLocalBuffer) : builder_.getInt64(0),
-                   builder_.getInt32(depth), builder_.getInt32(source)});
-  }
-
- private:
-  void mark(StringRef hook, ArrayRef<Value*> operands) {
-    callRuntime(builder_, kMarkPrefix + hook, builder_.getVoidTy(), operands);
-  }
-
-  Value* read(Value* tensor, Member member) {
-    LoadInst* load =
-        builder_.CreateLoad(builder_.getIntNTy(member.bits),
-                            builder_.CreateConstGEP1_32(builder_.getInt8Ty(), tensor, member.offset));
-    load->setNoSanitizeMetadata();
-    return builder_.CreateZExt(load, builder_.getIntNTy(std::max(member.bits, 32U)));
-  }
-
-  IRBuilder<> builder_;
-  bool first_ = true;
-};
-
 // One call from the user's code into the library.
 class LibraryCall {
  public:
@@ -137,15 +47,16 @@ class LibraryCall {
 
   void mark() {
     const StringRef owner = callee_.owner;
-    if (self_ != nullptr && (owner == kLocal || owner == kGlobal)) return markTensorMethod(owner == kGlobal);
+    if (self_ != nullptr && (owner == kLocalTensor || owner == kGlobalTensor))
+      return markTensorMethod(owner == kGlobalTensor);
     if (self_ != nullptr && owner == kQueue) return markQueueMethod();
     if (self_ != nullptr && callee_.name == "InitBuffer" && call_.arg_size() > 1 &&
         call_.getArgOperand(1)->getType()->isPointerTy()) {
       return after_.queue(QueueOp::Init, call_.getArgOperand(1));
     }
     for (const auto& [argument, type] : zip(call_.args(), callee_.arguments)) {
-      const bool global = isInstanceOf(type, kGlobal);
-      if (argument->getType()->isPointerTy() && (global || isInstanceOf(type, kLocal)))
+      const bool global = isInstanceOf(type, kGlobalTensor);
+      if (argument->getType()->isPointerTy() && (global || isInstanceOf(type, kLocalTensor)))
         before_.operand(argument, global, Announcer::Call);
     }
     if (Value* tensor = returnedTensor()) after_.localOrigin(tensor);
@@ -153,9 +64,8 @@ class LibraryCall {
 
  private:
   Value* returnedTensor() const {
-    return call_.hasStructRetAttr() && isClass(call_.getParamStructRetType(0), kLocal)
-               ? call_.getArgOperand(0)
-               : nullptr;
+    return call_.hasStructRetAttr() && isLocalTensor(call_.getParamStructRetType(0)) ? call_.getArgOperand(0)
+                                                                                     : nullptr;
   }
 
   void markTensorMethod(bool global) {
@@ -167,11 +77,11 @@ class LibraryCall {
       for (User* user : call_.users()) {
         if (getLoadStorePointerOperand(user) != &call_) continue;
         auto* access = cast<Instruction>(user);
-        Marker(access, *access).operand(self_, global, Announcer::Element);
+        TensorMarker(access, *access).operand(self_, global, Announcer::Element);
       }
     } else if (name == "SetGlobalBuffer" && !callee_.ownerArguments.empty()) {
       after_.globalOrigin(self_, call_.arg_size() > 2 ? bytesOfElement(callee_.ownerArguments.front()) : 0);
-    } else if (!global && (name == kLocal || name == "SetAddr" || name == "InitBuffer") &&
+    } else if (!global && (name == kLocalTensor || name == "SetAddr" || name == "InitBuffer") &&
                call_.arg_size() > 1) {
       after_.localOrigin(self_);
     } else if (name == "operator=") {
@@ -189,9 +99,12 @@ class LibraryCall {
       return;
 
     const StringRef name = callee_.name;
-    Value* tensor = isInstanceOf(callee_.arguments.back(), kLocal) ? call_.getArgOperand(call_.arg_size() - 1)
-                                                                   : returnedTensor();
-    const auto event = [&](Marker& where, QueueOp op) { where.queue(op, self_, tensor, depth, source); };
+    Value* tensor = isInstanceOf(callee_.arguments.back(), kLocalTensor)
+                        ? call_.getArgOperand(call_.arg_size() - 1)
+                        : returnedTensor();
+    const auto event = [&](TensorMarker& where, QueueOp op) {
+      where.queue(op, self_, tensor, depth, source);
+    };
     if (tensor == nullptr) {
       if (is_contained({"AllocBuffer", "FreeBuffer", "EnQue", "DeQue", "AllocTensor", "FreeTensor"}, name))
         event(before_, QueueOp::Untracked);
@@ -212,16 +125,9 @@ class LibraryCall {
   CallInst& call_;
   const Signature& callee_;
   Value* self_;
-  Marker before_;
-  Marker after_;
+  TensorMarker before_;
+  TensorMarker after_;
 };
-
-// The library leaves members undefined that the marks read, such as the size of a GlobalTensor.
-void clearMembers(Function& constructor, Member last) {
-  IRBuilder<> builder(&*constructor.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  builder.CreateMemSet(constructor.getArg(0), builder.getInt8(0), last.offset + last.bits / 8, Align())
-      ->setNoSanitizeMetadata();
-}
 
 // The library searches its buffers until one is free, which nothing can change meanwhile.
 void limitSearch(Function& search, Value* queue) {
@@ -239,7 +145,7 @@ void limitSearch(Function& search, Value* queue) {
         builder.CreateICmpEQ(turn, builder.getInt32(kTurnsOfStarvedSearch)), end, false);
     starved->setDebugLoc(
         DILocation::get(search.getContext(), search.getSubprogram()->getLine(), 0, search.getSubprogram()));
-    Marker(starved, *starved).queue(QueueOp::Starve, queue);
+    TensorMarker(starved, *starved).queue(QueueOp::Starve, queue);
     builder.SetInsertPoint(starved);
     callRuntime(builder, StringRef(table::kIntrinsicPrefix) + "trap", builder.getVoidTy(), {});
   }
@@ -247,8 +153,8 @@ void limitSearch(Function& search, Value* queue) {
 
 void prepareLibraryFunction(Function& function, const Signature& signature) {
   if (!signature.self) return;
-  if (signature.name == kLocal) clearMembers(function, kLocalPosition);
-  if (signature.name == kGlobal) clearMembers(function, kGlobalCount);
+  if (signature.name == kLocalTensor || signature.name == kGlobalTensor)
+    clearMarkedMembers(function, signature.name == kGlobalTensor);
   if (signature.owner == kQueue && signature.name.starts_with("Alloc"))
     limitSearch(function, function.getArg(*signature.self));
 }
@@ -260,10 +166,10 @@ bool markTensorCalls(Module& module, const Options& options) {
   DenseSet<const Function*> library;
   std::vector<Function*> candidates;
   for (Function& function : module) {
-    if (function.isDeclaration() || !isInLibrary(function, options)) continue;
+    if (function.isDeclaration() || !isLibraryFunction(function, options)) continue;
     library.insert(&function);
     const auto mentions = [&function](StringRef word) { return function.getName().contains(word); };
-    if (mentions(kLocal) || mentions(kGlobal) || mentions(kQueue) || mentions("InitBuffer"))
+    if (mentions(kLocalTensor) || mentions(kGlobalTensor) || mentions(kQueue) || mentions("InitBuffer"))
       candidates.push_back(&function);
   }
   for (Function* function : candidates) {
@@ -293,12 +199,6 @@ void dropTensorAnnotations(Module& module, const Options& options) {
       }
     }
   }
-}
-
-StringRef hookMarkedBy(const Instruction& instruction) {
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  StringRef name = call != nullptr ? call->getCalledOperand()->getName() : "";
-  return name.consume_front(kMarkPrefix) ? name : "";
 }
 
 }  // namespace npusan::pass

@@ -14,7 +14,4 @@ bool markTensorCalls(llvm::Module& module, const Options& options);
 // After inlining: the library's own descriptions of its tensors add nothing to the marks.
 void dropTensorAnnotations(llvm::Module& module, const Options& options);
 
-// The compiler hook that this instruction stands for, or an empty string. It has the hook's operands.
-llvm::StringRef hookMarkedBy(const llvm::Instruction& instruction);
-
 }  // namespace npusan::pass

@@ -9,7 +9,7 @@
 
 #include <set>
 
-#include "driver/header_cache.h"
+#include "driver/cache_folder.h"
 
 using namespace llvm;
 namespace fs = std::filesystem;

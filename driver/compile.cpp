@@ -5,11 +5,14 @@
 #include <clang/FrontendTool/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Support/BuryPointer.h>
+#include <llvm/Support/TimeProfiler.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler_pass/annotations.h"
 #include "driver/header_cache.h"
-#include "driver/rewrite.h"
+#include "driver/rewriting_files.h"
+#include "recorder/names.h"
 
 using namespace llvm;
 
@@ -33,9 +36,7 @@ std::vector<const char*> macrosOf(Chip chip, CoreKind side) {
 class SourceCompiler {
  public:
   SourceCompiler(const clang::CompilerInvocation& invocation, const Dialect& dialect)
-      : invocation_(invocation),
-        dialect_(dialect),
-        files_(rewritingFileSystem(dialect.passes.libraryRoots)) {}
+      : invocation_(invocation), dialect_(dialect), files_(rewritingFileSystem(dialect.passes)) {}
 
   bool run() {
     using namespace clang::frontend;
@@ -84,6 +85,7 @@ class SourceCompiler {
   }
 
   std::unique_ptr<Module> parse(CoreKind side) {
+    const TimeTraceScope traced("Parse for a core", nameOf(side));
     std::shared_ptr<clang::CompilerInvocation> invocation = invocationFor(side);
     clang::CodeGenOptions& codegen = invocation->getCodeGenOpts();
     codegen.DisableLLVMPasses = 1;
@@ -92,9 +94,8 @@ class SourceCompiler {
       codegen.setDebugInfo(codegenoptions::DebugLineTablesOnly);
     }
     if (!dialect_.libraryHeader.empty()) {
-      if (const auto macros = macrosBeforeLibrary(*invocation, files_, dialect_.libraryHeader)) {
-        usePrecompiledLibrary(*invocation, files_, *macros);
-      }
+      const TimeTraceScope finding("Find the precompiled library");
+      usePrecompiledLibrary(*invocation, files_, scanLibraryUse(*invocation, files_, dialect_.libraryHeader));
     }
     if (side == CoreKind::Cube) {
       // The first parse has given these.
@@ -137,7 +138,17 @@ class SourceCompiler {
 }  // namespace
 
 bool compileSource(const clang::CompilerInvocation& invocation, const Dialect& dialect) {
-  return SourceCompiler(invocation, dialect).run();
+  const clang::FrontendOptions& frontend = invocation.getFrontendOpts();
+  const bool traces = !frontend.TimeTracePath.empty();
+  if (traces) timeTraceProfilerInitialize(frontend.TimeTraceGranularity, "npusan-cc");
+  auto compiler = std::make_unique<SourceCompiler>(invocation, dialect);
+  const bool compiled = compiler->run();
+  if (frontend.DisableFree) BuryPointer(std::move(compiler));  // as Clang does, to save the time
+  if (!traces) return compiled;
+  Error unwritten = timeTraceProfilerWrite(frontend.TimeTracePath, "");
+  timeTraceProfilerCleanup();
+  if (unwritten) throw std::runtime_error(toString(std::move(unwritten)));
+  return compiled;
 }
 
 }  // namespace npusan::driver

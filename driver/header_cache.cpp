@@ -1,16 +1,18 @@
 #include "driver/header_cache.h"
 
-#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Basic/Version.h>
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CachePruning.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 #include <unistd.h>
 
-#include <set>
+#include <map>
+
+#include "driver/cache_folder.h"
+#include "driver/quiet_run.h"
 
 using namespace llvm;
 namespace fs = std::filesystem;
@@ -20,85 +22,39 @@ namespace {
 
 constexpr uint64_t kCacheBytes = uint64_t{1} << 30U;
 
-// Errors are left for the real compilation to report.
-bool runQuietly(clang::FrontendAction& action, std::shared_ptr<clang::CompilerInvocation> invocation,
-                IntrusiveRefCntPtr<vfs::FileSystem> files) {
-  invocation->getDependencyOutputOpts() = {};
-  invocation->getDiagnosticOpts().ShowCarets = 0;
-  clang::CompilerInstance instance;
-  instance.setInvocation(std::move(invocation));
-  instance.createDiagnostics(new clang::IgnoringDiagConsumer);
-  instance.createFileManager(std::move(files));
-  return instance.ExecuteAction(action) && !instance.getDiagnostics().hasErrorOccurred();
-}
-
-class LibraryScan : public clang::PreprocessorFrontendAction {
+// What is at each path, as a hash of its contents or the reason why there are none.
+class Snapshot {
  public:
-  explicit LibraryScan(std::string header) : header_(std::move(header)) {}
-
-  StringSet<> macros;
-  bool reached = false;
-  int braces = 0;
-
- private:
-  class Watcher : public clang::PPCallbacks {
-   public:
-    Watcher(LibraryScan& scan, clang::SourceManager& sources) : scan_(scan), sources_(sources) {}
-
-    void MacroDefined(const clang::Token& name, const clang::MacroDirective* /*directive*/) override {
-      note(name);
-    }
-    void MacroUndefined(const clang::Token& name, const clang::MacroDefinition& /*definition*/,
-                        const clang::MacroDirective* /*directive*/) override {
-      note(name);
-    }
-    void LexedFileChanged(clang::FileID file, LexedFileChangeReason /*reason*/,
-                          clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID /*previous*/,
-                          clang::SourceLocation /*where*/) override {
-      const clang::OptionalFileEntryRef entry = sources_.getFileEntryRefForID(file);
-      scan_.reached |= entry && entry->getName().ends_with("kernel_operator.h") &&
-                       sys::fs::equivalent(entry->getName(), scan_.header_);
-    }
-
-   private:
-    void note(const clang::Token& name) {
-      const clang::SourceLocation where = name.getLocation();
-      const bool byUser =
-          !sources_.isInSystemHeader(where) && sources_.getFileEntryRefForID(sources_.getFileID(where));
-      if (byUser && !scan_.reached) scan_.macros.insert(name.getIdentifierInfo()->getName());
-    }
-
-    LibraryScan& scan_;
-    clang::SourceManager& sources_;
-  };
-
-  void ExecuteAction() override {
-    clang::Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
-    preprocessor.addPPCallbacks(std::make_unique<Watcher>(*this, preprocessor.getSourceManager()));
-    preprocessor.IgnorePragmas();
-    preprocessor.EnterMainSourceFile();
-    for (clang::Token token; preprocessor.Lex(token), !reached && token.isNot(clang::tok::eof);) {
-      braces += token.is(clang::tok::l_brace) ? 1 : token.is(clang::tok::r_brace) ? -1 : 0;
-    }
+  void add(StringRef path) {
+    const auto [state, added] = states_.try_emplace(path.str());
+    if (!added) return;
+    const auto contents = MemoryBuffer::getFile(path, false, false);
+    state->second =
+        contents ? utohexstr(xxh3_64bits((*contents)->getBuffer())) : contents.getError().message();
   }
 
-  std::string header_;
+  std::string hash() const { return utohexstr(xxh3_64bits(join(make_second_range(states_), "\n"))); }
+  std::string paths() const { return join(make_first_range(states_), "\n"); }
+
+ private:
+  std::map<std::string, std::string> states_;
 };
 
+// A file is noted before Clang reads it, so one that is edited meanwhile no longer matches.
 class RecordingFileSystem : public vfs::ProxyFileSystem {
  public:
   using ProxyFileSystem::ProxyFileSystem;
 
   ErrorOr<vfs::Status> status(const Twine& path) override {
-    paths.insert(path.str());
+    seen.add(path.str());
     return ProxyFileSystem::status(path);
   }
   ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine& path) override {
-    paths.insert(path.str());
+    seen.add(path.str());
     return ProxyFileSystem::openFileForRead(path);
   }
 
-  std::set<std::string> paths;
+  Snapshot seen;
 };
 
 class Precompile : public clang::GeneratePCHAction {
@@ -113,22 +69,13 @@ class Precompile : public clang::GeneratePCHAction {
   }
 };
 
-template <class Paths>
-std::string hashOfContents(const Paths& paths) {
-  std::string states;
-  for (const StringRef path : paths) {
-    const auto contents = MemoryBuffer::getFile(path, false, false);
-    states += contents ? utohexstr(xxh3_64bits((*contents)->getBuffer())) : contents.getError().message();
-  }
-  return utohexstr(xxh3_64bits(states));
-}
-
 // The same options, without what differs from one source file to the next.
-std::shared_ptr<clang::CompilerInvocation> libraryInvocation(const clang::CompilerInvocation& source) {
+std::shared_ptr<clang::CompilerInvocation> libraryInvocation(const clang::CompilerInvocation& source,
+                                                             const char* name) {
   auto invocation = std::make_shared<clang::CompilerInvocation>(source);
   std::vector<std::string>& includes = invocation->getPreprocessorOpts().Includes;
   includes.resize(1);
-  const fs::path header = fs::path(includes.front()).replace_filename("npusan_library.h");
+  const fs::path header = fs::path(includes.front()).replace_filename(name);
   invocation->getFrontendOpts() = {};
   invocation->getFrontendOpts().Inputs = {
       {header.native(), clang::InputKind(clang::Language::CXX).getHeader()}};
@@ -142,12 +89,17 @@ std::shared_ptr<clang::CompilerInvocation> libraryInvocation(const clang::Compil
   return invocation;
 }
 
+// Another build of Clang may not read the header, and another npusan may rewrite sources differently.
+std::string keyOf(const clang::CompilerInvocation& invocation) {
+  return utohexstr(xxh3_64bits(NPUSAN_VERSION + clang::getClangFullVersion() +
+                               join(invocation.getCC1CommandLine(), "\n")));
+}
+
 // A manifest holds the hash of the paths' contents, the identifiers, and the paths, one to a line.
 class Entry {
  public:
   explicit Entry(const clang::CompilerInvocation& invocation)
-      : stem_(cacheFolder() /
-              ("llvmcache-" + utohexstr(xxh3_64bits(join(invocation.getCC1CommandLine(), "\n"))))) {}
+      : stem_(cacheFolder() / ("llvmcache-" + keyOf(invocation))) {}
 
   // Named by its inputs' contents, so that a compilation which is reading it never sees it change.
   std::string header() const { return stem_ + "-" + hash_ + ".pch"; }
@@ -163,7 +115,9 @@ class Entry {
     if (lines.size() < 2) return false;
     hash_ = lines[0];
     identifiers_ = lines[1];
-    return fs::exists(header()) && hashOfContents(drop_begin(lines, 2)) == hash_;
+    Snapshot now;
+    for (const StringRef path : drop_begin(lines, 2)) now.add(path);
+    return fs::exists(header()) && now.hash() == hash_;
   }
 
   bool build(const std::shared_ptr<clang::CompilerInvocation>& invocation,
@@ -173,11 +127,11 @@ class Entry {
     const auto recording = makeIntrusiveRefCnt<RecordingFileSystem>(std::move(files));
     Precompile action;
     if (!runQuietly(action, invocation, recording)) return false;
-    hash_ = hashOfContents(recording->paths);
+    hash_ = recording->seen.hash();
     identifiers_ = action.identifiers;
     fs::rename(draft, header());
     consumeError(writeToOutput(stem_, [&](raw_ostream& out) {
-      out << hash_ << '\n' << identifiers_ << '\n' << join(recording->paths, "\n");
+      out << hash_ << '\n' << identifiers_ << '\n' << recording->seen.paths();
       return Error::success();
     }));
     pruneCache(cacheFolder().native(), {.Interval = std::chrono::seconds(0), .MaxSizeBytes = kCacheBytes});
@@ -192,44 +146,19 @@ class Entry {
 
 }  // namespace
 
-fs::path cacheFolder() {
-  SmallString<128> base;
-  const bool hasHome =
-      sys::path::cache_directory(base) && !sys::fs::create_directories(base) && sys::fs::can_write(base);
-  const fs::path folder = hasHome ? fs::path(base.c_str()) / "npusan"
-                                  : fs::temp_directory_path() / ("npusan-cache-" + std::to_string(getuid()));
-  sys::fs::file_status status;
-  if (sys::fs::create_directory(folder.native(), true, sys::fs::owner_all) ||
-      sys::fs::status(folder.native(), status) || status.getUser() != geteuid() ||
-      sys::fs::setPermissions(folder.native(), sys::fs::owner_all)) {
-    throw std::runtime_error("cannot make " + folder.native() +
-                             " a private cache folder; set XDG_CACHE_HOME");
-  }
-  return folder;
-}
-
-std::optional<StringSet<>> macrosBeforeLibrary(const clang::CompilerInvocation& invocation,
-                                               IntrusiveRefCntPtr<vfs::FileSystem> files,
-                                               const std::string& libraryHeader) {
-  const clang::FrontendInputFile& source = invocation.getFrontendOpts().Inputs.front();
-  if (!fs::is_regular_file(source.getFile().str()) ||
-      !invocation.getPreprocessorOpts().ImplicitPCHInclude.empty())
-    return std::nullopt;
-  LibraryScan scan(libraryHeader);
-  const bool clean =
-      runQuietly(scan, std::make_shared<clang::CompilerInvocation>(invocation), std::move(files));
-  return clean && scan.reached && scan.braces == 0 ? std::optional(scan.macros) : std::nullopt;
-}
-
 void usePrecompiledLibrary(clang::CompilerInvocation& invocation, IntrusiveRefCntPtr<vfs::FileSystem> files,
-                           const StringSet<>& userMacros) {
-  const std::shared_ptr<clang::CompilerInvocation> library = libraryInvocation(invocation);
-  Entry entry(*library);
-  if (!entry.load() && !entry.build(library, std::move(files))) return;
-  if (any_of(userMacros.keys(), [&entry](StringRef name) { return entry.mentions(name); })) return;
-  invocation.getPreprocessorOpts().ImplicitPCHInclude = entry.header();
-  // Clang's own check goes by modification times.
-  invocation.getPreprocessorOpts().DisablePCHOrModuleValidation = clang::DisableValidationForModuleKind::PCH;
+                           const LibraryUse& use) {
+  for (const char* header : use.headers) {
+    const std::shared_ptr<clang::CompilerInvocation> library = libraryInvocation(invocation, header);
+    Entry entry(*library);
+    if (!entry.load() && !entry.build(library, files)) continue;
+    if (any_of(use.macros.keys(), [&entry](StringRef name) { return entry.mentions(name); })) continue;
+    invocation.getPreprocessorOpts().ImplicitPCHInclude = entry.header();
+    // Clang's own check goes by modification times.
+    invocation.getPreprocessorOpts().DisablePCHOrModuleValidation =
+        clang::DisableValidationForModuleKind::PCH;
+    return;
+  }
 }
 
 }  // namespace npusan::driver

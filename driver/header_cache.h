@@ -5,26 +5,12 @@
 // that defines, before including the library, a macro that the library mentions.
 #pragma once
 
-#include <clang/Frontend/CompilerInvocation.h>
-#include <llvm/ADT/StringSet.h>
-#include <llvm/Support/VirtualFileSystem.h>
-
-#include <filesystem>
-#include <optional>
+#include "driver/library_scan.h"
 
 namespace npusan::driver {
 
-// A folder that only this user can enter.
-std::filesystem::path cacheFolder();
-
-// The macros that a source touches before it includes the library at file scope. Nothing if it does not.
-std::optional<llvm::StringSet<>> macrosBeforeLibrary(const clang::CompilerInvocation& invocation,
-                                                     llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
-                                                     const std::string& libraryHeader);
-
 // Makes `invocation`, whose first forced include is the prelude, use the precompiled library if it can.
 void usePrecompiledLibrary(clang::CompilerInvocation& invocation,
-                           llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
-                           const llvm::StringSet<>& userMacros);
+                           llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files, const LibraryUse& use);
 
 }  // namespace npusan::driver

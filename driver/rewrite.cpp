@@ -2,8 +2,7 @@
 
 #include <clang/Basic/LangOptions.h>
 #include <clang/Lex/Lexer.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/TargetParser/Triple.h>
 
 #include <algorithm>
@@ -14,7 +13,39 @@ namespace tok = clang::tok;
 namespace npusan::driver {
 namespace {
 
+// The length of the backslash and line break that `text` starts with, or 0.
+size_t continuationAt(StringRef text) {
+  StringRef rest = text;
+  if (!rest.consume_front("\\")) return 0;
+  rest = rest.ltrim(" \t\f\v");
+  const auto consumes = [&rest](StringRef lineBreak) { return rest.consume_front(lineBreak); };
+  return any_of(ArrayRef<StringRef>{"\r\n", "\n\r", "\n", "\r"}, consumes) ? text.size() - rest.size() : 0;
+}
+
+// A line can be continued before a token, and even within it.
 struct Token {
+  // Without its continuations.
+  std::string spelling() const {
+    std::string letters;
+    for (StringRef rest = text; !rest.empty();) {
+      const size_t continuation = continuationAt(rest);
+      if (continuation == 0) letters += rest.front();
+      rest = rest.drop_front(std::max<size_t>(continuation, 1));
+    }
+    return letters;
+  }
+
+  // Its continuations, with spaces for the rest.
+  std::string blank() const {
+    std::string spaces;
+    while (spaces.size() < text.size()) {
+      const StringRef rest = text.drop_front(spaces.size());
+      const size_t continuation = continuationAt(rest);
+      spaces += continuation == 0 ? " " : rest.take_front(continuation);
+    }
+    return spaces;
+  }
+
   tok::TokenKind kind;
   StringRef text;
   bool startsLine;
@@ -48,11 +79,14 @@ class Rewriter {
     for (size_t i = 0; i < tokens_.size(); ++i) {
       if (is(i, tok::lesslessless) && i > 0 && tokens_[i - 1].text != "operator") rewriteLaunch(i);
       if (declaresOnChipArray(i)) edits_.push_back({offsetOf(i), 0, "static "});
-      if (isPlacementAttribute(i))
-        edits_.push_back({offsetOf(i), endOf(i + 2) - offsetOf(i), " __aicore__ "});
+      if (isPlacementAttribute(i)) {
+        blankOut(i);
+        edits_.push_back({offsetOf(i + 1), tokens_[i + 1].text.size(), "__aicore__"});
+        blankOut(i + 2);
+      }
     }
     if (edits_.empty()) return std::nullopt;
-    std::ranges::sort(edits_, {}, &Edit::offset);
+    std::ranges::sort(edits_, {}, [](const Edit& edit) { return std::pair(edit.offset, edit.length); });
     std::string result;
     size_t copied = 0;
     for (const Edit& edit : edits_) {
@@ -73,6 +107,8 @@ class Rewriter {
   bool is(size_t i, tok::TokenKind kind) const { return i < tokens_.size() && tokens_[i].kind == kind; }
   size_t offsetOf(size_t i) const { return tokens_[i].text.data() - source_.data(); }
   size_t endOf(size_t i) const { return offsetOf(i) + tokens_[i].text.size(); }
+
+  void blankOut(size_t i) { edits_.push_back({offsetOf(i), tokens_[i].text.size(), tokens_[i].blank()}); }
 
   // The first token of this kind after `from` that no bracket encloses, within one directive.
   std::optional<size_t> closing(size_t from, tok::TokenKind kind) const {
@@ -95,15 +131,15 @@ class Rewriter {
     if (!end) return;
     std::string launch = ", ::__npusan_launch(";
     for (size_t i = open + 1; i < *close; ++i) {
+      const std::string spelling = tokens_[i].spelling();
+      // Neither of these can move into another line.
+      if (spelling.find_first_of("\r\n") != std::string::npos ||
+          tokens_[i].inDirective != tokens_[open].inDirective)
+        return;
       if (i > open + 1 && endOf(i - 1) != offsetOf(i)) launch += ' ';
-      launch += tokens_[i].text.ltrim("\\\r\n");  // a token can begin with a line continuation
+      launch += spelling;
     }
-    std::string blank = source_.substr(offsetOf(open), endOf(*close) - offsetOf(open));
-    for (size_t i = 0; i < blank.size(); ++i) {
-      const bool continuation = blank[i] == '\\' && (blank[i + 1] == '\n' || blank[i + 1] == '\r');
-      if (!continuation && !isSpace(blank[i])) blank[i] = ' ';
-    }
-    edits_.push_back({offsetOf(open), blank.size(), blank});
+    for (size_t i = open; i <= *close; ++i) blankOut(i);
     edits_.push_back({endOf(*end), 0, launch + ")"});
   }
 
@@ -138,62 +174,8 @@ class Rewriter {
   std::vector<Edit> edits_;
 };
 
-class RewritingFileSystem : public vfs::ProxyFileSystem {
- public:
-  explicit RewritingFileSystem(std::vector<std::string> libraryRoots)
-      : ProxyFileSystem(vfs::getRealFileSystem()), libraryRoots_(std::move(libraryRoots)) {}
-
-  ErrorOr<vfs::Status> status(const Twine& path) override {
-    ErrorOr<vfs::Status> real = ProxyFileSystem::status(path);
-    const std::string* text = real ? rewritten(path.str(), *real) : nullptr;
-    return text == nullptr ? real : vfs::Status::copyWithNewSize(*real, text->size());
-  }
-
-  ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine& path) override {
-    const ErrorOr<vfs::Status> real = ProxyFileSystem::status(path);
-    const std::string* text = real ? rewritten(path.str(), *real) : nullptr;
-    if (text == nullptr) return ProxyFileSystem::openFileForRead(path);
-    return std::make_unique<File>(vfs::Status::copyWithNewSize(*real, text->size()), *text);
-  }
-
- private:
-  class File : public vfs::File {
-   public:
-    File(vfs::Status status, StringRef text) : status_(std::move(status)), text_(text) {}
-    ErrorOr<vfs::Status> status() override { return status_; }
-    ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine& name, int64_t /*size*/, bool /*terminated*/,
-                                                     bool /*isVolatile*/) override {
-      return MemoryBuffer::getMemBufferCopy(text_, name);
-    }
-    std::error_code close() override { return {}; }
-
-   private:
-    vfs::Status status_;
-    StringRef text_;
-  };
-
-  const std::string* rewritten(const std::string& path, const vfs::Status& status) {
-    const auto under = [&path](const std::string& root) { return path.starts_with(root + "/"); };
-    if (!status.isRegularFile() || any_of(libraryRoots_, under)) return nullptr;
-    const auto [entry, added] = texts_.try_emplace(path);
-    if (added) {
-      if (const auto buffer = getUnderlyingFS().getBufferForFile(path))
-        entry->second = rewriteSource((*buffer)->getBuffer());
-    }
-    const std::optional<std::string>& text = entry->second;
-    return text ? &*text : nullptr;
-  }
-
-  std::vector<std::string> libraryRoots_;
-  StringMap<std::optional<std::string>> texts_;
-};
-
 }  // namespace
 
 std::optional<std::string> rewriteSource(StringRef source) { return Rewriter(source).run(); }
-
-IntrusiveRefCntPtr<vfs::FileSystem> rewritingFileSystem(std::vector<std::string> libraryRoots) {
-  return makeIntrusiveRefCnt<RewritingFileSystem>(std::move(libraryRoots));
-}
 
 }  // namespace npusan::driver

@@ -2,7 +2,7 @@
 // number, and the columns of a launch's callee and arguments.
 #pragma once
 
-#include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <optional>
 #include <string>
@@ -14,8 +14,5 @@ namespace npusan::driver {
 //   __ubuf__ T array[N];            static __ubuf__ T array[N];
 //   [aicore]                        __aicore__
 std::optional<std::string> rewriteSource(llvm::StringRef source);
-
-// The real file system, with every file outside these folders rewritten as it is opened.
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> rewritingFileSystem(std::vector<std::string> libraryRoots);
 
 }  // namespace npusan::driver

@@ -15,9 +15,20 @@ TEST(Rewrite, ALaunchKeepsItsArgumentsInPlace) {
 
 TEST(Rewrite, ALaunchOverSeveralLinesKeepsThem) {
   EXPECT_EQ(rewritten("k<<<1, // one\r\n 0>>>(\r\nx);\r\n"),
-            "k            \r\n     (\r\nx), ::__npusan_launch(1, 0);\r\n");
+            "k      // one\r\n     (\r\nx), ::__npusan_launch(1, 0);\r\n");
   EXPECT_EQ(rewritten("#define GO k<<<1, \\\n0>>>(x)\n"),
             "#define GO k      \\\n    (x), ::__npusan_launch(1, 0)\n");
+}
+
+TEST(Rewrite, NoLineBreakIsAddedOrLost) {
+  EXPECT_EQ(rewritten("k<<<blo\\\ncks>>>();"), "k      \\\n      (), ::__npusan_launch(blocks);");
+  EXPECT_EQ(rewritten("inline [\naicore\n] void f();"), "inline  \n__aicore__\n  void f();");
+  EXPECT_EQ(rewritten("k<<<f(R\"(\n)\")>>>();"), "unchanged");
+}
+
+TEST(Rewrite, AMacroGoesOnPastACommentOrALooseContinuation) {
+  EXPECT_EQ(rewritten("#define GO k<<<1 /*\n*/, \\ \n0>>>()"),
+            "#define GO k     /*\n*/  \\ \n    (), ::__npusan_launch(1 , 0)");
 }
 
 TEST(Rewrite, WhatOnlyLooksLikeALaunchIsLeftAlone) {

@@ -184,3 +184,35 @@ def test_the_precompiled_library_cannot_go_stale(work):
     work.write("mine/value.h", "#define VALUE 3\n")
     assert value() == "3"
     assert value("#ifndef VALUE\n#define VALUE 4\n#endif") == "4"
+
+
+@pytest.mark.parametrize(
+    "before, between, after, mode, parsed",
+    [
+        ("", "", "", 1, False),
+        ("", "#define ASCENDC_CUBE_ONLY", "", 2, False),
+        ("#define ASCENDC_CUBE_ONLY", "", "", 2, True),
+        ("", "#define CHOSEN 3", "", 3, True),
+        ("#define CHOSEN 3", "", "", 3, True),
+        ("", "#ifdef LIBRARY\n#define CHOSEN 4\n#endif", "", 4, True),
+        ("", "#if !defined(LIBRARY)", "#else\nconstexpr int kMode = 5;\n#endif", 5, False),
+    ],
+)
+def test_the_matmul_api_is_precompiled_if_that_changes_nothing(work, before, between, after, mode, parsed):
+    work.write("library/include/kernel_operator.h", "#pragma once\n#define LIBRARY\n")
+    work.write(
+        "library/include/adv_api/matmul/matmul_intf.h",
+        """#pragma once
+#if defined(CHOSEN)
+constexpr int kMode = CHOSEN;
+#elif defined(ASCENDC_CUBE_ONLY)
+constexpr int kMode = 2;
+#else
+constexpr int kMode = 1;
+#endif""",
+    )
+    lines = [before, '#include "kernel_operator.h"', between, '#include "lib/matmul_intf.h"', after]
+    source = work.write("k.asc", "\n".join([*lines, f"static_assert(kMode == {mode});"]))
+    done = work.compile("--ascendc", "library", "-H", "-c", source)
+    assert done.returncode == 0, done.stderr
+    assert ("matmul/matmul_intf.h" in done.stderr) == parsed

@@ -1,0 +1,70 @@
+#include "driver/rewriting_files.h"
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/BinaryFormat/Magic.h>
+
+#include "driver/rewrite.h"
+
+using namespace llvm;
+
+namespace npusan::driver {
+namespace {
+
+class RewritingFileSystem : public vfs::ProxyFileSystem {
+ public:
+  explicit RewritingFileSystem(pass::Options options)
+      : ProxyFileSystem(vfs::getRealFileSystem()), options_(std::move(options)) {}
+
+  ErrorOr<vfs::Status> status(const Twine& path) override {
+    ErrorOr<vfs::Status> real = ProxyFileSystem::status(path);
+    const std::string* text = real ? rewritten(path.str(), *real) : nullptr;
+    return text == nullptr ? real : vfs::Status::copyWithNewSize(*real, text->size());
+  }
+
+  ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine& path) override {
+    const ErrorOr<vfs::Status> real = ProxyFileSystem::status(path);
+    const std::string* text = real ? rewritten(path.str(), *real) : nullptr;
+    if (text == nullptr) return ProxyFileSystem::openFileForRead(path);
+    return std::make_unique<File>(vfs::Status::copyWithNewSize(*real, text->size()), *text);
+  }
+
+ private:
+  class File : public vfs::File {
+   public:
+    File(vfs::Status status, StringRef text) : status_(std::move(status)), text_(text) {}
+    ErrorOr<vfs::Status> status() override { return status_; }
+    ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine& name, int64_t /*size*/, bool /*terminated*/,
+                                                     bool /*isVolatile*/) override {
+      return MemoryBuffer::getMemBufferCopy(text_, name);
+    }
+    std::error_code close() override { return {}; }
+
+   private:
+    vfs::Status status_;
+    StringRef text_;
+  };
+
+  const std::string* rewritten(const std::string& path, const vfs::Status& status) {
+    if (!status.isRegularFile() || options_.isLibraryPath(path)) return nullptr;
+    const auto [entry, added] = texts_.try_emplace(path);
+    if (added) {
+      // Clang opens precompiled headers this way too.
+      const auto buffer = getUnderlyingFS().getBufferForFile(path);
+      if (buffer && identify_magic((*buffer)->getBuffer()) != file_magic::clang_ast)
+        entry->second = rewriteSource((*buffer)->getBuffer());
+    }
+    const std::optional<std::string>& text = entry->second;
+    return text ? &*text : nullptr;
+  }
+
+  pass::Options options_;
+  StringMap<std::optional<std::string>> texts_;
+};
+
+}  // namespace
+
+IntrusiveRefCntPtr<vfs::FileSystem> rewritingFileSystem(const pass::Options& options) {
+  return makeIntrusiveRefCnt<RewritingFileSystem>(options);
+}
+
+}  // namespace npusan::driver

@@ -81,7 +81,6 @@ u32 nearestByte(Type type, float value) {
 template <class T, class Value>
 void unpackAs(const u8* bytes, std::span<Value> values) {
   for (size_t i = 0; i < values.size(); ++i) {
-    // NOLINTNEXTLINE(bugprone-signed-char-misuse): the sign is meant to extend
     values[i] = static_cast<Value>(loadElement<T>(bytes + i * sizeof(T)));
   }
 }

@@ -122,7 +122,7 @@ class LaneOperand {
   u32 usedBytes_;
   u64 blockPitch_;
   u64 repeatPitch_;
-  BatchBytes staged_;  // NOLINT: written before it is read, and operands are made by the million
+  BatchBytes staged_;  // not cleared: operands are made by the million
 };
 
 }  // namespace npusan::model

@@ -5,10 +5,12 @@
 #include "host_analyzer/cli/processes.h"
 #include "host_analyzer/cli/progress.h"
 #include "host_analyzer/cli/reports.h"
+#include "host_analyzer/cli/reruns.h"
 #include "host_analyzer/cli/surroundings.h"
 #include "host_analyzer/replay/run_replay.h"
 #include "host_analyzer/replay/sync_census.h"
 #include "host_analyzer/report/triage.h"
+#include "recorder/checksum_scope.h"
 
 namespace npusan {
 namespace {
@@ -24,6 +26,13 @@ void catchInterrupt() {
   if (!isIgnored(SIGINT)) sigaction(SIGINT, &action, nullptr);
 }
 
+bool holdsLine(const Chunk& chunk, const ScheduleName& schedule) {
+  if (chunk.tag != ModuleSites::kTag) return false;
+  SiteTable table;
+  FieldReader(std::get<ModuleSites>(*decodeMessage(chunk)).table).read(table);
+  return std::ranges::count(schedule.sitesOnLine(table), true) > 0;
+}
+
 class Check {
  public:
   // Reads and opens every file that the options name, before any time is spent.
@@ -34,14 +43,16 @@ class Check {
     verdict_.selection = options.selection;
   }
 
+  void warn(std::string warning) { verdict_.warnings.push_back(std::move(warning)); }
   bool readsRecordsAgain() const { return options_->redundantSync || reports_.drawsRaces(); }
 
-  void replayRun(const RunPlan& plan, const Supervision& supervision, DumpCopy& copy) {
+  void replayRun(const RunPlan& plan, const Supervision& supervision,
+                 const std::function<void(const Chunk&)>& observe) {
     replayWhileAble(verdict_, [&] {
       RunReplay run(verdict_, options_->analysis);
       try {
         run.finish(runAndCollect(plan, supervision, verdict_, [&](const Chunk& chunk) {
-          copy.write(chunk);
+          observe(chunk);
           if (!goOn()) throw Interruption();
           run.consume(chunk);
         }));
@@ -54,7 +65,7 @@ class Check {
     replayDumps(dumps, verdict_, options_->analysis);
   }
 
-  ExitStatus conclude(const std::vector<std::string>& dumps) {
+  ExitStatus conclude(const std::vector<std::string>& dumps, Reruns* reruns = nullptr) {
     if (options_->redundantSync) noteRedundantSync(dumps);
     if (verdict_.launches > 0 && verdict_.kernels.empty())
       verdict_.noteGap("no launch matches --kernel-name, --launch and --block-id");
@@ -65,6 +76,7 @@ class Check {
     setAsideKnown(verdict_, suppressions_, baseline_, options_->report.sources);
     if (reports_.drawsRaces()) addSurroundings(dumps, verdict_);
     progress_.erase();
+    if (reruns != nullptr) reruns->confirm(verdict_);
     reports_.write(verdict_);
     return verdict_.status(options_->report.failOn);
   }
@@ -143,9 +155,20 @@ ExitStatus runCommand(const RunOptions& run, const CheckOptions& options) {
       {environment::kDevices, std::to_string(run.devices)},
       {environment::kIdleLimit, std::to_string(run.idleSeconds)}};
   if (!run.schedule.empty()) settings[environment::kSchedule] = run.schedule;
-  if (run.checksums) settings[environment::kChecksums] = "yes";
-  check.replayRun({run.command, settings, run.timeoutSeconds}, supervision, copy);
-  const ExitStatus status = check.conclude({copy.pathToRead()});
+  if (run.checksums) settings[environment::kChecksums] = environment::kChecksumsOfOperations;
+  const RunPlan plan{run.command, settings, run.timeoutSeconds};
+  const auto reruns = run.confirm ? std::make_unique<Reruns>(plan, supervision) : nullptr;
+  const ScheduleName schedule = ScheduleName::parse(run.schedule).value_or(ScheduleName{});
+  bool missesLine = schedule.kind == ScheduleName::Kind::LateLine;
+  check.replayRun(plan, supervision, [&](const Chunk& chunk) {
+    copy.write(chunk);
+    if (reruns) reruns->noteFirstRun(chunk);
+    missesLine = missesLine && !holdsLine(chunk, schedule);
+  });
+  if (missesLine)
+    check.warn(
+        fmt::format("no instrumented code is at {}:{}, so nothing was late", schedule.file, schedule.number));
+  const ExitStatus status = check.conclude({copy.pathToRead()}, reruns.get());
   copy.throwIfFailed();
   return status;
 }

@@ -32,6 +32,7 @@ struct RunOptions {
   double timeoutSeconds = 0;  // 0 for none
   std::string schedule;       // empty leaves it to a checker around this one
   bool checksums = false;
+  bool confirm = false;
   std::string level = "instruction";
   bool recordFromStart = true;
   u32 devices = 0;         // 0 leaves it to the runtime

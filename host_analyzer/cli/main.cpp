@@ -176,6 +176,8 @@ void addRunOptions(CLI::App& command, RunOptions& run) {
       ->check([](const std::string& name) {
         return ScheduleName::parse(name) ? "" : fmt::format("'{}' is not {}", name, ScheduleName::kForms);
       });
+  command.add_flag("--confirm", run.confirm,
+                   "Rerun under schedules aimed at each race, and say what changes");
   command.add_flag("--checksums", run.checksums, "Record the CRC-32 of each launch's inputs and outputs");
 }
 

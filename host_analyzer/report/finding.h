@@ -104,6 +104,17 @@ struct Step {
   std::optional<size_t> releasedBy;  // the step that ends this wait
 };
 
+// What `--confirm` has seen of a race under other schedules.
+struct Confirmation {
+  std::string message;
+  std::vector<std::string> tried;
+  std::string option;                   // that changes an output; empty if none did
+  std::optional<FindingBuffer> buffer;  // that changes, unless the program crashes instead
+
+  bool changed() const { return !option.empty(); }
+  std::string_view label() const { return changed() ? "confirmed" : "not confirmed"; }
+};
+
 struct Finding {
   Kind kind;
   std::string message;
@@ -117,6 +128,7 @@ struct Finding {
   Severity severity = infoOf(kind).severity;
   u64 count = 1;
   std::vector<Step> steps;  // in each core's program order; only for the HTML report
+  std::optional<Confirmation> confirmation;
 };
 
 }  // namespace npusan

@@ -87,6 +87,22 @@ class JsonWriter {
     return json;
   }
 
+  Json buffer(const FindingBuffer& buffer) const {
+    Json json = {{"description", buffer.description}};
+    putRange(json, buffer.bounds);
+    if (buffer.allocatedAt != kNoStack) json["stack"] = stack(buffer.allocatedAt);
+    return json;
+  }
+
+  Json confirmation(const Confirmation& confirmation) const {
+    Json json = {{"changed", confirmation.changed()},
+                 {"message", confirmation.message},
+                 {"tried", confirmation.tried}};
+    putText(json, "option", confirmation.option);
+    if (confirmation.buffer) json["buffer"] = buffer(*confirmation.buffer);
+    return json;
+  }
+
   Json finding(const Finding& finding) const {
     Json json = {{"kind", infoOf(finding.kind).name},
                  {"severity", nameOf(finding.severity)},
@@ -100,11 +116,8 @@ class JsonWriter {
       json["space"] = nameOf(*finding.space);
       putRange(json, finding.bytes);
     }
-    if (const std::optional<FindingBuffer>& buffer = finding.buffer) {
-      json["buffer"] = {{"description", buffer->description}};
-      putRange(json["buffer"], buffer->bounds);
-      if (buffer->allocatedAt != kNoStack) json["buffer"]["stack"] = stack(buffer->allocatedAt);
-    }
+    if (finding.buffer) json["buffer"] = buffer(*finding.buffer);
+    if (finding.confirmation) json["confirmation"] = confirmation(*finding.confirmation);
     json["sites"] = Json::array();
     for (const FindingSite& each : finding.sites) json["sites"].push_back(site(each));
     if (sources_ == nullptr) return json;

@@ -48,6 +48,8 @@ class SarifWriter {
     std::string text = finding.message + ".";
     if (!finding.fix.empty()) text += " Fix: " + finding.fix + ".";
     if (!finding.assumption.empty()) text += " Assumes: " + finding.assumption + ".";
+    if (const std::optional<Confirmation>& confirmation = finding.confirmation)
+      text += fmt::format(" It is {}: {}.", confirmation->label(), confirmation->message);
     Json json = {
         {"ruleId", infoOf(finding.kind).name},
         {"ruleIndex", indexOf(finding.kind)},
@@ -63,6 +65,7 @@ class SarifWriter {
     }
     if (finding.buffer) relate(json, finding.buffer->allocatedAt, "the buffer is allocated here");
     if (!finding.kernel.empty()) json["properties"]["kernel"] = finding.kernel;
+    if (finding.confirmation) json["properties"]["confirmed"] = finding.confirmation->changed();
     return json;
   }
 

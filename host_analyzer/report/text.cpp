@@ -109,6 +109,8 @@ std::string findingText(const Finding& finding, const Verdict& verdict, const Re
   text += kernelText(finding, verdict);
   if (finding.count > 1) text += fmt::format("  seen {} times\n", finding.count);
   if (!finding.assumption.empty()) text += fmt::format("  assumes: {}\n", finding.assumption);
+  if (const std::optional<Confirmation>& confirmation = finding.confirmation)
+    text += fmt::format("  {}: {}\n", confirmation->label(), printable(confirmation->message));
   if (!finding.fix.empty())
     text += fmt::format("  {}: {}\n", painted("fix", kGreen, options), printable(finding.fix));
   return text;

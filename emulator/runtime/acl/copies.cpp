@@ -1,5 +1,7 @@
 // ACL's copies and fills. A synchronous one acts at once, and waits for no stream.
+#include "emulator/gm_checksums.h"
 #include "emulator/runtime/call.h"
+#include "recorder/checksum_scope.h"
 
 using namespace npusan;
 using namespace npusan::model;
@@ -39,12 +41,18 @@ void Transfer::run(const char* call, u32 stream, const HostStack& stack) const {
   const Device::Locked device = Device::lock();
   const Recording::WriteWatch watch(device->recording(), Level::op);
   Core port = device->port();
+  const bool summed =
+      device->wantsChecksums() && setting(environment::kChecksums) == environment::kChecksumsOfCopiesToo;
   for (Transfer row = *this; row.height > 0; --row.height) {
     const HostTransfer record{call,   row.dst.inGm(), row.src.inGm(),     width,
                               stream, stack,          row.dst.inPinned(), row.src.inPinned()};
     if ((record.dst | record.src | record.pinnedDst | record.pinnedSrc) != 0)
       device->recording().post(Level::op, record);
+    GmChecksums checksums(port.gm());
+    port.checksums = summed ? &checksums : nullptr;
     row.moveRow(port);
+    if (summed && (record.dst | record.src) != 0)
+      device->recording().post(Level::op, checksums.finish(stream));
     row.dst.pointer += dstPitch;
     row.src.pointer += srcPitch;
   }

@@ -26,6 +26,10 @@ function siteView(site) {
   return [html("h3", {}, `${site.access} by ${site.instruction} on ${place}`), stackView(site.stack)];
 }
 
+function withCode(text) {
+  return text.split("`").map((part, index) => (index % 2 ? html("code", {}, part) : part));
+}
+
 function detailView(finding) {
   const launch = finding.sites[0]?.launch;
   const facts = [finding.kernel && `kernel ${finding.kernel}`, launch !== undefined && `launch ${launch}`,
@@ -34,8 +38,10 @@ function detailView(finding) {
     html("p", {}, html("b", { class: finding.severity }, `${finding.severity}: ${finding.kind}`),
       html("span", { class: "faint" }, facts.filter(Boolean).map((fact) => ` · ${fact}`))),
     html("h2", {}, finding.message),
-    finding.fix && html("p", { class: "fix" }, html("b", {}, "Fix: "),
-      finding.fix.split("`").map((part, index) => (index % 2 ? html("code", {}, part) : part))),
+    finding.fix && html("p", { class: "fix" }, html("b", {}, "Fix: "), withCode(finding.fix)),
+    finding.confirmation && html("p", {},
+      html("b", {}, finding.confirmation.changed ? "Confirmed: " : "Not confirmed: "),
+      withCode(finding.confirmation.message)),
     finding.assumption && html("p", {}, html("b", {}, "Assumes: "), finding.assumption),
     finding.steps && [html("h3", {}, "Pipes"), raceDiagram(finding)],
     finding.space && finding.space !== "Stack" && [html("h3", {}, "Bytes"), bufferDiagram(finding)],

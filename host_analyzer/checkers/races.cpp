@@ -15,6 +15,13 @@ bool standsInFor(const Actor& actor, const Operand& operand, const Series& earli
          actor.stack == earlier.actor.stack && actor.pipe == earlier.actor.pipe;
 }
 
+bool readsInPlace(const Touch& touch, const MemoryEvent& event) {
+  return touch.mode() == Mode::Read && std::ranges::any_of(event.touches, [&touch](const Touch& other) {
+           return other.mode() != Mode::Read && other.buffer == touch.buffer &&
+                  other.region.span().meets(touch.region.span());
+         });
+}
+
 }  // namespace
 
 RaceChecker::~RaceChecker() {
@@ -28,7 +35,8 @@ void RaceChecker::beginHistory(Buffer& buffer) {
 
 void RaceChecker::check(const MemoryEvent& event, CoreClocks& clocks, CoreRaceState& state) {
   const Footprint::CubeOrder cube = event.footprint.cube;
-  for (const Touch& touch : event.touches) check({event.actor, touch, cube, clocks, state});
+  for (const Touch& touch : event.touches)
+    check({event.actor, touch, cube, clocks, state, readsInPlace(touch, event)});
   if (cube.unitFlag != UnitFlag::Flip) return;
   for (const Touch& touch : event.touches) {
     if (touch.buffer->space != Space::L0C) continue;
@@ -59,6 +67,8 @@ void RaceChecker::checkAgainstHistory(const Current& now) {
     const bool commute =
         operand.mode == earlier.mode && operand.mode != Mode::Write && earlier.sameAtomic(operand.atomic);
     if (!commute && !whollyBefore(earlier, known)) compare(now, earlier);
+    // The instruction's own write has yet to be held against this read.
+    if (now.inPlace && commute && !whollyBefore(earlier, known)) return false;
     return standsInFor(actor, operand, earlier) && earlier.dropCoveredBy(region);
   };
   const Manner manner(operand, now.cube);

@@ -31,6 +31,7 @@ class RaceChecker {
     Footprint::CubeOrder cube;
     CoreClocks& clocks;
     const CoreRaceState& state;
+    bool inPlace = false;  // it is a read, and the instruction may write the same bytes
   };
 
   // May add to `clocks`: auto-sync and polling both order things that the program does not spell out.

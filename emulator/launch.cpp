@@ -77,6 +77,7 @@ bool Launch::stepAsScheduled() {
   const auto givesWay = [](const Seat& seat) {
     return seat.running->pause() == RunningCore::Pause::GivingWay;
   };
+  const auto polls = [](const Seat& seat) { return seat.running->pause() == RunningCore::Pause::Idle; };
   const auto hasInFlight = [](const Seat& seat) { return seat.running->hasInFlight(); };
   const auto isHeld = [&](const Seat& seat) {
     return givesWay(seat) || (seat.running->returned() && hasInFlight(seat));
@@ -90,7 +91,9 @@ bool Launch::stepAsScheduled() {
     if (givesWay(seats_[seat])) {
       takeTurn(seat);
     } else {
-      schedule_.onceIn(2) ? inFlight.finishOlderHalf() : inFlight.finishAll();
+      // In steps, a core that polls gets to look between a flag and the data that it has overtaken.
+      const bool inSteps = schedule_.onceIn(2) || (!schedule_.late() && std::ranges::any_of(seats_, polls));
+      inSteps ? inFlight.finishOlderHalf() : inFlight.finishAll();
     }
   } else if (find([](const Seat& seat) { return seat.running->runnable(); })) {
     for (const u32 seat : found) seats_[seat].idleTurns = 0;

@@ -3,6 +3,9 @@
 Every line marked `// expect: KIND` must be in the stack of a finding of that kind, and no other kind may
 appear unless a line says `// allow: KIND`. The fixed build must be silent and compute the right result.
 A line `// flags: ...` gives more options for npusan-cc, and `// options: ...` for npusan.
+
+The fixed build stays right under other schedules. `--confirm` makes each race change an output, unless a line
+says `// harmless: WHY`.
 """
 
 import re
@@ -41,8 +44,14 @@ def test_fault_is_reported(work, source, level):
     assert set(result.kinds) <= {kind for kind, _ in expected} | set(marked(text, "allow")), result.stderr
     assert len(result.findings) <= 4, result.stderr
     assert result.status == (0 if set(result.kinds) <= {"state-leak", "unused-memory"} else 1)
+    if "race" in result.kinds:
+        confirmed = work.run("./program", "--confirm", *marked(text, "options"))
+        changed = any(f["confirmation"]["changed"] for f in confirmed.findings if f["kind"] == "race")
+        assert changed != bool(marked(text, "harmless")), confirmed.stderr
 
 
 @each_build
 def test_fix_is_silent(work, source, level):
     sanitize(work, source, level, "-DFIXED").assert_clean()
+    for schedule in "late", "seed:1", "seed:2":
+        work.run("./program", "--schedule", schedule, *marked(source.read_text(), "options")).assert_clean()

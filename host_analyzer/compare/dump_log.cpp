@@ -22,6 +22,8 @@ std::string versionOf(const std::string& file) {
 
 bool isTransfer(CollectiveOp op) { return op == CollectiveOp::Send || op == CollectiveOp::Recv; }
 
+bool needsTasks(Tool tool) { return tool == Tool::racecheck || tool == Tool::initcheck; }
+
 class LogReader {
  public:
   LogReader(std::string file, Stacks& stacks, Survey& survey)
@@ -155,7 +157,7 @@ class LogReader {
         checks.push_back(name);
       } else if (instrumented_ > 0 && *levels_.rbegin() == Level::instruction) {
         checks.push_back(name + " (not in every kernel)");
-      } else if (static_cast<Tool>(tool) != Tool::initcheck) {
+      } else if (*levels_.rbegin() >= Level::task || !needsTasks(static_cast<Tool>(tool))) {
         checks.push_back(name + " (not inside kernels)");
       }
     }
@@ -164,8 +166,8 @@ class LogReader {
   }
 
   void describe(bool comparable) {
-    std::vector<std::string_view> levels;
-    for (const Level level : levels_) levels.push_back(nameOf(level));
+    std::vector<std::string_view> levels(levels_.size());
+    std::ranges::transform(levels_, levels.begin(), nameOf<Level>);
     log_.facts = {{"file", file_},
                   {"format", versionOf(file_)},
                   {"chips", std::vector(chips_.begin(), chips_.end())},

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "host_analyzer/cli/files.h"
+#include "host_analyzer/cli/joined_dumps.h"
 #include "host_analyzer/compare/dump_log.h"
-#include "host_analyzer/replay/run_replay.h"
 
 namespace npusan::compare {
 namespace {
@@ -17,6 +17,7 @@ struct DeviceLog {
   u64 process = 0;
   u32 device = 0;
   std::vector<LoggedOperation> operations;
+  std::vector<std::string> job;  // the dumps that are checked together, its own first
 };
 
 struct RunLog {
@@ -51,6 +52,8 @@ RunLog readRun(const std::vector<std::string>& files, Runs& runs) {
   std::map<std::pair<std::optional<u32>, u32>, u64> alike;
   for (DeviceLog& log : devices) {
     const std::tuple key(log.rank, log.device, alike[{log.rank, log.device}]++);
+    log.job = {log.file};
+    if (log.rank) std::ranges::remove_copy(files, std::back_inserter(log.job), log.file);
     run.devices.emplace(key, std::move(log));
   }
   return run;
@@ -125,7 +128,10 @@ Operation pairOperations(const LoggedOperation* target, const LoggedOperation* g
 bool liesIn(const Finding& finding, const Operation& operation, std::optional<u64> launch) {
   if (launch && finding.kind == Kind::Deadlock && finding.kernel == operation.name) return true;
   return std::ranges::any_of(finding.sites, [&](const FindingSite& site) {
-    return site.execution ? site.execution->launch.number == launch : site.stack == operation.stack;
+    if (!site.execution) return site.stack == operation.stack;
+    // The same fault in the same launch of several ranks is one finding, which names any of them.
+    const LaunchId id = site.execution->launch;
+    return id.number == launch && (id.run == 0 || finding.kernel == operation.name);
   });
 }
 
@@ -160,9 +166,9 @@ class DeviceTrack : public Track {
   }
 
   Context contextOf(const Operation& operation, Survey& survey) const override {
-    const std::string& dump = operation.unpaired == kOnlyInGolden ? golden_.file : target_.file;
-    if (!isRegularFile(dump)) {
-      survey.note(dump + " cannot be read twice, so its findings are not shown");
+    const DeviceLog& log = operation.unpaired == kOnlyInGolden ? golden_ : target_;
+    if (!std::ranges::all_of(log.job, isRegularFile)) {
+      survey.note("a pipe cannot be read twice, so no findings are shown");
       return {};
     }
     const auto place = std::ranges::find(operation.place, "launch", &Coordinate::name);
@@ -171,9 +177,7 @@ class DeviceTrack : public Track {
     const auto verdict = std::make_shared<Verdict>(*stacks_);
     // Else a finding would show only the first launch in which it occurs.
     if (launch) verdict->selection.launches = {*launch};
-    const AnalysisOptions options;
-    RunReplay run(*verdict, options);
-    run.finish(readDump(dump, [&run](const Chunk& chunk) { run.consume(chunk); }));
+    replayDumps(log.job, *verdict, {});
     verdict->discardIf([&](const Finding& finding) { return !liesIn(finding, operation, launch); });
     if (!verdict->complete()) survey.note("findings may be missing: " + verdict->gaps.front());
     return {.verdict = verdict};

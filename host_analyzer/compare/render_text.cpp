@@ -50,7 +50,8 @@ std::string operandsText(const Operation& operation, const Stacks& stacks) {
     const bool absent = operand.match == Match::equal && operand.target.kind == Value::Kind::Absent;
     if (absent || ++shown[differs ? 1 : 0] > kMostOperands) continue;
     text += operandText(operand);
-    if (differs) text += stackText(stacks.frames(operand.allocatedAt), {});
+    if (differs && operand.allocatedAt != kNoStack)
+      text += "    allocated\n" + stackText(stacks.frames(operand.allocatedAt), {});
   }
   if (std::ranges::max(shown) > kMostOperands) text += "  (--format json lists every operand)\n";
   return text;

@@ -87,6 +87,27 @@ def test_chain_of_launches(work):
         )
 
 
+def test_racy_kernel_on_one_rank_is_blamed_and_not_the_collectives_after_it(work):
+    record = recorder(work, work.build(CHAIN.with_name("ranks.asc"), "--cce-auto-sync=off", "-pthread"))
+    golden = record("golden", "--checksums")
+    status, report = ask("diff", record("fixed", "--checksums", "--schedule", "seed:5"), golden)
+    assert (status, report["compared"]) == (0, 15)
+
+    racy = record("racy", "--checksums", "--schedule", "late", arguments=["racy"])
+    status, report = ask("diff", racy, golden)
+    (culprit,) = report["culprits"]
+    assert (status, culprit["name"], culprit["rank"], report["differing"]) == (1, "twice", 1, 7)
+    assert {finding["kind"] for finding in culprit["findings"]} == {"race"}
+
+    coarse = record("coarse", "--checksums", "--level", "op")
+    assert ask("diff", coarse, golden)[0] == 0
+    (facts,) = ask("info", coarse)[1]["dumps"]
+    assert (facts["level"], facts["launches"], facts["collectives"]) == ("op", 6, 9)
+    assert facts["checks"] == ["memcheck (not inside kernels)", "synccheck (not inside kernels)", "diff"]
+    status, report = ask("info", record("calls", "--checksums", "--level", "api"))
+    assert status == 1 and "--level op" in report["problems"][0]["fix"]
+
+
 def test_dump_of_format_1_0():
     status, report = ask("info", ROOT / "tests/host_analyzer/version_1.0.npurec")
     (facts,) = report["dumps"]

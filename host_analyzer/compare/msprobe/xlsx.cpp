@@ -139,7 +139,7 @@ std::deque<std::string> readSharedStrings(Archive& archive, const std::string& p
                          string.end(element, text);
                          if (element == "si") strings.push_back(string.take());
                          if (element == "t" || element == "si")
-                           bytes += element == "t" ? text.size() : sizeof text;
+                           bytes += element == "t" ? text.size() : sizeof(std::string);
                          if (bytes > kMaxSharedBytes) throw Refusal("its strings take more than 1 GiB");
                        }});
   return strings;

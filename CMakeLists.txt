@@ -39,7 +39,9 @@ find_library(DEFLATE_LIBRARY deflate REQUIRED)
 include(cmake/Folders.cmake)
 include(cmake/Sanitizers.cmake)
 
-npusan_folder(recorder STATIC USES fmt::fmt ZLIB::ZLIB ${DEFLATE_LIBRARY})
+npusan_folder(recorder STATIC USES fmt::fmt ZLIB::ZLIB ${DEFLATE_LIBRARY} EXCEPT generator/)
+add_executable(npusan-formatgen recorder/generator/main.cpp)
+target_link_libraries(npusan-formatgen PRIVATE recorder)
 
 npusan_folder(plugin STATIC USES recorder EXCEPT generator/)
 add_executable(npusan-tablegen plugin/generator/main.cpp plugin/generator/emitters.cpp plugin/generator/docs.cpp)
@@ -50,7 +52,8 @@ npusan_generate(hooks ${GENERATED}/hooks.inc)
 npusan_generate(probes ${GENERATED}/probes.inc)
 npusan_generate(model ${GENERATED}/model.inc)
 npusan_generate(prototypes ${HEADERS}/npusan_intrinsics.h)
-add_custom_target(docs COMMAND npusan-tablegen docs ${PROJECT_SOURCE_DIR}/docs/instructions.md)
+add_custom_target(docs COMMAND npusan-tablegen docs ${PROJECT_SOURCE_DIR}/docs/instructions.md
+                       COMMAND npusan-formatgen ${PROJECT_SOURCE_DIR}/docs/dump-format.md)
 
 npusan_folder(compiler_pass STATIC USES plugin LLVM EXCEPT plugin.cpp)
 target_include_directories(compiler_pass SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})

@@ -36,19 +36,25 @@ struct OpenDump {
 
 }  // namespace
 
-void replayDumps(const std::vector<std::string>& dumps, Verdict& verdict, const AnalysisOptions& options,
+bool replayDumps(const std::vector<std::string>& dumps, Verdict& verdict, const AnalysisOptions& options,
                  const std::function<bool()>& goOn) {
   Job job(verdict);
   std::list<OpenDump> linked;
+  bool whole = true;
+  const auto finish = [&whole](OpenDump& dump) {
+    whole &= !dump.reader.damage();
+    dump.replay.finish(dump.reader.damage());
+  };
   for (const std::string& path : dumps) {
     if (!goOn()) {
       verdict.noteGap(kInterrupted);
+      whole = false;
       break;
     }
     OpenDump& dump = linked.emplace_back(path, job, options);
     dump.advance(kReadAhead, goOn);
     if (dump.replay.linked()) continue;
-    dump.replay.finish(dump.reader.damage());
+    finish(dump);
     linked.pop_back();
   }
   // If all wait at once, what they wait for lies further on or is missing.
@@ -59,8 +65,9 @@ void replayDumps(const std::vector<std::string>& dumps, Verdict& verdict, const 
       break;
     if (!progress) limit *= 2;
   }
-  for (OpenDump& dump : linked) dump.replay.finish(dump.reader.damage());
+  for (OpenDump& dump : linked) finish(dump);
   job.finish();
+  return whole;
 }
 
 }  // namespace npusan

@@ -10,8 +10,8 @@ namespace npusan {
 
 constexpr const char* kInterrupted = "npusan was interrupted; only what came before was checked";
 
-// Asks `goOn` every few chunks.
-void replayDumps(
+// Asks `goOn` every few chunks. False if a dump was not read to its end.
+bool replayDumps(
     const std::vector<std::string>& dumps, Verdict& verdict, const AnalysisOptions& options,
     const std::function<bool()>& goOn = [] { return true; });
 

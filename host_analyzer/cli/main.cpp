@@ -5,6 +5,7 @@
 #include "host_analyzer/cli/arguments.h"
 #include "host_analyzer/cli/needless_options.h"
 #include "host_analyzer/cli/reports.h"
+#include "host_analyzer/cli/timeline.h"
 #include "host_analyzer/compare/commands.h"
 #include "host_analyzer/report/words.h"
 #include "recorder/ring.h"
@@ -55,6 +56,14 @@ CLI::Option* addAction(CLI::App& command, const std::string& name, const std::st
   return command.add_option_function<std::string>(name, action, help);
 }
 
+void addSelectionOptions(CLI::App& command, Selection& selection) {
+  addList(command, "--kernel-name", selection.kernels, "Only kernels whose name contains this; repeatable");
+  wholeNumber(addList(command, "--launch", selection.launches, "Only this launch, from 0; repeatable"))
+      ->delimiter(',');
+  wholeNumber(addList(command, "--block-id", selection.blocks, "Only this block; repeatable"))
+      ->delimiter(',');
+}
+
 void addAnalysisOptions(CLI::App& command, CheckOptions& check) {
   command.option_defaults()->group("What to check");
   const auto chooseTools = [&check](const Words& names) {
@@ -73,12 +82,7 @@ void addAnalysisOptions(CLI::App& command, CheckOptions& check) {
                    "Note barriers and flag pairs that could be removed");
 
   command.option_defaults()->group("Which findings count");
-  addList(command, "--kernel-name", check.selection.kernels,
-          "Only kernels whose name contains this; repeatable");
-  wholeNumber(addList(command, "--launch", check.selection.launches, "Only this launch, from 0; repeatable"))
-      ->delimiter(',');
-  wholeNumber(addList(command, "--block-id", check.selection.blocks, "Only this block; repeatable"))
-      ->delimiter(',');
+  addSelectionOptions(command, check.selection);
   addList(command, "--suppressions", check.suppressions, "Not those that match an entry; repeatable")
       ->type_name("FILE");
   addList(command, "--baseline", check.baselines, "Not those in an earlier JSON report; repeatable")
@@ -181,6 +185,13 @@ void addRunOptions(CLI::App& command, RunOptions& run) {
   command.add_flag("--checksums", run.checksums, "Record the CRC-32 of each launch's inputs and outputs");
 }
 
+void addTimelineOptions(CLI::App& command, TimelineOptions& timeline) {
+  command.add_option("-o,--output", timeline.output, "Where to write it")->type_name("FILE")->required();
+  addSelectionOptions(command, timeline.selection);
+  wholeNumber(command.add_option("--max-instructions", timeline.maxInstructions,
+                                 fmt::format("Instructions to draw. Default: {}", timeline.maxInstructions)));
+}
+
 void addCompareOptions(CLI::App& command, const std::string& first, CompareOptions& compare) {
   command
       .add_option(first, compare.target,
@@ -223,6 +234,7 @@ int dispatch(const Words& arguments) {
   app.option_defaults()->take_last();
   CheckOptions check{.report = {.printLimit = kDefaultPrintLimit}};
   RunOptions run;
+  TimelineOptions timeline;
   Words dumps;
   std::string dump;
   std::string format = "text";
@@ -238,6 +250,11 @@ int dispatch(const Words& arguments) {
   CLI::App* printer = app.add_subcommand("print", "Show a dump's records with their footprints");
   printer->add_option("DUMP", dump, "From npusan run --dump")->required();
   oneOf(printer->add_option("--format", format), "text|jsonl");
+  CLI::App* drawer = app.add_subcommand("timeline", "Draw dumps as Chrome trace JSON, for Perfetto");
+  drawer->add_option("DUMP", dumps, "From npusan run --dump, or a folder of *.npurec")
+      ->take_all()
+      ->required();
+  addTimelineOptions(*drawer, timeline);
   CompareOptions compare;
   CLI::App* informer = app.add_subcommand("info", "Say what data holds, and which analyses it supports");
   addCompareOptions(*informer, "DATA", compare);
@@ -267,6 +284,7 @@ int dispatch(const Words& arguments) {
 
   if (explainer->parsed()) return indexOf(explainCommand(kind));
   if (printer->parsed()) return indexOf(printCommand(dump, format == "jsonl"));
+  if (drawer->parsed()) return indexOf(timelineCommand(dumps, timeline));
   if (informer->parsed()) return indexOf(infoCommand(compare));
   if (differ->parsed()) return indexOf(diffCommand(compare));
   if (checker->parsed()) {

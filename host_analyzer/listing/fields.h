@@ -1,0 +1,40 @@
+// The fields of records and chunks as JSON, under the names that their declarations give them.
+#pragma once
+
+#include "host_analyzer/replay/program.h"
+#include "host_analyzer/report/json.h"
+#include "recorder/any_record.h"
+
+namespace npusan {
+
+struct Listing {
+  std::string_view family;
+  Json fields;
+  StackId stack = kNoStack;  // of a chunk
+};
+
+Listing listRecord(const Record& record);
+
+// Lists the chunks of one process, in order.
+class ChunkLister {
+ public:
+  ChunkLister(ProcessBegin begin, Stacks& stacks) : program_(std::move(begin), stacks), stacks_(&stacks) {}
+
+  Program& program() { return program_; }
+
+  // Nothing for the chunks that only frame others. A field that does not apply is null.
+  std::optional<Listing> list(const Message& message);
+
+ private:
+  template <class Field>
+  void addField(Listing& listing, const std::string& name, const Field& field);
+
+  Program program_;
+  Stacks* stacks_;
+  std::map<u64, std::string> names_;
+};
+
+// Such as "dst=(space=UB offset=256) bursts=2". Null fields are left out.
+std::string fieldsText(const Json& fields);
+
+}  // namespace npusan

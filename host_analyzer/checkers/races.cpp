@@ -57,9 +57,8 @@ void RaceChecker::checkAgainstHistory(const Current& now) {
   history.stopWalking();
   const bool mayBePolled = operand.start.space == Space::GM && scene_->program.polls();
   if (mayBePolled && actor.traits.polls) return observe(now, history);
-  const bool publishes = mayBePolled && operand.mode != Mode::Read;
   // A polling read must not see a write that has been overwritten, and a series loses only its first members.
-  if (publishes) history.unfoldWrites(region, true);
+  if (mayBePolled && operand.mode == Mode::Write) history.unfoldWrites(region, true);
 
   const Clock& known = now.clocks.known(actor.queue());
   if (operand.cached || history.anyCached) caches_.check(actor, now.touch, known, history);
@@ -82,7 +81,8 @@ void RaceChecker::checkAgainstHistory(const Current& now) {
   } else {
     history.reads.sweep(region.span(), visit);
   }
-  publishes ? publish(now, history) : history.add(actor, manner, region);
+  if (mayBePolled && operand.mode != Mode::Read) return publish(now, history);
+  history.add(actor, manner, region);
 }
 
 // Seeing a scalar store proves the earlier ones complete; a copy may overtake those before it.

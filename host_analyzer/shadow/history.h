@@ -41,7 +41,8 @@ struct History {
     return onlyUpdates_;
   }
 
-  // Makes each write that overlaps `region` a series of its own.
+  // Makes each write that overlaps `region` a series of its own. A write that covers the first member of
+  // a series can leave it to Series::dropCoveredBy.
   void unfoldWrites(const Region& region, bool unlessFirstIsCovered);
 
   // Calls `visit(actor, mode, atomic, region)` with regions that together hold exactly the bytes still

@@ -36,7 +36,7 @@ struct Manner {
   Footprint::CubeOrder cube;
 
   bool sameAtomic(AtomicMode other) const { return atomic.type == other.type && atomic.op == other.op; }
-  bool sameManner(const Manner& other) const {
+  [[gnu::always_inline]] bool sameManner(const Manner& other) const {
     return mode == other.mode && cached == other.cached && sameAtomic(other.atomic) && cube == other.cube;
   }
 };

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <memory_resource>
 #include <utility>
 #include <vector>
 
@@ -58,10 +59,10 @@ class SortedList {
   }
 
  private:
-  static constexpr size_t kLeafItems = 48;
+  static constexpr size_t kLeafItems = 96;
   static constexpr size_t kGrowth = 8;
 
-  using Leaves = std::multimap<Key, std::vector<Item>>;
+  using Leaves = std::pmr::multimap<Key, std::vector<Item>>;
 
   Leaves::iterator lowerFirstKey(const Key& key) {
     if (leaves_.empty()) return leaves_.emplace(key, std::vector<Item>());
@@ -70,8 +71,10 @@ class SortedList {
     return leaves_.insert(std::move(node));
   }
 
+  // Keeps the tree's nodes together, where the leaves would spread them over many pages.
+  std::pmr::unsynchronized_pool_resource nodes_;
   // A leaf's key is at most those of its items, and at least those of the items before them.
-  Leaves leaves_;
+  Leaves leaves_{&nodes_};
 };
 
 }  // namespace npusan

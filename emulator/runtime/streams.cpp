@@ -21,8 +21,9 @@ constexpr auto kLongestDeferral = 2s;
 }  // namespace
 
 Stream& StreamSet::create(u32 device) {
-  if (unused_.empty()) return streams_.emplace_back(static_cast<u32>(streams_.size() + 1), device);
-  Stream& stream = streams_[unused_.extract(unused_.begin()).value() - 1];
+  const auto unused = unused_.extract(thisThread.number);
+  if (!unused) return streams_.emplace_back(static_cast<u32>(streams_.size() + 1), device);
+  Stream& stream = streams_[unused.mapped() - 1];
   stream.device = device;
   return stream;
 }

@@ -10,7 +10,7 @@
 #include <set>
 
 #include "emulator/runtime/activity.h"
-#include "emulator/runtime/recording.h"
+#include "emulator/runtime/host_threads.h"
 #include "emulator/schedule.h"
 
 namespace npusan::model {
@@ -63,8 +63,8 @@ class StreamSet {
       : mutex_(&mutex), recording_(&recording), channel_(&channel), schedule_(&schedule) {}
 
   Stream& create(u32 device);
-  // It must be empty. Its id will be used again.
-  void destroy(Stream& stream) { unused_.insert(stream.id); }
+  // The current thread has waited for it, so it may use the id again without ordering anything more.
+  void destroy(Stream& stream) { unused_.emplace(thisThread.number, stream.id); }
 
   void submit(Task task, Origin origin);
 
@@ -111,7 +111,7 @@ class StreamSet {
   Channel* channel_;
   Schedule* schedule_;
   std::deque<Stream> streams_;  // by id, from 1
-  std::set<u32> unused_;
+  std::multimap<u32, u32> unused_;  // by thread
   std::set<u32> busy_;
   // Replaced in a forked child, where its waiters do not exist.
   std::condition_variable_any* changed_ = new std::condition_variable_any;

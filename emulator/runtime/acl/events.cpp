@@ -27,8 +27,13 @@ struct Event {
   // From aclrtCreateEventWithFlag. It is a bit on the device, so a wait may be queued before its record.
   bool resettable;
   std::shared_ptr<EventRecord> latest;
+  bool reset = false;  // after that record
 
   bool recorded() const { return latest && latest->stream != nullptr; }
+  void renew() {
+    latest = std::make_shared<EventRecord>();
+    reset = false;
+  }
 };
 using Events = Handles<std::shared_ptr<Event>>;
 
@@ -43,7 +48,7 @@ aclError createEvent(aclrtEvent* handle, uint32_t flags, bool resettable) {
 }
 
 Task recordTask(Event& event, Stream& stream) {
-  if (!event.latest || event.recorded()) event.latest = std::make_shared<EventRecord>();
+  if (!event.latest || event.recorded()) event.renew();
   event.latest->stream = &stream;
   return taskThat([record = event.latest](const Origin& origin) {
     record->reached = SteadyClock::now();
@@ -54,7 +59,7 @@ Task recordTask(Event& event, Stream& stream) {
 
 Task waitTask(Event& event) {
   if (!event.latest && !event.resettable) return taskThat([](const Origin& /*origin*/) {});
-  if (!event.latest) event.latest = std::make_shared<EventRecord>();
+  if (!event.latest || (event.reset && event.recorded())) event.renew();
   const auto abandoned = std::make_shared<bool>(false);
   Task task{[record = event.latest, abandoned](const Origin& origin) {
     if (!record->reached) return *abandoned;
@@ -90,7 +95,7 @@ aclError queryEvent(const char* name, aclrtEvent handle, Status* status, Status 
   Call call(name);
   const std::shared_ptr<Event> event = findEvent(handle);
   if (!event) return ACL_ERROR_INVALID_PARAM;
-  if (!event->recorded()) return give(status, event->resettable ? notReady : complete);
+  if (!event->recorded() || event->reset) return give(status, event->resettable ? notReady : complete);
   if (!event->latest->reached) call->streams().nudge(*event->latest->stream);
   if (!event->latest->reached) return give(status, notReady);
   call.learn(OrderOp::AwaitEvent, event->latest->id);
@@ -134,7 +139,7 @@ aclError aclrtResetEvent(aclrtEvent handle, aclrtStream stream) {
   const std::shared_ptr<Event> event = findEvent(handle);
   if (!event || !event->resettable) return ACL_ERROR_INVALID_PARAM;
   return call.submit(stream, [event](Stream& /*on*/) {
-    if (event->recorded()) event->latest.reset();
+    event->reset = true;
     return taskThat([](const Origin& /*origin*/) {});
   });
 }

@@ -14,7 +14,7 @@ write_basic_package_version_file(${packages}/npusan/npusanConfigVersion.cmake CO
 
 # The toolkit's libraries that kernel projects link by name.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/npusan)
-foreach(name IN ITEMS ascendcl acl_rt runtime ascendc_runtime profapi tiling_api register platform graph_base
+foreach(name IN ITEMS ascendcl acl_rt hccl hcomm runtime ascendc_runtime profapi tiling_api register platform graph_base
                       unified_dlog ascendalog ascend_acl_hook ms_tools_ext)
   file(CREATE_LINK ../libnpusan_rt.so ${PROJECT_BINARY_DIR}/lib/npusan/lib${name}.so SYMBOLIC)
 endforeach()

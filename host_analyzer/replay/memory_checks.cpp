@@ -3,6 +3,16 @@
 #include "host_analyzer/checkers/pools.h"
 
 namespace npusan {
+namespace {
+
+// No on-chip buffer has as many bytes, so a copy has more runs only if it repeats its source.
+constexpr i64 kMaxRuns = i64{1} << 24U;
+
+bool hasTooManyRuns(const Touch& touch) {
+  return touch.region.span().size() > kMaxRuns && touch.region.runCount() > kMaxRuns;
+}
+
+}  // namespace
 
 MemoryEvent MemoryChecks::check(const Operation& operation, const Record& record, const Footprint& footprint,
                                 CoreClocks* clocks, CoreRaceState& state) {
@@ -29,6 +39,9 @@ MemoryEvent MemoryChecks::check(const Operation& operation, const Record& record
     touchInside(buffer, operand, access.region);
   }
 
+  if (std::ranges::any_of(touches_, hasTooManyRuns)) [[unlikely]]
+    skip(actor);
+
   const MemoryEvent event{actor, footprint, touches_};
   if (allocations_->watched() && !faulty) faulty = !checkPools(*scene_, event);
   if (clocks == nullptr) return event;
@@ -36,6 +49,14 @@ MemoryEvent MemoryChecks::check(const Operation& operation, const Record& record
   if (checksRaces_ && !operation.inSoftSync) races_.check(event, *clocks, state);
   if (checksInit_) init_->check(*scene_, event, record, faulty);
   return event;
+}
+
+void MemoryChecks::skip(const Actor& actor) {
+  scene_->verdict.noteGap(
+      fmt::format("{} at {} has more runs of bytes than the limit of {}, and only its bounds were checked",
+                  scene_->instructionOf(actor), lineOf(scene_->userFrameOf(actor)), kMaxRuns));
+  touches_.clear();
+  init_->giveUp();
 }
 
 void MemoryChecks::touchInside(Buffer* buffer, const Operand& operand, const Region& region) {

@@ -85,6 +85,7 @@ class MemoryChecks {
   }
   Buffer* findBuffer(u32 core, const Operand& operand, i64 firstByte);
   Buffer* onChip(u32 core, Space space);
+  [[gnu::cold]] void skip(const Actor& actor);
   void touchInside(Buffer* buffer, const Operand& operand, const Region& region);
 
   const Scene* scene_;

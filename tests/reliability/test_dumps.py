@@ -90,8 +90,8 @@ ESCAPES = b"::stop-commands::\x1b]0;title\x07\x1b[2J\xc2\x9b2J\x9b\x7f\x08\r\n::
                          [("print",), ("print", "--format", "jsonl")], ids=" ".join)
 def test_text_in_a_dump_cannot_act_on_a_terminal(work, command):
     body = [*made.launch(made.store(GM + 256), kernel=ESCAPES), made.chunk(11, ESCAPES)]
-    path = work.write_bytes("hostile.npurec", dump(
-        *body, begin=made.process_begin(ESCAPES, ESCAPES), table=made.sites(ESCAPES, ESCAPES, ESCAPES, ESCAPES)))
+    begin, table = made.process_begin(ESCAPES, ESCAPES), made.sites(*[ESCAPES] * 4)
+    path = work.write_bytes("hostile.npurec", dump(*body, begin=begin, table=table))
     done = subprocess.run([NPUSAN, *command, path], capture_output=True, timeout=60)
     text = (done.stdout + done.stderr).decode()
     assert "forged" in text and re.findall("[\0-\t\x0b-\x1f\x7f-\x9f]", text) == []
@@ -124,7 +124,7 @@ def test_a_sarif_context_is_larger_than_its_region(work, column, holder):
     assert ("contextRegion" in location) == (holder == "contextRegion")
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/fuzz/inputs/analyzer/*")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/fuzz/inputs/analyzer/*")), ids=os.path.basename)
 def test_what_the_fuzzer_found_gets_a_verdict(work, path):
     result = work.check(path, "--leak-check", "--check-unused-memory")
     assert result.status in (0, 1, 3) and "out of memory" not in result.stdout

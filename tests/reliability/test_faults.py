@@ -34,7 +34,8 @@ def processes_in(folder):
 class Run(subprocess.Popen):
     """`npusan run` in a session of its own, with its temporary files in its working folder."""
 
-    def __init__(self, work, *arguments, report="report.json", prepare=lambda: None, prefix=(), **options):
+    def __init__(self, work, *arguments, report="report.json", prepare=lambda: None, prefix=(),
+                 stdin=subprocess.PIPE):
         def start():
             signal.signal(signal.SIGINT, signal.SIG_DFL)
             prepare()
@@ -42,8 +43,8 @@ class Run(subprocess.Popen):
         self.folder, self.report = work.folder, work.folder / report
         super().__init__(
             [*prefix, NPUSAN, "run", f"--report=json:{report}", *map(str, arguments)], cwd=work.folder,
-            env=os.environ | {"TMPDIR": str(work.folder)}, start_new_session=True, preexec_fn=start, text=True,
-            **dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE) | options)
+            env=os.environ | {"TMPDIR": str(work.folder)}, start_new_session=True, preexec_fn=start,
+            text=True, stdin=stdin, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
     def running(self):
         assert self.stdout.readline() == "running\n"
@@ -75,7 +76,8 @@ def test_a_kernel_that_ends_its_process(work, program, ending, cause):
     Run(work, program, ending).result().assert_incomplete(cause)
     assert_found_so_far(Run(work, program, "faulty", "return", ending).result(), cause)
     # Not even a wrapper that ignores the death hides it.
-    Run(work, "sh", "-c", f"$0 {ending}; $0 return", program).result().assert_incomplete("stop before its end")
+    wrapped = Run(work, "sh", "-c", f"$0 {ending}; $0 return", program)
+    wrapped.result().assert_incomplete("stop before its end")
 
 
 def test_a_kernel_cannot_store_over_its_ring(work, program):
@@ -96,7 +98,8 @@ def test_a_background_job_is_checked(work, program):
 
 
 def test_a_daemon_is_named_and_left_alone(work, program):
-    result = Run(work, "sh", "-c", "(cd /; exec sleep 60) >/dev/null 2>&1 & echo $!; $0 return", program).result()
+    script = "(cd /; exec sleep 60) >/dev/null 2>&1 & echo $!; $0 return"
+    result = Run(work, "sh", "-c", script, program).result()
     os.kill(int(result.stdout), signal.SIGKILL)
     result.assert_clean()
     assert "left sleep running" in result.report["warnings"][0]
@@ -111,7 +114,8 @@ def test_an_interrupt_keeps_what_the_running_kernel_has_recorded(work, program, 
 
 @pytest.mark.parametrize("steps", [["loop"], ["busy"], ["fork", "setsid", "deaf", "sleep"]], ids=" ".join)
 def test_timeout(work, program, steps):
-    Run(work, "--timeout", 1, "--dump", "d.npurec", program, *steps).result().assert_incomplete("--timeout of 1 s")
+    run = Run(work, "--timeout", 1, "--dump", "d.npurec", program, *steps)
+    run.result().assert_incomplete("--timeout of 1 s")
     assert work.check("d.npurec").status == 3
 
 
@@ -142,7 +146,8 @@ def test_ignored_signals_stay_harmless(work, program):
 def test_the_analyzer_dies(work, program):
     work.write_bytes("d.npurec", made.dump(*made.CLEAN))
     result = Run(work, "--dump", "d.npurec", "sh", "-c", "setsid sleep 600 & kill -9 $PPID; wait").result()
-    assert (result.status, result.report) == (3, {}) and "the analyzer was killed by signal 9" in result.stderr
+    assert (result.status, result.report) == (3, {})
+    assert "the analyzer was killed by signal 9" in result.stderr
     # The dump of an earlier run does not stand in for this one's.
     work.check("d.npurec").assert_incomplete("truncated")
 
@@ -175,7 +180,8 @@ def test_a_read_only_folder_is_refused_before_the_run(work, option):
     (work.folder / "out").mkdir(0o555)
     unprivileged = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     result = Run(work, option, "echo", "ran", prefix=unprivileged).result()
-    assert (result.status, result.stdout, result.report) == (2, "", {}) and "Permission denied" in result.stderr
+    assert (result.status, result.stdout, result.report) == (2, "", {})
+    assert "Permission denied" in result.stderr
 
 
 def test_two_runs_in_one_folder(work, program):

@@ -15,7 +15,8 @@ def limited(work, command, *arguments, mebibytes=256):
     limits = "ulimit -t 60" + ("" if SANITIZER else f" -v {mebibytes << 10}")
     words = [NPUSAN, command, "--report", "json:report.json", *arguments]
     done = call("bash", "-c", f'{limits} && exec "$@"', "-", *words, cwd=work.folder)
-    return Result(done.returncode, json.loads((work.folder / "report.json").read_text()), done.stdout, done.stderr)
+    report = json.loads((work.folder / "report.json").read_text())
+    return Result(done.returncode, report, done.stdout, done.stderr)
 
 
 def check(work, content, **limits):
@@ -48,6 +49,14 @@ def test_the_largest_launch_and_allocation_are_checked(work):
     assert (result.kinds, result.report["complete"]) == (["out-of-bounds"], True)
 
 
+def test_a_footprint_with_too_many_runs_is_not_walked(work):
+    # One byte of UB is copied 2^33 times.
+    loops = [(1 << 20, 2, 0), (1 << 13, 1 << 22, 0), (1, 0, 0)]
+    copy = record(38, (1, 2 * GM), (6, 0), 2, 1, *loops)
+    body = [made.allocate(2 * GM, 64 << 30), *launch(record(1, 1, (6, 0), 1) + copy)]
+    check(work, dump(*body)).assert_incomplete("more runs of bytes than the limit")
+
+
 def test_launches_take_no_memory_once_they_end(work):
     result = check(work, dump(*CLEAN * 100_000), mebibytes=64)
     result.assert_clean()
@@ -61,7 +70,8 @@ def test_a_stack_is_cut_at_its_limit(work):
 
 def test_findings_past_the_limit_are_never_clean(work):
     work.write("all.supp", "*")
-    path = work.write_bytes("made.npurec", dump(*launch(b"".join(store(GM + 256, 2 + n) for n in range(25_001)))))
+    overruns = b"".join(store(GM + 256, pc) for pc in range(2, 25_003))
+    path = work.write_bytes("made.npurec", dump(*launch(overruns)))
     done = call(NPUSAN, "check", path, "--suppressions", work.folder / "all.supp")
     assert done.returncode == 3 and "limit of 25000" in done.stdout and "25000 suppressed" in done.stdout
 

@@ -15,8 +15,8 @@ bool standsInFor(const Actor& actor, const Operand& operand, const Series& earli
          actor.stack == earlier.actor.stack && actor.pipe == earlier.actor.pipe;
 }
 
-bool readsInPlace(const Touch& touch, const MemoryEvent& event) {
-  return touch.mode() == Mode::Read && std::ranges::any_of(event.touches, [&touch](const Touch& other) {
+bool readsInPlace(const Touch& touch, std::span<const Touch> others) {
+  return touch.mode() == Mode::Read && std::ranges::any_of(others, [&touch](const Touch& other) {
            return other.mode() != Mode::Read && other.buffer == touch.buffer &&
                   other.region.span().meets(touch.region.span());
          });
@@ -35,8 +35,12 @@ void RaceChecker::beginHistory(Buffer& buffer) {
 
 void RaceChecker::check(const MemoryEvent& event, CoreClocks& clocks, CoreRaceState& state) {
   const Footprint::CubeOrder cube = event.footprint.cube;
+  // Sources come first, and a gather has thousands.
+  const std::span fromFirstWrite(
+      std::ranges::find_if(event.touches, [](const Touch& touch) { return touch.mode() != Mode::Read; }),
+      event.touches.end());
   for (const Touch& touch : event.touches)
-    check({event.actor, touch, cube, clocks, state, readsInPlace(touch, event)});
+    check({event.actor, touch, cube, clocks, state, readsInPlace(touch, fromFirstWrite)});
   if (cube.unitFlag != UnitFlag::Flip) return;
   for (const Touch& touch : event.touches) {
     if (touch.buffer->space != Space::L0C) continue;

@@ -58,7 +58,8 @@ class FieldReader {
     } else if constexpr (std::is_array_v<Field>) {
       for (auto& element : field) read(element);
     } else if constexpr (std::is_class_v<Field>) {
-      field.withFields([&](auto&... members) __attribute__((always_inline)) { (read(members), ...); });
+      [[clang::always_inline]] field.withFields([&](auto&... members)
+                                                    __attribute__((always_inline)) { (read(members), ...); });
     } else if constexpr (std::is_enum_v<Field>) {
       field = static_cast<Field>(atMost(kEnumSize<Field> - 1));
     } else if constexpr (std::is_signed_v<Field>) {
@@ -72,16 +73,24 @@ class FieldReader {
  private:
   [[noreturn, gnu::cold, gnu::noinline]] static void fail(const char* cause) { throw MalformedData(cause); }
 
+  struct Number {
+    u64 value;
+    const char* next;
+  };
+
+  // The reader's members stay in registers only as long as no call is given their address.
+  static Number longVarint(const char* next, const char* end);
+
   [[gnu::always_inline]] u64 varint() {
-    if (next_ == end_) return 0;
-    u64 byte = static_cast<u8>(*next_++);
-    u64 value = byte & 0x7FU;
-    for (unsigned shift = 7; byte >= 0x80; shift += 7) {
-      if (next_ == end_ || shift > 63) fail("a number is cut short or too long");
-      byte = static_cast<u8>(*next_++);
-      value |= (byte & 0x7FU) << shift;
+    if (next_ == end_) [[unlikely]]
+      return 0;
+    if (const auto byte = static_cast<u8>(*next_); byte < 0x80) [[likely]] {
+      ++next_;
+      return byte;
     }
-    return value;
+    const Number number = longVarint(next_, end_);
+    next_ = number.next;
+    return number.value;
   }
 
   [[gnu::always_inline]] u64 atMost(u64 limit) {

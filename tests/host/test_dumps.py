@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from tools import NPUSAN
+from traces import Trace
 
 
 def rank_table(ids):
@@ -30,6 +31,9 @@ def test_the_dumps_of_one_run_are_joined_and_no_others(work, program):
     assert alone[0][1] == 3 and "ranks 1 and 2 of group_0 are missing" in alone[0][0]
     work.check("first").assert_clean()
     work.check(*reversed(first), "second").assert_clean()
+    drawn = Trace(work, "first")
+    assert len(drawn.links("notify")) == len(drawn.named("Notify_Wait")) and len(drawn.notes) == 1
+    assert len({(record.label, wait.label) for record, wait in drawn.links("notify")}) == 3 * 2
 
     def incomplete(*dumps):
         result = work.check(*dumps)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from tools import ROOT, lines_of
+from traces import Trace
 
 FOLDER = Path(__file__).parent
 each_file = pytest.mark.parametrize("source", sorted(FOLDER.glob("*.asc")), ids=lambda path: path.stem)
@@ -43,6 +44,10 @@ def test_each_fault_is_reported_live_and_from_its_dump(work, program, source):
         complete = result.report["complete"] or name == "a_rank_dies"
         if not (right and complete and work.check("run.npurec").findings == result.findings):
             wrong[name] = result.stderr
+        drawn = Trace(work, "run.npurec")
+        assert sorted(marker["name"] for marker in drawn.findings()) == result.kinds, name
+        assert len(drawn.sites()) == sum(len(finding["sites"]) for finding in result.findings), name
+        assert not any("circle" in note for note in drawn.notes), name
     assert_none(wrong)
 
 

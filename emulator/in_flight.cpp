@@ -69,11 +69,18 @@ void InFlight::releaseOne(const Frontier& frontier) {
   --count_;
 }
 
+// In the order in which they started, so that holding one line stirs up no race between others.
 void InFlight::runPrompt() {
-  for (size_t before = 0; std::exchange(before, count_) != count_;) {
+  for (;;) {
+    Lane* oldest = nullptr;
     for (Lane& lane : prompt_) {
-      for (; !lane.empty() && ready(lane.front()); lane.pop_front(), --count_) run(lane.front());
+      if (lane.empty() || !ready(lane.front())) continue;
+      if (oldest == nullptr || lane.front().ticket < oldest->front().ticket) oldest = &lane;
     }
+    if (oldest == nullptr) return;
+    run(oldest->front());
+    oldest->pop_front();
+    --count_;
   }
 }
 

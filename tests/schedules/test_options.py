@@ -85,7 +85,9 @@ def test_a_seed_replays_its_run(program):
     assert outputs[0] == outputs[1] and set(outputs[0]) == {"0\n", "3\n"}
 
 
-@pytest.mark.parametrize("name", ["", "soon", "seed", "seed:", "seed:-1", "seed:1x", "late:7", "late::7", f"seed:{2**64}"])
+@pytest.mark.parametrize(
+    "name", ["", "soon", "seed", "seed:", "seed:-1", "seed:1x", "late:7", "late::7", f"seed:{2**64}"]
+)
 def test_an_unknown_schedule_is_refused(name):
     done = call(NPUSAN, "run", "--schedule", name, "--", "true")
     assert done.returncode == 2 and "is not eager, late, late:FILE:LINE or seed:N" in done.stderr

@@ -32,7 +32,9 @@ Device::Device()
 }
 
 void Device::forgetParent() {
-  new (&mutex_) std::recursive_mutex;  // its owner is the parent's thread
+  // Its owner is the parent's thread, so unlocking it fails, and only tells TSan that it is free.
+  mutex_.unlock();
+  new (&mutex_) std::recursive_mutex;
   channel_.forgetParent();
   recording_.forgetParent();
   streams_.forgetParent();

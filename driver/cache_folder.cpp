@@ -36,7 +36,7 @@ std::optional<fs::path> claim(const fs::path& name) {
     return std::nullopt;
   }
   std::error_code dangling;
-  const fs::path folder = fs::canonical(name, dangling);
+  fs::path folder = fs::canonical(name, dangling);
   if (dangling || isOpenToOthers(folder.parent_path()) || sys::fs::status(folder.native(), status) ||
       !sys::fs::is_directory(status) || status.getUser() != geteuid() ||
       allows(status, sys::fs::group_write | sys::fs::others_write) ||

@@ -146,8 +146,8 @@ class Entry {
 
 }  // namespace
 
-void usePrecompiledLibrary(clang::CompilerInvocation& invocation, IntrusiveRefCntPtr<vfs::FileSystem> files,
-                           const LibraryUse& use) {
+void usePrecompiledLibrary(clang::CompilerInvocation& invocation,
+                           const IntrusiveRefCntPtr<vfs::FileSystem>& files, const LibraryUse& use) {
   for (const char* header : use.headers) {
     const std::shared_ptr<clang::CompilerInvocation> library = libraryInvocation(invocation, header);
     Entry entry(*library);

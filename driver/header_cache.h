@@ -11,6 +11,7 @@ namespace npusan::driver {
 
 // Makes `invocation`, whose first forced include is the prelude, use the precompiled library if it can.
 void usePrecompiledLibrary(clang::CompilerInvocation& invocation,
-                           llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files, const LibraryUse& use);
+                           const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>& files,
+                           const LibraryUse& use);
 
 }  // namespace npusan::driver

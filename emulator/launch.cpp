@@ -11,6 +11,8 @@ namespace {
 
 // A core that polls looks again at each change of GM, but only so often before the rest have their turn.
 constexpr u32 kLooksAhead = 16;
+// Differs from every version of GM.
+constexpr u64 kNoVersion = ~u64{0};
 
 }  // namespace
 
@@ -111,7 +113,9 @@ void Launch::takeTurn(u32 seat) {
   advance(seat);
   if (seats_[seat].running->pause() != RunningCore::Pause::Idle) return;
   ++seats_[seat].idleTurns;
-  seats_[seat].idleSince = machine_->gm.version();
+  // A loop may test what it has read only on its next turn, so each change earns two.
+  u64& since = seats_[seat].idleSince;
+  since = since == kNoVersion ? machine_->gm.version() : kNoVersion;
 }
 
 // Blocks beyond the physical cores start as earlier ones finish.

@@ -130,30 +130,28 @@ class Confirmer {
            lineOf(verdict_->stacks.partingFrame(buffer.allocatedAt, change.operation.stack));
   }
 
-  // `late` and the seeds stir up every race of a kernel, so they say nothing about one among several.
+  // Each side in turn is made late, at the line where the two part. Broader schedules stir up every race
+  // of a kernel, so they say nothing about one among several.
   std::vector<ScheduleName> schedulesFor(const Finding& race) const {
-    std::vector<ScheduleName> schedules;
-    if (insideOneLaunch(race)) schedules = aimedAt(race);
-    if (!schedules.empty() && racesInside(race.kernel) > 1) return schedules;
-    schedules.insert(schedules.begin(), {ScheduleKind::Late});
-    for (u64 seed = 1; seed <= kSeedsTried; ++seed) schedules.push_back({ScheduleKind::Seed, seed});
-    return schedules;
-  }
-
-  // Each side in turn is made late, first the one that came first. A call that was not inlined
-  // hides the line at which the two part, so the side's own line is tried too.
-  std::vector<ScheduleName> aimedAt(const Finding& race) const {
     const Stacks& stacks = verdict_->stacks;
-    const StackId later = race.sites[0].stack;
-    const StackId earlier = race.sites[1].stack;
     std::vector<ScheduleName> schedules;
-    for (const Frame* frame : {&stacks.partingFrame(earlier, later), &stacks.partingFrame(later, earlier),
-                               &stacks.top(stacks.userPart(earlier)), &stacks.top(stacks.userPart(later))}) {
-      const ScheduleName aimed{ScheduleKind::LateLine, frame->line,
-                               std::string(frame->file.substr(frame->file.rfind('/') + 1))};
+    const auto addLine = [&schedules](const Frame& frame) {
+      const ScheduleName aimed{ScheduleKind::LateLine, frame.line,
+                               std::string(frame.file.substr(frame.file.rfind('/') + 1))};
       if (!aimed.file.empty() && std::ranges::count(schedules, aimed.text(), &ScheduleName::text) == 0)
         schedules.push_back(aimed);
+    };
+    if (insideOneLaunch(race)) {
+      const StackId later = race.sites[0].stack;
+      const StackId earlier = race.sites[1].stack;
+      addLine(stacks.partingFrame(earlier, later));
+      addLine(stacks.partingFrame(later, earlier));
+      if (racesInside(race.kernel) > 1) return schedules;
+      // The model does not see the lines that lead to a call which was not inlined.
+      for (const StackId side : {earlier, later}) addLine(stacks.top(stacks.userPart(side)));
     }
+    schedules.insert(schedules.begin(), {ScheduleKind::Late});
+    for (u64 seed = 1; seed <= kSeedsTried; ++seed) schedules.push_back({ScheduleKind::Seed, seed});
     return schedules;
   }
 

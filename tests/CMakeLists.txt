@@ -49,6 +49,9 @@ if(NPUSAN_SANITIZE)
   set(options "log_path='${PROJECT_BINARY_DIR}/reports/report' exitcode=66 allocator_may_return_null=1 malloc_context_size=2 \
 handle_segv=0 handle_sigbus=0 handle_sigfpe=0 detect_leaks=0 include_if_exists='${CMAKE_CURRENT_BINARY_DIR}/%b.options'")
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/npusan.options "detect_leaks=1 handle_segv=1 handle_sigfpe=1 malloc_context_size=20\n")
+  # Nearly all that it allocates is Clang's, and watching that closely would slow every test.
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/npusan-cc.options
+       "malloc_context_size=0 quarantine_size_mb=16 max_malloc_fill_size=0\n")
   set_property(TEST compiler_pass programs APPEND PROPERTY ENVIRONMENT NPUSAN_SANITIZE=${NPUSAN_SANITIZE}
                "ASAN_OPTIONS=${options} allow_user_poisoning=0" "UBSAN_OPTIONS=${options}" "TSAN_OPTIONS=${options}")
   # LLVM's libraries are not instrumented, and do not unpoison what the allocators in its headers poison.

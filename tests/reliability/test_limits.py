@@ -57,6 +57,7 @@ def test_a_footprint_with_too_many_runs_is_not_walked(work):
     check(work, dump(*body)).assert_incomplete("more runs of bytes than the limit")
 
 
+@needs_memory_limit
 def test_launches_take_no_memory_once_they_end(work):
     result = check(work, dump(*CLEAN * 100_000), mebibytes=64)
     result.assert_clean()

@@ -17,6 +17,8 @@ struct Part {
 
 // Signed, so that a range which starts below a buffer's offset 0 still meets it.
 Part partIn(const Window& window, u64 address, u64 size) {
+  if (window.holds(address, size)) [[likely]]
+    return {0, size, window.at(address)};
   const __int128 start = static_cast<i64>(address);
   const __int128 begin = std::max<__int128>(start, window.begin);
   const __int128 end = std::min<__int128>(start + size, window.end);
@@ -46,15 +48,20 @@ void combine(u8* dst, const u8* src, u64 size, AtomicMode atomic) {
   });
 }
 
+[[gnu::cold, gnu::noinline]] void makeBuffer(std::vector<u8>& buffer, Chip chip, CoreKind kind, Space space) {
+  buffer.resize(bufferSize(chip, kind, space));
+}
+
 }  // namespace
 
 Core::Core(Chip chip, CoreKind kind, GlobalMemory& gm)
     : state{chip, GlobalMemory::kL2AliasOffset, {}}, kind_(kind), gm_(&gm) {}
 
-Window Core::windowNear(Address address) {
+// Inlined into every access below.
+[[gnu::always_inline]] Window Core::windowNear(Address address) {
   if (address.space != Space::GM) {
     std::vector<u8>& buffer = buffers_[indexOf(address.space)];
-    if (buffer.empty()) buffer.resize(bufferSize(state.chip, kind_, address.space));
+    if (buffer.empty()) makeBuffer(buffer, state.chip, kind_, address.space);
     return {0, buffer.size(), buffer.data()};
   }
   if (GlobalMemory::contains(address.offset)) return gm_->near(address.offset);
@@ -65,19 +72,18 @@ Window Core::windowNear(Address address) {
   return {};
 }
 
-void Core::addToChecksums(Address address, u64 size, bool reads, bool writes) const {
-  if (checksums == nullptr || size == 0 || address.space != Space::GM ||
-      !GlobalMemory::contains(address.offset))
-    return;
+[[gnu::cold, gnu::noinline]] void Core::addToChecksums(Address address, u64 size, bool reads,
+                                                       bool writes) const {
+  if (size == 0 || address.space != Space::GM || !GlobalMemory::contains(address.offset)) return;
   if (reads) checksums->noteRead(address.offset, size);
   if (writes) checksums->noteWrite(address.offset, size);
 }
 
-u8* Core::view(Address address, u64 size, bool forWriting) {
+[[gnu::always_inline]] u8* Core::view(Address address, u64 size, bool forWriting) {
   const Window window = windowNear(address);
   if (window.bytes == nullptr || !window.holds(address.offset, size)) return nullptr;
   observe(address, size, forWriting);
-  addToChecksums(address, size, !forWriting, forWriting);
+  if (checksums != nullptr) addToChecksums(address, size, !forWriting, forWriting);
   if (forWriting && GlobalMemory::contains(address.offset)) gm_->noteChange(address.offset, size);
   return window.at(address.offset);
 }
@@ -85,7 +91,7 @@ u8* Core::view(Address address, u64 size, bool forWriting) {
 void Core::read(Address src, void* bytes, u64 size) {
   observe(src, size, false);
   const Part part = partIn(windowNear(src), src.offset, size);
-  addToChecksums(src + part.skipped, part.size, true, false);
+  if (checksums != nullptr) addToChecksums(src + part.skipped, part.size, true, false);
   if (part.size < size) std::memset(bytes, 0, size);
   if (part.size > 0) std::memmove(static_cast<u8*>(bytes) + part.skipped, part.bytes, part.size);
 }
@@ -94,7 +100,7 @@ void Core::write(Address dst, const void* bytes, u64 size, AtomicMode atomic) {
   observe(dst, size, true);
   const Part part = partIn(windowNear(dst), dst.offset, size);
   if (part.size == 0) return;
-  addToChecksums(dst + part.skipped, part.size, atomic.enabled(), true);
+  if (checksums != nullptr) addToChecksums(dst + part.skipped, part.size, atomic.enabled(), true);
   const u8* source = static_cast<const u8*>(bytes) + part.skipped;
   if (GlobalMemory::contains(dst.offset)) {
     if (comparesWrites && !atomic.enabled() && std::memcmp(part.bytes, source, part.size) == 0) return;
@@ -124,7 +130,7 @@ void Core::fill(Address dst, u8 value, u64 size) {
   const Part part = partIn(windowNear(dst), dst.offset, size);
   if (part.size == 0) return;
   if (GlobalMemory::contains(dst.offset)) gm_->noteChange(dst.offset + part.skipped, part.size);
-  addToChecksums(dst + part.skipped, part.size, false, true);
+  if (checksums != nullptr) addToChecksums(dst + part.skipped, part.size, false, true);
   std::memset(part.bytes, value, part.size);
 }
 

@@ -17,8 +17,9 @@ def run_job(work, program, name, mode="fixed"):
     """Returns the dumps, and what each rank's own checker said."""
     table = work.write("table.json", rank_table(["0", "1", 2]))
     dumps = [work.folder / name / f"{rank}.npurec" for rank in range(3)]
+    command = ["--", program("processes"), "_rank", mode, table]
     ranks = [
-        subprocess.Popen([NPUSAN, "run", "--dump", dump, "--", program("processes"), "_rank", mode, table, str(rank)],
+        subprocess.Popen([NPUSAN, "run", "--dump", dump, *command, str(rank)],
                          stderr=subprocess.PIPE, text=True)
         for rank, dump in enumerate(dumps)
     ]

@@ -19,7 +19,8 @@ def test_what_precedes_a_window_is_replayed_once(work, program):
     result.assert_clean()
     families = Counter(record["family"] for record in records)
     assert [allocation["kind"] for allocation in fields(records, "allocate")] == ["Device", "Image"]
-    assert [families[name] for name in ["free", "unrecorded_write", "communicator", "launch_begin"]] == [0, 1, 1, 3]
+    expected = {"free": 0, "unrecorded_write": 1, "communicator": 1, "launch_begin": 3}
+    assert {family: families[family] for family in expected} == expected
     assert [info["streams"] for info in fields(records, "mc2_communicator")] == [list(range(1, 10)), []]
     assert "npusanStartRecording" in result.report["warnings"][0]
 
@@ -51,7 +52,8 @@ def test_each_level_adds_to_the_one_before(work, program):
 
 @pytest.mark.parametrize("scenario, level, kind", [
     ("counts_differ", "op", "collective-mismatch"), ("a_receive_buffer_is_short", "task", "out-of-bounds"),
-    ("one_input_was_never_written", "task", "uninitialized-read"), ("a_rank_destroys_its_communicator_early", "api", "deadlock")])
+    ("one_input_was_never_written", "task", "uninitialized-read"),
+    ("a_rank_destroys_its_communicator_early", "api", "deadlock")])
 def test_a_lower_level_checks_what_it_records(work, program, scenario, level, kind):
     work.run(program("ranks"), "--level", level, arguments=[scenario]).only(kind)
 
@@ -67,7 +69,8 @@ def test_each_kind_of_task_keeps_its_fields(work, program):
         "Notify_Record": ("SDMA", 0), "Notify_Wait": ("SDMA", 0),
         "Dpu_Notify_Record": ("ROCE", 5 << 30), "Dpu_Write_With_Notify": ("ROCE", 5 << 30),
         "Dpu_Notify_Wait": ("ROCE", 0), "Dpu_ChannelFence": ("ROCE", 0)}
-    assert reported["Dpu_Notify_Wait"]["dpu"] == {"task": 11, "aicpuTask": 12, "npuDevice": 1, "dpuDevice": 4096}
+    dpu = reported["Dpu_Notify_Wait"]["dpu"]
+    assert dpu == {"task": 11, "aicpuTask": 12, "npuDevice": 1, "dpuDevice": 4096}
     assert reported["Reduce_TBE"]["reduce"] == "MIN"
 
     steps = [task for task in tasks if task["call"] == "HcclAllReduce" and task["rank"] == 0]
@@ -77,5 +80,6 @@ def test_each_kind_of_task_keeps_its_fields(work, program):
     assert steps[-1]["reduce"] == "MAX"
     assert {(op["op"], op["count"], op["algorithm"]) for op in fields(records, "collective")} == {
         ("AlltoAllV", 3, "MESH"), ("AllReduce", 8, "MESH")}
-    assert [(task["rank"], task["mask"], task["size"], task["channels"]) for task in fields(records, "ccu_task")] == [
+    ccu = fields(records, "ccu_task")
+    assert [(task["rank"], task["mask"], task["size"], task["channels"]) for task in ccu] == [
         (1, 0, 0, []), (1, 6, 0, [7]), (1, 0, 64, [7])]

@@ -1,8 +1,8 @@
 """The scenarios in this folder's programs. Each has at most one fault, and none when it is run `fixed`.
 
-A scenario's findings are of the one kind that its `// expect: KIND` lines name, and their stacks cover all those
-lines. `// unmarked: KIND` names a kind whose stack stays in the kernel. Its report contains the text of each
-`// says:` line. Those whose name starts with an underscore belong to other tests.
+A scenario's findings are of the one kind that its `// expect: KIND` lines name, and their stacks cover all
+those lines. `// unmarked: KIND` names a kind whose stack stays in the kernel. Its report contains the text
+of each `// says:` line. Those whose name starts with an underscore belong to other tests.
 """
 
 import re
@@ -40,7 +40,8 @@ def test_each_fault_is_reported_live_and_from_its_dump(work, program, source):
     for name, (kinds, expected, phrases) in scenarios_in(source).items():
         result = work.run(program(source.stem), "--idle-limit", 1, "--dump", "run.npurec", arguments=[name])
         found = {(f["kind"], line) for f in result.findings for site in f["sites"] for line in lines_of(site)}
-        right = expected <= found and result.kinds == list(kinds) and all(text in result.stderr for text in phrases)
+        says = all(text in result.stderr for text in phrases)
+        right = expected <= found and result.kinds == list(kinds) and says
         complete = result.report["complete"] or name == "a_rank_dies"
         if not (right and complete and work.check("run.npurec").findings == result.findings):
             wrong[name] = result.stderr
@@ -53,8 +54,9 @@ def test_each_fault_is_reported_live_and_from_its_dump(work, program, source):
 
 @each_file
 def test_each_fix_is_silent_and_right_under_any_schedule(work, program, source):
+    built = program(source.stem)
     results = {
-        f"{name} {schedule}": work.run(program(source.stem), "--schedule", schedule, arguments=[name, "fixed"])
+        f"{name} {schedule}": work.run(built, "--schedule", schedule, arguments=[name, "fixed"])
         for name in scenarios_in(source)
         for schedule in ["eager", "late", "seed:1"]
     }
@@ -64,7 +66,8 @@ def test_each_fix_is_silent_and_right_under_any_schedule(work, program, source):
 @pytest.mark.parametrize("poller_is_last", ["fixed", "no"])
 def test_polling_between_streams_is_not_judged(work, program, poller_is_last):
     result = work.run(program("streams"), arguments=["_polling", poller_is_last])
-    assert (result.status, result.findings) == (3, []) and "awaitFlag polls for GM that constant" in result.stderr
+    assert (result.status, result.findings) == (3, [])
+    assert "awaitFlag polls for GM that constant" in result.stderr
 
 
 def test_a_slow_rank_is_no_deadlock(work, program):

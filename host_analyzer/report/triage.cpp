@@ -34,8 +34,8 @@ void setAsideKnown(Verdict& verdict, Suppressions& suppressions, Baseline& basel
     if (!suppressed && !baseline.take(verdict.fingerprintOf(finding))) return false;
     (suppressed ? verdict.suppressed : verdict.baselined).push_back(finding);
     if (finding.kind == Kind::Deadlock)
-      verdict.noteGap(
-          fmt::format("{} has a known deadlock, and what follows it was not checked", finding.kernel));
+      verdict.noteGap(fmt::format("{} has a known deadlock, and what follows it was not checked",
+                                  finding.kernel.empty() ? "the host" : finding.kernel));
     return true;
   });
   std::ranges::copy(suppressions.unused(), back_inserter(verdict.warnings));

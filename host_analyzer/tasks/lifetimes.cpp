@@ -82,6 +82,7 @@ void Lifetimes::share(const SharedMemory& shared) {
     all.tasks = buffer->tasks;
   }
   buffer->tasks = all.tasks;
+  all.tasks->shared = true;
   buffer->shared = &all;
   buffer->used.reset();  // another process may use it
   all.views.push_back(buffer);

@@ -76,6 +76,8 @@ void StuckWaits::report(Verdict& verdict, Collectives& collectives) const {
     explained |= judgement != Judgement::BehindAnother;
     if (judgement == Judgement::Deadlock) {
       verdict.add({Kind::Deadlock, wait.stack}, [&] { return deadlock(what, {site}); });
+    } else if (judgement == Judgement::Consequence) {
+      verdict.noteGap("ranks that disagree on a collective got stuck, and what follows was not checked");
     } else if (judgement == Judgement::Slow) {
       verdict.noteGap(what + ", and was given up when nothing had happened for a while; raise --idle-limit");
     } else if (constexpr size_t kListed = 4;

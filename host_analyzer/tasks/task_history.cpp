@@ -27,6 +27,7 @@ void TaskHistory::LaneHistory::fileLaunch() {
     file({unfiledLaunch, actor, mode, atomic, region.shifted(-unfiledBase)});
   });
   unfiled.reset();
+  unfiledLaunch.reset();
 }
 
 void TaskHistory::add(TaskAccess access) {
@@ -68,7 +69,12 @@ void TaskHistory::forEachUnordered(const TaskClock& clock, Range span, bool read
   }
 }
 
+void TaskHistory::fileLaunches() {
+  for (auto& [lane, history] : lanes_) history.fileLaunch();
+}
+
 void TaskHistory::forget(const TaskClock& clock) {
+  if (shared) return;
   std::erase_if(lanes_, [&clock](const auto& lane) { return lane.second.newest <= clock.of(lane.first); });
 }
 

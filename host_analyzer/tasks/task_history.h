@@ -37,14 +37,17 @@ class TaskHistory {
   using Visitor = std::function<void(const TaskAccess&)>;
 
   void add(TaskAccess access);
-  // Most launches are waited for before anything else happens, so their accesses are filed on demand.
+  // Many launches are waited for before anything else happens, so their accesses are filed later.
   void add(std::shared_ptr<const TaskRun> launch, std::unique_ptr<History> accesses, i64 base);
 
   bool allKnownTo(const TaskClock& clock) const;
   // Visits the accesses that `clock` does not know to be complete, and whose span meets `span`.
   void forEachUnordered(const TaskClock& clock, Range span, bool readsToo, const Visitor& visit);
-  // Drops the lanes that `clock` knows wholly.
+  // Drops the lanes that one process's `clock` knows wholly, unless others may use the allocation.
   void forget(const TaskClock& clock);
+  void fileLaunches();
+
+  bool shared = false;
 
  private:
   // By a bound on the span's size, then by its start.

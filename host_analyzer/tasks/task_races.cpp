@@ -49,9 +49,12 @@ Finding about(const Buffer& buffer, Range bytes, Finding finding) {
 
 TaskHistory& TaskRaces::historyOf(Buffer& buffer) {
   if (!buffer.tasks) buffer.tasks = std::make_shared<TaskHistory>();
-  if (const TaskClock* settled = order_->settled(); settled != nullptr && buffer.shared == nullptr)
-    buffer.tasks->forget(*settled);
+  forgetSettled(*buffer.tasks);
   return *buffer.tasks;
+}
+
+void TaskRaces::forgetSettled(TaskHistory& history) const {
+  if (const TaskClock* settled = order_->settled()) history.forget(*settled);
 }
 
 void TaskRaces::access(const std::shared_ptr<TaskRun>& task, Buffer& buffer, Range bytes, Mode mode,
@@ -65,6 +68,12 @@ void TaskRaces::access(const std::shared_ptr<TaskRun>& task, Buffer& buffer, Ran
 
 void TaskRaces::finishLaunch(const std::shared_ptr<TaskRun>& launch, std::span<Buffer* const> touched,
                              bool abandoned) {
+  for (const auto& previous : std::exchange(ofLastLaunch_, {})) {
+    if (const std::shared_ptr<TaskHistory> history = previous.lock()) {
+      forgetSettled(*history);
+      history->fileLaunches();
+    }
+  }
   for (const Buffer* buffer : touched) checkPolls(launch, *buffer);
   for (Buffer* buffer : touched) {
     const i64 base = buffer->bounds.begin;
@@ -80,6 +89,7 @@ void TaskRaces::finishLaunch(const std::shared_ptr<TaskRun>& launch, std::span<B
       for (const Range bytes : abandoned ? buffer->history->polledBytes : std::vector<Range>())
         history.add({launch, {}, Mode::Read, {}, Region(bytes.begin - base, bytes.size()), true});
       history.add(launch, std::move(buffer->history), base);
+      ofLastLaunch_.push_back(buffer->tasks);
     }
     buffer->history.reset();
   }

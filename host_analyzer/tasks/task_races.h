@@ -28,6 +28,7 @@ class TaskRaces {
 
  private:
   TaskHistory& historyOf(Buffer& buffer);
+  void forgetSettled(TaskHistory& history) const;
   void check(const Buffer& buffer, const TaskAccess& access);
   void checkPolls(const std::shared_ptr<TaskRun>& launch, const Buffer& buffer);
   void checkReach(const std::shared_ptr<TaskRun>& launch, const Buffer& buffer) const;
@@ -41,6 +42,7 @@ class TaskRaces {
   TaskOrder* order_;
   bool ordered_ = true;
   std::set<std::pair<u32, u32>> peers_;
+  std::vector<std::weak_ptr<TaskHistory>> ofLastLaunch_;
 };
 
 }  // namespace npusan

@@ -42,7 +42,7 @@ def test_each_fault_is_reported_live_and_from_its_dump(work, program, source):
         found = {(f["kind"], line) for f in result.findings for site in f["sites"] for line in lines_of(site)}
         says = all(text in result.stderr for text in phrases)
         right = expected <= found and result.kinds == list(kinds) and says
-        complete = result.report["complete"] or name == "a_rank_dies"
+        complete = result.report["complete"] or name in ("a_rank_dies", "one_rank_skips_a_collective")
         if not (right and complete and work.check("run.npurec").findings == result.findings):
             wrong[name] = result.stderr
         drawn = Trace(work, "run.npurec")

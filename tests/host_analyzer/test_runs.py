@@ -201,3 +201,11 @@ def test_a_dump_of_format_1_0_is_read_whole(work):
     race = result.only("race")
     assert (result.report["complete"], result.report["records"], race["count"]) == (True, 640, 32)
     assert race["fingerprint"] == "9a43905dfe033474"
+
+
+# Written from examples/overlapped_all_reduce.asc without its second wait, and never to be made again.
+def test_a_dump_of_format_1_1_is_read_whole(work):
+    result = work.check(ROOT / "tests/host_analyzer/version_1.1.npurec")
+    race = result.only("race")
+    assert (result.report["complete"], result.report["records"], race["count"]) == (True, 128, 256)
+    assert race["fingerprint"] == "8810a494506e8481"

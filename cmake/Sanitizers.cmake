@@ -41,6 +41,8 @@ function(npusan_sanitize_targets)
     target_compile_options(emulator PRIVATE ${sanitize} -O1 -gline-tables-only
                            "SHELL:-mllvm -tsan-instrument-func-entry-exit=0")
   else()
+    # RapidJSON 1.1 adds to a null pointer to see whether its empty stack has room.
+    target_compile_options(compare PRIVATE -fno-sanitize=pointer-overflow)
     # Optimising the rest would take longer than running it.
     foreach(library IN ITEMS recorder host_analyzer emulator)
       target_compile_options(${library} PRIVATE -O1)

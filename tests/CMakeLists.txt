@@ -23,6 +23,8 @@ endif()
 npusan_unit_tests(driver driver)
 add_library(oracle STATIC oracle/explorer.cpp)
 target_link_libraries(oracle PUBLIC host_analyzer)
+# It is a judge and not the product, and under a sanitizer its search takes minutes.
+target_compile_options(oracle PRIVATE -O2 -fno-sanitize=all)
 add_executable(schedule-oracle oracle/main.cpp)
 target_link_libraries(schedule-oracle PRIVATE oracle)
 set_target_properties(schedule-oracle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

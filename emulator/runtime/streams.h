@@ -110,7 +110,7 @@ class StreamSet {
   Recording* recording_;
   Channel* channel_;
   Schedule* schedule_;
-  std::deque<Stream> streams_;  // by id, from 1
+  std::deque<Stream> streams_;      // by id, from 1
   std::multimap<u32, u32> unused_;  // by thread
   std::set<u32> busy_;
   // Replaced in a forked child, where its waiters do not exist.

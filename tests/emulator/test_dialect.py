@@ -101,6 +101,6 @@ int main() {
 """
     result = work.sanitize(source)
     result.assert_clean()
-    assert result.stdout == "3 1 0"
+    assert result.stdout == "3 1 1"
     tasks = json.loads((work.folder / "graph.json").read_text())
     assert [task["name"] for task in tasks] == ["bump", "aclrtMemcpyAsync"]

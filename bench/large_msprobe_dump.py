@@ -6,7 +6,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from run import BIN, measure, row, table
+from run import BIN, measure, peak_mebibytes, row, table
 
 
 def entry_template(indent: int | None) -> str:
@@ -47,7 +47,7 @@ def main() -> None:
         target, golden = Path(folder, "target.json"), Path(folder, "golden.json")
         write_dump(target, template, operations, operations // 2)
         write_dump(golden, template, operations, operations)
-        table("Command", "Bytes of each file", "Operations", "CPU seconds", "Peak MiB")
+        table("Streaming", "Command", "Bytes of each file", "Operations", "CPU seconds", "Peak MiB")
         for command, files, status, expected in [
             ("info", [target], 0, 'level="L1"'),
             ("diff", [target, golden], 1, f"outputs: Torch.add.{operations // 2}.forward"),
@@ -55,7 +55,8 @@ def main() -> None:
             cost = measure(BIN / "npusan", command, *files, status=status)
             if expected not in cost.output:
                 raise SystemExit(f"npusan {command} did not print {expected}:\n{cost.output}")
-            row(command, target.stat().st_size, operations, f"{cost.cpu:.1f}", f"{cost.mebibytes:.0f}")
+            peak = peak_mebibytes(BIN / "npusan", command, *files, status=status)
+            row(command, target.stat().st_size, operations, f"{cost.cpu:.1f}", f"{peak:.0f}")
 
 
 if __name__ == "__main__":

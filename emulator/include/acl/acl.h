@@ -190,10 +190,10 @@ aclError aclrtMemset(void* dst, size_t dstSize, int32_t value, size_t size);
 aclError aclrtMemsetAsync(void* dst, size_t dstSize, int32_t value, size_t size, aclrtStream stream);
 
 aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode);
-aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* handle);
-aclError aclmdlRIExecuteAsync(aclmdlRI handle, aclrtStream stream);
-aclError aclmdlRIDebugJsonPrint(aclmdlRI handle, const char* path, uint32_t flags);
-aclError aclmdlRIDestroy(aclmdlRI handle);
+aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* graph);
+aclError aclmdlRIExecuteAsync(aclmdlRI graph, aclrtStream stream);
+aclError aclmdlRIDebugJsonPrint(aclmdlRI graph, const char* path, uint32_t flags);
+aclError aclmdlRIDestroy(aclmdlRI graph);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -141,9 +141,9 @@ aclError aclrtCreateContext(aclrtContext* context, int32_t device) {
 }
 
 // Threads and streams may still name the context, so it stays.
-aclError aclrtDestroyContext(aclrtContext handle) {
+aclError aclrtDestroyContext(aclrtContext contextHandle) {
   Call call(__func__);
-  const AclContext* context = Handles<AclContext>::find(handle);
+  const AclContext* context = Handles<AclContext>::find(contextHandle);
   if (context == nullptr) return ACL_ERROR_INVALID_PARAM;
   call.synchronise(*context);
   return ACL_SUCCESS;

@@ -37,14 +37,14 @@ struct Event {
 };
 using Events = Handles<std::shared_ptr<Event>>;
 
-std::shared_ptr<Event> findEvent(aclrtEvent handle) {
-  const std::shared_ptr<Event>* event = Events::find(handle);
+std::shared_ptr<Event> findEvent(aclrtEvent eventHandle) {
+  const std::shared_ptr<Event>* event = Events::find(eventHandle);
   return event != nullptr ? *event : nullptr;
 }
 
-aclError createEvent(aclrtEvent* handle, uint32_t flags, bool resettable) {
+aclError createEvent(aclrtEvent* eventHandle, uint32_t flags, bool resettable) {
   const Device::Locked lock = Device::lock();
-  return give(handle, Events::add(std::make_shared<Event>((flags & ACL_EVENT_SYNC) != 0, resettable)));
+  return give(eventHandle, Events::add(std::make_shared<Event>((flags & ACL_EVENT_SYNC) != 0, resettable)));
 }
 
 Task recordTask(Event& event, Stream& stream) {
@@ -77,9 +77,9 @@ Task waitTask(Event& event) {
 }
 
 // An event with no record is complete.
-aclError awaitEvent(const char* name, aclrtEvent handle, int32_t milliseconds) {
+aclError awaitEvent(const char* name, aclrtEvent eventHandle, int32_t milliseconds) {
   Call call(name);
-  const std::shared_ptr<Event> event = findEvent(handle);
+  const std::shared_ptr<Event> event = findEvent(eventHandle);
   if (!event) return ACL_ERROR_INVALID_PARAM;
   if (!event->recorded()) return ACL_SUCCESS;
   const std::shared_ptr<EventRecord> record = event->latest;
@@ -91,9 +91,10 @@ aclError awaitEvent(const char* name, aclrtEvent handle, int32_t milliseconds) {
 }
 
 template <class Status>
-aclError queryEvent(const char* name, aclrtEvent handle, Status* status, Status complete, Status notReady) {
+aclError queryEvent(const char* name, aclrtEvent eventHandle, Status* status, Status complete,
+                    Status notReady) {
   Call call(name);
-  const std::shared_ptr<Event> event = findEvent(handle);
+  const std::shared_ptr<Event> event = findEvent(eventHandle);
   if (!event) return ACL_ERROR_INVALID_PARAM;
   if (!event->recorded() || event->reset) return give(status, event->resettable ? notReady : complete);
   if (!event->latest->reached) call->streams().nudge(*event->latest->stream);
@@ -117,26 +118,26 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
   return Events::remove(event) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
 }
 
-aclError aclrtRecordEvent(aclrtEvent handle, aclrtStream stream) {
+aclError aclrtRecordEvent(aclrtEvent eventHandle, aclrtStream stream) {
   Call call(__func__, Call::Queues{});
-  const std::shared_ptr<Event> event = findEvent(handle);
+  const std::shared_ptr<Event> event = findEvent(eventHandle);
   if (!event) return ACL_ERROR_INVALID_PARAM;
   followCapture(findStream(stream), event.get());
   return call.submit(stream, [event](Stream& on) { return recordTask(*event, on); });
 }
 
-aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent handle) {
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent eventHandle) {
   Call call(__func__, Call::Queues{});
-  const std::shared_ptr<Event> event = findEvent(handle);
+  const std::shared_ptr<Event> event = findEvent(eventHandle);
   if (!event || !event->waitable) return ACL_ERROR_INVALID_PARAM;
   followCapture(event.get(), findStream(stream));
   return call.submit(stream, [event](Stream& /*on*/) { return waitTask(*event); });
 }
 
 // Waits that are queued already keep the record that they are bound to.
-aclError aclrtResetEvent(aclrtEvent handle, aclrtStream stream) {
+aclError aclrtResetEvent(aclrtEvent eventHandle, aclrtStream stream) {
   Call call(__func__, Call::Queues{});
-  const std::shared_ptr<Event> event = findEvent(handle);
+  const std::shared_ptr<Event> event = findEvent(eventHandle);
   if (!event || !event->resettable) return ACL_ERROR_INVALID_PARAM;
   return call.submit(stream, [event](Stream& /*on*/) {
     event->reset = true;

@@ -48,17 +48,18 @@ void followCapture(const void* leader, const void* follower) {
 
 using namespace npusan::model;
 
-aclError aclmdlRICaptureBegin(aclrtStream handle, aclmdlRICaptureMode /*mode*/) {
+aclError aclmdlRICaptureBegin(aclrtStream streamHandle, aclmdlRICaptureMode /*mode*/) {
   const Call call(__func__);
-  const Stream* stream = findStream(handle);
-  if (handle == nullptr || stream == nullptr || captureOf(stream) != nullptr) return ACL_ERROR_INVALID_PARAM;
+  const Stream* stream = findStream(streamHandle);
+  if (streamHandle == nullptr || stream == nullptr || captureOf(stream) != nullptr)
+    return ACL_ERROR_INVALID_PARAM;
   captures()[stream] = Handles<Graph>::add({stream});
   return ACL_SUCCESS;
 }
 
-aclError aclmdlRICaptureEnd(aclrtStream handle, aclmdlRI* graph) {
+aclError aclmdlRICaptureEnd(aclrtStream streamHandle, aclmdlRI* graph) {
   const Call call(__func__);
-  const Stream* stream = findStream(handle);
+  const Stream* stream = findStream(streamHandle);
   if (captureOf(stream) == nullptr || graph == nullptr) return ACL_ERROR_INVALID_PARAM;
   *graph = captures()[stream];
   std::erase_if(captures(), [graph](const auto& member) { return member.second == *graph; });
@@ -81,20 +82,24 @@ aclError aclmdlRIExecuteAsync(aclmdlRI graphHandle, aclrtStream streamHandle) {
   return ACL_SUCCESS;
 }
 
-aclError aclmdlRIDebugJsonPrint(aclmdlRI handle, const char* path, uint32_t /*flags*/) {
+aclError aclmdlRIDebugJsonPrint(aclmdlRI graphHandle, const char* path, uint32_t /*flags*/) {
   const Call call(__func__);
-  const Graph* graph = Handles<Graph>::find(handle);
+  const Graph* graph = Handles<Graph>::find(graphHandle);
   if (graph == nullptr || path == nullptr) return ACL_ERROR_INVALID_PARAM;
   std::vector<std::string> lines;
-  lines.reserve(graph->nodes.size());
-  for (const Graph::Node& node : graph->nodes)
+  for (const Graph::Node& node : graph->nodes) {
+    // Events are the graph's edges, and not its tasks.
+    if (node.origin.call == std::string_view("aclrtRecordEvent") ||
+        node.origin.call == std::string_view("aclrtStreamWaitEvent"))
+      continue;
     lines.push_back(
         fmt::format(R"({{"name": "{}", "stream": {}}})", node.origin.call, node.origin.stream->id));
+  }
   const bool written = (std::ofstream(path) << fmt::format("[{}]\n", fmt::join(lines, ",\n "))).good();
   return written ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
 }
 
-aclError aclmdlRIDestroy(aclmdlRI handle) {
+aclError aclmdlRIDestroy(aclmdlRI graphHandle) {
   const Call call(__func__);
-  return Handles<Graph>::remove(handle) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+  return Handles<Graph>::remove(graphHandle) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
 }

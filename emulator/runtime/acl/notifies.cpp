@@ -11,9 +11,9 @@ namespace {
 
 using Notifies = Handles<Notify>;
 
-aclError queue(const char* name, TaskKind kind, aclrtNotify handle, aclrtStream stream) {
+aclError queue(const char* name, TaskKind kind, aclrtNotify notifyHandle, aclrtStream stream) {
   Call call(name, Call::Queues{});
-  const Notify* notify = Notifies::find(handle);
+  const Notify* notify = Notifies::find(notifyHandle);
   if (notify == nullptr) return ACL_ERROR_INVALID_PARAM;
   return call.submit(stream,
                      [notify = *notify, kind](Stream& /*stream*/) { return notify.task(blankTask(kind)); });
@@ -21,22 +21,22 @@ aclError queue(const char* name, TaskKind kind, aclrtNotify handle, aclrtStream 
 
 }  // namespace
 
-aclError aclrtCreateNotify(aclrtNotify* handle, uint64_t /*flags*/) {
+aclError aclrtCreateNotify(aclrtNotify* notifyHandle, uint64_t /*flags*/) {
   const Call call(__func__);
   static u64 made = 0;
   const std::optional<Notify> notify = Notify::in(Notify::ownTable(), made++);
   if (!notify) call->fail("the program has made more notifies than the model's limit of 1,048,576");
-  return notify ? give(handle, Notifies::add(*notify)) : ACL_ERROR_BAD_ALLOC;
+  return notify ? give(notifyHandle, Notifies::add(*notify)) : ACL_ERROR_BAD_ALLOC;
 }
 
-aclError aclrtDestroyNotify(aclrtNotify handle) {
+aclError aclrtDestroyNotify(aclrtNotify notifyHandle) {
   const Call call(__func__);
-  return Notifies::remove(handle) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+  return Notifies::remove(notifyHandle) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
 }
 
-aclError aclrtGetNotifyId(aclrtNotify handle, uint32_t* id) {
+aclError aclrtGetNotifyId(aclrtNotify notifyHandle, uint32_t* id) {
   const Device::Locked lock = Device::lock();
-  const Notify* notify = Notifies::find(handle);
+  const Notify* notify = Notifies::find(notifyHandle);
   return notify != nullptr ? give(id, static_cast<u32>(notify->id())) : ACL_ERROR_INVALID_PARAM;
 }
 
@@ -49,9 +49,9 @@ aclError aclrtWaitAndResetNotify(aclrtNotify notify, aclrtStream stream, uint32_
   return queue(__func__, TaskKind::Notify_Wait, notify, stream);
 }
 
-aclError aclrtNotifyGetExportKey(aclrtNotify handle, char* key, size_t length, uint64_t /*flags*/) {
+aclError aclrtNotifyGetExportKey(aclrtNotify notifyHandle, char* key, size_t length, uint64_t /*flags*/) {
   const Call call(__func__);
-  const Notify* notify = Notifies::find(handle);
+  const Notify* notify = Notifies::find(notifyHandle);
   return notify != nullptr ? giveKey(notify->table()->key(notify->id()), key, length)
                            : ACL_ERROR_INVALID_PARAM;
 }
@@ -60,10 +60,10 @@ aclError aclrtNotifySetImportPid(aclrtNotify notify, int32_t* processes, size_t 
   return notify != nullptr && processes != nullptr ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
 }
 
-aclError aclrtNotifyImportByKey(aclrtNotify* handle, const char* key, uint64_t /*flags*/) {
+aclError aclrtNotifyImportByKey(aclrtNotify* notifyHandle, const char* key, uint64_t /*flags*/) {
   const Call call(__func__);
   const auto [table, id] = SharedFile::open(key != nullptr ? key : "");
   const bool isTable = table && table->bytes().size() == sizeof(NotifyTable);
   const std::optional<Notify> notify = isTable ? Notify::in(table, id) : std::nullopt;
-  return notify ? give(handle, Notifies::add(*notify)) : ACL_ERROR_INVALID_PARAM;
+  return notify ? give(notifyHandle, Notifies::add(*notify)) : ACL_ERROR_INVALID_PARAM;
 }

@@ -56,52 +56,52 @@ class Callback : public std::enable_shared_from_this<Callback> {
   bool returned_ = false;
 };
 
-aclError awaitStream(const char* name, aclrtStream handle, int32_t milliseconds) {
+aclError awaitStream(const char* name, aclrtStream streamHandle, int32_t milliseconds) {
   Call call(name);
-  Stream* stream = findStream(handle);
+  Stream* stream = findStream(streamHandle);
   return stream != nullptr ? call.synchronise(*stream, milliseconds) : ACL_ERROR_INVALID_PARAM;
 }
 
 }  // namespace
 
-aclError aclrtCreateStream(aclrtStream* handle) {
+aclError aclrtCreateStream(aclrtStream* streamHandle) {
   const Call call(__func__);
-  if (handle == nullptr) return ACL_ERROR_INVALID_PARAM;
+  if (streamHandle == nullptr) return ACL_ERROR_INVALID_PARAM;
   AclContext& context = currentContext();
   Stream* stream = context.streams.emplace_back(&call->streams().create(context.device));
-  return give(handle, Handles<StreamEntry>::add({stream, &context}));
+  return give(streamHandle, Handles<StreamEntry>::add({stream, &context}));
 }
 
-aclError aclrtCreateStreamWithConfig(aclrtStream* handle, uint32_t /*priority*/, uint32_t /*flags*/) {
-  return aclrtCreateStream(handle);
+aclError aclrtCreateStreamWithConfig(aclrtStream* streamHandle, uint32_t /*priority*/, uint32_t /*flags*/) {
+  return aclrtCreateStream(streamHandle);
 }
 
-aclError aclrtDestroyStream(aclrtStream handle) {
+aclError aclrtDestroyStream(aclrtStream streamHandle) {
   Call call(__func__);
-  const StreamEntry* live = Handles<StreamEntry>::find(handle);
+  const StreamEntry* live = Handles<StreamEntry>::find(streamHandle);
   if (live == nullptr) return ACL_ERROR_INVALID_PARAM;
   const auto [stream, context] = *live;
-  Handles<StreamEntry>::remove(handle);
+  Handles<StreamEntry>::remove(streamHandle);
   call.synchronise(*stream);
   std::erase(context->streams, stream);
   call->streams().destroy(*stream);
   return ACL_SUCCESS;
 }
 
-aclError aclrtStreamGetId(aclrtStream handle, int32_t* id) {
+aclError aclrtStreamGetId(aclrtStream streamHandle, int32_t* id) {
   const Device::Locked lock = Device::lock();
-  const Stream* stream = findStream(handle);
+  const Stream* stream = findStream(streamHandle);
   return stream != nullptr ? give(id, static_cast<int32_t>(stream->id)) : ACL_ERROR_INVALID_PARAM;
 }
 
-aclError aclrtSynchronizeStream(aclrtStream handle) { return awaitStream(__func__, handle, -1); }
-aclError aclrtSynchronizeStreamWithTimeout(aclrtStream handle, int32_t milliseconds) {
-  return awaitStream(__func__, handle, milliseconds);
+aclError aclrtSynchronizeStream(aclrtStream streamHandle) { return awaitStream(__func__, streamHandle, -1); }
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream streamHandle, int32_t milliseconds) {
+  return awaitStream(__func__, streamHandle, milliseconds);
 }
 
-aclError aclrtStreamQuery(aclrtStream handle, aclrtStreamStatus* status) {
+aclError aclrtStreamQuery(aclrtStream streamHandle, aclrtStreamStatus* status) {
   Call call(__func__);
-  Stream* stream = findStream(handle);
+  Stream* stream = findStream(streamHandle);
   if (stream == nullptr) return ACL_ERROR_INVALID_PARAM;
   call->streams().nudge(*stream);
   if (!stream->queue.empty()) return give(status, ACL_STREAM_STATUS_NOT_READY);
@@ -109,17 +109,17 @@ aclError aclrtStreamQuery(aclrtStream handle, aclrtStreamStatus* status) {
   return give(status, ACL_STREAM_STATUS_COMPLETE);
 }
 
-aclError aclrtLaunchHostFunc(aclrtStream handle, aclrtHostFunc function, void* arguments) {
+aclError aclrtLaunchHostFunc(aclrtStream streamHandle, aclrtHostFunc function, void* arguments) {
   Call call(__func__, Call::Queues{});
   if (function == nullptr) return ACL_ERROR_INVALID_PARAM;
-  const aclError error = call.submit(handle, [=](Stream& /*stream*/) {
+  const aclError error = call.submit(streamHandle, [=](Stream& /*stream*/) {
     return Task{[callback = std::make_shared<Callback>(function, arguments)](const Origin& origin) {
       return callback->advance(origin);
     }};
   });
   if (error != ACL_SUCCESS) return error;
   call->streams().stir();
-  const Stream& stream = *findStream(handle);
+  const Stream& stream = *findStream(streamHandle);
   if (stream.queue.size() == 1 && stream.queue.front().begun) {
     const auto returned = [&stream, queued = stream.submitted()] { return stream.finished >= queued; };
     call.wait({returned, nullptr, deadlineIn(kCallbackMilliseconds)});

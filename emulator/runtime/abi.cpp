@@ -88,10 +88,10 @@ void __npusan_start_launch(u32 blocks, void* stream) {
   if (kernel == nullptr)
     return Device::lock()->fail("a function that is not __global__ was launched with <<<>>>");
   Call call(kernel->name, Call::Queues{});
-  const Task task = taskThat([=, arguments = std::move(staged.arguments)](const Origin& origin) {
+  Task task = taskThat([=, arguments = std::move(staged.arguments)](const Origin& origin) {
     Device::lock()->launch(*kernel, arguments.data(), blocks, origin);
   });
-  if (call.submit(stream, [task](Stream& /*stream*/) { return task; }) != ACL_SUCCESS)
+  if (call.submit(stream, [launch = std::move(task)](Stream& /*stream*/) { return launch; }) != ACL_SUCCESS)
     call->fail(std::string(kernel->name) + " was launched on a stream that does not exist, and did not run");
 }
 

@@ -14,6 +14,7 @@ Call::Call(const char* name, Queues /*unused*/)
   device_->threads().enter();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the callers are C functions, which could not catch it
 Call::~Call() {
   device_->streams().stir();
   device_->channel().flush();

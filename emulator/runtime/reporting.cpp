@@ -58,22 +58,22 @@ void npusanStopRecording() { setRecording(__func__, false); }
 
 uint64_t npusanNameId(const char* name) { return nameId(name != nullptr ? name : ""); }
 
-aclError npusanReportTask(const NpusanTask* task, aclrtStream handle) {
+aclError npusanReportTask(const NpusanTask* task, aclrtStream streamHandle) {
   Call call(__func__, Call::Queues{});
-  const Stream* stream = findStream(handle);
+  const Stream* stream = findStream(streamHandle);
   if (task == nullptr || stream == nullptr || task->kind > NPUSAN_TASK_DPU_CHANNEL_FENCE)
     return ACL_ERROR_INVALID_PARAM;
   const std::shared_ptr<Rank> rank = findRank(task->comm);
   if (task->comm != nullptr && !rank) return ACL_ERROR_INVALID_PARAM;
   const TaskRecord record = describe(*task, rank.get(), stream->device);
   if (!record.signals() && !record.waits()) {
-    return call.submit(handle, [record](Stream& /*stream*/) {
+    return call.submit(streamHandle, [record](Stream& /*stream*/) {
       return taskThat([record](const Origin& origin) { postTask(record, origin); });
     });
   }
   const std::optional<Notify> notify = Notify::in(rank ? rank->file : Notify::ownTable(), task->notifyId);
   if (!notify) return ACL_ERROR_INVALID_PARAM;
-  return call.submit(handle, [record, notify](Stream& /*stream*/) { return notify->task(record); });
+  return call.submit(streamHandle, [record, notify](Stream& /*stream*/) { return notify->task(record); });
 }
 
 aclError npusanReportCcuTask(const NpusanCcuTask* task, aclrtStream stream) {

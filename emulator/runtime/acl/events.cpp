@@ -12,6 +12,7 @@ struct EventRecord {
   EventRecord() = default;
   EventRecord(const EventRecord&) = delete;
   EventRecord& operator=(const EventRecord&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): only for want of memory
   ~EventRecord() {
     if (reached) Device::lock()->recording().post(Level::op, OrderEdge{OrderOp::ForgetEvent, 0, 0, id});
   }

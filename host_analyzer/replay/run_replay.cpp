@@ -151,8 +151,8 @@ void RunReplay::finish(std::optional<std::string> damage) {
   if (!damage && end_ && end_->exitCode != 0) verdict_->programExitCode = end_->exitCode;
   if (ownJob_) ownJob_->finish();
   // One rank of a job need not launch anything.
-  if (nextLaunch_.number == 0 && !(linked() && verdict_->launches > 0) &&
-      verdict_->gaps.size() == gapsBefore_) {
+  const bool launched = nextLaunch_.number > 0 || (linked() && verdict_->launches > 0);
+  if (!launched && verdict_->gaps.size() == gapsBefore_) {
     verdict_->noteGap(
         "no instrumented kernel ran: compile with npusan-cc --cce-enable-sanitizer, and launch a kernel");
   }

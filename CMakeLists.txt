@@ -55,24 +55,25 @@ npusan_generate(prototypes ${HEADERS}/npusan_intrinsics.h)
 add_custom_target(docs COMMAND npusan-tablegen docs ${PROJECT_SOURCE_DIR}/docs/instructions.md
                        COMMAND npusan-formatgen ${PROJECT_SOURCE_DIR}/docs/dump-format.md)
 
-npusan_folder(compiler_pass STATIC USES plugin LLVM EXCEPT plugin.cpp)
+npusan_folder(compiler_pass STATIC USES plugin LLVM EXCEPT entry/)
 target_include_directories(compiler_pass SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-add_library(npusan_pass MODULE compiler_pass/plugin.cpp)
+add_library(npusan_pass MODULE compiler_pass/entry/plugin.cpp)
 target_link_libraries(npusan_pass PRIVATE compiler_pass)
 
 npusan_folder(driver STATIC USES compiler_pass ${CLANG_LIBRARY} EXCEPT main.cpp)
 add_executable(npusan-cc driver/main.cpp)
 target_link_libraries(npusan-cc PRIVATE driver)
 target_compile_definitions(npusan-cc PRIVATE NPUSAN_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
-npusan_stage_headers(${HEADERS} driver/include emulator/include)
+npusan_stage_headers(${HEADERS} toolkit/include)
 add_dependencies(npusan-cc npusan_rt generate_prototypes)
 
-npusan_folder(emulator OBJECT USES plugin nlohmann_json::nlohmann_json)
-target_include_directories(emulator PUBLIC emulator/include ${GENERATED})
-target_compile_definitions(emulator PRIVATE NPUSAN_PLATFORM_HEADER="emulator/platform.h")
-add_dependencies(emulator generate_hooks generate_probes generate_model)
+npusan_folder(emulator STATIC USES plugin)
+npusan_folder(runtime OBJECT USES emulator nlohmann_json::nlohmann_json)
+target_include_directories(runtime PUBLIC toolkit/include ${GENERATED})
+target_compile_definitions(runtime PRIVATE NPUSAN_PLATFORM_HEADER="emulator/launch/platform.h")
+add_dependencies(runtime generate_hooks generate_probes generate_model)
 add_library(npusan_rt SHARED)
-target_link_libraries(npusan_rt PRIVATE emulator)
+target_link_libraries(npusan_rt PRIVATE runtime)
 
 npusan_folder(host_analyzer STATIC USES recorder CLI11::CLI11 nlohmann_json::nlohmann_json
               EXCEPT cli/main.cpp compare/)

@@ -6,9 +6,10 @@
 #include <cstring>
 #include <memory>
 
-#include "host_analyzer/cli/files.h"
-#include "recorder/any_record.h"
-#include "recorder/messages.h"
+#include "host_analyzer/base/files.h"
+#include "host_analyzer/trace/dump_reader.h"
+#include "recorder/dump/any_record.h"
+#include "recorder/dump/messages.h"
 
 namespace npusan {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include "plugin/mem_info.h"
+#include "plugin/abi/mem_info.h"
 
 namespace npusan {
 

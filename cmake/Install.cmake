@@ -4,10 +4,10 @@
 include(CMakePackageConfigHelpers)
 
 set(packages ${PROJECT_BINARY_DIR}/lib/cmake)
-file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_LIST_DIR}/package
-     ${CMAKE_CURRENT_LIST_DIR}/package/*)
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/toolkit/cmake
+     ${PROJECT_SOURCE_DIR}/toolkit/cmake/*)
 foreach(module IN LISTS modules)
-  configure_file(${CMAKE_CURRENT_LIST_DIR}/package/${module} ${packages}/${module} COPYONLY)
+  configure_file(${PROJECT_SOURCE_DIR}/toolkit/cmake/${module} ${packages}/${module} COPYONLY)
 endforeach()
 write_basic_package_version_file(${packages}/npusan/npusanConfigVersion.cmake COMPATIBILITY SameMinorVersion
                                  ARCH_INDEPENDENT)

@@ -38,8 +38,10 @@ function(npusan_sanitize_targets)
 
   if(NPUSAN_SANITIZE STREQUAL thread)
     # A thread's fibers would unbalance TSan's own call stack, so its reports have one frame.
-    target_compile_options(emulator PRIVATE ${sanitize} -O1 -gline-tables-only
-                           "SHELL:-mllvm -tsan-instrument-func-entry-exit=0")
+    foreach(library IN ITEMS emulator runtime)
+      target_compile_options(${library} PRIVATE ${sanitize} -O1 -gline-tables-only
+                             "SHELL:-mllvm -tsan-instrument-func-entry-exit=0")
+    endforeach()
   else()
     # RapidJSON 1.1 adds to a null pointer to see whether its empty stack has room.
     target_compile_options(compare PRIVATE -fno-sanitize=pointer-overflow)
@@ -47,7 +49,7 @@ function(npusan_sanitize_targets)
     foreach(library IN ITEMS recorder host_analyzer emulator)
       target_compile_options(${library} PRIVATE -O1)
     endforeach()
-    foreach(unit IN ITEMS host_analyzer_cli host_analyzer_report host_analyzer_timeline emulator_runtime)
+    foreach(unit IN ITEMS host_analyzer_cli host_analyzer_report host_analyzer_timeline)
       set_source_files_properties(${PROJECT_BINARY_DIR}/unity/${unit}_all.cpp PROPERTIES COMPILE_OPTIONS -O0)
     endforeach()
   endif()

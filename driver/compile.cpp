@@ -9,10 +9,10 @@
 #include <llvm/Support/TimeProfiler.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "compiler_pass/annotations.h"
+#include "compiler_pass/ir/annotations.h"
 #include "driver/header_cache.h"
 #include "driver/rewriting_files.h"
-#include "recorder/names.h"
+#include "recorder/base/names.h"
 
 using namespace llvm;
 

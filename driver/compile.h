@@ -4,7 +4,7 @@
 
 #include <clang/Frontend/CompilerInvocation.h>
 
-#include "compiler_pass/split.h"
+#include "compiler_pass/host/split.h"
 
 namespace npusan::driver {
 

@@ -4,7 +4,7 @@
 #include <llvm/Option/ArgList.h>
 #include <llvm/Option/OptTable.h>
 
-#include "recorder/soc.h"
+#include "recorder/chip/soc.h"
 
 using namespace llvm;
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler_pass/split.h"
+#include "compiler_pass/host/split.h"
 
 namespace npusan::driver {
 

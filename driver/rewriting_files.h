@@ -2,7 +2,7 @@
 
 #include <llvm/Support/VirtualFileSystem.h>
 
-#include "compiler_pass/passes.h"
+#include "compiler_pass/ir/passes.h"
 
 namespace npusan::driver {
 

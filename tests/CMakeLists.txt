@@ -30,7 +30,7 @@ target_link_libraries(schedule-oracle PRIVATE oracle)
 set_target_properties(schedule-oracle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 npusan_unit_tests(host_analyzer oracle)
 # These hold the model against the analyzer's footprints, so they use both.
-npusan_unit_tests(emulator emulator plugin host_analyzer ${CMAKE_DL_LIBS})
+npusan_unit_tests(emulator runtime emulator plugin host_analyzer ${CMAKE_DL_LIBS})
 
 if(NPUSAN_SANITIZE STREQUAL address)
   add_subdirectory(fuzz)

@@ -1,7 +1,7 @@
 // Data movement and the cube.
 #pragma once
 
-#include "emulator/core.h"
+#include "emulator/memory/core.h"
 #include "recorder/records/moves.h"
 
 namespace npusan::model {

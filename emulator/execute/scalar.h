@@ -1,7 +1,7 @@
 // The scalar unit.
 #pragma once
 
-#include "emulator/core.h"
+#include "emulator/memory/core.h"
 #include "plugin/decode/annotation.h"
 #include "plugin/decode/scalar.h"
 

@@ -1,7 +1,7 @@
 // The vector unit. A repeat reads all its sources before it writes.
 #pragma once
 
-#include "emulator/core.h"
+#include "emulator/memory/core.h"
 #include "recorder/records/vector.h"
 
 namespace npusan::model {

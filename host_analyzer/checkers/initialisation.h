@@ -3,7 +3,7 @@
 #pragma once
 
 #include "host_analyzer/checkers/scene.h"
-#include "recorder/any_record.h"
+#include "recorder/dump/any_record.h"
 
 namespace npusan {
 

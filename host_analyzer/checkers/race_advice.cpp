@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "host_analyzer/replay/flags.h"
+#include "recorder/chip/legal_flags.h"
 
 namespace npusan {
 namespace {

@@ -3,10 +3,11 @@
 
 #include <unordered_set>
 
-#include "host_analyzer/replay/program.h"
-#include "host_analyzer/report/verdict.h"
-#include "host_analyzer/report/words.h"
+#include "host_analyzer/base/words.h"
+#include "host_analyzer/findings/verdict.h"
+#include "host_analyzer/footprint/footprint.h"
 #include "host_analyzer/shadow/buffer.h"
+#include "host_analyzer/trace/program.h"
 
 namespace npusan {
 

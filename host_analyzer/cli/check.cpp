@@ -1,16 +1,17 @@
 // `npusan run` and `npusan check`: the same analysis, on live records or on dumps.
-#include "host_analyzer/cli/child_run.h"
-#include "host_analyzer/cli/dump_copy.h"
-#include "host_analyzer/cli/joined_dumps.h"
-#include "host_analyzer/cli/processes.h"
-#include "host_analyzer/cli/progress.h"
+#include "host_analyzer/checkers/sync_census.h"
 #include "host_analyzer/cli/reports.h"
-#include "host_analyzer/cli/reruns.h"
-#include "host_analyzer/cli/surroundings.h"
+#include "host_analyzer/replay/joined_dumps.h"
 #include "host_analyzer/replay/run_replay.h"
-#include "host_analyzer/replay/sync_census.h"
-#include "host_analyzer/report/triage.h"
-#include "recorder/checksum_scope.h"
+#include "host_analyzer/report/known_findings.h"
+#include "host_analyzer/report/race_steps.h"
+#include "host_analyzer/run/child_run.h"
+#include "host_analyzer/run/dump_copy.h"
+#include "host_analyzer/run/processes.h"
+#include "host_analyzer/run/progress.h"
+#include "host_analyzer/run/reruns.h"
+#include "host_analyzer/trace/dump_reader.h"
+#include "recorder/dump/checksum_scope.h"
 
 namespace npusan {
 namespace {

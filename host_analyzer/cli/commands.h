@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "host_analyzer/replay/options.h"
+#include "host_analyzer/checkers/options.h"
 #include "host_analyzer/report/renderers.h"
 
 namespace npusan {
@@ -41,7 +41,6 @@ struct RunOptions {
 
 ExitStatus runCommand(const RunOptions& run, const CheckOptions& options);
 ExitStatus checkCommand(const std::vector<std::string>& paths, const CheckOptions& options);
-ExitStatus printCommand(const std::string& dump, bool jsonLines);
 // With no kind, lists them.
 ExitStatus explainCommand(const std::string& kind);
 

@@ -1,10 +1,10 @@
 // `npusan explain`.
 #include <sstream>
 
+#include "host_analyzer/base/files.h"
+#include "host_analyzer/base/words.h"
 #include "host_analyzer/cli/commands.h"
-#include "host_analyzer/cli/files.h"
-#include "host_analyzer/report/explanations.h"
-#include "host_analyzer/report/words.h"
+#include "host_analyzer/findings/explanations.h"
 
 namespace npusan {
 namespace {

@@ -2,15 +2,16 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
+#include "host_analyzer/base/words.h"
 #include "host_analyzer/cli/arguments.h"
 #include "host_analyzer/cli/needless_options.h"
 #include "host_analyzer/cli/reports.h"
 #include "host_analyzer/cli/timeline.h"
 #include "host_analyzer/compare/commands.h"
-#include "host_analyzer/report/words.h"
-#include "recorder/ring.h"
-#include "recorder/schedule_name.h"
-#include "recorder/soc.h"
+#include "host_analyzer/listing/print.h"
+#include "recorder/chip/soc.h"
+#include "recorder/dump/schedule_name.h"
+#include "recorder/ring/ring.h"
 
 namespace npusan {
 namespace {

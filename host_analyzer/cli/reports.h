@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <list>
 
+#include "host_analyzer/base/files.h"
 #include "host_analyzer/cli/commands.h"
-#include "host_analyzer/cli/files.h"
 
 namespace npusan {
 

@@ -2,10 +2,11 @@
 
 #include <filesystem>
 
-#include "host_analyzer/cli/files.h"
-#include "host_analyzer/cli/joined_dumps.h"
-#include "host_analyzer/report/words.h"
+#include "host_analyzer/base/files.h"
+#include "host_analyzer/base/words.h"
+#include "host_analyzer/replay/joined_dumps.h"
 #include "host_analyzer/timeline/timeline.h"
+#include "host_analyzer/trace/dump_reader.h"
 
 namespace npusan {
 namespace {

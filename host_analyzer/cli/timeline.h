@@ -1,7 +1,7 @@
 // `npusan timeline`: dumps as a trace for Perfetto, with their findings.
 #pragma once
 
-#include "host_analyzer/report/verdict.h"
+#include "host_analyzer/findings/verdict.h"
 
 namespace npusan {
 

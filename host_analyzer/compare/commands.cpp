@@ -1,6 +1,6 @@
 #include "host_analyzer/compare/commands.h"
 
-#include "host_analyzer/cli/files.h"
+#include "host_analyzer/base/files.h"
 #include "host_analyzer/compare/render.h"
 
 namespace npusan {

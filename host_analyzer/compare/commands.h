@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "host_analyzer/report/verdict.h"
+#include "host_analyzer/findings/verdict.h"
 
 namespace npusan {
 

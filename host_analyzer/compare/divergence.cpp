@@ -5,7 +5,7 @@
 #include <deque>
 #include <set>
 
-#include "host_analyzer/report/words.h"
+#include "host_analyzer/base/words.h"
 
 namespace npusan::compare {
 namespace {

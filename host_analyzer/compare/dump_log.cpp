@@ -5,9 +5,10 @@
 #include <deque>
 #include <fstream>
 
-#include "host_analyzer/cli/files.h"
-#include "host_analyzer/replay/program.h"
-#include "recorder/names.h"
+#include "host_analyzer/base/files.h"
+#include "host_analyzer/trace/dump_reader.h"
+#include "host_analyzer/trace/program.h"
+#include "recorder/base/names.h"
 
 namespace npusan::compare {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "host_analyzer/compare/runs.h"
-#include "recorder/messages.h"
+#include "host_analyzer/compare/base/runs.h"
+#include "recorder/dump/messages.h"
 
 namespace npusan::compare {
 

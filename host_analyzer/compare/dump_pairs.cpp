@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "host_analyzer/cli/files.h"
-#include "host_analyzer/cli/joined_dumps.h"
+#include "host_analyzer/base/files.h"
 #include "host_analyzer/compare/dump_log.h"
+#include "host_analyzer/replay/joined_dumps.h"
+#include "host_analyzer/trace/dump_reader.h"
 
 namespace npusan::compare {
 namespace {

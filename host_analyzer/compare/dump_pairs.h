@@ -2,7 +2,7 @@
 // differently and addresses may differ, so only an operation's place in its stream identifies it.
 #pragma once
 
-#include "host_analyzer/compare/runs.h"
+#include "host_analyzer/compare/base/runs.h"
 
 namespace npusan::compare {
 

@@ -2,7 +2,7 @@
 #include "host_analyzer/compare/render.h"
 #include "host_analyzer/report/json.h"
 #include "host_analyzer/report/renderers.h"
-#include "recorder/names.h"
+#include "recorder/base/names.h"
 
 namespace npusan::compare {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "host_analyzer/base/words.h"
 #include "host_analyzer/compare/render.h"
 #include "host_analyzer/report/text.h"
-#include "host_analyzer/report/words.h"
 
 namespace npusan::compare {
 namespace {

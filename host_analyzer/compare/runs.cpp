@@ -1,10 +1,10 @@
-#include "host_analyzer/compare/runs.h"
+#include "host_analyzer/compare/base/runs.h"
 
 #include <fmt/format.h>
 
 #include <filesystem>
 
-#include "host_analyzer/cli/files.h"
+#include "host_analyzer/base/files.h"
 #include "host_analyzer/compare/dump_pairs.h"
 #include "host_analyzer/compare/msprobe/readers.h"
 

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
+#include "host_analyzer/base/words.h"
 #include "host_analyzer/confirm/run_outputs.h"
-#include "host_analyzer/report/words.h"
 
 namespace npusan {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "host_analyzer/report/verdict.h"
-#include "recorder/chunk.h"
-#include "recorder/schedule_name.h"
+#include "host_analyzer/findings/verdict.h"
+#include "recorder/dump/chunk.h"
+#include "recorder/dump/schedule_name.h"
 
 namespace npusan {
 

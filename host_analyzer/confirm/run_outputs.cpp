@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "host_analyzer/report/words.h"
+#include "host_analyzer/base/words.h"
 
 namespace npusan {
 

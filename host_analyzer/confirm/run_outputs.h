@@ -4,8 +4,8 @@
 #include <map>
 #include <tuple>
 
-#include "host_analyzer/replay/program.h"
-#include "host_analyzer/report/finding.h"
+#include "host_analyzer/findings/finding.h"
+#include "host_analyzer/trace/program.h"
 
 namespace npusan {
 

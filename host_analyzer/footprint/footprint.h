@@ -5,14 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "host_analyzer/footprint/region.h"
+#include "host_analyzer/base/mode.h"
+#include "host_analyzer/base/region.h"
+#include "recorder/chip/registers.h"
 #include "recorder/records/sync.h"
-#include "recorder/registers.h"
 
 namespace npusan {
-
-// An atomic update both reads and writes.
-enum class Mode : u8 { Read, Write, Atomic };
 
 // Padding inside a fractal is Touched: it counts for bounds and races, and carries no value. The
 // elements that matter are then listed again as Values, which count for initialisation alone.

@@ -1,6 +1,6 @@
 #include "host_analyzer/listing/fields.h"
 
-#include "recorder/names.h"
+#include "recorder/base/names.h"
 
 namespace npusan {
 namespace {

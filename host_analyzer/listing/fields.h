@@ -1,9 +1,9 @@
 // The fields of records and chunks as JSON, under the names that their declarations give them.
 #pragma once
 
-#include "host_analyzer/replay/program.h"
 #include "host_analyzer/report/json.h"
-#include "recorder/any_record.h"
+#include "host_analyzer/trace/program.h"
+#include "recorder/dump/any_record.h"
 
 namespace npusan {
 

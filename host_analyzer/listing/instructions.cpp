@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "host_analyzer/footprint/families.h"
-#include "recorder/names.h"
+#include "recorder/base/names.h"
 
 namespace npusan {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "host_analyzer/footprint/footprint.h"
-#include "host_analyzer/replay/program.h"
-#include "recorder/any_record.h"
+#include "host_analyzer/trace/program.h"
+#include "recorder/dump/any_record.h"
 
 namespace npusan {
 

@@ -1,7 +1,7 @@
 #include "host_analyzer/replay/core_replay.h"
 
+#include "host_analyzer/checkers/sync_census.h"
 #include "host_analyzer/footprint/families.h"
-#include "host_analyzer/replay/sync_census.h"
 
 namespace npusan {
 namespace {

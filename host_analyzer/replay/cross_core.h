@@ -6,7 +6,7 @@
 #include <map>
 
 #include "host_analyzer/checkers/scene.h"
-#include "recorder/cross_core.h"
+#include "recorder/records/cross_core.h"
 
 namespace npusan {
 

@@ -8,8 +8,6 @@
 
 namespace npusan {
 
-bool isLegalFlag(Chip chip, CoreKind kind, Pipe from, Pipe to);
-
 struct FlagName {
   Pipe from;
   Pipe to;

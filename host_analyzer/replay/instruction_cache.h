@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "host_analyzer/footprint/footprint.h"
-#include "recorder/any_record.h"
+#include "recorder/dump/any_record.h"
 
 namespace npusan {
 

@@ -5,10 +5,10 @@
 
 #include "host_analyzer/checkers/bounds.h"
 #include "host_analyzer/checkers/initialisation.h"
+#include "host_analyzer/checkers/options.h"
 #include "host_analyzer/checkers/races.h"
 #include "host_analyzer/checkers/tensors.h"
 #include "host_analyzer/footprint/scalar.h"
-#include "host_analyzer/replay/options.h"
 
 namespace npusan {
 

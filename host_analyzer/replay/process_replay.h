@@ -1,8 +1,8 @@
 // Replays one process: its host calls and tasks, and the launches among them.
 #pragma once
 
+#include "host_analyzer/checkers/tasks/lifetimes.h"
 #include "host_analyzer/replay/launch_replay.h"
-#include "host_analyzer/tasks/lifetimes.h"
 
 namespace npusan {
 

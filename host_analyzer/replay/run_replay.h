@@ -6,10 +6,10 @@
 #include <map>
 #include <memory>
 
-#include "host_analyzer/replay/options.h"
-#include "host_analyzer/report/verdict.h"
-#include "recorder/chunk.h"
-#include "recorder/messages.h"
+#include "host_analyzer/checkers/options.h"
+#include "host_analyzer/findings/verdict.h"
+#include "recorder/dump/chunk.h"
+#include "recorder/dump/messages.h"
 
 namespace npusan {
 

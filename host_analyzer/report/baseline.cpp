@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "host_analyzer/report/input_error.h"
+#include "host_analyzer/base/input_error.h"
 #include "host_analyzer/report/json.h"
 
 namespace npusan {

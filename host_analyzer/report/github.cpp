@@ -1,6 +1,6 @@
 // What GitHub Actions shows: annotations on the lines of a pull request, and a job summary.
+#include "host_analyzer/base/words.h"
 #include "host_analyzer/report/renderers.h"
-#include "host_analyzer/report/words.h"
 
 namespace npusan {
 namespace {

@@ -1,6 +1,6 @@
 // One file that needs no network: the page in page/, with the report inside it as JSON.
+#include "host_analyzer/base/words.h"
 #include "host_analyzer/report/renderers.h"
-#include "host_analyzer/report/words.h"
 
 namespace npusan {
 namespace {

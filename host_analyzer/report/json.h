@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "host_analyzer/replay/stacks.h"
+#include "host_analyzer/base/stacks.h"
 
 namespace npusan {
 

@@ -1,7 +1,7 @@
 // JUnit XML: a test case for each kernel, one for host calls that have findings, and one that is an
 // error if the check is incomplete or the program failed.
+#include "host_analyzer/base/words.h"
 #include "host_analyzer/report/renderers.h"
-#include "host_analyzer/report/words.h"
 
 namespace npusan {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "host_analyzer/findings/verdict.h"
 #include "host_analyzer/report/source_tree.h"
-#include "host_analyzer/report/verdict.h"
 
 namespace npusan {
 

@@ -1,8 +1,8 @@
 // SARIF 2.1.0, within what GitHub code scanning reads.
-#include "host_analyzer/report/explanations.h"
+#include "host_analyzer/base/words.h"
+#include "host_analyzer/findings/explanations.h"
 #include "host_analyzer/report/json.h"
 #include "host_analyzer/report/renderers.h"
-#include "host_analyzer/report/words.h"
 
 namespace npusan {
 namespace {

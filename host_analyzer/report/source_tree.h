@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "host_analyzer/replay/stacks.h"
+#include "host_analyzer/base/stacks.h"
 
 namespace npusan {
 

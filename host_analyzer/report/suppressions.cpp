@@ -5,9 +5,9 @@
 #include <iomanip>
 #include <sstream>
 
-#include "host_analyzer/report/input_error.h"
+#include "host_analyzer/base/input_error.h"
+#include "host_analyzer/base/words.h"
 #include "host_analyzer/report/renderers.h"
-#include "host_analyzer/report/words.h"
 
 namespace npusan {
 namespace {

@@ -1,6 +1,6 @@
 #include "host_analyzer/shadow/buffer.h"
 
-#include "recorder/wire.h"
+#include "recorder/dump/wire.h"
 
 namespace npusan {
 

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "host_analyzer/shadow/byte_set.h"
+#include "host_analyzer/base/byte_set.h"
 
 namespace npusan {
 

@@ -3,9 +3,9 @@
 
 #include <map>
 
-#include "host_analyzer/footprint/region.h"
-#include "host_analyzer/replay/stacks.h"
-#include "recorder/messages.h"
+#include "host_analyzer/base/region.h"
+#include "host_analyzer/base/stacks.h"
+#include "recorder/dump/messages.h"
 
 namespace npusan {
 

@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
+#include "host_analyzer/base/actor.h"
 #include "host_analyzer/footprint/footprint.h"
-#include "host_analyzer/replay/actor.h"
-#include "host_analyzer/replay/clock.h"
+#include "host_analyzer/order/clock.h"
 
 namespace npusan {
 

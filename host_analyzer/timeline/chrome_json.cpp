@@ -1,8 +1,8 @@
 // Writes a Trace in the JSON form of Chrome's trace events.
 #include <fmt/ranges.h>
 
+#include "host_analyzer/base/words.h"
 #include "host_analyzer/report/json.h"
-#include "host_analyzer/report/words.h"
 #include "host_analyzer/timeline/trace.h"
 
 namespace npusan::timeline {

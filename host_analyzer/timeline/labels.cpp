@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "recorder/names.h"
+#include "recorder/base/names.h"
 
 namespace npusan::timeline {
 namespace {

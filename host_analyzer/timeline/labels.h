@@ -2,8 +2,8 @@
 // have those that the vendor's profiler, msprof, gives them.
 #pragma once
 
-#include "host_analyzer/replay/program.h"
 #include "host_analyzer/timeline/trace.h"
+#include "host_analyzer/trace/program.h"
 
 namespace npusan::timeline {
 

@@ -3,7 +3,7 @@
 
 #include "host_analyzer/listing/instructions.h"
 #include "host_analyzer/timeline/canvas.h"
-#include "recorder/cross_core.h"
+#include "recorder/records/cross_core.h"
 
 namespace npusan::timeline {
 

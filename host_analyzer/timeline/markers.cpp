@@ -1,6 +1,6 @@
 #include "host_analyzer/timeline/markers.h"
 
-#include "host_analyzer/report/words.h"
+#include "host_analyzer/base/words.h"
 
 namespace npusan::timeline {
 namespace {

@@ -1,7 +1,7 @@
 // Finds the slices at which findings belong.
 #pragma once
 
-#include "host_analyzer/report/verdict.h"
+#include "host_analyzer/findings/verdict.h"
 #include "host_analyzer/timeline/trace.h"
 
 namespace npusan::timeline {

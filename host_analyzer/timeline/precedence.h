@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "recorder/reflection.h"
+#include "recorder/base/reflection.h"
 
 namespace npusan::timeline {
 

@@ -7,7 +7,7 @@
 #include <map>
 #include <optional>
 
-#include "host_analyzer/replay/stacks.h"
+#include "host_analyzer/base/stacks.h"
 #include "host_analyzer/timeline/precedence.h"
 
 namespace npusan::timeline {

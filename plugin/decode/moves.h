@@ -1,7 +1,7 @@
 // Decoders of data movement and of the cube.
 #pragma once
 
-#include "plugin/decode/moves/copies.h"
-#include "plugin/decode/moves/cube.h"
-#include "plugin/decode/moves/loads.h"
+#include "plugin/decode/copies.h"
+#include "plugin/decode/cube.h"
+#include "plugin/decode/loads.h"
 #include "recorder/records/moves.h"

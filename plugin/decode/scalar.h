@@ -1,7 +1,7 @@
 // Decoders of the scalar unit.
 #pragma once
 
-#include "plugin/context.h"
+#include "plugin/abi/context.h"
 #include "recorder/records/scalar.h"
 
 namespace npusan {

@@ -1,7 +1,7 @@
 // Decoders of synchronisation. The hardware keeps only the low bits of every id.
 #pragma once
 
-#include "plugin/context.h"
+#include "plugin/abi/context.h"
 #include "recorder/records/sync.h"
 
 namespace npusan {

@@ -1,7 +1,7 @@
 // Decoders of the hooks that the compiler puts around calls on tensors and queues.
 #pragma once
 
-#include "plugin/context.h"
+#include "plugin/abi/context.h"
 #include "recorder/records/tensors.h"
 
 namespace npusan {

@@ -1,6 +1,6 @@
 // Decoders of the vector unit.
 #pragma once
 
-#include "plugin/decode/vector/elementwise.h"
-#include "plugin/decode/vector/lanewise.h"
-#include "plugin/decode/vector/rearranging.h"
+#include "plugin/decode/elementwise.h"
+#include "plugin/decode/lanewise.h"
+#include "plugin/decode/rearranging.h"

@@ -6,7 +6,7 @@
 
 #include "plugin/generator/emitters.h"
 #include "plugin/table/table.h"
-#include "recorder/names.h"
+#include "recorder/base/names.h"
 
 namespace npusan::table {
 namespace {

@@ -6,9 +6,9 @@
 #include <set>
 
 #include "plugin/table/overloads.h"
-#include "recorder/names.h"
-#include "recorder/records.h"
-#include "recorder/soc.h"
+#include "recorder/base/names.h"
+#include "recorder/chip/soc.h"
+#include "recorder/records/all.h"
 
 namespace npusan::table {
 namespace {

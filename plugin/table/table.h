@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "plugin/context.h"
+#include "plugin/abi/context.h"
 #include "recorder/records/scalar.h"
 
 namespace npusan::table {

@@ -2,7 +2,7 @@
 #include "plugin/decode/scalar.h"
 #include "plugin/decode/vector.h"
 #include "plugin/table/table.h"
-#include "recorder/names.h"
+#include "recorder/base/names.h"
 
 namespace npusan::table {
 namespace {

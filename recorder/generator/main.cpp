@@ -6,10 +6,10 @@
 #include <map>
 #include <sstream>
 
-#include "recorder/any_record.h"
-#include "recorder/messages.h"
-#include "recorder/names.h"
-#include "recorder/site_table.h"
+#include "recorder/base/names.h"
+#include "recorder/dump/any_record.h"
+#include "recorder/dump/messages.h"
+#include "recorder/dump/site_table.h"
 
 namespace npusan {
 namespace {

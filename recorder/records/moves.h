@@ -4,9 +4,9 @@
 // A pattern is a value repeated to fill 32 bits.
 #pragma once
 
-#include "recorder/records/moves/copies.h"
-#include "recorder/records/moves/cube.h"
-#include "recorder/records/moves/loads.h"
+#include "recorder/records/copies.h"
+#include "recorder/records/cube.h"
+#include "recorder/records/loads.h"
 
 namespace npusan {
 

@@ -1,7 +1,7 @@
 // Records of the scalar unit. Tags 1 to 7.
 #pragma once
 
-#include "recorder/registers.h"
+#include "recorder/chip/registers.h"
 
 namespace npusan {
 

@@ -1,7 +1,7 @@
 // Records of synchronisation and cache maintenance. Tags 16 to 31.
 #pragma once
 
-#include "recorder/hardware.h"
+#include "recorder/chip/hardware.h"
 
 namespace npusan {
 

@@ -1,7 +1,7 @@
 // Records about Ascend C's tensors and queues. Tags 8 to 15.
 #pragma once
 
-#include "recorder/hardware.h"
+#include "recorder/chip/hardware.h"
 
 namespace npusan {
 

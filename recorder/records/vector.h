@@ -1,8 +1,8 @@
 // Records of the vector unit, whose operands are all in UB. Tags 96 to 127.
 #pragma once
 
-#include "recorder/records/vector/lanewise.h"
-#include "recorder/records/vector/rearranging.h"
+#include "recorder/records/lanewise.h"
+#include "recorder/records/rearranging.h"
 
 namespace npusan {
 

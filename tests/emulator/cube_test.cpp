@@ -6,7 +6,7 @@
 
 #include "emulator/execute/moves.h"
 #include "emulator/execute/moves/numbers.h"
-#include "recorder/names.h"
+#include "recorder/base/names.h"
 
 namespace npusan::model {
 namespace {

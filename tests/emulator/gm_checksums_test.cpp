@@ -1,11 +1,11 @@
-#include "emulator/gm_checksums.h"
+#include "emulator/memory/gm_checksums.h"
 
 #include <gtest/gtest.h>
 #include <zlib.h>
 
 #include <random>
 
-#include "emulator/core.h"
+#include "emulator/memory/core.h"
 
 namespace npusan::model {
 namespace {

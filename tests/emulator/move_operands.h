@@ -5,7 +5,7 @@
 #include <random>
 
 #include "plugin/decode/moves.h"
-#include "recorder/any_record.h"
+#include "recorder/dump/any_record.h"
 
 namespace npusan::test::moves {
 

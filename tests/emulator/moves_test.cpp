@@ -9,7 +9,7 @@
 #include "emulator/execute/moves/numbers.h"
 #include "host_analyzer/footprint/moves.h"
 #include "plugin/table/table.h"
-#include "recorder/names.h"
+#include "recorder/base/names.h"
 #include "tests/emulator/move_operands.h"
 #include "tests/emulator/touched_bytes.h"
 

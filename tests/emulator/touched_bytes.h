@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "emulator/core.h"
+#include "emulator/memory/core.h"
 #include "host_analyzer/footprint/footprint.h"
 
 namespace npusan::test {

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#define NPUSAN_PLATFORM_HEADER "emulator/platform.h"
-#include "plugin/record_functions.h"
+#define NPUSAN_PLATFORM_HEADER "emulator/launch/platform.h"
+#include "plugin/record/record_functions.h"
 
 namespace npusan::test {
 namespace {

@@ -1,9 +1,9 @@
 // One vector core with a ring, on which tests call intrinsics as an instrumented kernel does.
 #pragma once
 
-#include "emulator/launch.h"
+#include "emulator/launch/launch.h"
 #include "plugin/table/overloads.h"
-#include "recorder/any_record.h"
+#include "recorder/dump/any_record.h"
 
 namespace npusan::test {
 

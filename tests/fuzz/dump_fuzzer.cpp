@@ -2,7 +2,7 @@
 #include <cstring>
 
 #include "host_analyzer/cli/commands.h"
-#include "recorder/chunk.h"
+#include "recorder/dump/chunk.h"
 #include "tests/fuzz/harness.h"
 
 namespace npusan::fuzz {

@@ -5,9 +5,9 @@
 #include <random>
 #include <span>
 
-#include "recorder/any_record.h"
-#include "recorder/messages.h"
-#include "recorder/site_table.h"
+#include "recorder/dump/any_record.h"
+#include "recorder/dump/messages.h"
+#include "recorder/dump/site_table.h"
 
 namespace npusan::fuzz {
 namespace {

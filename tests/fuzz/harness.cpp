@@ -2,8 +2,8 @@
 
 #include <sys/mman.h>
 
+#include "host_analyzer/base/words.h"
 #include "host_analyzer/cli/reports.h"
-#include "host_analyzer/report/words.h"
 
 namespace npusan::fuzz {
 namespace {

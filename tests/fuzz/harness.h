@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "host_analyzer/report/verdict.h"
+#include "host_analyzer/findings/verdict.h"
 
 namespace npusan::fuzz {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host_analyzer/replay/run_replay.h"
-#include "recorder/any_record.h"
+#include "recorder/dump/any_record.h"
 
 namespace npusan::test {
 

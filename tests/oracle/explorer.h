@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "recorder/any_record.h"
+#include "recorder/dump/any_record.h"
 
 namespace npusan::oracle {
 

@@ -1,8 +1,9 @@
 // Prints the explorer's verdict on each launch of a dump. Usage: schedule-oracle DUMP
 #include <fmt/format.h>
 
-#include "host_analyzer/cli/files.h"
-#include "recorder/messages.h"
+#include "host_analyzer/base/files.h"
+#include "host_analyzer/trace/dump_reader.h"
+#include "recorder/dump/messages.h"
 #include "tests/oracle/explorer.h"
 
 using namespace npusan;

@@ -2,8 +2,8 @@
 
 #include <thread>
 
-#include "recorder/any_record.h"
-#include "recorder/ring_reader.h"
+#include "recorder/dump/any_record.h"
+#include "recorder/ring/ring_reader.h"
 
 namespace npusan {
 namespace {

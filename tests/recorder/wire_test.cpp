@@ -1,10 +1,10 @@
-#include "recorder/any_record.h"
+#include "recorder/dump/any_record.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "recorder/soc.h"
+#include "recorder/chip/soc.h"
 
 namespace npusan {
 namespace {

@@ -1,8 +1,8 @@
 // Casts, scales and activations on the way into and out of L0C.
 #pragma once
 
-#include "emulator/core.h"
-#include "recorder/records/moves/cube.h"
+#include "emulator/memory/core.h"
+#include "recorder/records/cube.h"
 
 namespace npusan::model {
 

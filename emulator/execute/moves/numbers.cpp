@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "recorder/registers.h"
+#include "recorder/chip/registers.h"
 
 namespace npusan::model {
 namespace {

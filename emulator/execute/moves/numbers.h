@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "emulator/elements.h"
+#include "emulator/memory/elements.h"
 
 namespace npusan::model {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "emulator/core.h"
+#include "emulator/memory/core.h"
 
 namespace npusan::model {
 

@@ -1,10 +1,10 @@
 // Arithmetic and conversions.
 #include <cmath>
 
-#include "emulator/elements.h"
 #include "emulator/execute/vector.h"
 #include "emulator/execute/vector/lanes.h"
 #include "emulator/execute/vector/numbers.h"
+#include "emulator/memory/elements.h"
 
 namespace npusan::model {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <span>
 
-#include "emulator/core.h"
+#include "emulator/memory/core.h"
 #include "recorder/records/vector.h"
 
 namespace npusan::model {

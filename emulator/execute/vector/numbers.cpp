@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "emulator/elements.h"
+#include "emulator/memory/elements.h"
 
 namespace npusan::model {
 namespace {

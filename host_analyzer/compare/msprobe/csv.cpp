@@ -1,10 +1,10 @@
 #include <csv.h>
 #include <fmt/format.h>
 
-#include "host_analyzer/cli/files.h"
+#include "host_analyzer/base/files.h"
+#include "host_analyzer/base/input_error.h"
 #include "host_analyzer/compare/msprobe/names.h"
 #include "host_analyzer/compare/msprobe/table.h"
-#include "host_analyzer/report/input_error.h"
 
 namespace npusan::compare::msprobe {
 namespace {

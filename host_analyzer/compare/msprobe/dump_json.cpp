@@ -5,7 +5,7 @@
 #include <deque>
 #include <filesystem>
 
-#include "host_analyzer/cli/files.h"
+#include "host_analyzer/base/files.h"
 #include "host_analyzer/compare/msprobe/operands.h"
 #include "host_analyzer/compare/msprobe/rules.h"
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "host_analyzer/compare/runs.h"
+#include "host_analyzer/compare/base/runs.h"
 
 namespace npusan::compare::msprobe {
 

@@ -6,9 +6,9 @@
 
 #include <array>
 
-#include "host_analyzer/cli/files.h"
-#include "host_analyzer/compare/runs.h"
-#include "host_analyzer/report/input_error.h"
+#include "host_analyzer/base/files.h"
+#include "host_analyzer/base/input_error.h"
+#include "host_analyzer/compare/base/runs.h"
 
 namespace npusan::compare::msprobe {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "recorder/reflection.h"
+#include "recorder/base/reflection.h"
 
 namespace npusan::compare::msprobe {
 

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "host_analyzer/cli/files.h"
+#include "host_analyzer/base/files.h"
 #include "host_analyzer/compare/msprobe/dump_json.h"
 #include "host_analyzer/compare/msprobe/names.h"
 #include "host_analyzer/compare/msprobe/readers.h"

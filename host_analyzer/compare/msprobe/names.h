@@ -4,7 +4,7 @@
 #include <charconv>
 #include <optional>
 
-#include "host_analyzer/compare/operation.h"
+#include "host_analyzer/compare/base/operation.h"
 
 namespace npusan::compare::msprobe {
 

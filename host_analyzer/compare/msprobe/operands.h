@@ -1,8 +1,8 @@
 // What the three forms of msprobe data share: operands, and the count of what a file holds.
 #pragma once
 
+#include "host_analyzer/compare/base/runs.h"
 #include "host_analyzer/compare/msprobe/json_source.h"
-#include "host_analyzer/compare/runs.h"
 
 namespace npusan::compare::msprobe {
 

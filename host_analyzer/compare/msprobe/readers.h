@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "host_analyzer/compare/runs.h"
+#include "host_analyzer/compare/base/runs.h"
 
 namespace npusan::compare::msprobe {
 

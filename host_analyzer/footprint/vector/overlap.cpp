@@ -1,6 +1,6 @@
 #include "host_analyzer/footprint/vector/overlap.h"
 
-#include "host_analyzer/shadow/byte_set.h"
+#include "host_analyzer/base/byte_set.h"
 
 namespace npusan::lanes {
 namespace {

@@ -1,0 +1,25 @@
+// How a host call reaches a kernel: the stub packs the arguments into a struct, and each core's
+// entry unpacks them. The descriptor between them is model::Kernel in plugin/abi/abi.h.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include "recorder/chip/hardware.h"
+
+namespace npusan::pass {
+
+struct KernelTraits {
+  LaunchShape shape;
+  Chip chip;
+  bool instrumented;
+  bool autoSync;
+};
+
+inline llvm::StringRef suffixOf(CoreKind side) { return side == CoreKind::Cube ? ".aic" : ".aiv"; }
+
+void addCoreEntry(llvm::Function& kernel, CoreKind side);
+bool isCoreEntry(const llvm::Function& function);
+
+void replaceWithLaunchStub(llvm::Function& kernel, const KernelTraits& traits);
+
+}  // namespace npusan::pass

@@ -1,0 +1,181 @@
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "compiler_pass/ascend_c/tensor_marks.h"
+#include "compiler_pass/instrument/stack_variables.h"
+#include "compiler_pass/ir/accesses.h"
+#include "compiler_pass/ir/annotations.h"
+#include "compiler_pass/ir/passes.h"
+#include "compiler_pass/ir/polling.h"
+#include "compiler_pass/ir/runtime_call.h"
+#include "compiler_pass/ir/sites.h"
+#include "plugin/abi/annotation.h"
+
+using namespace llvm;
+
+namespace npusan::pass {
+namespace {
+
+StringRef hookOf(ScalarOp op) {
+  switch (op) {
+    case ScalarOp::Load: return "load";
+    case ScalarOp::Store: return "store";
+    case ScalarOp::LoadBytes: return "load_bytes";
+    case ScalarOp::StoreBytes: return "store_bytes";
+    default: return "atomic";
+  }
+}
+
+// A call that stayed a call, into code that can write records of its own.
+bool mayRecord(const CallBase& call) {
+  const Function* callee = call.getCalledFunction();
+  if (callee == nullptr) return !call.isInlineAsm();
+  return !callee->isDeclaration() || isDeviceFunction(*callee);
+}
+
+// Nothing may be put after an invoke or a forced tail call.
+bool canBeFollowed(const CallBase& call) { return !call.isTerminator() && !call.isMustTailCall(); }
+
+class FunctionInstrumenter {
+ public:
+  FunctionInstrumenter(Function& function, SiteTableBuilder& sites)
+      : function_(function), sites_(sites), builder_(function.getContext()) {}
+
+  void run(ArrayRef<PollingLoop> pollingLoops) {
+    SmallVector<Instruction*> original;
+    for (Instruction& instruction : instructions(function_)) {
+      if (AllocaInst* variable = variableMarkedBy(instruction)) watched_.insert(variable);
+      if (!instruction.hasMetadata(LLVMContext::MD_nosanitize)) original.push_back(&instruction);
+    }
+    for (const PollingLoop& loop : pollingLoops) {
+      for (const Instruction* read : loop.reads) {
+        traits_[read] = {.polls = true, .neverInvalidates = isa<LoadInst>(read) && !loop.invalidates};
+      }
+    }
+    for (Instruction* instruction : original) instrument(*instruction);
+  }
+
+ private:
+  void instrument(Instruction& instruction) {
+    builder_.SetInsertPoint(&instruction);
+    auto* call = dyn_cast<CallBase>(&instruction);
+    if (const table::Overload* intrinsic = intrinsicOf(instruction)) {
+      reportIntrinsic(*call, *intrinsic);
+    } else if (AllocaInst* variable = variableMarkedBy(instruction)) {
+      report(instruction, "stack_variable", {variable, sizeOf(*variable)});
+      instruction.eraseFromParent();
+    } else if (const StringRef hook = hookMarkedBy(instruction); !hook.empty()) {
+      report(instruction, hook, SmallVector<Value*>(call->args()));
+      instruction.eraseFromParent();
+    } else if (instruction.isLifetimeStartOrEnd()) {
+      // A watched variable shares its bytes with no other, whose stores would go unrecorded.
+      if (isWatched(call->getArgOperand(1))) instruction.eraseFromParent();
+    } else if (call != nullptr && mayRecord(*call)) {
+      bracket(*call);
+    } else if (isa<ReturnInst>(instruction) && !isKernel(function_)) {
+      if (CallInst* tailCall = instruction.getParent()->getTerminatingMustTailCall())
+        builder_.SetInsertPoint(tailCall);
+      for (AllocaInst* dying : watched_)
+        reportAccess(instruction, ScalarOp::StoreBytes, Space::GM, dying, sizeOf(*dying));
+    } else {
+      for (const MemoryAccess& access : accessesOf(instruction)) {
+        if (access.space == Space::Stack && !isWatched(*access.pointer)) continue;
+        // The record function tells the stack from GM by the address.
+        reportAccess(instruction, access.op, access.space == Space::Stack ? Space::GM : access.space,
+                     *access.pointer, access.size);
+      }
+    }
+  }
+
+  void bracket(CallBase& call) {
+    // A callee that was `pure` now writes records, and must not be optimised away.
+    call.removeFnAttr(Attribute::Memory);
+    if (Function* callee = call.getCalledFunction()) callee->removeFnAttr(Attribute::Memory);
+    if (!canBeFollowed(call)) return;
+    report(call, "call", builder_.getInt32(1));
+    builder_.SetInsertPoint(call.getNextNode());
+    report(call, "call", builder_.getInt32(0));
+  }
+
+  void reportIntrinsic(CallBase& call, const table::Overload& intrinsic) {
+    if (intrinsic.row->entry == table::Entry::Unrecorded) return;
+    const SmallVector<Value*> operands(call.arg_begin(), call.arg_begin() + intrinsic.parameters.size());
+    // A core that looks for a message may wait in this call, and sees what is sent meanwhile.
+    if (intrinsic.form->family == Annotation::kName && canBeFollowed(call))
+      builder_.SetInsertPoint(call.getNextNode());
+    CallInst* hook = report(call, intrinsic.label, operands);
+    for (unsigned i = 0; i < operands.size(); ++i) {
+      for (const Attribute::AttrKind extension : {Attribute::SExt, Attribute::ZExt}) {
+        if (call.paramHasAttr(i, extension)) hook->addParamAttr(kLeadingParameters + i, extension);
+      }
+    }
+  }
+
+  void reportAccess(Instruction& at, ScalarOp op, Space space, Value* pointer, Value* size) {
+    report(at, hookOf(op),
+           {builder_.getInt32(indexOf(space)), pointer, builder_.CreateZExt(size, builder_.getInt64Ty())});
+  }
+
+  // Calls __sanitizer_report_<label>(memInfo, fileNo, lineNo, pc, operands...).
+  CallInst* report(Instruction& at, StringRef label, ArrayRef<Value*> operands) {
+    loadEntryValues();
+    const u32 site = sites_.add(at, traits_.lookup(&at));
+    SmallVector<Value*> arguments = {memInfo_, builder_.getInt64(sites_[site].file),
+                                     builder_.getInt64(sites_[site].line),
+                                     builder_.CreateAdd(siteBase_, builder_.getInt64(site))};
+    append_range(arguments, operands);
+    return callRuntime(builder_, StringRef(table::kHookPrefix) + label, builder_.getVoidTy(), arguments);
+  }
+
+  void loadEntryValues() {
+    if (memInfo_ != nullptr) return;
+    BasicBlock& entry = function_.getEntryBlock();
+    IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
+    function_.removeFnAttr(Attribute::Memory);
+    memInfo_ = callRuntime(builder, "__npusan_mem_info", builder.getPtrTy(), {});
+    siteBase_ = sites_.loadBase(builder);
+  }
+
+  bool isWatched(const Value* pointer) const {
+    if (watched_.empty()) return false;
+    SmallVector<const Value*, 4> objects;
+    getUnderlyingObjects(pointer, objects, nullptr, 0);
+    return any_of(objects, [this](const Value* object) { return is_contained(watched_, object); });
+  }
+
+  Value* sizeOf(const AllocaInst& variable) {
+    return builder_.getInt64(function_.getDataLayout().getTypeAllocSize(variable.getAllocatedType()));
+  }
+
+  static constexpr unsigned kLeadingParameters = 4;
+
+  Function& function_;
+  SiteTableBuilder& sites_;
+  IRBuilder<> builder_;
+  Value* memInfo_ = nullptr;
+  Value* siteBase_ = nullptr;
+  SmallSetVector<AllocaInst*, 4> watched_;
+  DenseMap<const Instruction*, SiteTraits> traits_;
+};
+
+}  // namespace
+
+PreservedAnalyses InstrumentPass::run(Module& module, ModuleAnalysisManager& analyses) const {
+  if (!markOnce(module, "npusan.instrumented")) return PreservedAnalyses::all();
+  auto& functionAnalyses = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+  SiteTableBuilder sites(module, options);
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    FunctionInstrumenter(function, sites).run(functionAnalyses.getResult<PollingLoopAnalysis>(function));
+  }
+  sites.finish();
+  // No function, block or access has gone, and a record call has no result.
+  PreservedAnalyses preserved;
+  preserved.preserve<FunctionAnalysisManagerModuleProxy>();
+  preserved.preserveSet<CFGAnalyses>();
+  preserved.preserve<PollingLoopAnalysis>();
+  return preserved;
+}
+
+}  // namespace npusan::pass

@@ -1,0 +1,23 @@
+// What the prelude's attributes say about a function or variable.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include <optional>
+
+#include "recorder/chip/hardware.h"
+
+namespace npusan::pass {
+
+// Turns llvm.global.annotations, which keeps everything it names alive, into the facts below.
+void adoptAnnotations(llvm::Module& module);
+
+bool isKernel(const llvm::Function& function);
+bool isDeviceFunction(const llvm::Function& function);  // __aicore__
+bool isUnchecked(const llvm::Function& function);       // no_sanitize
+bool isPerCore(const llvm::GlobalVariable& variable);   // __BLOCK_LOCAL__
+
+// The cores of one block, if the kernel's source states them. `blocks` is left at 0.
+std::optional<LaunchShape> declaredShape(const llvm::Function& kernel);
+
+}  // namespace npusan::pass

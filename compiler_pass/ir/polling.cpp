@@ -1,0 +1,142 @@
+#include "compiler_pass/ir/polling.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+
+#include "compiler_pass/ir/accesses.h"
+#include "compiler_pass/ir/loop_dependences.h"
+#include "recorder/records/sync.h"
+
+using namespace llvm;
+
+namespace npusan::pass {
+namespace {
+
+using Steps = LoopDependences::Steps;
+
+bool isComparison(const Value* step) {
+  return isa<CmpInst, SwitchInst>(step) || (isa<TruncInst>(step) && step->getType()->isIntegerTy(1));
+}
+
+class LoopInspector {
+ public:
+  LoopInspector(const Loop& loop, const DominatorTree& dominators) : loop_(loop), dominators_(dominators) {
+    loop.getLoopLatches(latches_);
+  }
+
+  std::optional<PollingLoop> inspect() {
+    for (BasicBlock* block : loop_.blocks()) {
+      for (Instruction& instruction : *block) {
+        if (!classify(instruction) && runsOnEveryTurn(*block)) return std::nullopt;
+      }
+    }
+    erase_if(gmReads_,
+             [this](const Read& read) { return written_.contains(getUnderlyingObject(read.address, 0)); });
+    if (gmReads_.empty()) return std::nullopt;
+    const LoopDependences dependences(loop_, dominators_, localStores_);
+    const Steps varying = dependences.varying();
+    const Steps decisive = inspectExits(dependences);
+    // A copy decides through the on-chip buffer it fills, a load through its own value.
+    const bool decidedOnChip =
+        any_of(onChipLoads_, [&](const Value* load) { return decisive.contains(load); });
+    for (const auto& [read, address] : gmReads_) {
+      const bool decides = read->getType()->isVoidTy() ? decidedOnChip : decisive.contains(read);
+      if (decides && !varying.contains(address)) result_.reads.push_back(read);
+    }
+    if (result_.reads.empty()) return std::nullopt;
+    for (BasicBlock* latch : latches_) result_.backEdges.emplace_back(latch, loop_.getHeader());
+    return result_;
+  }
+
+ private:
+  struct Read {
+    Instruction* instruction;
+    Value* address;
+  };
+
+  // A library copy picks its path at run time, and the paths that it does not take may write.
+  bool runsOnEveryTurn(const BasicBlock& block) const {
+    return all_of(latches_, [&](const BasicBlock* latch) { return dominators_.dominates(&block, latch); });
+  }
+
+  // False if the instruction does more than wait.
+  bool classify(Instruction& instruction) {
+    if (const table::Overload* intrinsic = intrinsicOf(instruction))
+      return classifyIntrinsic(instruction, *intrinsic);
+    for (const MemoryAccess& access : accessesOf(instruction)) {
+      if (access.space == Space::Stack) {
+        if (access.writes()) localStores_[getUnderlyingObject(*access.pointer, 0)].push_back(&instruction);
+      } else if (access.space != Space::GM) {
+        if (!access.writes()) onChipLoads_.push_back(&instruction);
+      } else if (access.writes()) {
+        written_.insert(getUnderlyingObject(*access.pointer, 0));
+        return false;
+      } else if (isa<LoadInst>(instruction)) {
+        gmReads_.push_back({&instruction, *access.pointer});
+      }
+    }
+    return true;
+  }
+
+  bool classifyIntrinsic(Instruction& call, const table::Overload& intrinsic) {
+    const std::string_view family = intrinsic.form->family;
+    if (family == CacheFlush::kName) {
+      result_.invalidates = true;
+      return true;
+    }
+    for (unsigned i = 0; i < intrinsic.parameters.size(); ++i) {
+      const std::string_view type = intrinsic.parameters[i];
+      if (!type.starts_with("__gm__")) continue;
+      if (!type.starts_with("__gm__ const")) {
+        written_.insert(getUnderlyingObject(call.getOperand(i), 0));
+        return false;
+      }
+      gmReads_.push_back({&call, call.getOperand(i)});
+    }
+    return family != CrossCoreSignal::kName && family != CrossCoreWait::kName;
+  }
+
+  // Gives the inputs of the exits' comparisons that no counter takes part in.
+  Steps inspectExits(const LoopDependences& dependences) {
+    SmallVector<BasicBlock*> exiting;
+    loop_.getExitingBlocks(exiting);
+    Steps exits;
+    for (const BasicBlock* block : exiting) exits.insert(block->getTerminator());
+    const Steps counted = dependences.dependentsOf(dependences.counters());
+    Steps comparisons;
+    for (const Value* step : dependences.inputsOf(exits)) {
+      if (counted.contains(step)) {
+        result_.endless = false;
+      } else if (isComparison(step)) {
+        comparisons.insert(step);
+      }
+    }
+    return dependences.inputsOf(comparisons);
+  }
+
+  const Loop& loop_;
+  const DominatorTree& dominators_;
+  SmallVector<BasicBlock*> latches_;
+  PollingLoop result_;
+  SmallVector<Read> gmReads_;
+  DenseSet<const Value*> written_;  // GM objects
+  SmallVector<const Value*> onChipLoads_;
+  LoopDependences::LocalStores localStores_;
+};
+
+}  // namespace
+
+AnalysisKey PollingLoopAnalysis::Key;
+
+PollingLoopAnalysis::Result PollingLoopAnalysis::run(Function& function, FunctionAnalysisManager& analyses) {
+  const DominatorTree& dominators = analyses.getResult<DominatorTreeAnalysis>(function);
+  Result found;
+  for (const Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+    if (std::optional<PollingLoop> polling = LoopInspector(*loop, dominators).inspect())
+      found.push_back(*polling);
+  }
+  return found;
+}
+
+}  // namespace npusan::pass

@@ -1,0 +1,59 @@
+// Gives each source stack in a module a small id, and stores the table of them in the module.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IRBuilder.h>
+
+#include "compiler_pass/ir/passes.h"
+#include "recorder/dump/site_table.h"
+
+namespace npusan::pass {
+
+bool isLibraryFile(const llvm::DIFile* file, const Options& options);
+// False without debug information.
+bool isLibraryFunction(const llvm::Function& function, const Options& options);
+
+// Notes what inlining would otherwise erase: which functions are unchecked, and which are calls on tensors.
+void rememberFunctionTraits(llvm::Module& module, const Options& options);
+
+class SiteTableBuilder {
+ public:
+  SiteTableBuilder(llvm::Module& module, const Options& options);
+
+  // The index of the site for this instruction's debug location.
+  u32 add(const llvm::Instruction& instruction, SiteTraits traits = {});
+  const SiteEntry& operator[](u32 index) const { return table_.entries[index]; }
+
+  // Adding an index to this value gives a site id that is unique in the program.
+  llvm::Value* loadBase(llvm::IRBuilder<>& builder) const;
+
+  // Stores the table, and a constructor that registers it.
+  void finish();
+
+ private:
+  struct SourceFile {
+    u32 name = 0;
+    bool library = false;
+    std::vector<std::string> lines;  // none of a library's
+  };
+
+  u32 addFrame(const llvm::DILocation* location, SiteTraits traits);
+  SiteEntry describe(const llvm::DILocation& location);
+  u32 intern(llvm::StringRef text);
+  const SourceFile& sourceFile(const llvm::DIFile& file);
+
+  llvm::Module& module_;
+  const Options& options_;
+  llvm::GlobalVariable* base_;
+  SiteTable table_;
+  llvm::DenseSet<const llvm::MDNode*> tensorApi_;
+  llvm::DenseSet<const llvm::MDNode*> unchecked_;
+  llvm::DenseMap<const llvm::DILocation*, u32> callers_;
+  llvm::StringMap<u32> entries_;  // by their encoding
+  llvm::StringMap<u32> strings_;
+  llvm::DenseMap<const llvm::DIFile*, SourceFile> files_;
+};
+
+}  // namespace npusan::pass

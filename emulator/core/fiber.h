@@ -1,0 +1,38 @@
+// A stack of its own for a core's kernel, on the thread that launched it.
+#pragma once
+
+#include <ucontext.h>
+
+#include <bit>
+#include <functional>
+
+#include "plugin/abi/mem_info.h"
+
+namespace npusan::model {
+
+class Fiber {
+ public:
+  Fiber();
+  Fiber(const Fiber&) = delete;
+  Fiber& operator=(const Fiber&) = delete;
+  ~Fiber();
+
+  // Whatever ran before is abandoned without unwinding: kernels own no resources.
+  void reset(std::function<void()> body);
+
+  // Runs the body until it suspends or returns.
+  void resume();
+  void suspend();
+
+  PointerRange stack() const { return {std::bit_cast<u64>(stack_), kStackBytes}; }
+
+ private:
+  static void start(unsigned high, unsigned low);
+
+  u8* stack_;
+  std::function<void()> body_;
+  ucontext_t inside_{};
+  ucontext_t outside_{};
+};
+
+}  // namespace npusan::model

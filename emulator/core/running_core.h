@@ -1,0 +1,177 @@
+// A core while it runs a kernel. An instruction takes effect when it is issued, unless its pipe
+// is held up by a wait: then it queues, as on the hardware, while issue and the other pipes go on.
+// Under a schedule that is not eager it only starts then, and a Deferral says when it takes effect.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+
+#include "emulator/core/fiber.h"
+#include "emulator/core/signals.h"
+#include "emulator/execute/moves.h"
+#include "emulator/execute/scalar.h"
+#include "emulator/execute/vector.h"
+#include "emulator/schedule/deferral.h"
+
+namespace npusan::model {
+
+class RunningCore {
+ public:
+  RunningCore(Chip chip, const LaunchShape& shape, u32 index, GlobalMemory& gm, CrossCoreSignals& crossCore,
+              Fiber& fiber);
+
+  // From the scheduler.
+
+  void start(std::function<void()> kernel);
+  void follow(Schedule& schedule, bool autoSync, u64* lastSite);
+  // Runs what has become ready in the pipes' queues. True if anything had.
+  bool pump();
+  bool runnable() const { return !returned_ && !trapped_ && (!awaited_ || awaited_()); }
+  void resume() { fiber_->resume(); }
+  u32 index() const { return index_; }
+  bool returned() const { return returned_; }
+  bool trapped() const { return trapped_; }
+  bool finished() const { return returned_ && queued_ == 0 && !hasInFlight(); }
+
+  // Why the kernel has stopped though it waits for no flag or signal.
+  enum class Pause : u8 { None, Idle, GivingWay };
+  Pause pause() const { return pause_; }
+  bool hasInFlight() const { return deferral_ && !deferral_->inFlight().empty(); }
+  InFlight& inFlight() { return deferral_->inFlight(); }
+
+  // From the kernel.
+
+  template <class Instruction>
+  u64 issue(Pipe declared, const Instruction& instruction) {
+    if constexpr (requires { u64{execute(core, instruction)}; }) {
+      if (deferral_) prepare(instruction);
+      const u64 result = execute(core, instruction);
+      if constexpr (requires { instruction.address; }) noteGmRead(instruction.address);
+      return result;
+    } else {
+      const Pipe pipe = pipeOf(instruction, declared);
+      if (deferral_) [[unlikely]] {
+        issueDeferred(pipe, instruction);
+      } else {
+        enqueue(pipe, [this, pipe, instruction] { return tryRun(pipe, instruction); });
+      }
+      if constexpr (requires { instruction.src.space; }) noteGmRead(instruction.src);
+      return 0;
+    }
+  }
+  u64 issue(Pipe declared, const Barrier& barrier);
+  u64 issue(Pipe declared, const BufferLock& lock);
+  u64 issue(Pipe declared, const SoftSync& marker);
+  u64 issue(Pipe declared, const Trap& trap);
+  u64 issue(Pipe declared, const Annotation& annotation);
+
+  // One turn of a polling loop has found nothing new. No counter can end an endless one.
+  void poll(bool endless);
+  // Keeps a loop that npusan does not recognise as polling from starving the core it waits for.
+  void countScalarAccess() {
+    if (++accessesThisTurn_ == kAccessesPerTurn) idle();
+  }
+  // Before compiled code loads, stores, copies or fills.
+  void prepareScalar(std::initializer_list<ScalarUse> uses) {
+    if (deferral_) [[unlikely]]
+      startScalar(uses);
+  }
+  // Before a record function reads the operands of a vector instruction.
+  void prepareVectorOperands() {
+    if (deferral_) deferral_->finishVectorOperands();
+  }
+  // Before memory is read for printing, which no race is reported on.
+  void preparePrinting() {
+    if (deferral_) inFlight().finishAll();
+  }
+
+  Core core;
+
+ private:
+  static constexpr u32 kAccessesPerTurn = 1U << 20U;
+
+  template <class Step>
+  void enqueue(Pipe pipe, Step step) {
+    const u32 queue = queueOf(pipe);
+    if (queues_[queue].empty() && step()) {
+      if (queued_ > 0) pump();
+      return;
+    }
+    queues_[queue].emplace_back(step);
+    ++queued_;
+    if (queue == queueOf(Pipe::S)) waitUntil([this] { return queues_[queueOf(Pipe::S)].empty(); });
+  }
+
+  template <class Instruction>
+  bool tryRun(Pipe pipe, const Instruction& instruction) {
+    if constexpr (requires { signals_.tryRun(instruction); }) {
+      return signals_.tryRun(instruction);
+    } else if constexpr (requires { crossCore_->tryRun(index_, instruction); }) {
+      return crossCore_->tryRun(index_, instruction);
+    } else {
+      if (signals_.awaitsTrigger()) watchForTriggers(pipe);
+      execute(core, instruction);
+      core.observer = nullptr;
+      return true;
+    }
+  }
+
+  template <class Instruction>
+  [[gnu::noinline]] void issueDeferred(Pipe pipe, const Instruction& instruction) {
+    if constexpr (requires { deferral_->note(instruction); }) {
+      keepsTurn_ = false;
+      if constexpr (std::is_same_v<Instruction, CrossCoreSignal>) prepare(instruction);
+      enqueue(pipe, [this, pipe, instruction] {
+        return tryRun(pipe, instruction) && (deferral_->note(instruction), true);
+      });
+    } else {
+      defer(pipe, tiesOf(instruction), [this, instruction] { execute(core, instruction); });
+    }
+  }
+
+  // In running_core_deferred.cpp.
+  void defer(Pipe pipe, Ties ties, std::function<void()> effect);
+  void startScalar(std::initializer_list<ScalarUse> uses);
+  void prepare(const ScalarAccess& access);
+  void prepare(const ScalarAtomic& atomic);
+  void prepare(const ReadRegister& read);
+  void prepare(const CrossCoreSignal& signal);
+  void noteMessage(const Annotation& annotation);
+  void giveWay();
+
+  void watchForTriggers(Pipe pipe);
+  void noteGmRead(Address address, bool polling = false);
+  void idle();
+  void yield();
+  void waitUntil(std::function<bool()> condition);
+  void waitForGmChange();
+
+  u32 index_;
+  Fiber* fiber_;
+  CrossCoreSignals* crossCore_;
+  CoreSignals signals_;
+  std::array<std::deque<std::function<bool()>>, kQueues> queues_;
+  u64 queued_ = 0;
+  std::function<bool()> awaited_;
+  bool returned_ = false;
+  bool trapped_ = false;
+  u32 accessesThisTurn_ = 0;
+
+  std::unique_ptr<Deferral> deferral_;  // null under the eager schedule
+  Pause pause_ = Pause::None;
+  bool gaveWay_ = false;    // and has since done nothing that another core could overtake or wait for
+  bool keepsTurn_ = false;  // other cores must not run before the next scalar access
+
+  // What this core has done since GM last changed.
+  struct Idling {
+    u64 gmVersion = 0;
+    u32 endlessPolls = 0;
+    u32 rereads = 0;
+    std::array<u64, 4> lastReads{};
+  };
+  Idling& idling();
+  Idling idling_;
+};
+
+}  // namespace npusan::model

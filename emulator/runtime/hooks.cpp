@@ -1,5 +1,0 @@
-// The record functions, built for the CPU model with the entry points in hooks.inc.
-#include "plugin/record_functions.h"
-
-// Generated.
-#include "hooks.inc"

@@ -1,5 +1,0 @@
-// The record functions, built for the CPU model with the entry points in probes.inc.
-#include "plugin/record_functions.h"
-
-// Generated.
-#include "probes.inc"

@@ -1,0 +1,66 @@
+// Source stacks, each stored once. Equal stacks have equal ids, whichever module or process they are from.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "recorder/base/reflection.h"
+
+namespace npusan {
+
+struct Frame {
+  std::string_view directory;  // that `file` is relative to
+  std::string_view file;       // empty if only the pc is known
+  std::string_view function;
+  std::string_view text;
+  u32 line = 0;
+  u32 column = 0;
+  bool library = false;
+  u64 pc = 0;
+
+  auto operator<=>(const Frame&) const = default;
+};
+
+using StackId = u32;
+constexpr StackId kNoStack = 0;
+
+class Stacks {
+ public:
+  // Deeper frames are left out.
+  static constexpr u32 kMaxDepth = 256;
+
+  // Keeps its own copy of the frame's strings.
+  StackId push(StackId callers, Frame frame);
+  // The frames of `inner`, called from those of `outer`.
+  StackId concatenate(StackId outer, StackId inner);
+
+  const Frame& top(StackId stack) const { return nodes_[stack].frame; }
+  StackId callersOf(StackId stack) const { return nodes_[stack].callers; }
+  // Without the library frames at its top, unless it has no others.
+  StackId userPart(StackId stack) const {
+    return nodes_[stack].userPart == kNoStack ? stack : nodes_[stack].userPart;
+  }
+  // Innermost first.
+  std::vector<Frame> frames(StackId stack) const;
+
+  // The user frame of `stack` at which it parts from `other`.
+  const Frame& partingFrame(StackId stack, StackId other) const;
+
+ private:
+  struct Node {
+    Frame frame;
+    StackId callers = kNoStack;
+    StackId userPart = kNoStack;
+    u32 depth = 0;
+  };
+
+  std::vector<Node> nodes_{1};
+  std::set<std::string, std::less<>> strings_;
+  std::map<std::pair<StackId, Frame>, StackId> ids_;
+  std::unordered_map<u64, StackId> concatenations_;
+};
+
+}  // namespace npusan

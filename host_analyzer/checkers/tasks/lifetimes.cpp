@@ -1,0 +1,111 @@
+#include "host_analyzer/checkers/tasks/lifetimes.h"
+
+namespace npusan {
+
+void Lifetimes::allocate(const Allocate& allocate, StackId stack) {
+  if (allocate.size == 0 || allocate.size > Allocate::kMaxSize || allocate.address >= u64{Region::kFar}) {
+    throw MalformedData("an allocation is empty or over the limit of 64 GiB");
+  }
+  const bool pinned = allocate.kind == AllocationKind::Pinned;
+  Buffer& buffer =
+      (pinned ? memory_->pinned : memory_->gm)
+          .add(rangeAt(allocate.address, allocate.size), allocate.kind != AllocationKind::Device);
+  buffer.image = allocate.kind == AllocationKind::Image;
+  buffer.imported = allocate.kind == AllocationKind::Imported;
+  buffer.pinned = pinned;
+  buffer.device = allocate.device;
+  buffer.allocatedAt = stack;
+  if (options_->unusedMemory && allocate.kind == AllocationKind::Device) {
+    buffer.used = std::make_unique<ByteSet>(buffer.bounds.size(), false);
+    memory_->gm.watch();
+  }
+}
+
+void Lifetimes::free(const Free& free, StackId stack) {
+  const i64 address = rangeAt(free.address, 1).begin;
+  Buffer* buffer = (free.pinned ? memory_->pinned : memory_->gm).near(address);
+  if (buffer != nullptr && (buffer->image || !buffer->bounds.contains(address))) buffer = nullptr;
+  if (buffer == nullptr || buffer->bounds.begin != address || buffer->freed) {
+    // An import is still there to be closed after its exporter has freed it.
+    if (buffer == nullptr || !buffer->imported) reportInvalidFree(free, buffer, stack);
+    return;
+  }
+  const char* call = buffer->imported ? "aclrtIpcMemClose" : free.pinned ? "aclrtFreeHost" : "aclrtFree";
+  if (buffer->tasks) races_->free(*order_->start(0, call, stack), *buffer);
+  if (!free.pinned) retire(*buffer, false);
+  if (buffer->shared != nullptr && !buffer->imported) {
+    for (Buffer* view : std::vector(buffer->shared->views)) release(*view, stack);
+  } else {
+    release(*buffer, stack);
+  }
+}
+
+void Lifetimes::release(Buffer& buffer, StackId stack) {
+  buffer.freed = true;
+  buffer.freedAt = stack;
+  buffer.values = Definedness(buffer.bounds, true);
+  buffer.tasks.reset();
+  if (SharedBuffer* shared = std::exchange(buffer.shared, nullptr)) {
+    std::erase(shared->views, &buffer);
+    if (shared->views.empty()) *shared->tasks = {};
+  }
+}
+
+void Lifetimes::reportInvalidFree(const Free& free, const Buffer* buffer, StackId stack) const {
+  const char* call = free.pinned ? "aclrtFreeHost" : "aclrtFree";
+  job_->verdict.add({Kind::InvalidFree, stack}, [&] {
+    Finding finding{Kind::InvalidFree,
+                    fmt::format("{} is given {:#x}, which ", call, free.address),
+                    {hostSite("free", call, stack)}};
+    if (buffer == nullptr) {
+      finding.message += free.pinned ? "aclrtMallocHost did not return" : "aclrtMalloc did not return";
+      return finding;
+    }
+    finding.message += buffer->freed ? "has been freed already"
+                                     : fmt::format("is {} into an allocation",
+                                                   counted(free.address - buffer->bounds.begin, "byte"));
+    if (buffer->freed) finding.sites.push_back(hostSite("earlier free", call, buffer->freedAt));
+    return about(*buffer, buffer->bounds, std::move(finding));
+  });
+}
+
+void Lifetimes::share(const SharedMemory& shared) {
+  Buffer* buffer = memory_->gm.near(rangeAt(shared.address, 1).begin);
+  SharedBuffer& all = job_->sharedBuffers[shared.key];
+  if (buffer == nullptr || buffer->freed || buffer->image || buffer->shared != nullptr ||
+      (!all.views.empty() && all.views.front()->bounds.size() != buffer->bounds.size())) {
+    throw MalformedData("shared memory is not a live allocation of the right size");
+  }
+  if (!all.views.empty()) {
+    InitChecker::copyOnDevice(*buffer, buffer->bounds.begin, *all.views.front(), all.views.front()->bounds);
+  } else if (buffer->tasks) {
+    all.tasks = buffer->tasks;
+  }
+  buffer->tasks = all.tasks;
+  all.tasks->shared = true;
+  buffer->shared = &all;
+  buffer->used.reset();  // another process may use it
+  all.views.push_back(buffer);
+  shared_.insert(&all);
+  if (!seesAll_ || !all.valuesKnown) all.forgetValues();
+}
+
+void Lifetimes::noteUnseenAccesses() {
+  seesAll_ = false;
+  for (SharedBuffer* shared : shared_) shared->forgetValues();
+}
+
+void Lifetimes::endProcess() {
+  for (auto& [address, buffer] : memory_->gm.all()) {
+    if (!buffer.freed && !buffer.image && !buffer.imported) retire(buffer, true);
+  }
+}
+
+void Lifetimes::retire(Buffer& buffer, bool atExit) {
+  if (options_->leakCheck) pools_.reportLeaks(buffer, atExit);
+  if (seesAll_) pools_.reportUnused(buffer);
+  buffer.pool.reset();
+  buffer.used.reset();
+}
+
+}  // namespace npusan

@@ -1,0 +1,112 @@
+#include "host_analyzer/checkers/tasks/task_order.h"
+
+namespace npusan {
+
+TaskOrder::Worker& TaskOrder::workerOf(u32 stream, u32 thread) {
+  std::map<u32, Worker>& workers = stream != 0 ? streams_ : threads_;
+  const u32 number = stream != 0 ? stream : thread;
+  const auto known = workers.find(number);
+  return known != workers.end() ? known->second
+                                : workers.try_emplace(number, job_->newLane(), beforeWindow_).first->second;
+}
+
+void TaskOrder::apply(const HostCall& call) {
+  Worker& thread = workerOf(0, caller_ = call.thread);
+  Worker& worker = workerOf(call.stream, call.thread);
+  worker.device = call.device;
+  if (call.stream == 0) return;
+  worker.queued.push_back(thread.clock);
+  ++queued_;
+}
+
+void TaskOrder::apply(const TaskBegin& begin) {
+  if (!begin.callRecorded) return;
+  Worker& stream = workerOf(begin.stream, 0);
+  if (stream.queued.empty()) throw MalformedData("a task begins that no call has queued");
+  stream.clock.join(stream.queued.front());
+  stream.queued.pop_front();
+  --queued_;
+}
+
+bool TaskOrder::canApply(const OrderEdge& edge) const {
+  if (edge.op != OrderOp::TellProcesses && edge.op != OrderOp::AwaitProcesses) return true;
+  const auto shared = job_->sharedBuffers.find(edge.object);
+  return edge.turn <= (shared != job_->sharedBuffers.end() ? shared->second.turn : 0) + 1;
+}
+
+void TaskOrder::apply(const OrderEdge& edge) {
+  if (edge.op == OrderOp::ForgetEvent) {
+    events_.erase(edge.object);
+    return;
+  }
+  TaskClock& clock = workerOf(edge.stream, edge.thread).clock;
+  switch (edge.op) {
+    case OrderOp::RecordEvent: events_[edge.object] = clock; break;
+    case OrderOp::AwaitEvent:
+      // It may have been recorded before the window.
+      if (const auto event = events_.find(edge.object); event != events_.end()) clock.join(event->second);
+      break;
+    case OrderOp::AwaitStream: clock.join(workerOf(static_cast<u32>(edge.object), 0).clock); break;
+    case OrderOp::AwaitThread: clock.join(workerOf(0, static_cast<u32>(edge.object)).clock); break;
+    case OrderOp::AwaitThreads: clock.join(anyThread_); break;
+    case OrderOp::TellProcesses:
+    case OrderOp::AwaitProcesses: applyTurn(edge, clock); break;
+    case OrderOp::ForgetEvent: break;
+  }
+  if (edge.stream == 0) anyThread_.join(clock);
+}
+
+void TaskOrder::applyTurn(const OrderEdge& edge, TaskClock& clock) {
+  const bool missesTurns = !canApply(edge);
+  SharedBuffer& shared = job_->sharedBuffers[edge.object];
+  shared.turn = std::max(shared.turn, edge.turn);
+  if (missesTurns) shared.forgetValues();
+  if (edge.op == OrderOp::TellProcesses) {
+    shared.told.join(clock);
+    exported_.join(clock);
+    return;
+  }
+  clock.join(shared.told);
+  if (!shared.valuesKnown) clock.join(exported_);
+}
+
+void TaskOrder::signal(u32 stream, const NotifyUse& notify) {
+  const Worker& worker = workerOf(stream, 0);
+  job_->signals[keyOf(notify)] = worker.clock;
+  job_->stuckWaits.noteSignal(notify, worker.lane);
+  exported_.join(worker.clock);
+}
+
+void TaskOrder::await(u32 stream, const NotifyUse& notify) {
+  const auto signal = job_->signals.extract(keyOf(notify));
+  workerOf(stream, 0).clock.join(signal ? signal.mapped() : exported_);
+}
+
+void TaskOrder::closeWindow() {
+  for (auto* workers : {&threads_, &streams_}) {
+    for (auto& [number, worker] : *workers) beforeWindow_.join(worker.clock);
+  }
+  for (auto* workers : {&threads_, &streams_}) {
+    for (auto& [number, worker] : *workers) {
+      worker.clock = beforeWindow_;
+      worker.queued.clear();
+    }
+  }
+  events_.clear();
+  queued_ = 0;
+}
+
+std::shared_ptr<TaskRun> TaskOrder::start(u32 stream, std::string_view call, StackId stack) {
+  Worker& worker = workerOf(stream, caller_);
+  const Tick tick = worker.clock.of(worker.lane) + 1;
+  worker.clock.raise(worker.lane, tick);
+  if (stream == 0) anyThread_.raise(worker.lane, tick);
+  return std::make_shared<TaskRun>(worker.lane, tick, stream, caller_, worker.device, process_,
+                                   std::string(call), stack);
+}
+
+const TaskClock* TaskOrder::settled() const {
+  return threads_.size() == 1 && idle() && !longTasks_ ? &threads_.begin()->second.clock : nullptr;
+}
+
+}  // namespace npusan

@@ -1,0 +1,69 @@
+// The order among the tasks of one process: a clock for each of its threads and streams, and the
+// rules that move knowledge between them. The rules are in docs/host.md.
+#pragma once
+
+#include <deque>
+
+#include "host_analyzer/checkers/tasks/job.h"
+
+namespace npusan {
+
+class TaskOrder {
+ public:
+  explicit TaskOrder(Job& job) : job_(&job), process_(job.newProcess()) {}
+
+  // False while what it follows, in another process, has not been seen.
+  bool canApply(const OrderEdge& edge) const;
+  bool canAwait(const NotifyUse& notify) const {
+    return notify.turn == 0 || job_->signals.contains(keyOf(notify));
+  }
+
+  void apply(const HostCall& call);
+  void apply(const TaskBegin& begin);
+  void apply(const OrderEdge& edge);
+  void signal(u32 stream, const NotifyUse& notify);
+  void await(u32 stream, const NotifyUse& notify);
+
+  // Nothing before a gap in the records can race with anything after it.
+  void closeWindow();
+  // A step may come long after its task began, knowing only what was known then.
+  void allowLongTasks() { longTasks_ = true; }
+
+  // The next task of a stream that touches memory, or for stream 0 that of the latest call's thread.
+  std::shared_ptr<TaskRun> start(u32 stream, std::string_view call, StackId stack);
+  // What is complete before that task starts.
+  const TaskClock& knownTo(const TaskRun& task) { return workerOf(task.stream, task.thread).clock; }
+  // What is complete before any task that is still to come, if that can be told.
+  const TaskClock* settled() const;
+
+  u32 process() const { return process_; }
+  u32 deviceOf(u32 stream) { return workerOf(stream, caller_).device; }
+  Lane laneOf(u32 stream) { return workerOf(stream, caller_).lane; }
+  bool idle() const { return queued_ == 0; }
+
+ private:
+  struct Worker {
+    Lane lane;
+    TaskClock clock;
+    u32 device = 0;
+    std::deque<TaskClock> queued;  // what the host knew at each call whose task has not begun
+  };
+
+  Worker& workerOf(u32 stream, u32 thread);
+  void applyTurn(const OrderEdge& edge, TaskClock& clock);
+
+  Job* job_;
+  u32 process_;
+  std::map<u32, Worker> threads_;
+  std::map<u32, Worker> streams_;
+  std::map<u64, TaskClock> events_;
+  TaskClock anyThread_;
+  // All that other processes may have learnt from this one. It stands in for an edge that is missing.
+  TaskClock exported_;
+  TaskClock beforeWindow_;
+  u32 caller_ = 0;
+  u64 queued_ = 0;
+  bool longTasks_ = false;
+};
+
+}  // namespace npusan

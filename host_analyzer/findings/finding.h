@@ -1,0 +1,137 @@
+// Findings are data; each report format is a renderer of them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host_analyzer/base/region.h"
+#include "host_analyzer/base/stacks.h"
+#include "recorder/chip/hardware.h"
+
+namespace npusan {
+
+NPUSAN_ENUM(Severity, note, warning, error)
+NPUSAN_ENUM(Tool, memcheck, racecheck, initcheck, synccheck)
+
+enum class Kind : u8 {
+  OutOfBounds,
+  Misaligned,
+  InvalidOperand,
+  UseAfterFree,
+  InvalidFree,
+  Race,
+  CacheHazard,
+  UninitializedRead,
+  Deadlock,
+  FlagMisuse,
+  StateLeak,
+  Leak,
+  UnusedMemory,
+  RedundantSync,
+  CollectiveMismatch,
+};
+
+struct KindInfo {
+  std::string_view name;
+  Tool tool;
+  Severity severity;
+};
+
+// By Kind.
+constexpr KindInfo kKinds[] = {
+    {"out-of-bounds", Tool::memcheck, Severity::error},
+    {"misaligned", Tool::memcheck, Severity::error},
+    {"invalid-operand", Tool::memcheck, Severity::error},
+    {"use-after-free", Tool::memcheck, Severity::error},
+    {"invalid-free", Tool::memcheck, Severity::error},
+    {"race", Tool::racecheck, Severity::error},
+    {"cache-hazard", Tool::racecheck, Severity::error},
+    {"uninitialized-read", Tool::initcheck, Severity::error},
+    {"deadlock", Tool::synccheck, Severity::error},
+    {"flag-misuse", Tool::synccheck, Severity::error},
+    {"state-leak", Tool::memcheck, Severity::warning},
+    {"leak", Tool::memcheck, Severity::error},
+    {"unused-memory", Tool::memcheck, Severity::warning},
+    {"redundant-sync", Tool::synccheck, Severity::note},
+    {"collective-mismatch", Tool::synccheck, Severity::error},
+};
+
+constexpr const KindInfo& infoOf(Kind kind) { return kKinds[indexOf(kind)]; }
+
+struct LaunchId {
+  u32 run = 0;     // which of the dumps
+  u64 number = 0;  // counted from 0 in each, as `npusan print` does
+
+  auto operator<=>(const LaunchId&) const = default;
+};
+
+// Which record of which core an instruction is.
+struct Execution {
+  LaunchId launch;
+  u32 block;
+  u32 core;
+  u32 epoch;
+};
+
+// Empty strings do not apply.
+struct FindingSite {
+  std::string core;  // or "host"
+  std::string pipe;
+  std::string access;  // what it does: "read", "write", "wait", "free", ...
+  std::string instruction;
+  StackId stack = kNoStack;
+  std::optional<Range> bytes;  // the span that it accesses
+  std::optional<Execution> execution;
+};
+
+// Such as "write by vadd on aiv0, pipe V".
+std::string headingOf(const FindingSite& site);
+
+// The allocation, on-chip buffer or tensor that a finding is about.
+struct FindingBuffer {
+  std::string description;
+  Range bounds;
+  StackId allocatedAt = kNoStack;
+};
+
+// One of the instructions around the two accesses of a race.
+struct Step {
+  std::string core;
+  Pipe pipe;
+  std::string instruction;
+  std::string operands;  // of a synchronisation
+  StackId stack;
+  u64 skipped = 0;                   // instructions of this core left out before it
+  std::optional<size_t> site;        // of the finding, if it is one of the two
+  std::optional<size_t> releasedBy;  // the step that ends this wait
+};
+
+// What `--confirm` has seen of a race under other schedules.
+struct Confirmation {
+  std::string message;
+  std::vector<std::string> tried;
+  std::string option;                   // that changes an output; empty if none did
+  std::optional<FindingBuffer> buffer;  // that changes, unless the program crashes instead
+
+  bool changed() const { return !option.empty(); }
+  std::string_view label() const { return changed() ? "confirmed" : "not confirmed"; }
+};
+
+struct Finding {
+  Kind kind;
+  std::string message;
+  std::vector<FindingSite> sites;  // the first is where it is reported
+  std::string kernel;
+  std::optional<Space> space;
+  Range bytes;
+  std::optional<FindingBuffer> buffer;
+  std::string fix;
+  std::string assumption;  // an unsettled hardware rule that it rests on
+  Severity severity = infoOf(kind).severity;
+  u64 count = 1;
+  std::vector<Step> steps;  // in each core's program order; only for the HTML report
+  std::optional<Confirmation> confirmation;
+};
+
+}  // namespace npusan

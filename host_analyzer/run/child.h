@@ -1,0 +1,48 @@
+// The program under `npusan run`, with every process that it starts, and the signals that concern them.
+#pragma once
+
+#include <csignal>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "host_analyzer/base/files.h"
+
+namespace npusan {
+
+class Child {
+ public:
+  // `settings` are added to this process's environment.
+  Child(std::vector<std::string> command, const std::map<std::string, std::string>& settings);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  // Kills what is left, unless release() was called.
+  ~Child();
+
+  // Readable when takeSignals() has something to do.
+  int fd() const { return signals_.get(); }
+  // Notes the processes that have ended. The first interrupt is passed on and returned; otherwise 0.
+  int takeSignals();
+
+  void signalAll(int signal) const;
+  void killAll();
+  void release() { released_ = true; }
+
+  // These are of the program's own process.
+  bool ended() const { return ended_; }
+  int exitCode() const { return WIFEXITED(status_) ? WEXITSTATUS(status_) : 0; }
+  int fatalSignal() const { return WIFSIGNALED(status_) ? WTERMSIG(status_) : 0; }
+
+ private:
+  void reap();
+
+  sigset_t originalMask_{};
+  FileDescriptor signals_;
+  pid_t pid_ = 0;
+  int status_ = 0;
+  bool ended_ = false;
+  bool interrupted_ = false;
+  bool released_ = false;
+};
+
+}  // namespace npusan

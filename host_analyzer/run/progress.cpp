@@ -1,0 +1,33 @@
+#include "host_analyzer/run/progress.h"
+
+#include "host_analyzer/base/files.h"
+#include "host_analyzer/base/words.h"
+
+namespace npusan {
+namespace {
+
+constexpr double kTerminalSeconds = 2;
+constexpr double kLogSeconds = 60;
+constexpr std::string_view kEraseLine = "\033[K";
+
+}  // namespace
+
+Progress::Progress(std::optional<double> seconds)
+    : terminal_(isTerminal(stderr)),
+      interval_(seconds.value_or(terminal_ ? kTerminalSeconds : kLogSeconds)) {}
+
+void Progress::tick(const Verdict& verdict) {
+  const auto now = std::chrono::steady_clock::now();
+  if (interval_.count() == 0 || now - last_ < interval_) return;
+  last_ = now;
+  drawn_ = terminal_;
+  fmt::print(stderr, "{}npusan: checking: {} of {}, {} so far{}", terminal_ ? kEraseLine : "",
+             counted(verdict.records, "record"), counted(verdict.launches, "kernel run"),
+             counted(verdict.findings.size(), "finding"), terminal_ ? '\r' : '\n');
+}
+
+void Progress::erase() {
+  if (std::exchange(drawn_, false)) fmt::print(stderr, "{}", kEraseLine);
+}
+
+}  // namespace npusan

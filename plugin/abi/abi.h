@@ -1,0 +1,65 @@
+// What code from npusan-cc calls, besides the intrinsics, their hooks and ACL.
+#pragma once
+
+#include <pthread.h>
+
+#include "plugin/abi/mem_info.h"
+#include "plugin/abi/print_operand.h"
+
+namespace npusan::model {
+
+struct Kernel {
+  using Entry = void (*)(const void* arguments);
+  const char* name;
+  Entry vectorEntry;
+  Entry cubeEntry;
+  u8 cubesPerBlock;
+  u8 vectorsPerBlock;
+  Chip chip;
+  bool instrumented;
+  bool autoSync;
+};
+
+}  // namespace npusan::model
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+// At start-up. The first returns the id of the module's first site.
+npusan::u64 __npusan_register_sites(const char* table, npusan::u64 bytes, npusan::u64 sites);
+void __npusan_register_core_variable(npusan::u8* address, npusan::u64 size);
+
+// The host's call stack: a function reads its depth once, and sets that slot around each call.
+npusan::u64 __npusan_host_depth();
+void __npusan_host_call(npusan::u64 depth, npusan::u64 site);
+void __npusan_host_return(npusan::u64 depth);
+
+// The order among host threads: see host_threads.h.
+void __npusan_host_synchronise();
+npusan::u32 __npusan_host_enter_unseen();
+void __npusan_host_leave_unseen(npusan::u32 wasUnseen);
+npusan::u32 __npusan_host_enter_seen();
+void __npusan_host_leave_seen(npusan::u32 wasUnseen);
+void __npusan_host_begin_start();
+void __npusan_host_finish_start(const pthread_t* child);
+
+// A launch is a call of the kernel's stub, and then of the launch configuration.
+void __npusan_stage_launch(const npusan::model::Kernel* kernel, const npusan::u8* arguments,
+                           npusan::u64 size);
+void __npusan_start_launch(npusan::u32 blocks, void* stream);
+
+// From kernels. Spaces are numbered as Space.
+npusan::MemInfo* __npusan_mem_info();
+void* __npusan_model_locate(npusan::u32 space, npusan::u64 address, npusan::u64 size, npusan::u32 forWriting);
+void __npusan_model_copy(npusan::u32 dstSpace, npusan::u64 dst, npusan::u64 size, npusan::u32 srcSpace,
+                         npusan::u64 src);
+void __npusan_model_fill(npusan::u32 space, npusan::u64 address, npusan::u64 size, npusan::u32 value);
+void __npusan_model_poll(npusan::u32 endless);
+int __npusan_print(const npusan::PrintOperand* formatAndOperands, npusan::u64 count);
+void __npusan_print_core();
+void __npusan_print_failure(const char* condition, const char* file, npusan::u32 line, const char* function);
+void __npusan_peek(void* value, npusan::u32 space, npusan::u64 address, npusan::u64 size);
+extern npusan::i64 __npusan_block_idx;
+extern npusan::i64 __npusan_block_num;
+}
+#pragma GCC visibility pop

@@ -1,0 +1,37 @@
+// The mask, and the layouts of the word that packed overloads take in place of a repeat count and strides.
+#pragma once
+
+#include "plugin/abi/context.h"
+#include "recorder/records/vector.h"
+
+namespace npusan::decode {
+
+constexpr VectorMask maskAt(const Context& at) {
+  return {ctrl::countMode(at[Register::Ctrl]), static_cast<i64>(at[Register::MaskLow]),
+          static_cast<i64>(at[Register::MaskHigh])};
+}
+
+template <unsigned N>
+constexpr VectorOperand strided(Pointer<N> pointer, u16 blockStride, u16 repeatStride) {
+  return {pointer.offset, pointer.type, blockStride, repeatStride};
+}
+
+constexpr u8 packedRepeats(u64 c) { return bits(c, 63, 56); }
+// It has 12 bits, in two pieces.
+constexpr u16 packedDstRepeat(u64 c) { return bits(c, 39, 32) | bits(c, 55, 52) << 8U; }
+
+// These call an unpacked decoder with the leading operands and then the fields of `c`.
+
+template <class Decoder, class... Leading>
+constexpr auto unpackUnary(Decoder decoder, u64 c, const Leading&... leading) {
+  return decoder(leading..., packedRepeats(c), bits(c, 15, 0), bits(c, 31, 16), packedDstRepeat(c),
+                 bits(c, 51, 40));
+}
+
+template <class Decoder, class... Leading>
+constexpr auto unpackBinary(Decoder decoder, u64 c, const Leading&... leading) {
+  return decoder(leading..., packedRepeats(c), bits(c, 7, 0), bits(c, 15, 8), bits(c, 23, 16),
+                 bits(c, 31, 24), bits(c, 39, 32), bits(c, 47, 40));
+}
+
+}  // namespace npusan::decode

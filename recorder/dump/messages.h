@@ -1,0 +1,152 @@
+// What the chunks of a dump hold. Each process's messages are in the order in which they happened.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "recorder/chip/soc.h"
+#include "recorder/dump/chunk.h"
+#include "recorder/dump/task_messages.h"
+
+namespace npusan {
+
+struct InstructionInfo {
+  std::string name;
+  Pipe pipe;
+  Units units;    // that have the instruction
+  bool executed;  // false if the device that wrote the dump does not compute its results
+  NPUSAN_FIELDS(name, pipe, units, executed)
+};
+
+struct ProcessBegin {
+  std::string program;
+  std::vector<InstructionInfo> instructions;  // by opcode
+  Level level;
+  bool checksums;
+  NPUSAN_RECORD(1, "process_begin", program, instructions, level, checksums)
+};
+
+struct ProcessEnd {
+  bool reserved;
+  NPUSAN_RECORD(2, "process_end", reserved)
+};
+
+// Written by `npusan run`, last of all.
+struct RunEnd {
+  i32 exitCode;
+  i32 signal;  // that killed the program, or 0
+  u64 chunks;  // before this one
+  NPUSAN_RECORD(3, "run_end", exitCode, signal, chunks)
+};
+
+struct ModuleSites {
+  u32 base;
+  std::string_view table;  // an encoded SiteTable
+  NPUSAN_RECORD(4, "module_sites", base, table)
+};
+
+// Image is the program's own constants and globals, which a kernel may copy from. Pinned is from
+// aclrtMallocHost, and Imported is another process's allocation.
+NPUSAN_ENUM(AllocationKind, Device, Image, Pinned, Imported)
+
+struct Allocate {
+  static constexpr u64 kMaxSize = u64{64} << 30U;
+  u64 address;
+  u64 size;
+  AllocationKind kind;
+  HostStack stack;
+  u32 device;
+  NPUSAN_RECORD(5, "allocate", address, size, kind, stack, device)
+};
+
+struct Free {
+  u64 address;
+  HostStack stack;
+  bool pinned;
+  NPUSAN_RECORD(6, "free", address, stack, pinned)
+};
+
+// A copy or fill by the host. An address of 0 is host memory, or for `src` a fill value.
+struct HostTransfer {
+  std::string_view call;
+  u64 dst;
+  u64 src;
+  u64 size;
+  u32 stream;  // 0 if synchronous
+  HostStack stack;
+  u64 pinnedDst;  // the host address, if it is in pinned memory
+  u64 pinnedSrc;
+  NPUSAN_RECORD(7, "host_transfer", call, dst, src, size, stream, stack, pinnedDst, pinnedSrc)
+};
+
+struct LaunchBegin {
+  std::string_view kernel;
+  Soc soc;
+  LaunchShape shape;
+  u32 stream;
+  bool instrumented;
+  bool autoSync;
+  HostStack stack;
+  u32 device;
+  NPUSAN_RECORD(8, "launch_begin", kernel, soc, shape, stream, instrumented, autoSync, stack, device)
+};
+
+// What one drain took from one core's ring.
+struct CoreRecords {
+  u32 core;
+  u64 lost;       // records dropped among or after these
+  bool returned;  // the kernel has returned on this core
+  std::string_view records;
+  NPUSAN_RECORD(9, "core_records", core, lost, returned, records)
+};
+
+struct LaunchEnd {
+  bool abandoned;  // the device gave up on cores that could not go on
+  NPUSAN_RECORD(10, "launch_end", abandoned)
+};
+
+// Something the device could not do, which leaves the run incomplete.
+struct DeviceFailure {
+  std::string_view cause;
+  NPUSAN_RECORD(11, "device_failure", cause)
+};
+
+// Malloc and Free are sanitizerReportMalloc and sanitizerReportFree. The rest are mstx calls.
+NPUSAN_ENUM(PoolOp, Malloc, Free, AddHeap, DropHeap, AddRegion, DropRegion, Protect)
+
+// The program says how it divides an allocation.
+struct PoolChange {
+  static constexpr u64 kRead = 1;
+  static constexpr u64 kWrite = 2;
+  PoolOp op;
+  u64 address;
+  u64 value;  // the size, or for Protect the permissions
+  HostStack stack;
+  NPUSAN_RECORD(16, "pool_change", op, address, value, stack)
+};
+
+using Message =
+    std::variant<ProcessBegin, ProcessEnd, RunEnd, ModuleSites, Allocate, Free, HostTransfer, LaunchBegin,
+                 CoreRecords, LaunchEnd, DeviceFailure, PoolChange, HostCall, TaskBegin, OrderEdge,
+                 RecordingWindow, UnrecordedWrite, PeerAccess, SharedMemory, SourceChanged, InternedName,
+                 Communicator, Collective, TaskRecord, CcuTask, Mc2Communicator, Stuck, Checksums>;
+
+// Nothing if the chunk is of a kind that this version does not know. Views point into the chunk.
+std::optional<Message> decodeMessage(const Chunk& chunk);
+
+// How `npusan run` talks to the programs under it.
+namespace environment {
+constexpr const char* kSocket = "NPUSAN_SOCKET";
+constexpr const char* kSoc = "NPUSAN_SOC";
+constexpr const char* kRingSize = "NPUSAN_RING_SIZE";
+constexpr const char* kOnFull = "NPUSAN_ON_FULL";
+constexpr const char* kLevel = "NPUSAN_LEVEL";
+constexpr const char* kRecordFromStart = "NPUSAN_RECORD_FROM_START";
+constexpr const char* kDevices = "NPUSAN_DEVICES";
+constexpr const char* kIdleLimit = "NPUSAN_IDLE_LIMIT";
+constexpr const char* kSchedule = "NPUSAN_SCHEDULE";
+constexpr const char* kChecksums = "NPUSAN_CHECKSUMS";
+}  // namespace environment
+
+}  // namespace npusan

@@ -1,0 +1,74 @@
+#include "runtime/acl/call.h"
+
+#include "runtime/acl/graphs.h"
+
+namespace npusan::model {
+
+Call::Call(const char* name) : Call(name, Queues{}) {
+  device_->recording().post(Level::api,
+                            HostCall{name, thisThread.number, currentContext().device, 0, hostStack()});
+}
+
+Call::Call(const char* name, Queues /*unused*/)
+    : name_(name), device_((HostThreads::awaitStart(), Device::lock())) {
+  device_->threads().enter();
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): the callers are C functions, which could not catch it
+Call::~Call() {
+  device_->streams().stir();
+  device_->channel().flush();
+}
+
+aclError Call::submit(aclrtStream handle, const TaskMaker& make) {
+  Stream* stream = findStream(handle);
+  if (stream == nullptr) return ACL_ERROR_INVALID_PARAM;
+  Origin origin{name_, hostStack(), stream};
+  if (!capture(origin, make)) submit(make(*stream), std::move(origin));
+  return ACL_SUCCESS;
+}
+
+void Call::submit(Task task, Origin origin) {
+  const Stream& stream = *origin.stream;
+  device_->recording().post(Level::api,
+                            HostCall{origin.call, thisThread.number, stream.device, stream.id, origin.stack});
+  origin.window = device_->recording().window();
+  device_->streams().submit(std::move(task), std::move(origin));
+}
+
+bool Call::wait(const StreamSet::Wait& wait) {
+  device_->pinned().checkSources(name_);
+  return device_->streams().wait(device_.lock(), wait);
+}
+
+aclError Call::synchronise(Stream& stream, int32_t milliseconds) {
+  const auto done = [&stream, queued = stream.submitted()] { return stream.finished >= queued; };
+  if (!wait({done, &stream, deadlineIn(milliseconds)})) return ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
+  learn(OrderOp::AwaitStream, stream.id);
+  return device_->takeError(stream.device);
+}
+
+aclError Call::synchronise(const AclContext& context, int32_t milliseconds) {
+  const u32 device = context.device;
+  aclError error = ACL_SUCCESS;
+  // Another thread may change the context during the waits. The newest stream is the likeliest
+  // consumer, and under the late schedule it then runs first.
+  for (std::vector<Stream*> streams = context.streams; !streams.empty(); streams.pop_back()) {
+    if (const aclError outcome = synchronise(*streams.back(), milliseconds); outcome != ACL_SUCCESS)
+      error = outcome;
+  }
+  return error != ACL_SUCCESS ? error : device_->takeError(device);
+}
+
+void Call::learn(OrderOp op, u64 object) {
+  device_->pinned().checkSources(name_);
+  device_->threads().follow(op, object);
+  device_->threads().tellProcesses();
+}
+
+SteadyClock::time_point deadlineIn(int32_t milliseconds) {
+  return milliseconds < 0 ? SteadyClock::time_point::max()
+                          : SteadyClock::now() + std::chrono::milliseconds(milliseconds);
+}
+
+}  // namespace npusan::model

@@ -1,0 +1,159 @@
+// ACL's devices and contexts.
+#include <unistd.h>
+
+#include "emulator/memory/elements.h"
+#include "runtime/acl/call.h"
+#include "runtime/acl/handles.h"
+#include "runtime/recording/settings.h"
+
+using namespace npusan;
+using namespace npusan::model;
+
+namespace {
+
+constexpr u32 kDefaultDevices = 8;
+
+thread_local constinit aclrtContext chosenContext = nullptr;
+
+struct DeviceEntry {
+  aclrtContext defaultContext;
+  u32 users = 0;  // calls of aclrtSetDevice with no reset yet
+};
+
+DeviceEntry& entryOf(u32 device) {
+  static auto& devices = *new std::map<u32, DeviceEntry>;  // outlives the program's destructors
+  if (!devices.contains(device)) devices[device] = {Handles<AclContext>::add({device})};
+  return devices[device];
+}
+
+aclrtContext currentHandle() {
+  return Handles<AclContext>::find(chosenContext) != nullptr ? chosenContext : entryOf(0).defaultContext;
+}
+
+aclError setPeerAccess(const char* name, int32_t peer, bool enabled) {
+  const Call call(name);
+  const u32 device = currentContext().device;
+  if (peer < 0 || static_cast<u32>(peer) == device) return ACL_ERROR_RT_INVALID_DEVICEID;
+  call->recording().postAlways(PeerAccess{device, static_cast<u32>(peer), enabled, hostStack()});
+  return ACL_SUCCESS;
+}
+
+// Only the last user's reset waits for the device.
+aclError reset(const char* name, int32_t device, bool forced) {
+  Call call(name);
+  if (device < 0) return ACL_ERROR_RT_INVALID_DEVICEID;
+  DeviceEntry& entry = entryOf(device);
+  entry.users = forced || entry.users == 0 ? 0 : entry.users - 1;
+  if (entry.users == 0) call.synchronise(*Handles<AclContext>::find(entry.defaultContext));
+  return ACL_SUCCESS;
+}
+
+}  // namespace
+
+AclContext& model::currentContext() { return *Handles<AclContext>::find(currentHandle()); }
+
+Stream* model::findStream(aclrtStream handle) {
+  if (handle != nullptr) {
+    const StreamEntry* entry = Handles<StreamEntry>::find(handle);
+    return entry != nullptr ? entry->stream : nullptr;
+  }
+  AclContext& context = currentContext();
+  if (context.defaultStream == nullptr)
+    context.defaultStream = context.streams.emplace_back(&Device::lock()->streams().create(context.device));
+  return context.defaultStream;
+}
+
+aclError aclInit(const char* /*configPath*/) { return ACL_SUCCESS; }
+
+// A process that has got this far has told all, even if it ends with _exit.
+aclError aclFinalize() {
+  Device::lock()->streams().runAll();
+  Device::lock()->recording().replayCache();
+  const Call call(__func__);
+  return ACL_SUCCESS;
+}
+
+const char* aclGetRecentErrMsg() { return nullptr; }
+aclError aclrtGetRunMode(aclrtRunMode* mode) { return give(mode, ACL_HOST); }
+const char* aclrtGetSocName() { return Device::lock()->soc().name.c_str(); }
+float aclFloat16ToFloat(aclFloat16 value) { return std::bit_cast<Half>(value); }
+aclFloat16 aclFloatToFloat16(float value) { return std::bit_cast<aclFloat16>(static_cast<Half>(value)); }
+aclError aclrtDeviceGetBareTgid(int32_t* process) { return give(process, getpid()); }
+
+aclError aclrtGetLastError(aclrtLastErrLevel /*level*/) {
+  const Device::Locked device = Device::lock();
+  return device->takeError(currentContext().device);
+}
+
+aclError aclrtSetDevice(int32_t device) {
+  if (device < 0) return ACL_ERROR_RT_INVALID_DEVICEID;
+  const Device::Locked lock = Device::lock();
+  ++entryOf(device).users;
+  chosenContext = entryOf(device).defaultContext;
+  return ACL_SUCCESS;
+}
+
+aclError aclrtResetDevice(int32_t device) { return reset(__func__, device, false); }
+aclError aclrtResetDeviceForce(int32_t device) { return reset(__func__, device, true); }
+
+aclError aclrtGetDevice(int32_t* device) {
+  const Device::Locked lock = Device::lock();
+  return give(device, static_cast<int32_t>(currentContext().device));
+}
+
+aclError aclrtGetDeviceCount(uint32_t* count) {
+  return give(count, static_cast<u32>(settingOr(environment::kDevices, kDefaultDevices)));
+}
+
+aclError aclrtSynchronizeDevice() { return Call(__func__).synchronise(currentContext()); }
+aclError aclrtSynchronizeDeviceWithTimeout(int32_t milliseconds) {
+  return Call(__func__).synchronise(currentContext(), milliseconds);
+}
+
+aclError aclrtGetDeviceInfo(uint32_t /*device*/, aclrtDevAttr attribute, int64_t* value) {
+  const Soc soc = Device::lock()->soc();
+  switch (attribute) {
+    case ACL_DEV_ATTR_AICORE_CORE_NUM:
+    case ACL_DEV_ATTR_CUBE_CORE_NUM:
+      return give<int64_t>(value, soc.cubeCores != 0 ? soc.cubeCores : soc.vectorCores);
+    case ACL_DEV_ATTR_VECTOR_CORE_NUM: return give<int64_t>(value, soc.vectorCores);
+  }
+  return ACL_ERROR_INVALID_PARAM;
+}
+
+aclError aclrtDeviceCanAccessPeer(int32_t* canAccess, int32_t device, int32_t peer) {
+  return device < 0 || peer < 0 ? ACL_ERROR_RT_INVALID_DEVICEID : give(canAccess, device != peer ? 1 : 0);
+}
+aclError aclrtDeviceEnablePeerAccess(int32_t peer, uint32_t /*flags*/) {
+  return setPeerAccess(__func__, peer, true);
+}
+aclError aclrtDeviceDisablePeerAccess(int32_t peer) { return setPeerAccess(__func__, peer, false); }
+
+// The model opens all of the device's memory to the peer.
+aclError aclrtMemP2PMap(void* pointer, size_t /*size*/, int32_t peer, uint64_t /*flags*/) {
+  return pointer != nullptr ? setPeerAccess(__func__, peer, true) : ACL_ERROR_INVALID_PARAM;
+}
+
+aclError aclrtCreateContext(aclrtContext* context, int32_t device) {
+  if (device < 0) return ACL_ERROR_RT_INVALID_DEVICEID;
+  const Device::Locked lock = Device::lock();
+  return give(context, chosenContext = Handles<AclContext>::add({static_cast<u32>(device)}));
+}
+
+// Threads and streams may still name the context, so it stays.
+aclError aclrtDestroyContext(aclrtContext contextHandle) {
+  Call call(__func__);
+  const AclContext* context = Handles<AclContext>::find(contextHandle);
+  if (context == nullptr) return ACL_ERROR_INVALID_PARAM;
+  call.synchronise(*context);
+  return ACL_SUCCESS;
+}
+
+aclError aclrtSetCurrentContext(aclrtContext context) {
+  const Device::Locked lock = Device::lock();
+  if (Handles<AclContext>::find(context) == nullptr) return ACL_ERROR_INVALID_PARAM;
+  chosenContext = context;
+  return ACL_SUCCESS;
+}
+
+aclError aclrtGetCurrentContext(aclrtContext* context) { return give(context, chosenContext); }

@@ -1,0 +1,88 @@
+// GM that another process can map. Any process of the same user may import it: pid lists are not enforced.
+#include <cstring>
+
+#include "runtime/acl/call.h"
+
+using namespace npusan;
+using namespace npusan::model;
+
+namespace {
+
+// The file starts with the count of its holders' turns.
+constexpr u64 kContentsOffset = 64;
+
+// An allocation whose bytes are a shared file. It lasts as long as the allocation does.
+struct Mapping {
+  std::weak_ptr<SharedFile> file;
+  u32 imports = 0;  // 0 in the exporter
+};
+
+// By the allocation's address. Guarded by the device's lock.
+std::map<u64, Mapping>& mappings() {
+  static auto& all = *new std::map<u64, Mapping>;  // outlives the program's destructors
+  std::erase_if(all, [](const auto& entry) { return entry.second.file.expired(); });
+  return all;
+}
+
+std::shared_ptr<u8> contentsOf(const std::shared_ptr<SharedFile>& file) {
+  return {file, file->bytes().data() + kContentsOffset};
+}
+
+auto findMapping(const std::shared_ptr<SharedFile>& file) {
+  return std::ranges::find(mappings(), file, [](const auto& entry) { return entry.second.file.lock(); });
+}
+
+}  // namespace
+
+aclError aclrtIpcMemGetExportKey(void* pointer, size_t size, char* key, size_t length, uint64_t /*flags*/) {
+  const Call call(__func__);
+  const auto address = std::bit_cast<u64>(pointer);
+  const Window allocation = call->machine().gm.near(address);
+  if (key == nullptr || size == 0 || !allocation.holds(address, size)) return ACL_ERROR_INVALID_PARAM;
+  std::shared_ptr<SharedFile> file = mappings()[allocation.begin].file.lock();
+  if (!file) {
+    file = SharedFile::create(kContentsOffset + allocation.end - allocation.begin);
+    if (!file) return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    call->machine().gm.rehouse(allocation.begin, contentsOf(file));
+    mappings()[allocation.begin] = {file};
+    call->threads().addSharedMemory(file);
+    call->recording().postAlways(SharedMemory{file->identity(), allocation.begin, hostStack()});
+  }
+  call->threads().takeTurn(OrderOp::TellProcesses, *file);
+  return giveKey(file->key(address - allocation.begin), key, length);
+}
+
+aclError aclrtIpcMemSetImportPid(const char* key, int32_t* processes, size_t /*count*/) {
+  return key != nullptr && processes != nullptr ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+}
+
+aclError aclrtIpcMemImportByKey(void** pointer, const char* key, uint64_t /*flags*/) {
+  const Call call(__func__);
+  const auto [file, offset] = SharedFile::open(key != nullptr ? key : "");
+  if (!file || pointer == nullptr) return ACL_ERROR_INVALID_PARAM;
+  if (const auto mapped = findMapping(file); mapped != mappings().end()) {
+    mapped->second.imports += mapped->second.imports > 0 ? 1 : 0;
+    return give(pointer, std::bit_cast<void*>(mapped->first + offset));
+  }
+  const u64 size = file->bytes().size() - kContentsOffset;
+  const std::optional<u64> address = call->machine().gm.map(size, contentsOf(file));
+  if (!address) return ACL_ERROR_RT_MEMORY_ALLOCATION;
+  mappings()[*address] = {file, 1};
+  call->threads().addSharedMemory(file);
+  call->threads().takeTurn(OrderOp::AwaitProcesses, *file);
+  call->recording().keep(
+      Allocate{*address, size, AllocationKind::Imported, hostStack(), currentContext().device});
+  call->recording().postAlways(SharedMemory{file->identity(), *address, hostStack()});
+  return give(pointer, std::bit_cast<void*>(*address + offset));
+}
+
+aclError aclrtIpcMemClose(const char* key) {
+  const Call call(__func__);
+  const std::shared_ptr<SharedFile> file = SharedFile::open(key != nullptr ? key : "").first;
+  const auto mapped = findMapping(file);
+  if (mapped == mappings().end()) return ACL_ERROR_INVALID_PARAM;
+  if (mapped->second.imports == 0 || --mapped->second.imports > 0) return ACL_SUCCESS;
+  call->machine().gm.release(mapped->first);
+  call->recording().keep(Free{mapped->first, hostStack()});
+  return ACL_SUCCESS;
+}

@@ -1,0 +1,127 @@
+#include "plugin/abi/abi.h"
+
+#include <array>
+
+#include "runtime/acl/call.h"
+#include "runtime/process/relaunch.h"
+
+using namespace npusan;
+using namespace npusan::model;
+
+namespace {
+
+// Deeper host frames are left out of stacks.
+constexpr u64 kHostStackDepth = 64;
+thread_local constinit std::array<u32, kHostStackDepth> hostSites{};
+thread_local constinit u64 hostDepth = 0;
+
+struct StagedLaunch {
+  const Kernel* kernel = nullptr;
+  std::vector<u8> arguments;
+};
+thread_local StagedLaunch staged;
+
+Address addressOf(const Core& core, u32 space, u64 pointer) {
+  return core.state.address(static_cast<Space>(space), pointer);
+}
+
+}  // namespace
+
+HostStack npusan::model::hostStack() {
+  return {hostSites.begin(), hostSites.begin() + std::min(hostDepth, kHostStackDepth)};
+}
+
+i64 __npusan_block_idx = 0;
+i64 __npusan_block_num = 0;
+
+u64 __npusan_register_sites(const char* table, u64 bytes, u64 sites) {
+  relaunchUnderChecker();
+  const Device::Locked device = Device::lock();
+  const u32 first = device->channel().addSites({table, bytes}, sites);
+  learnSites(first, {table, bytes});
+  return first;
+}
+
+void __npusan_register_core_variable(u8* address, u64 size) {
+  Device::lock()->machine().coreVariables.add(address, size);
+}
+
+u64 __npusan_host_depth() { return hostDepth; }
+
+void __npusan_host_call(u64 depth, u64 site) {
+  if (depth < kHostStackDepth) hostSites[depth] = site;
+  hostDepth = depth + 1;
+}
+
+void __npusan_host_return(u64 depth) { hostDepth = depth; }
+
+void __npusan_host_synchronise() { thisThread.maySynchronise = true; }
+
+u32 __npusan_host_enter_unseen() { return std::exchange(thisThread.inUnseenCode, true) ? 1 : 0; }
+
+void __npusan_host_leave_unseen(u32 wasUnseen) {
+  thisThread.inUnseenCode = wasUnseen != 0;
+  thisThread.maySynchronise = true;
+}
+
+// What comes before a thread's first function is its start, which is judged apart.
+u32 __npusan_host_enter_seen() {
+  HostThread& self = thisThread;
+  self.maySynchronise |= std::exchange(self.hasRunSeenCode, true) && self.inUnseenCode;
+  return std::exchange(self.inUnseenCode, false) ? 1 : 0;
+}
+
+void __npusan_host_leave_seen(u32 wasUnseen) { thisThread.inUnseenCode = wasUnseen != 0; }
+
+void __npusan_host_begin_start() { HostThreads::beginStart(); }
+
+void __npusan_host_finish_start(const pthread_t* child) { Device::lock()->threads().finishStart(*child); }
+
+void __npusan_stage_launch(const Kernel* kernel, const u8* arguments, u64 size) {
+  if (staged.kernel != nullptr)
+    Device::lock()->fail(std::string(staged.kernel->name) + " was called without <<<>>>, and did not run");
+  staged = {kernel, {arguments, arguments + size}};
+}
+
+void __npusan_start_launch(u32 blocks, void* stream) {
+  const Kernel* kernel = std::exchange(staged.kernel, nullptr);
+  if (kernel == nullptr)
+    return Device::lock()->fail("a function that is not __global__ was launched with <<<>>>");
+  Call call(kernel->name, Call::Queues{});
+  Task task = taskThat([=, arguments = std::move(staged.arguments)](const Origin& origin) {
+    Device::lock()->launch(*kernel, arguments.data(), blocks, origin);
+  });
+  if (call.submit(stream, [launch = std::move(task)](Stream& /*stream*/) { return launch; }) != ACL_SUCCESS)
+    call->fail(std::string(kernel->name) + " was launched on a stream that does not exist, and did not run");
+}
+
+MemInfo* __npusan_mem_info() { return current.rings != nullptr ? current.rings->memInfo() : nullptr; }
+
+void* __npusan_model_locate(u32 space, u64 address, u64 size, u32 forWriting) {
+  RunningCore& running = currentCore();
+  running.countScalarAccess();
+  const ScalarUse use{addressOf(running.core, space, address), size, forWriting != 0};
+  running.prepareScalar({use});
+  if (u8* bytes = running.core.view(use.address, size, use.writes)) return bytes;
+  // A wild access goes to scratch bytes.
+  static std::vector<u8> scratch;
+  scratch.assign(size, 0);
+  return scratch.data();
+}
+
+void __npusan_model_copy(u32 dstSpace, u64 dst, u64 size, u32 srcSpace, u64 src) {
+  Core& core = currentCore().core;
+  const Address to = addressOf(core, dstSpace, dst);
+  const Address from = addressOf(core, srcSpace, src);
+  currentCore().prepareScalar({{from, size, false}, {to, size, true}});
+  core.copy(to, from, size);
+}
+
+void __npusan_model_fill(u32 space, u64 address, u64 size, u32 value) {
+  Core& core = currentCore().core;
+  const Address to = addressOf(core, space, address);
+  currentCore().prepareScalar({{to, size, true}});
+  core.fill(to, value, size);
+}
+
+void __npusan_model_poll(u32 endless) { currentCore().poll(endless != 0); }

@@ -1,0 +1,56 @@
+#include "runtime/ipc/activity.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <iterator>
+#include <sstream>
+#include <vector>
+
+#include "recorder/dump/messages.h"
+#include "runtime/ipc/shared_file.h"
+#include "runtime/recording/settings.h"
+
+namespace npusan::model {
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+constexpr double kDefaultIdleSeconds = 8;
+// Of one core, for each process. Waiting itself costs far less.
+constexpr double kBusyShare = 0.02;
+
+}  // namespace
+
+ProcessState stateOf(pid_t process) {
+  std::string line;
+  std::getline(std::ifstream(fmt::format("/proc/{}/stat", process)), line, '\0');
+  std::istringstream afterName(line.substr(line.rfind(')') + 1));
+  const std::vector<std::string> fields{std::istream_iterator<std::string>(afterName), {}};
+  enum : u8 { kState = 0, kUserTicks = 11, kSystemTicks = 12, kThreads = 17 };
+  if (fields.size() <= kThreads) return {};
+  const u64 threads = std::stoull(fields[kThreads]);
+  const double ticks = std::stod(fields[kUserTicks]) + std::stod(fields[kSystemTicks]);
+  // A process shows as a zombie once its first thread has ended.
+  return {fields[kState] != "Z" || threads > 1, threads,
+          Seconds(ticks / static_cast<double>(sysconf(_SC_CLK_TCK)))};
+}
+
+Seconds IdleWatch::cpuTimeOfJob() {
+  Seconds total = stateOf(getpid()).cpuTime;
+  for (const pid_t partner : SharedFile::partners()) total += stateOf(partner).cpuTime;
+  return total;
+}
+
+bool IdleWatch::expired() {
+  static const Seconds kLimit(settingOr(environment::kIdleLimit, kDefaultIdleSeconds));
+  if (SteadyClock::now() - since_ < kLimit) return false;
+  const auto processes = static_cast<double>(SharedFile::partners().size() + 1);
+  const Seconds used = cpuTimeOfJob() - cpuTime_;
+  *this = {};
+  // The sum falls when a partner ends, which is news too.
+  return used >= Seconds::zero() && used < kLimit * kBusyShare * processes;
+}
+
+}  // namespace npusan::model

@@ -1,0 +1,33 @@
+// Whether anyone could still end a wait. Host code is out of the model's sight, so this asks the system.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+
+#include "recorder/base/reflection.h"
+
+namespace npusan::model {
+
+using SteadyClock = std::chrono::steady_clock;
+
+struct ProcessState {
+  bool alive = false;
+  u64 threads = 0;
+  std::chrono::duration<double> cpuTime{};
+};
+ProcessState stateOf(pid_t process);
+
+// Notices when this process and its partners have all been idle for the time allowed.
+class IdleWatch {
+ public:
+  bool expired();
+
+ private:
+  SteadyClock::time_point since_ = SteadyClock::now();
+  std::chrono::duration<double> cpuTime_ = cpuTimeOfJob();
+
+  static std::chrono::duration<double> cpuTimeOfJob();
+};
+
+}  // namespace npusan::model

@@ -1,0 +1,58 @@
+#include "runtime/process/pinned_memory.h"
+
+#include "runtime/process/device.h"
+
+namespace npusan::model {
+namespace {
+
+size_t hashOf(const void* bytes, u64 size) {
+  return std::hash<std::string_view>()({static_cast<const char*>(bytes), size});
+}
+
+}  // namespace
+
+void* PinnedMemory::allocate(u64 size) {
+  auto* bytes = static_cast<u8*>(std::calloc(size, 1));
+  if (bytes != nullptr) blocks_[bytes] = std::make_shared<PinnedBlock>(PinnedBlock{{bytes, std::free}, size});
+  return bytes;
+}
+
+std::shared_ptr<PinnedBlock> PinnedMemory::holding(const void* pointer) const {
+  const auto above = blocks_.upper_bound(pointer);
+  if (above == blocks_.begin()) return nullptr;
+  const auto& [start, block] = *std::prev(above);
+  return std::bit_cast<u64>(pointer) - std::bit_cast<u64>(start) < block->size ? block : nullptr;
+}
+
+void PinnedMemory::watchSource(const void* source, u64 size, const char* call) {
+  const std::shared_ptr<PinnedBlock> block = holding(source);
+  if (!block || !recording_->wants(Level::task) || changing_.contains(block.get()) ||
+      changing_.contains(nullptr))
+    return;
+  const Source range{source, block->clip(source, size)};
+  if (const auto earlier = watches_.find(range); earlier != watches_.end())
+    check(range, earlier->second, call);
+  watches_[range] = {block, hashOf(source, range.second), call, hostStack()};
+}
+
+void PinnedMemory::checkSources(const char* laterCall) {
+  for (const auto& [source, watch] : std::exchange(watches_, {})) check(source, watch, laterCall);
+}
+
+void PinnedMemory::check(const Source& source, const Watch& watch, const char* laterCall) {
+  const auto [bytes, size] = source;
+  if (hashOf(bytes, size) == watch.hash) return;
+  recording_->post(Level::task, SourceChanged{watch.call, std::bit_cast<u64>(bytes), size, watch.stack,
+                                              laterCall, hostStack()});
+}
+
+std::shared_ptr<void> PinnedMemory::expectChange(const PinnedBlock* block, const char* call) {
+  std::erase_if(watches_, [&](const auto& entry) {
+    const bool affected = block == nullptr || entry.second.block.get() == block;
+    if (affected) check(entry.first, entry.second, call);
+    return affected;
+  });
+  return {nullptr, [this, entry = changing_.insert(block)](void* /*unused*/) { changing_.erase(entry); }};
+}
+
+}  // namespace npusan::model

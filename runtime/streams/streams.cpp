@@ -1,0 +1,177 @@
+#include "runtime/streams/streams.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "runtime/ipc/shared_file.h"
+
+namespace npusan::model {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Another process cannot wake this one, so a wait looks again, ever less often.
+constexpr auto kFirstSleep = 50us;
+constexpr u32 kDoublings = 10;
+// A host that waits by its own means for a deferred task is helped after this long.
+constexpr auto kLongestDeferral = 2s;
+
+}  // namespace
+
+Stream& StreamSet::create(u32 device) {
+  const auto unused = unused_.extract(thisThread.number);
+  if (!unused) return streams_.emplace_back(static_cast<u32>(streams_.size() + 1), device);
+  Stream& stream = streams_[unused.mapped() - 1];
+  stream.device = device;
+  return stream;
+}
+
+void StreamSet::submit(Task task, Origin origin) {
+  Stream& stream = *origin.stream;
+  stream.queue.push_back({std::move(task), std::move(origin)});
+  busy_.insert(stream.id);
+  wake();
+}
+
+bool StreamSet::advance(Stream& stream) {
+  if (stream.queue.empty()) return false;
+  Stream::Queued& head = stream.queue.front();
+  const bool begins = !std::exchange(head.begun, true);
+  if (begins) recording_->post(Level::op, TaskBegin{stream.id, head.origin.window == recording_->window()});
+  const u64 before = changes_;
+  const bool finished = head.task.advance(head.origin);
+  if (finished) {
+    stream.queue.pop_front();
+    ++stream.finished;
+    if (stream.queue.empty()) busy_.erase(stream.id);
+  }
+  if (begins || finished) wake();
+  return changes_ != before;
+}
+
+// One task gets further, if any can.
+bool StreamSet::step(Stream* wanted) {
+  if (busy_.empty()) return false;
+  for (size_t hops = 0; schedule_->late() && wanted != nullptr && hops < busy_.size(); ++hops) {
+    if (advance(*wanted)) return true;
+    const bool knows = !wanted->queue.empty() && wanted->queue.front().task.awaited;
+    wanted = knows ? wanted->queue.front().task.awaited() : nullptr;
+  }
+  std::vector<u32> turns(busy_.begin(), busy_.end());
+  std::ranges::rotate(turns, turns.begin() + static_cast<i64>(schedule_->firstOf(turns.size())));
+  return std::ranges::any_of(turns, [this](u32 id) { return advance(streams_[id - 1]); });
+}
+
+void StreamSet::runAll() {
+  while (step(nullptr)) {
+  }
+}
+
+void StreamSet::stir() {
+  while (!busy_.empty() && (schedule_->eager() || schedule_->onceIn(3)) && step(nullptr)) {
+  }
+  if (!busy_.empty() && !attended_ && (!schedule_->eager() || SharedFile::anyPublic())) startAttendant();
+}
+
+void StreamSet::nudge(Stream& wanted) {
+  step(&wanted);
+  stir();
+}
+
+bool StreamSet::wait(Lock& lock, const Wait& wait) {
+  const auto entry = waits_.insert(&wait);
+  std::optional<IdleWatch> idle;
+  for (u32 timesSlept = 0; !wait.done();) {
+    const u64 before = changes_;
+    if (!step(wait.wanted)) {
+      if (SteadyClock::now() >= wait.deadline) break;
+      if (!idle) idle.emplace();
+      if (const bool alone = hopeless(); alone || idle->expired()) {
+        const StuckCause cause = alone ? StuckCause::Left : StuckCause::Idle;
+        if (wait.giveUp) wait.giveUp(cause);
+        if (giveUpTasks(cause) || wait.done()) continue;
+      }
+      sleep(lock, timesSlept++, wait.deadline);
+    }
+    if (changes_ == before) continue;
+    timesSlept = 0;
+    idle.reset();
+  }
+  waits_.erase(entry);
+  return wait.done();
+}
+
+// Every thread waits here for good, and no other process can step in.
+bool StreamSet::hopeless() const {
+  const auto stuck = [](const Wait* wait) {
+    return wait->deadline == SteadyClock::time_point::max() && !wait->done();
+  };
+  const u64 waiting = std::ranges::count_if(waits_, stuck) + (attended_ ? 1 : 0);
+  if (!exiting_ && stateOf(getpid()).threads > waiting) return false;
+  const std::set<pid_t> partners = SharedFile::partners();
+  if (partners.empty()) return exiting_ || !SharedFile::anyPublic();
+  return std::ranges::none_of(partners, [](pid_t partner) { return stateOf(partner).alive; });
+}
+
+bool StreamSet::giveUpTasks(StuckCause cause) {
+  bool any = false;
+  for (const u32 id : busy_) {
+    const Stream::Queued& head = streams_[id - 1].queue.front();
+    if (!head.task.giveUp) continue;
+    head.task.giveUp(head.origin, cause);
+    any = true;
+  }
+  return any;
+}
+
+void StreamSet::sleep(Lock& lock, u32 timesSlept, SteadyClock::time_point deadline) {
+  channel_->flush();
+  changed_->wait_until(
+      lock, std::min(deadline, SteadyClock::now() + kFirstSleep * (1U << std::min(timesSlept, kDoublings))));
+}
+
+void StreamSet::startAttendant() {
+  attended_ = true;
+  std::thread([this] { attend(); }).detach();
+}
+
+// Keeps tasks going while the program's threads are busy elsewhere, as a device does.
+void StreamSet::attend() {
+  Lock lock(*mutex_);
+  SteadyClock::time_point lastChange = SteadyClock::now();
+  u64 seen = changes_;
+  for (u32 timesSlept = 0; !exiting_; ++timesSlept) {
+    if (!SharedFile::partners().empty() || SteadyClock::now() - lastChange > kLongestDeferral) runAll();
+    if (std::exchange(seen, changes_) != changes_) {
+      lastChange = SteadyClock::now();
+      timesSlept = 0;
+    }
+    sleep(lock, timesSlept, SteadyClock::time_point::max());
+  }
+}
+
+void StreamSet::finishAtExit(Lock& lock) {
+  exiting_ = true;
+  runAll();
+  const auto waitsForOthers = [this](u32 id) {
+    return streams_[id - 1].queue.front().task.giveUp != nullptr;
+  };
+  while (std::ranges::any_of(busy_, waitsForOthers)) {
+    wait(lock, {[&] { return std::ranges::none_of(busy_, waitsForOthers); }});
+    runAll();
+  }
+}
+
+// The parent's tasks are leaked, because destroying them would act on what the parent shares.
+void StreamSet::forgetParent() {
+  static auto& inherited = *new std::deque<std::deque<Stream::Queued>>;
+  for (const u32 id : std::exchange(busy_, {}))
+    inherited.push_back(std::exchange(streams_[id - 1].queue, {}));
+  changed_ = new std::condition_variable_any;
+  waits_.clear();
+  attended_ = false;
+}
+
+}  // namespace npusan::model

@@ -1,0 +1,124 @@
+// Streams are queues of tasks. A task runs on whichever thread is in the runtime when its turn
+// comes: at once under the eager schedule, and under the late one when something waits for it.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "emulator/schedule/schedule.h"
+#include "runtime/ipc/activity.h"
+#include "runtime/streams/host_threads.h"
+
+namespace npusan::model {
+
+using Lock = std::unique_lock<std::recursive_mutex>;
+
+struct Stream;
+
+// The call that queued a task.
+struct Origin {
+  const char* call = "";
+  HostStack stack;
+  Stream* stream = nullptr;
+  u64 window = 0;
+};
+
+struct Task {
+  // Goes on as far as it can. True when it has finished.
+  std::function<bool(const Origin&)> advance;
+  // For a task that may wait for ever: reports the wait, after which `advance` finishes.
+  std::function<void(const Origin&, StuckCause)> giveUp;
+  // The stream that it waits for, if it knows.
+  std::function<Stream*()> awaited;
+};
+
+// A task that never waits.
+inline Task taskThat(std::function<void(const Origin&)> run) {
+  return {[run = std::move(run)](const Origin& origin) { return run(origin), true; }};
+}
+
+struct Stream {
+  struct Queued {
+    Task task;
+    Origin origin;
+    bool begun = false;
+  };
+
+  u32 id;
+  u32 device;
+  std::deque<Queued> queue;
+  u64 finished = 0;
+  u32 callbackThread = 0;  // its number in the records, once there has been a callback
+
+  u64 submitted() const { return finished + queue.size(); }
+};
+
+class StreamSet {
+ public:
+  StreamSet(std::recursive_mutex& mutex, Recording& recording, Channel& channel, Schedule& schedule)
+      : mutex_(&mutex), recording_(&recording), channel_(&channel), schedule_(&schedule) {}
+
+  Stream& create(u32 device);
+  // The current thread has waited for it, so it may use the id again without ordering anything more.
+  void destroy(Stream& stream) { unused_.emplace(thisThread.number, stream.id); }
+
+  void submit(Task task, Origin origin);
+
+  // Runs what the schedule runs while the host is not waiting.
+  void stir();
+  // Runs at least one task if any can run, for a host that polls `wanted`.
+  void nudge(Stream& wanted);
+
+  // Runs tasks, those of `wanted` first, and sleeps when none can run, until `done`. Waits that
+  // nothing can end are given up on the way, and so is this one if `giveUp` is set.
+  // False if the deadline came first.
+  struct Wait {
+    std::function<bool()> done;
+    Stream* wanted = nullptr;
+    SteadyClock::time_point deadline = SteadyClock::time_point::max();
+    std::function<void(StuckCause)> giveUp;
+  };
+  bool wait(Lock& lock, const Wait& wait);
+
+  // Something that a task or thread may wait for has happened.
+  void wake() {
+    ++changes_;
+    changed_->notify_all();
+  }
+
+  // Runs all that can run now, whatever the schedule.
+  void runAll();
+  // The same, and then waits for other processes, as long as they could help.
+  void finishAtExit(Lock& lock);
+
+  void forgetParent();
+
+ private:
+  bool advance(Stream& stream);
+  bool step(Stream* wanted);
+  bool hopeless() const;
+  bool giveUpTasks(StuckCause cause);
+  void sleep(Lock& lock, u32 timesSlept, SteadyClock::time_point deadline);
+  void startAttendant();
+  void attend();
+
+  std::recursive_mutex* mutex_;
+  Recording* recording_;
+  Channel* channel_;
+  Schedule* schedule_;
+  std::deque<Stream> streams_;      // by id, from 1
+  std::multimap<u32, u32> unused_;  // by thread
+  std::set<u32> busy_;
+  // Replaced in a forked child, where its waiters do not exist.
+  std::condition_variable_any* changed_ = new std::condition_variable_any;
+  u64 changes_ = 0;
+  std::multiset<const Wait*> waits_;
+  bool attended_ = false;
+  bool exiting_ = false;
+};
+
+}  // namespace npusan::model

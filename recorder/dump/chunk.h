@@ -13,7 +13,7 @@
 namespace npusan {
 
 constexpr u16 kDumpMajorVersion = 1;
-constexpr u16 kDumpMinorVersion = 1;
+constexpr u16 kDumpMinorVersion = 2;
 constexpr size_t kDumpHeaderBytes = 16;
 constexpr size_t kChunkHeaderBytes = 16;
 constexpr size_t kMaxChunkBytes = size_t{64} << 20U;

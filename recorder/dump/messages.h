@@ -80,6 +80,11 @@ struct HostTransfer {
   NPUSAN_RECORD(7, "host_transfer", call, dst, src, size, stream, stack, pinnedDst, pinnedSrc)
 };
 
+// Names a launch among those of its process, from 1. Before format 1.2 it is always 0, and one launch at most
+// is open.
+using LaunchNumber = u64;
+
+// The stream has reached a launch. Its blocks may still have to wait for cores.
 struct LaunchBegin {
   std::string_view kernel;
   Soc soc;
@@ -89,7 +94,8 @@ struct LaunchBegin {
   bool autoSync;
   HostStack stack;
   u32 device;
-  NPUSAN_RECORD(8, "launch_begin", kernel, soc, shape, stream, instrumented, autoSync, stack, device)
+  LaunchNumber launch;
+  NPUSAN_RECORD(8, "launch_begin", kernel, soc, shape, stream, instrumented, autoSync, stack, device, launch)
 };
 
 // What one drain took from one core's ring.
@@ -98,12 +104,17 @@ struct CoreRecords {
   u64 lost;       // records dropped among or after these
   bool returned;  // the kernel has returned on this core
   std::string_view records;
-  NPUSAN_RECORD(9, "core_records", core, lost, returned, records)
+  LaunchNumber launch;
+  NPUSAN_RECORD(9, "core_records", core, lost, returned, records, launch)
 };
 
 struct LaunchEnd {
   bool abandoned;  // the device gave up on cores that could not go on
-  NPUSAN_RECORD(10, "launch_end", abandoned)
+  LaunchNumber launch;
+  // Of an abandoned launch: one that holds cores which it waits for, or waits for cores which it holds, or 0.
+  LaunchNumber rival;
+  bool idle;  // it was abandoned at the idle limit, though another thread or process could still have helped
+  NPUSAN_RECORD(10, "launch_end", abandoned, launch, rival, idle)
 };
 
 // Something the device could not do, which leaves the run incomplete.

@@ -38,15 +38,17 @@ struct TaskBegin {
 };
 
 NPUSAN_ENUM(OrderOp,
-            RecordEvent,    // `object` names this one record
-            AwaitEvent,     // follows the record `object`
-            ForgetEvent,    // nothing will await the record `object` again
-            AwaitStream,    // follows what the stream `object` has run
-            AwaitThread,    // follows the thread `object`
-            AwaitThreads,   // may have synchronised with any thread of the process
-            TellProcesses,  // tells the holders of the shared memory `object` how far it is
-            AwaitProcesses  // may have synchronised with them
-)
+            RecordEvent,     // `object` names this one record
+            AwaitEvent,      // follows the record `object`
+            ForgetEvent,     // nothing will await the record `object` again
+            AwaitStream,     // follows what the stream `object` has run
+            AwaitThread,     // follows the thread `object`
+            AwaitThreads,    // may have synchronised with any thread of the process
+            TellProcesses,   // tells the holders of the shared memory `object` how far it is
+            AwaitProcesses,  // may have synchronised with them
+            // Orders nothing. A pair of these encloses records that took effect in the shared memory `object`
+            // while no other holder's did, so that replay can take them in the same order.
+            DeviceTurn)
 
 // An edge of the order among tasks. The actor is the stream, or if that is 0 the thread.
 struct OrderEdge {

@@ -51,7 +51,8 @@ void TaskOrder::apply(const OrderEdge& edge) {
     case OrderOp::AwaitThreads: clock.join(anyThread_); break;
     case OrderOp::TellProcesses:
     case OrderOp::AwaitProcesses: applyTurn(edge, clock); break;
-    case OrderOp::ForgetEvent: break;
+    case OrderOp::ForgetEvent:
+    case OrderOp::DeviceTurn: break;
   }
   if (edge.stream == 0) anyThread_.join(clock);
 }

@@ -291,6 +291,7 @@ void ProcessDrawing::on(const OrderEdge& edge) {
       break;
     case OrderOp::TellProcesses:
     case OrderOp::AwaitProcesses: canvas_->turns[edge.object][edge.turn] = advance(actorOf(edge), 0); break;
+    case OrderOp::DeviceTurn: break;
   }
 }
 

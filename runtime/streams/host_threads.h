@@ -10,6 +10,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <utility>
 
 #include "runtime/ipc/shared_file.h"
 #include "runtime/recording/recording.h"

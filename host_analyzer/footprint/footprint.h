@@ -7,6 +7,7 @@
 
 #include "host_analyzer/base/mode.h"
 #include "host_analyzer/base/region.h"
+#include "recorder/chip/chips.h"
 #include "recorder/chip/registers.h"
 #include "recorder/records/sync.h"
 
@@ -108,7 +109,7 @@ class Footprint {
   }
 
   // Given to describe().
-  Chip chip = Chip::Ascend910B;
+  Chip chip = kDefaultChip;
   std::span<const u32> data;  // from OperandData records; short if records were lost
 
   std::vector<Operand> operands;
@@ -145,7 +146,7 @@ class Flow {
   // All these destination bytes are undefined if any of those source bytes is.
   virtual void mix(Address dst, i64 dstSize, Address src, i64 srcSize) = 0;
 
-  Chip chip = Chip::Ascend910B;
+  Chip chip = kDefaultChip;
   std::span<const u32> data;
   Owner dstOwner = Owner::Self;  // set it before naming a destination on another core
 };

@@ -5,6 +5,7 @@
 // their spelling, in which @N is the address space and $N the element type of the row's operand N.
 #pragma once
 
+#include "recorder/chip/chips.h"
 #include "recorder/chip/registers.h"
 
 namespace npusan {
@@ -23,7 +24,7 @@ struct CoreState {
   // The one place where a GM pointer loses its cache hints.
   constexpr u64 normaliseGm(u64 pointer) const {
     constexpr u64 kTiB = u64{1} << 40U;
-    if (chip == Chip::Ascend950) return bits(pointer, 59, 0);
+    if (chipHas<&ChipInfo::cacheHintsInTopBits>(chip)) return bits(pointer, 59, 0);
     return 24 * kTiB <= pointer && pointer <= 40 * kTiB ? pointer - l2AliasOffset : pointer;
   }
   constexpr Address address(Space space, u64 pointer) const {

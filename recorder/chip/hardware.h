@@ -6,6 +6,7 @@
 
 namespace npusan {
 
+// Each has a row in chips.h.
 NPUSAN_ENUM(Chip, Ascend310P, Ascend910B, Ascend950)
 
 // A 310P core does both jobs and counts as a vector core.
@@ -73,38 +74,17 @@ struct Address {
 
 // A set of kinds of core, over all chips.
 struct Units {
-  u8 mask;
+  u64 mask;
   NPUSAN_FIELDS(mask)
 
   static constexpr Units of(Chip chip, CoreKind kind) {
-    return {static_cast<u8>(1U << (2 * indexOf(chip) + indexOf(kind)))};
+    return {u64{1} << (2 * indexOf(chip) + indexOf(kind))};
   }
-  constexpr Units operator|(Units other) const { return {static_cast<u8>(mask | other.mask)}; }
+  constexpr Units operator|(Units other) const { return {mask | other.mask}; }
   constexpr bool has(Chip chip, CoreKind kind) const { return (mask & of(chip, kind).mask) != 0; }
   constexpr bool has(Chip chip) const { return has(chip, CoreKind::Vector) || has(chip, CoreKind::Cube); }
 };
-
-// Physical size in bytes, or 0 if this core has no such buffer.
-constexpr u32 bufferSize(Chip chip, CoreKind kind, Space space) {
-  constexpr u32 kKiB = 1024;
-  const bool unified = chip == Chip::Ascend310P;
-  const bool is910B = chip == Chip::Ascend910B;
-  if (space == Space::UB) return kind == CoreKind::Vector ? (is910B ? 192 : 256) * kKiB : 0;
-  if (space == Space::CMPMASK) return kind == CoreKind::Vector ? kCmpMaskBytes : 0;
-  if (kind == CoreKind::Vector && !unified) return 0;
-  switch (space) {
-    case Space::L1: return (unified ? 1024 : 512) * kKiB;
-    case Space::L0A:
-    case Space::L0B: return 64 * kKiB;
-    case Space::L0C: return (is910B ? 128 : 256) * kKiB;
-    case Space::BT: return unified ? 0 : (is910B ? 1 : 4) * kKiB;
-    case Space::FB:
-    case Space::FB_RELU: return unified ? 0 : (is910B ? 2 : 4) * kKiB;
-    case Space::L0A_MX:
-    case Space::L0B_MX: return chip == Chip::Ascend950 ? 4 * kKiB : 0;
-    default: return 0;
-  }
-}
+static_assert(kEnumSize<Chip> <= 32, "Units has two bits for each chip");
 
 // The kernel stack as records show it: rebased to start at 0.
 constexpr u32 kStackBytes = 8U << 20U;

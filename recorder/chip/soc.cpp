@@ -2,31 +2,29 @@
 
 #include <algorithm>
 #include <cctype>
+#include <sstream>
+
+#include "recorder/base/names.h"
 
 namespace npusan {
 namespace {
 
-struct Product {
-  std::string_view name;
-  Chip chip;
-  u32 cores;  // cube cores, each with two vector cores, except on the 310P
-};
+constexpr bool isWellFormed(const ChipInfo& info) {
+  const auto isNamesake = [&](const ChipInfo& other) {
+    return other.npuArch == info.npuArch || std::string_view(other.architecture) == info.architecture;
+  };
+  return std::ranges::count_if(kChips, isNamesake) == 1 && info.unifiedCores == (info.vectorsPerCube == 0) &&
+         LaunchShape{1, 1, info.vectorsPerCube}.valid() &&
+         !std::string_view(info.products.begin()->name).ends_with('*');
+}
+static_assert(
+    std::ranges::all_of(kChips, isWellFormed),
+    "a chip needs an architecture of its own, 1 or 2 vector cores for each cube core (0 if they are "
+    "unified), and a first product with a whole name");
 
-constexpr Product kProducts[] = {
-    {"Ascend310P1", Chip::Ascend310P, 8},      {"Ascend310P3", Chip::Ascend310P, 8},
-    {"Ascend310P5", Chip::Ascend310P, 8},      {"Ascend310P7", Chip::Ascend310P, 8},
-    {"Ascend910B1", Chip::Ascend910B, 24},     {"Ascend910B2", Chip::Ascend910B, 24},
-    {"Ascend910B2C", Chip::Ascend910B, 24},    {"Ascend910B3", Chip::Ascend910B, 20},
-    {"Ascend910B4", Chip::Ascend910B, 20},     {"Ascend910B4-1", Chip::Ascend910B, 20},
-    {"Ascend910_9391", Chip::Ascend910B, 24},  {"Ascend910_9392", Chip::Ascend910B, 24},
-    {"Ascend910_9381", Chip::Ascend910B, 24},  {"Ascend910_9382", Chip::Ascend910B, 24},
-    {"Ascend910_9372", Chip::Ascend910B, 20},  {"Ascend910_9362", Chip::Ascend910B, 20},
-    {"Ascend950PR_9599", Chip::Ascend950, 36},
-};
-
-Soc socOf(const Product& product) {
-  if (product.chip == Chip::Ascend310P) return {std::string(product.name), product.chip, 0, product.cores};
-  return {std::string(product.name), product.chip, product.cores, 2 * product.cores};
+Soc socOf(std::string_view name, const ChipInfo& info, u32 cores) {
+  if (info.unifiedCores) return {std::string(name), info.chip, 0, cores};
+  return {std::string(name), info.chip, cores, info.vectorsPerCube * cores};
 }
 
 bool sameLetters(std::string_view a, std::string_view b) {
@@ -34,21 +32,10 @@ bool sameLetters(std::string_view a, std::string_view b) {
       a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
 }
 
-// Ascend950DT_95<d><x> and Ascend950PR_95<d><x>, where <d> gives the core count.
-std::optional<Soc> find950(std::string_view name) {
-  constexpr size_t kPrefix = sizeof("Ascend950PR_95") - 1;
-  const std::string_view prefix = name.substr(0, kPrefix);
-  if (name.size() < kPrefix + 2) return std::nullopt;
-  if (!sameLetters(prefix, "Ascend950PR_95") && !sameLetters(prefix, "Ascend950DT_95")) return std::nullopt;
-  switch (name[kPrefix]) {
-    case '0': return socOf({name, Chip::Ascend950, 8});
-    case '7': return socOf({name, Chip::Ascend950, 28});
-    case '8': return socOf({name, Chip::Ascend950, 32});
-    case '9':
-    case 'A':
-    case 'a': return socOf({name, Chip::Ascend950, 36});
-    default: return std::nullopt;
-  }
+bool matchesWildcard(std::string_view pattern, std::string_view name) {
+  const size_t stem = pattern.size() - 1;
+  return pattern.ends_with('*') && name.size() > stem &&
+         sameLetters(pattern.substr(0, stem), name.substr(0, stem));
 }
 
 }  // namespace
@@ -59,29 +46,41 @@ u32 Soc::residentBlocks(const LaunchShape& shape) const {
 }
 
 std::optional<Soc> findSoc(std::string_view name) {
-  for (const Product& product : kProducts) {
-    if (sameLetters(product.name, name)) return socOf(product);
-  }
-  return find950(name);
-}
-
-Soc defaultSoc(Chip chip) { return socOf(*std::ranges::find(kProducts, chip, &Product::chip)); }
-
-std::string_view architectureOf(Chip chip) {
-  switch (chip) {
-    case Chip::Ascend310P: return "dav-2002";
-    case Chip::Ascend910B: return "dav-2201";
-    case Chip::Ascend950: return "dav-3510";
-  }
-  return {};
-}
-
-std::optional<Chip> findArchitecture(std::string_view name) {
-  if (name == "dav-3101") return Chip::Ascend950;
-  for (const Chip chip : {Chip::Ascend310P, Chip::Ascend910B, Chip::Ascend950}) {
-    if (name == architectureOf(chip)) return chip;
+  for (const ChipInfo& info : kChips) {
+    for (const Product& product : info.products) {
+      if (matchesWildcard(product.name, name)) return socOf(name, info, product.cores);
+      if (sameLetters(product.name, name)) return socOf(product.name, info, product.cores);
+    }
   }
   return std::nullopt;
+}
+
+Soc defaultSoc(Chip chip) {
+  const Product& first = *infoOf(chip).products.begin();
+  return socOf(first.name, infoOf(chip), first.cores);
+}
+
+std::string_view architectureOf(Chip chip) { return infoOf(chip).architecture; }
+
+std::optional<Chip> findArchitecture(std::string_view name) {
+  for (const ChipInfo& info : kChips) {
+    if (name == info.architecture || (!name.empty() && name == info.architectureAlias)) return info.chip;
+  }
+  return std::nullopt;
+}
+
+std::string_view shortNameOf(Chip chip) {
+  constexpr std::string_view kBrand = "Ascend";
+  const std::string_view name = nameOf(chip);
+  return name.substr(name.starts_with(kBrand) ? kBrand.size() : 0);
+}
+
+std::vector<std::string> deviceMacrosOf(Chip chip, CoreKind kind) {
+  const ChipInfo& info = infoOf(chip);
+  std::vector<std::string> macros = {"__NPU_ARCH__=" + std::to_string(info.npuArch)};
+  std::istringstream words(std::string(info.macros) + " " + info.core(kind).macros);
+  for (std::string macro; words >> macro;) macros.push_back(macro);
+  return macros;
 }
 
 }  // namespace npusan

@@ -103,6 +103,8 @@ struct ChipInfo {
 
   // A GM pointer's cache hints are its top four bits. Otherwise they are an offset into an alias window.
   bool cacheHintsInTopBits;
+  // The repeat strides in a packed operand of one source have 12 bits, not 8.
+  bool wideRepeatStrides;
   // A copy within UB counts its bursts in 16 bits, not 12.
   bool wideUbBurstCount;
   // ND to NZ has 21 bits of columns and 40 of source pitch, and no limit of 16384 on rows and pitches.

@@ -1,6 +1,7 @@
 // How vector instructions name their lanes.
 #pragma once
 
+#include "recorder/chip/chips.h"
 #include "recorder/chip/registers.h"
 
 namespace npusan {
@@ -9,7 +10,7 @@ constexpr u32 kRepeatBytes = 256;
 constexpr u32 kBlocksPerRepeat = kRepeatBytes / kBlockBytes;
 constexpr u32 kMaxLanes = 128;
 // A count can ask for millions of repeats. After this many, an operand that moves at all has left UB.
-constexpr u32 kRepeatsWithinUb = 8192;
+constexpr u32 kRepeatsWithinUb = largestBufferSize(Space::UB) / kBlockBytes;
 
 // The widest operand fills a repeat.
 constexpr u32 lanesOf(Type type, Type other = Type::Void) {

@@ -4,7 +4,7 @@
 #include "host_analyzer/base/files.h"
 #include "host_analyzer/base/words.h"
 #include "host_analyzer/cli/commands.h"
-#include "host_analyzer/findings/explanations.h"
+#include "host_analyzer/findings/kinds.h"
 
 namespace npusan {
 namespace {
@@ -28,7 +28,7 @@ std::string wrapped(std::string_view paragraph) {
 ExitStatus explainCommand(const std::string& kind) {
   for (const Kind each : allKinds()) {
     const KindInfo& info = infoOf(each);
-    const Explanation about = explanationOf(each);
+    const KindInfo& about = infoOf(each);
     if (kind.empty()) fmt::print("{:<20}{:<9}{}\n", info.name, nameOf(info.severity), about.title);
     if (kind != info.name) continue;
     fmt::print("{}: {} ({}, {})\n\n{}\n\n{}\n\n    {}\n", info.name, about.title, nameOf(info.severity),

@@ -214,7 +214,7 @@ Grammar grammarOf(const CLI::App& app) {
       for (const std::string& name : option->get_lnames()) options["--" + name] = syntax;
     }
   }
-  for (const KindInfo& kind : kKinds) grammar["explain"][""].choices.emplace_back(kind.name);
+  for (const Kind kind : allKinds()) grammar["explain"][""].choices.emplace_back(infoOf(kind).name);
   return grammar;
 }
 

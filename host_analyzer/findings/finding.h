@@ -7,57 +7,10 @@
 
 #include "host_analyzer/base/region.h"
 #include "host_analyzer/base/stacks.h"
+#include "host_analyzer/findings/kinds.h"
 #include "recorder/chip/hardware.h"
 
 namespace npusan {
-
-NPUSAN_ENUM(Severity, note, warning, error)
-NPUSAN_ENUM(Tool, memcheck, racecheck, initcheck, synccheck)
-
-enum class Kind : u8 {
-  OutOfBounds,
-  Misaligned,
-  InvalidOperand,
-  UseAfterFree,
-  InvalidFree,
-  Race,
-  CacheHazard,
-  UninitializedRead,
-  Deadlock,
-  FlagMisuse,
-  StateLeak,
-  Leak,
-  UnusedMemory,
-  RedundantSync,
-  CollectiveMismatch,
-};
-
-struct KindInfo {
-  std::string_view name;
-  Tool tool;
-  Severity severity;
-};
-
-// By Kind.
-constexpr KindInfo kKinds[] = {
-    {"out-of-bounds", Tool::memcheck, Severity::error},
-    {"misaligned", Tool::memcheck, Severity::error},
-    {"invalid-operand", Tool::memcheck, Severity::error},
-    {"use-after-free", Tool::memcheck, Severity::error},
-    {"invalid-free", Tool::memcheck, Severity::error},
-    {"race", Tool::racecheck, Severity::error},
-    {"cache-hazard", Tool::racecheck, Severity::error},
-    {"uninitialized-read", Tool::initcheck, Severity::error},
-    {"deadlock", Tool::synccheck, Severity::error},
-    {"flag-misuse", Tool::synccheck, Severity::error},
-    {"state-leak", Tool::memcheck, Severity::warning},
-    {"leak", Tool::memcheck, Severity::error},
-    {"unused-memory", Tool::memcheck, Severity::warning},
-    {"redundant-sync", Tool::synccheck, Severity::note},
-    {"collective-mismatch", Tool::synccheck, Severity::error},
-};
-
-constexpr const KindInfo& infoOf(Kind kind) { return kKinds[indexOf(kind)]; }
 
 struct LaunchId {
   u32 run = 0;     // which of the dumps

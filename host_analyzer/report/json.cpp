@@ -1,7 +1,7 @@
 #include "host_analyzer/report/json.h"
 
 #include "host_analyzer/base/words.h"
-#include "host_analyzer/findings/explanations.h"
+#include "host_analyzer/findings/kinds.h"
 #include "host_analyzer/report/renderers.h"
 
 namespace npusan {
@@ -152,8 +152,7 @@ std::string pageData(const Verdict& verdict, const ReportOptions& options) {
   Json json = JsonWriter(verdict, &options.sources).report();
   json["version"] = NPUSAN_VERSION;
   json["summary"] = summaryOf(verdict);
-  for (const Kind kind : allKinds())
-    json["help"][std::string(infoOf(kind).name)] = explanationOf(kind).meaning;
+  for (const Kind kind : allKinds()) json["help"][std::string(infoOf(kind).name)] = infoOf(kind).meaning;
   return serialise(json, -1);
 }
 

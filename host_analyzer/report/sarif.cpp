@@ -1,6 +1,6 @@
 // SARIF 2.1.0, within what GitHub code scanning reads.
 #include "host_analyzer/base/words.h"
-#include "host_analyzer/findings/explanations.h"
+#include "host_analyzer/findings/kinds.h"
 #include "host_analyzer/report/json.h"
 #include "host_analyzer/report/renderers.h"
 
@@ -26,7 +26,7 @@ Json artifactOf(std::string_view path) {
 }
 
 Json ruleOf(Kind kind) {
-  const Explanation about = explanationOf(kind);
+  const KindInfo& about = infoOf(kind);
   const KindInfo& info = infoOf(kind);
   return {{"id", info.name},
           {"shortDescription", {{"text", about.title}}},

@@ -63,7 +63,7 @@ void Suppressions::add(const std::string& file, std::string_view text) {
     std::istringstream line(content);
     Entry entry{fmt::format("{}:{}", file, number), nextName(line)};
     if (entry.kind.empty()) continue;
-    if (std::ranges::none_of(kKinds, [&](const KindInfo& kind) { return matches(entry.kind, kind.name); })) {
+    if (std::ranges::none_of(allKinds(), [&](Kind kind) { return matches(entry.kind, infoOf(kind).name); })) {
       fail(fmt::format("unknown kind '{:.40}'; an entry starts with * or a kind that `npusan explain` lists",
                        printable(entry.kind)));
     }

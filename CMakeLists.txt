@@ -23,6 +23,9 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_compile_options(-march=${NPUSAN_MARCH})
 endif()
 add_compile_definitions(NPUSAN_VERSION="${PROJECT_VERSION}")
+# Libraries are compiled as a few large units, so the linker has to drop what a program does not use.
+add_compile_options(-ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 # libgcc 12 cannot convert to bfloat16.
 add_link_options(-fuse-ld=lld --rtlib=compiler-rt --unwindlib=libgcc)
 
@@ -32,20 +35,24 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(utf8cpp REQUIRED)
-find_package(ZLIB REQUIRED)
 # Its CRC-32 uses carry-less multiplication.
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 
 include(cmake/Folders.cmake)
 include(cmake/Sanitizers.cmake)
 
-npusan_folder(recorder STATIC USES fmt::fmt ZLIB::ZLIB ${DEFLATE_LIBRARY} EXCEPT generator/)
-add_executable(npusan-formatgen recorder/generator/main.cpp)
+npusan_folder(recorder STATIC USES fmt::fmt ${DEFLATE_LIBRARY} EXCEPT /generator/)
+add_executable(npusan-formatgen EXCLUDE_FROM_ALL recorder/generator/main.cpp)
 target_link_libraries(npusan-formatgen PRIVATE recorder)
 
-npusan_folder(plugin STATIC USES recorder EXCEPT generator/)
-add_executable(npusan-tablegen plugin/generator/main.cpp plugin/generator/emitters.cpp plugin/generator/docs.cpp)
+npusan_folder(plugin STATIC USES recorder EXCEPT /generator/)
+add_executable(npusan-tablegen)
+npusan_sources(npusan-tablegen plugin/generator/*.cpp)
 target_link_libraries(npusan-tablegen PRIVATE plugin)
+# Optimising the generators would take longer than running them.
+foreach(generator IN ITEMS npusan-formatgen npusan-tablegen)
+  target_compile_options(${generator} PRIVATE -O0)
+endforeach()
 set(GENERATED ${PROJECT_BINARY_DIR}/generated)
 set(HEADERS ${PROJECT_BINARY_DIR}/include/npusan)
 npusan_generate(hooks ${GENERATED}/hooks.inc)
@@ -55,20 +62,21 @@ npusan_generate(prototypes ${HEADERS}/npusan_intrinsics.h)
 add_custom_target(docs COMMAND npusan-tablegen docs ${PROJECT_SOURCE_DIR}/docs/instructions.md
                        COMMAND npusan-formatgen ${PROJECT_SOURCE_DIR}/docs/dump-format.md)
 
-npusan_folder(compiler_pass STATIC USES plugin LLVM EXCEPT entry/)
+npusan_folder(compiler_pass OBJECT WHOLE USES plugin LLVM)
 target_include_directories(compiler_pass SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-add_library(npusan_pass MODULE compiler_pass/entry/plugin.cpp)
+add_library(npusan_pass MODULE)
 target_link_libraries(npusan_pass PRIVATE compiler_pass)
 
-npusan_folder(driver STATIC USES compiler_pass ${CLANG_LIBRARY} EXCEPT main.cpp)
-add_executable(npusan-cc driver/main.cpp)
-target_link_libraries(npusan-cc PRIVATE driver)
+add_executable(npusan-cc)
+npusan_sources(npusan-cc driver/*.cpp WHOLE)
+target_link_libraries(npusan-cc PRIVATE compiler_pass ${CLANG_LIBRARY})
 target_compile_definitions(npusan-cc PRIVATE NPUSAN_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
 npusan_stage_headers(${HEADERS} toolkit/include)
 add_dependencies(npusan-cc npusan_rt generate_prototypes)
 
 npusan_folder(emulator STATIC USES plugin)
-npusan_folder(runtime OBJECT USES emulator nlohmann_json::nlohmann_json)
+# The thousands of generated entry points seldom change.
+npusan_folder(runtime OBJECT USES emulator nlohmann_json::nlohmann_json APART "entry/(hooks|probes|intrinsics)")
 target_include_directories(runtime PUBLIC toolkit/include ${GENERATED})
 target_compile_definitions(runtime PRIVATE NPUSAN_PLATFORM_HEADER="emulator/launch/platform.h")
 add_dependencies(runtime generate_hooks generate_probes generate_model)
@@ -76,27 +84,22 @@ add_library(npusan_rt SHARED)
 target_link_libraries(npusan_rt PRIVATE runtime)
 
 npusan_folder(host_analyzer STATIC USES recorder CLI11::CLI11 nlohmann_json::nlohmann_json
-              EXCEPT cli/main.cpp compare/)
-target_link_libraries(host_analyzer PRIVATE utf8cpp)
-npusan_embed_page(host_analyzer/report/page ${GENERATED}/report_page.inc)
-set_source_files_properties(host_analyzer/report/html.cpp PROPERTIES INCLUDE_DIRECTORIES ${GENERATED})
-
-# diff and info are always compiled as one file, as most of the time would go on the same headers.
-file(GLOB_RECURSE compare_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} host_analyzer/compare/*.cpp)
-npusan_join_sources(compare_sources)
-add_library(compare STATIC ${compare_sources})
+              EXCEPT cli/main.cpp APART compare/)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
-target_include_directories(compare SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
-target_link_libraries(compare PUBLIC host_analyzer)
-set_target_properties(compare PROPERTIES UNITY_BUILD OFF)
+target_include_directories(host_analyzer SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
+target_include_directories(host_analyzer PRIVATE ${GENERATED})
+npusan_embed_page(host_analyzer/report/page ${GENERATED}/report_page.inc)
+# libcsv is under the LGPL, so users must be able to replace it.
+find_library(CSV_LIBRARY libcsv.so REQUIRED)
+target_link_libraries(host_analyzer PRIVATE utf8cpp ${CSV_LIBRARY})
 # As shared libraries, these would slow the start of every command.
-foreach(name IN ITEMS csv expat minizip sqlite3)
+foreach(name IN ITEMS expat minizip sqlite3 z)
   find_library(${name}_ARCHIVE lib${name}.a REQUIRED)
-  target_link_libraries(compare PRIVATE ${${name}_ARCHIVE})
+  target_link_libraries(host_analyzer PRIVATE ${${name}_ARCHIVE})
 endforeach()
 
 add_executable(npusan host_analyzer/cli/main.cpp)
-target_link_libraries(npusan PRIVATE host_analyzer compare)
+target_link_libraries(npusan PRIVATE host_analyzer)
 
 include(cmake/Install.cmake)
 

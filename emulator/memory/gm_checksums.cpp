@@ -1,6 +1,6 @@
 #include "emulator/memory/gm_checksums.h"
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include <algorithm>
 #include <bit>
@@ -30,7 +30,7 @@ u64 find(std::span<const u64> marks, u64 at, bool wanted) {
 void addMarked(BufferChecksum& sum, std::span<const u64> marks, const u8* bytes) {
   for (u64 from = 0, to = 0; (from = find(marks, to, true)) < marks.size() * kWordBits;) {
     to = find(marks, from, false);
-    sum.crc = crc32(sum.crc, bytes + from, to - from);
+    sum.crc = libdeflate_crc32(sum.crc, bytes + from, to - from);
     sum.bytes += to - from;
   }
 }

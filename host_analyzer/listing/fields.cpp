@@ -1,32 +1,39 @@
 #include "host_analyzer/listing/fields.h"
 
-#include "recorder/base/names.h"
+#include "recorder/dump/layout.h"
 
 namespace npusan {
 namespace {
 
-template <class Type, class... Types>
-concept OneOf = (std::is_same_v<Type, Types> || ...);
+template <class... Enums>
+bool isNoneOf(Stored field) {
+  return ((field.as<Enums>() != nullptr && *field.as<Enums>() == Enums::None) || ...);
+}
 
-template <class Field>
-Json fieldJson(const Field& field) {
-  if constexpr (OneOf<Field, DataType, Reduction, Transport, Link>) {
-    return field == Field::None ? Json() : Json(nameOf(field));
-  } else if constexpr (NamedEnum<Field>) {
-    return nameOf(field);
-  } else if constexpr (requires { Field::kFieldNames; }) {
-    Json members = Json::object();
-    forEachField(field, [&members](std::string_view name, const auto& member) {
-      members[std::string(name)] = fieldJson(member);
-    });
-    return members;
-  } else if constexpr (std::is_array_v<Field> || List<Field>) {
-    Json items = Json::array();
-    for (const auto& item : field) items.push_back(fieldJson(item));
-    return items;
-  } else {
-    return field;
+Json fieldJson(Stored field) {
+  using Kind = TypeLayout::Kind;
+  const TypeLayout& type = *field.layout;
+  switch (type.kind) {
+    case Kind::Bool: return type.number(field.address) != 0;
+    case Kind::Unsigned: return type.number(field.address);
+    case Kind::Signed: return static_cast<i64>(type.number(field.address));
+    case Kind::Text: return type.text(field.address);
+    case Kind::Enum:
+      if (isNoneOf<DataType, Reduction, Transport, Link>(field)) return nullptr;
+      return nthName(type.names, type.number(field.address));
+    case Kind::Array:
+    case Kind::List: {
+      Json items = Json::array();
+      for (size_t i = 0; i < type.countParts(field.address); ++i)
+        items.push_back(fieldJson(type.part(field.address, i)));
+      return items;
+    }
+    case Kind::Struct: break;
   }
+  Json members = Json::object();
+  for (size_t i = 0; i < type.parts.size(); ++i)
+    members[std::string(nthName(type.names, i))] = fieldJson(type.part(field.address, i));
+  return members;
 }
 
 // Scripts take these three families to be about GM, so pinned memory has names of its own.
@@ -42,6 +49,21 @@ std::string_view familyOf(const HostTransfer& transfer) {
   return transfer.dst == 0 && transfer.src == 0 ? "pinned_transfer" : HostTransfer::kName;
 }
 
+struct Named {
+  std::string_view family;
+  Stored fields;
+};
+
+template <class Variant>
+Named namedOf(const Variant& variant) {
+  return std::visit([](const auto& held) { return Named{familyOf(held), storedOf(held)}; }, variant);
+}
+
+template <class... Payloads>
+bool isAnyOf(const Message& message) {
+  return (std::holds_alternative<Payloads>(message) || ...);
+}
+
 void clearAbsentRanks(Json& fields) {
   for (const auto& [name, value] : fields.items()) {
     if (name == "remoteRanks") std::replace(value.begin(), value.end(), Json(kNoRank), Json());
@@ -52,25 +74,25 @@ void clearAbsentRanks(Json& fields) {
 }  // namespace
 
 Listing listRecord(const Record& record) {
-  return std::visit([](const auto& fields) { return Listing{familyOf(fields), fieldJson(fields)}; }, record);
+  const Named named = namedOf(record);
+  return {named.family, fieldJson(named.fields)};
 }
 
-template <class Field>
-void ChunkLister::addField(Listing& listing, const std::string& name, const Field& field) {
-  if constexpr (std::is_same_v<Field, HostStack>) {
+void ChunkLister::addField(Listing& listing, const std::string& name, const Stored& field) {
+  if (const auto* stack = field.as<HostStack>()) {
     if (name == "stack") {
-      listing.stack = program_.stackOf(field);
+      listing.stack = program_.stackOf(*stack);
       return;
     }
     if (name.ends_with("Stack")) {
-      listing.fields[name] = stackJson(*stacks_, program_.stackOf(field));
+      listing.fields[name] = stackJson(*stacks_, program_.stackOf(*stack));
       return;
     }
-  } else if constexpr (std::is_same_v<Field, u64>) {
+  } else if (const auto* id = field.as<u64>()) {
     if (name == "name" || name.ends_with("Name")) {
-      const auto known = names_.find(field);
+      const auto known = names_.find(*id);
       listing.fields[name] = known == names_.end() ? Json() : Json(known->second);
-      listing.fields[name + "Id"] = field;
+      listing.fields[name + "Id"] = *id;
       return;
     }
   }
@@ -80,21 +102,15 @@ void ChunkLister::addField(Listing& listing, const std::string& name, const Fiel
 std::optional<Listing> ChunkLister::list(const Message& message) {
   if (const auto* module = std::get_if<ModuleSites>(&message)) program_.add(*module);
   if (const auto* name = std::get_if<InternedName>(&message)) names_[name->id] = name->text;
-  return std::visit(
-      [this]<class Payload>(const Payload& payload) -> std::optional<Listing> {
-        if constexpr (OneOf<Payload, ProcessBegin, ProcessEnd, RunEnd, ModuleSites, CoreRecords, LaunchEnd,
-                            DeviceFailure>) {
-          return std::nullopt;
-        } else {
-          Listing listing{familyOf(payload), Json::object()};
-          forEachField(payload, [&](std::string_view name, const auto& field) {
-            this->addField(listing, std::string(name), field);
-          });
-          clearAbsentRanks(listing.fields);
-          return listing;
-        }
-      },
-      message);
+  if (isAnyOf<ProcessBegin, ProcessEnd, RunEnd, ModuleSites, CoreRecords, LaunchEnd, DeviceFailure>(message))
+    return std::nullopt;
+  const auto [family, payload] = namedOf(message);
+  const TypeLayout& type = *payload.layout;
+  Listing listing{family, Json::object()};
+  for (size_t i = 0; i < type.parts.size(); ++i)
+    addField(listing, std::string(nthName(type.names, i)), type.part(payload.address, i));
+  clearAbsentRanks(listing.fields);
+  return listing;
 }
 
 std::string fieldsText(const Json& fields) {

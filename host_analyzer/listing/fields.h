@@ -7,6 +7,8 @@
 
 namespace npusan {
 
+struct Stored;
+
 struct Listing {
   std::string_view family;
   Json fields;
@@ -26,8 +28,7 @@ class ChunkLister {
   std::optional<Listing> list(const Message& message);
 
  private:
-  template <class Field>
-  void addField(Listing& listing, const std::string& name, const Field& field);
+  void addField(Listing& listing, const std::string& name, const Stored& field);
 
   Program program_;
   Stacks* stacks_;

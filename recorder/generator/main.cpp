@@ -6,8 +6,8 @@
 #include <map>
 #include <sstream>
 
-#include "recorder/base/names.h"
 #include "recorder/dump/any_record.h"
+#include "recorder/dump/layout.h"
 #include "recorder/dump/messages.h"
 #include "recorder/dump/site_table.h"
 
@@ -16,46 +16,43 @@ namespace {
 
 constexpr std::string_view kFirstHeading = "## Chunk layouts\n";
 
-template <class Type>
-std::string declaredName() {
-  // Such as "... [Type = npusan::Pipe]".
-  const std::string_view signature = __PRETTY_FUNCTION__;
-  const size_t start = signature.rfind(':') + 1;
-  return std::string(signature.substr(start, signature.rfind(']') - start));
+struct Tagged {
+  unsigned tag;
+  const char* name;
+  const TypeLayout* layout;
+};
+
+template <class... Types>
+std::vector<Tagged> taggedOf(std::type_identity<std::variant<Types...>> /*unused*/) {
+  return {{Types::kTag, Types::kName, &kLayout<Types>}...};
 }
 
 class Layouts {
  public:
-  template <class... Tagged>
-  std::string taggedTable(std::type_identity<std::variant<Tagged...>> /*unused*/) {
-    const std::map<unsigned, std::pair<std::string, std::string>> rows = {
-        {Tagged::kTag, {Tagged::kName, fieldsOf<Tagged>()}}...};
+  std::string taggedTable(const std::vector<Tagged>& types) {
+    std::map<unsigned, std::string> rows;
+    for (const auto& [tag, name, layout] : types)
+      rows[tag] = fmt::format("| {} | `{}` | {} |\n", tag, name, fieldsOf(*layout));
     std::string table = "| Tag | Name | Fields |\n|---|---|---|\n";
-    for (const auto& [tag, row] : rows)
-      table += fmt::format("| {} | `{}` | {} |\n", tag, row.first, row.second);
+    for (const auto& [tag, row] : rows) table += row;
     return table;
   }
 
   // Also notes the structs and enums that it is made of.
-  template <class Type>
-  std::string typeOf() {
-    if constexpr (Text<Type>) {
-      return "string";
-    } else if constexpr (List<Type>) {
-      return typeOf<typename Type::value_type>() + "[]";
-    } else if constexpr (std::is_array_v<Type>) {
-      return fmt::format("{}[{}]", typeOf<std::remove_extent_t<Type>>(), std::extent_v<Type>);
-    } else if constexpr (std::is_class_v<Type>) {
-      structs_.emplace(declaredName<Type>(), fieldsOf<Type>());
-      return declaredName<Type>();
-    } else if constexpr (std::is_enum_v<Type>) {
-      enums_.emplace(declaredName<Type>(), numbered(enumerators(Type{})));
-      return declaredName<Type>();
-    } else if constexpr (std::is_same_v<Type, bool>) {
-      return "bool";
-    } else {
-      return fmt::format("{}{}", std::is_signed_v<Type> ? 'i' : 'u', 8 * sizeof(Type));
+  std::string typeOf(const TypeLayout& type) {
+    using Kind = TypeLayout::Kind;
+    switch (type.kind) {
+      case Kind::Bool: return "bool";
+      case Kind::Unsigned: return fmt::format("u{}", 8 * type.bytes);
+      case Kind::Signed: return fmt::format("i{}", 8 * type.bytes);
+      case Kind::Text: return "string";
+      case Kind::List: return typeOf(*type.parts[0]) + "[]";
+      case Kind::Array:
+        return fmt::format("{}[{}]", typeOf(*type.parts[0]), type.bytes / type.parts[0]->bytes);
+      case Kind::Enum: enums_.emplace(type.name, numbered(type.names)); break;
+      case Kind::Struct: structs_.emplace(type.name, fieldsOf(type)); break;
     }
+    return std::string(type.name);
   }
 
   std::string structTable() const { return namedTable("| Struct | Fields |", structs_); }
@@ -64,13 +61,10 @@ class Layouts {
  private:
   using Rows = std::map<std::string, std::string>;
 
-  template <class Struct>
-  std::string fieldsOf() {
-    std::vector<std::string> fields;
-    const Struct example{};
-    forEachField(example, [&]<class Field>(std::string_view name, const Field& /*value*/) {
-      fields.push_back(fmt::format("`{}: {}`", name, typeOf<Field>()));
-    });
+  std::string fieldsOf(const TypeLayout& type) {
+    std::vector<std::string> fields(type.parts.size());
+    for (size_t i = 0; i < fields.size(); ++i)
+      fields[i] = fmt::format("`{}: {}`", nthName(type.names, i), typeOf(*type.parts[i]));
     return fmt::format("{}", fmt::join(fields, ", "));
   }
 
@@ -92,11 +86,11 @@ class Layouts {
 
 std::string tables() {
   Layouts layouts;
-  const std::string chunks = layouts.taggedTable(std::type_identity<Message>{});
-  const std::string records = layouts.taggedTable(std::type_identity<Record>{});
+  const std::string chunks = layouts.taggedTable(taggedOf(std::type_identity<Message>{}));
+  const std::string records = layouts.taggedTable(taggedOf(std::type_identity<Record>{}));
   // No field has these types: they are found inside strings.
-  layouts.typeOf<RecordHead>();
-  layouts.typeOf<SiteTable>();
+  layouts.typeOf(kLayout<RecordHead>);
+  layouts.typeOf(kLayout<SiteTable>);
   return fmt::format("{}\n{}\n## Record layouts\n\n{}\n## Structs\n\n{}\n## Enums\n\n{}", kFirstHeading,
                      chunks, records, layouts.structTable(), layouts.enumTable());
 }

@@ -1,7 +1,7 @@
 #include "emulator/memory/gm_checksums.h"
 
 #include <gtest/gtest.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include <random>
 
@@ -20,7 +20,7 @@ void expectSum(const std::vector<BufferChecksum>& sums, u64 allocation, const st
   if (bytes.empty()) return;
   EXPECT_EQ(sums[0].allocation, allocation);
   EXPECT_EQ(sums[0].bytes, bytes.size());
-  EXPECT_EQ(sums[0].crc, crc32(0, bytes.data(), bytes.size()));
+  EXPECT_EQ(sums[0].crc, libdeflate_crc32(0, bytes.data(), bytes.size()));
 }
 
 TEST(GmChecksums, CoverWhatWasReadAsItWasAndWhatWasWrittenAsItIs) {

@@ -1,7 +1,7 @@
 #include "host_analyzer/compare/msprobe/rules.h"
 
 #include <fmt/format.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
 namespace npusan::compare::msprobe {
 namespace {
@@ -67,8 +67,7 @@ std::optional<u32> rankIn(const Operand* operand) {
     std::unordered_map<std::string, u32> byChecksum;
     for (u32 rank = 0; rank < kMostRanks; ++rank) {
       const std::string digits = std::to_string(rank);
-      const auto* bytes = reinterpret_cast<const Bytef*>(digits.data());
-      byChecksum.emplace(fmt::format("{:08x}", crc32_z(0, bytes, digits.size())), rank);
+      byChecksum.emplace(fmt::format("{:08x}", libdeflate_crc32(0, digits.data(), digits.size())), rank);
     }
     return byChecksum;
   }();

@@ -1,7 +1,7 @@
 // Any bytes as a dump: as they are, and again with their checksums made right.
 #include <cstring>
 
-#include "host_analyzer/cli/commands.h"
+#include "host_analyzer/commands/check.h"
 #include "recorder/dump/chunk.h"
 #include "tests/fuzz/harness.h"
 

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 #include "host_analyzer/base/words.h"
-#include "host_analyzer/cli/reports.h"
+#include "host_analyzer/commands/requested_reports.h"
 
 namespace npusan::fuzz {
 namespace {

@@ -5,17 +5,17 @@
 #include <list>
 
 #include "host_analyzer/base/files.h"
-#include "host_analyzer/cli/commands.h"
+#include "host_analyzer/commands/check.h"
 
 namespace npusan {
 
 std::vector<std::string> reportFormats();
 
-class Reports {
+class RequestedReports {
  public:
   // Opens the files at once, so that a bad path is not found out after a long run. Unless some
   // report goes to `console`, text does. No report may replace one of `dumps`.
-  Reports(const CheckOptions& check, const std::vector<std::string>& dumps, std::FILE* console);
+  RequestedReports(const CheckOptions& check, const std::vector<std::string>& dumps, std::FILE* console);
 
   bool drawsRaces() const;
   // A file that cannot be written costs no other report; its error is thrown at the end.

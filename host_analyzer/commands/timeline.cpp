@@ -1,4 +1,4 @@
-#include "host_analyzer/cli/timeline.h"
+#include "host_analyzer/commands/timeline.h"
 
 #include <filesystem>
 

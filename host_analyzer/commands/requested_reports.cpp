@@ -1,4 +1,4 @@
-#include "host_analyzer/cli/reports.h"
+#include "host_analyzer/commands/requested_reports.h"
 
 #include <fmt/format.h>
 
@@ -43,7 +43,8 @@ std::vector<std::string> reportFormats() {
   return names;
 }
 
-Reports::Reports(const CheckOptions& check, const std::vector<std::string>& dumps, std::FILE* console)
+RequestedReports::RequestedReports(const CheckOptions& check, const std::vector<std::string>& dumps,
+                                   std::FILE* console)
     : check_(&check), console_(console) {
   const auto identityOf = [](const std::string& path) {
     std::error_code unreachable;
@@ -76,12 +77,14 @@ Reports::Reports(const CheckOptions& check, const std::vector<std::string>& dump
     reports_.emplace_front(check.logFile.empty() ? renderText : renderSummary);
 }
 
-bool Reports::has(Renderer render) const { return std::ranges::count(reports_, render, &Report::render) > 0; }
+bool RequestedReports::has(Renderer render) const {
+  return std::ranges::count(reports_, render, &Report::render) > 0;
+}
 
-bool Reports::drawsRaces() const { return has(renderHtml); }
+bool RequestedReports::drawsRaces() const { return has(renderHtml); }
 
 // Files come first, so that they exist even if the console has been closed.
-void Reports::write(const Verdict& verdict) {
+void RequestedReports::write(const Verdict& verdict) {
   ReportOptions options = check_->report;
   std::exception_ptr failure;
   const auto attempt = [&failure](const auto& step) {

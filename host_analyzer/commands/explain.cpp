@@ -1,9 +1,9 @@
-// `npusan explain`.
+#include "host_analyzer/commands/explain.h"
+
 #include <sstream>
 
 #include "host_analyzer/base/files.h"
 #include "host_analyzer/base/words.h"
-#include "host_analyzer/cli/commands.h"
 #include "host_analyzer/findings/kinds.h"
 
 namespace npusan {

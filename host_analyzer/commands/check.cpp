@@ -1,6 +1,7 @@
-// `npusan run` and `npusan check`: the same analysis, on live records or on dumps.
+#include "host_analyzer/commands/check.h"
+
 #include "host_analyzer/checkers/sync_census.h"
-#include "host_analyzer/cli/reports.h"
+#include "host_analyzer/commands/requested_reports.h"
 #include "host_analyzer/replay/joined_dumps.h"
 #include "host_analyzer/replay/run_replay.h"
 #include "host_analyzer/report/known_findings.h"
@@ -125,7 +126,7 @@ class Check {
   }
 
   const CheckOptions* options_;
-  Reports reports_;
+  RequestedReports reports_;
   Progress progress_;
   Suppressions suppressions_;
   Baseline baseline_;

@@ -1,4 +1,4 @@
-// The commands of `npusan`, after their options have been parsed.
+// `npusan run` and `npusan check`: the same analysis, on live records or on dumps.
 #pragma once
 
 #include <string>
@@ -41,7 +41,5 @@ struct RunOptions {
 
 ExitStatus runCommand(const RunOptions& run, const CheckOptions& options);
 ExitStatus checkCommand(const std::vector<std::string>& paths, const CheckOptions& options);
-// With no kind, lists them.
-ExitStatus explainCommand(const std::string& kind);
 
 }  // namespace npusan

@@ -33,10 +33,10 @@ ExitStatus timelineCommand(const std::vector<std::string>& paths, const Timeline
 
   timeline::Timeline timeline(verdict, dumps.size(), options.maxInstructions);
   for (const std::string& dump : dumps) {
-    const auto damage = readDump(dump, [&timeline](const Chunk& chunk) { timeline.consume(chunk); });
-    if (damage) verdict.noteGap(*damage);
-    whole &= !damage;
-    timeline.endDump();
+    for (const std::string& cause : timeline.draw(dump)) {
+      verdict.noteGap(cause);
+      whole = false;
+    }
   }
   const timeline::Trace& trace = timeline.finish();
   trace.write([&output](std::string_view piece) { output.write(piece); });

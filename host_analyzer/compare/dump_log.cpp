@@ -6,8 +6,7 @@
 #include <fstream>
 
 #include "host_analyzer/base/files.h"
-#include "host_analyzer/trace/dump_reader.h"
-#include "host_analyzer/trace/program.h"
+#include "host_analyzer/trace/walker.h"
 #include "recorder/base/names.h"
 
 namespace npusan::compare {
@@ -25,108 +24,65 @@ bool isTransfer(CollectiveOp op) { return op == CollectiveOp::Send || op == Coll
 
 bool needsTasks(Tool tool) { return tool == Tool::racecheck || tool == Tool::initcheck; }
 
-class LogReader {
+// What all the processes of a dump add to.
+struct DumpTotals {
+  std::string file;
+  Survey* survey;
+  std::deque<ProcessLog> processes;
+  std::set<Level> levels;
+  std::set<std::string> chips;
+  bool summed = true;
+  u64 launches = 0;
+  u64 instrumented = 0;
+  u64 collectives = 0;
+};
+
+class ProcessLogger : public ProcessReader {
  public:
-  LogReader(std::string file, Stacks& stacks, Survey& survey)
-      : file_(std::move(file)), stacks_(&stacks), survey_(&survey) {}
-
-  void consume(const Chunk& chunk) {
-    const u64 position = chunks_++;
-    std::optional<Message> message = decodeMessage(chunk);
-    if (!message) return noteGap("has chunks of a kind that this version of npusan does not know");
-    if (const auto* end = std::get_if<RunEnd>(&*message)) {
-      if (end->chunks != position) throw MalformedData("whole chunks are missing");
-      if (end->signal != 0) noteLoss(fmt::format("is of a program that signal {} killed", end->signal));
-    } else if (auto* begin = std::get_if<ProcessBegin>(&*message)) {
-      // Format 1.0 holds instructions.
-      levels_.insert(begin->level == Level::unstated ? Level::instruction : begin->level);
-      const bool checksums = begin->checksums;
-      Process& process = processes_.emplace_back(Program(std::move(*begin), *stacks_), checksums);
-      process.log = {file_, process.program.name()};
-      running_[chunk.process] = &process;
-    } else {
-      const auto process = running_.find(chunk.process);
-      if (process == running_.end()) throw MalformedData("a chunk belongs to no process");
-      std::visit([&](const auto& payload) { on(*process->second, payload); }, *message);
-    }
+  ProcessLogger(DumpTotals& totals, Program& program)
+      : totals_(&totals),
+        program_(&program),
+        log_(&totals.processes.emplace_back(totals.file, program.name())) {
+    // Format 1.0 holds instructions.
+    totals.levels.insert(program.level() == Level::unstated ? Level::instruction : program.level());
+    totals.summed &= program.hasChecksums();
   }
 
-  DumpLog finish(const std::optional<std::string>& damage) {
-    if (damage) {
-      survey_->noteGap(*damage);
-      log_.whole = false;
-    }
-    bool summed = !processes_.empty();
-    for (Process& process : processes_) {
-      if (!process.ended && log_.whole)
-        noteLoss(fmt::format("stops before the end of {}", process.log.program));
-      summed &= process.checksums;
-      if (!process.log.operations.empty()) log_.processes.push_back(std::move(process.log));
-    }
-    if (!summed && !processes_.empty()) {
-      survey_->add({file_, "it has no checksums", "record it with npusan run --checksums --dump FILE"});
-    } else if (log_.processes.empty()) {
-      survey_->add({file_, "it holds no launch or collective",
-                    "record a program that has some, with npusan run --checksums and --level op or above"});
-    }
-    describe(summed && !log_.processes.empty());
-    return std::move(log_);
+  void on(const TaskBegin& task) override { current_.erase(task.stream); }
+  void on(const Allocate& allocate) override {
+    allocations_[allocate.address] = program_->stackOf(allocate.stack);
+  }
+  void on(const Communicator& communicator) override {
+    communicators_[{communicator.group, communicator.rank}] = communicator;
+    log_->ranks.emplace(communicator.device, communicator.rank);
+  }
+  void on(const DeviceFailure& failure) override {
+    totals_->survey->noteGap(fmt::format("{} says: {}", totals_->file, failure.cause));
   }
 
- private:
-  struct Process {
-    Program program;
-    bool checksums;
-    ProcessLog log;
-    bool ended = false;
-    std::map<u64, StackId> allocations;
-    std::map<std::pair<u64, u32>, Communicator> communicators;  // by group and rank
-    std::map<u32, size_t> current;                              // each stream's operation
-  };
-
-  void noteGap(const std::string& cause) { survey_->noteGap(fmt::format("{} {}", file_, cause)); }
-  void noteLoss(const std::string& cause) {
-    noteGap(cause);
-    log_.whole = false;
+  std::unique_ptr<LaunchReader> open(const WalkedLaunch& launch, const LaunchBegin& begin) override {
+    ++totals_->launches;
+    totals_->chips.insert(begin.soc.name);
+    totals_->instrumented += begin.instrumented ? 1 : 0;
+    current_[begin.stream] = log_->operations.size();
+    log_->operations.push_back({std::string(begin.kernel), begin.device, begin.stream,
+                                program_->stackOf(begin.stack), launch.id.number});
+    return nullptr;
   }
 
-  static void on(Process& /*process*/, const auto& /*payload*/) {}
-  static void on(Process& process, const ProcessEnd& /*end*/) { process.ended = true; }
-  static void on(Process& process, const ModuleSites& sites) { process.program.add(sites); }
-  static void on(Process& process, const TaskBegin& task) { process.current.erase(task.stream); }
-  static void on(Process& process, const Allocate& allocate) {
-    process.allocations[allocate.address] = process.program.stackOf(allocate.stack);
-  }
-  static void on(Process& process, const Communicator& communicator) {
-    process.communicators[{communicator.group, communicator.rank}] = communicator;
-    process.log.ranks.emplace(communicator.device, communicator.rank);
-  }
-  void on(Process& /*process*/, const CoreRecords& records) { lost_ += std::min(records.lost, ~lost_); }
-  void on(Process& /*process*/, const DeviceFailure& failure) {
-    noteGap(fmt::format("says: {}", failure.cause));
-  }
-
-  void on(Process& process, const LaunchBegin& launch) {
-    chips_.insert(launch.soc.name);
-    instrumented_ += launch.instrumented ? 1 : 0;
-    process.current[launch.stream] = process.log.operations.size();
-    process.log.operations.push_back({std::string(launch.kernel), launch.device, launch.stream,
-                                      process.program.stackOf(launch.stack), launches_++});
-  }
-
-  void on(Process& process, const Collective& call) {
-    const auto communicator = process.communicators.find({call.group, call.rank});
-    if (communicator == process.communicators.end()) throw MalformedData("a collective has no communicator");
-    std::vector<LoggedOperation>& operations = process.log.operations;
-    const auto current = process.current.find(call.stream);
-    const bool continuesBatch = call.call == "HcclBatchSendRecv" && current != process.current.end() &&
+  void on(const Collective& call) override {
+    const auto communicator = communicators_.find({call.group, call.rank});
+    if (communicator == communicators_.end()) throw MalformedData("a collective has no communicator");
+    std::vector<LoggedOperation>& operations = log_->operations;
+    const auto current = current_.find(call.stream);
+    const bool continuesBatch = call.call == "HcclBatchSendRecv" && current != current_.end() &&
                                 operations[current->second].name == call.call &&
                                 !operations[current->second].buffers;
     if (!continuesBatch) {
-      ++collectives_;
-      process.current[call.stream] = operations.size();
-      operations.push_back({std::string(call.call), communicator->second.device, call.stream,
-                            process.program.stackOf(call.stack)});
+      ++totals_->collectives;
+      current_[call.stream] = operations.size();
+      operations.push_back(
+          {std::string(call.call), communicator->second.device, call.stream, program_->stackOf(call.stack)});
     }
     Exchange exchange{fmt::format("{:x}", call.group), std::max(communicator->second.ranks, 1U)};
     if (isTransfer(call.op)) {
@@ -135,71 +91,83 @@ class LogReader {
           fmt::format(" {} to {}", sends ? call.rank : call.partner, sends ? call.partner : call.rank);
       exchange.members = call.rank == call.partner ? 1 : 2;
     }
-    operations[process.current[call.stream]].exchanges.push_back(exchange);
+    operations[current_[call.stream]].exchanges.push_back(exchange);
   }
 
-  static void on(Process& process, const Checksums& sums) {
-    const auto current = process.current.find(sums.stream);
+  void on(const Checksums& sums) override {
+    const auto current = current_.find(sums.stream);
     // A recording window may have opened during the operation.
-    if (current == process.current.end()) return;
-    std::optional<std::vector<LoggedBuffer>>& buffers = process.log.operations[current->second].buffers;
+    if (current == current_.end()) return;
+    std::optional<std::vector<LoggedBuffer>>& buffers = log_->operations[current->second].buffers;
     if (!buffers) buffers.emplace();
     for (const Role role : {Role::input, Role::output}) {
       for (const BufferChecksum& sum : role == Role::input ? sums.inputs : sums.outputs)
-        buffers->push_back({sum, role, process.allocations[sum.allocation]});
+        buffers->push_back({sum, role, allocations_[sum.allocation]});
     }
   }
 
-  std::vector<std::string> supportedChecks(bool comparable) const {
-    std::vector<std::string> checks;
-    for (unsigned tool = 0; tool < kEnumSize<Tool> && !levels_.empty(); ++tool) {
-      const std::string name(nameOf(static_cast<Tool>(tool)));
-      if (*levels_.begin() == Level::instruction && instrumented_ == launches_) {
-        checks.push_back(name);
-      } else if (instrumented_ > 0 && *levels_.rbegin() == Level::instruction) {
-        checks.push_back(name + " (not in every kernel)");
-      } else if (*levels_.rbegin() >= Level::task || !needsTasks(static_cast<Tool>(tool))) {
-        checks.push_back(name + " (not inside kernels)");
-      }
-    }
-    if (comparable) checks.emplace_back("diff");
-    return checks;
-  }
-
-  void describe(bool comparable) {
-    std::vector<std::string_view> levels(levels_.size());
-    std::ranges::transform(levels_, levels.begin(), nameOf<Level>);
-    log_.facts = {{"file", file_},
-                  {"format", versionOf(file_)},
-                  {"chips", std::vector(chips_.begin(), chips_.end())},
-                  {"level", fmt::format("{}", fmt::join(levels, ", "))},
-                  {"processes", processes_.size()},
-                  {"launches", launches_},
-                  {"collectives", collectives_},
-                  {"lost_records", lost_},
-                  {"checks", supportedChecks(comparable)}};
-  }
-
-  std::string file_;
-  Stacks* stacks_;
-  Survey* survey_;
-  std::deque<Process> processes_;
-  std::map<u32, Process*> running_;
-  DumpLog log_;
-  std::set<Level> levels_;
-  std::set<std::string> chips_;
-  u64 chunks_ = 0;
-  u64 launches_ = 0;
-  u64 instrumented_ = 0;
-  u64 collectives_ = 0;
-  u64 lost_ = 0;
+ private:
+  DumpTotals* totals_;
+  Program* program_;
+  ProcessLog* log_;
+  std::map<u64, StackId> allocations_;
+  std::map<std::pair<u64, u32>, Communicator> communicators_;  // by group and rank
+  std::map<u32, size_t> current_;                              // each stream's operation
 };
+
+std::vector<std::string> supportedChecks(const DumpTotals& totals, bool comparable) {
+  const std::set<Level>& levels = totals.levels;
+  std::vector<std::string> checks;
+  for (unsigned tool = 0; tool < kEnumSize<Tool> && !levels.empty(); ++tool) {
+    const std::string name(nameOf(static_cast<Tool>(tool)));
+    if (*levels.begin() == Level::instruction && totals.instrumented == totals.launches) {
+      checks.push_back(name);
+    } else if (totals.instrumented > 0 && *levels.rbegin() == Level::instruction) {
+      checks.push_back(name + " (not in every kernel)");
+    } else if (*levels.rbegin() >= Level::task || !needsTasks(static_cast<Tool>(tool))) {
+      checks.push_back(name + " (not inside kernels)");
+    }
+  }
+  if (comparable) checks.emplace_back("diff");
+  return checks;
+}
+
+std::vector<Fact> factsOf(const DumpTotals& totals, u64 lostRecords, bool comparable) {
+  std::vector<std::string_view> levels(totals.levels.size());
+  std::ranges::transform(totals.levels, levels.begin(), nameOf<Level>);
+  return {{"file", totals.file},
+          {"format", versionOf(totals.file)},
+          {"chips", std::vector(totals.chips.begin(), totals.chips.end())},
+          {"level", fmt::format("{}", fmt::join(levels, ", "))},
+          {"processes", totals.processes.size()},
+          {"launches", totals.launches},
+          {"collectives", totals.collectives},
+          {"lost_records", lostRecords},
+          {"checks", supportedChecks(totals, comparable)}};
+}
 
 }  // namespace
 
 DumpLog readDumpLog(const std::string& file, Stacks& stacks, Survey& survey) {
-  LogReader reader(file, stacks, survey);
-  return reader.finish(readDump(file, [&reader](const Chunk& chunk) { reader.consume(chunk); }));
+  DumpTotals totals{file, &survey};
+  const Omissions omissions = walkDump(file, stacks, 0, [&totals](WalkedProcess& process) {
+    return std::make_unique<ProcessLogger>(totals, process.program);
+  });
+  // Checksums do not pass through the ring, so its losses take nothing from a comparison.
+  if (omissions.unknown) survey.noteGap(*omissions.unknown);
+  if (omissions.cut) survey.noteGap(*omissions.cut);
+  DumpLog log{.whole = !omissions.cut};
+  for (ProcessLog& process : totals.processes) {
+    if (!process.operations.empty()) log.processes.push_back(std::move(process));
+  }
+  if (!totals.summed) {
+    survey.add({file, "it has no checksums", "record it with npusan run --checksums --dump FILE"});
+  } else if (log.processes.empty() && log.whole) {
+    survey.add({file, "it holds no launch or collective",
+                "record a program that has some, with npusan run --checksums and --level op or above"});
+  }
+  log.facts = factsOf(totals, omissions.lostRecords, totals.summed && !log.processes.empty());
+  return log;
 }
 
 }  // namespace npusan::compare

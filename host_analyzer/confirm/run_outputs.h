@@ -4,8 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "host_analyzer/findings/finding.h"
-#include "host_analyzer/trace/program.h"
+#include "host_analyzer/trace/walker.h"
 
 namespace npusan {
 
@@ -22,20 +21,22 @@ struct OperationKey {
 struct Change {
   OperationKey operation;
   bool download;                      // its results are the bytes that it gives the host
-  bool beginsHere;                    // its inputs are the same, or nothing before it differs
+  bool beginsHere;                    // its inputs are the same, or nothing that could have fed it differs
   std::vector<FindingBuffer> inputs;  // that differ
   FindingBuffer result;               // the first that differs
 };
 
 class RunOutputs {
  public:
-  explicit RunOutputs(Stacks& stacks) : stacks_(&stacks) {}
+  explicit RunOutputs(Stacks& stacks);
+  RunOutputs(const RunOutputs&) = delete;
+  RunOutputs& operator=(const RunOutputs&) = delete;
 
-  void consume(const Chunk& chunk);
+  void consume(const Chunk& chunk) { walker_.consume(chunk); }
   bool ran(std::string_view what) const;
-  int fatalSignal() const { return fatalSignal_; }
+  int fatalSignal() const { return walker_.fatalSignal(); }
 
-  // In the order in which they ran here. Operations that `other` lacks are left out.
+  // In the order in which they ended here. Operations that `other` lacks are left out.
   std::vector<Change> changesFrom(const RunOutputs& other) const;
 
  private:
@@ -51,30 +52,23 @@ class RunOutputs {
   struct Operation {
     OperationKey name;
     u32 process;
+    u32 stream;
     bool download;
+    size_t endedBefore;  // how many operations had ended when it began
     std::vector<Sum> inputs;
     std::vector<Sum> outputs;
 
     const std::vector<Sum>& results() const { return download ? inputs : outputs; }
   };
 
-  struct Process {
-    Program program;
-    std::map<u64, FindingBuffer> allocations;
-    std::map<u32, Operation> running;  // by stream
-    std::map<std::pair<u32, StackId>, u64> turns;
-  };
+  class Reader;
 
-  static void begin(Process& process, u32 stream, std::string_view what, const HostStack& calls,
-                    bool download);
-  void end(u32 id, Process& process, const Checksums& checksums);
+  const Operation* closestTo(const Operation& operation) const;
   static std::vector<FindingBuffer> differing(const std::vector<Sum>& sums, const std::vector<Sum>& others);
 
-  Stacks* stacks_;
-  std::map<u32, Process> processes_;
   std::vector<Operation> operations_;
   std::multimap<OperationKey, size_t> byName_;
-  int fatalSignal_ = 0;
+  Walker walker_;
 };
 
 }  // namespace npusan

@@ -81,17 +81,17 @@ Listing listRecord(const Record& record) {
 void ChunkLister::addField(Listing& listing, const std::string& name, const Stored& field) {
   if (const auto* stack = field.as<HostStack>()) {
     if (name == "stack") {
-      listing.stack = program_.stackOf(*stack);
+      listing.stack = program_->stackOf(*stack);
       return;
     }
     if (name.ends_with("Stack")) {
-      listing.fields[name] = stackJson(*stacks_, program_.stackOf(*stack));
+      listing.fields[name] = stackJson(program_->stacks(), program_->stackOf(*stack));
       return;
     }
   } else if (const auto* id = field.as<u64>()) {
     if (name == "name" || name.ends_with("Name")) {
-      const auto known = names_.find(*id);
-      listing.fields[name] = known == names_.end() ? Json() : Json(known->second);
+      const std::string* known = program_->findName(*id);
+      listing.fields[name] = known == nullptr ? Json() : Json(*known);
       listing.fields[name + "Id"] = *id;
       return;
     }
@@ -100,8 +100,6 @@ void ChunkLister::addField(Listing& listing, const std::string& name, const Stor
 }
 
 std::optional<Listing> ChunkLister::list(const Message& message) {
-  if (const auto* module = std::get_if<ModuleSites>(&message)) program_.add(*module);
-  if (const auto* name = std::get_if<InternedName>(&message)) names_[name->id] = name->text;
   if (isAnyOf<ProcessBegin, ProcessEnd, RunEnd, ModuleSites, CoreRecords, LaunchEnd, DeviceFailure>(message))
     return std::nullopt;
   const auto [family, payload] = namedOf(message);

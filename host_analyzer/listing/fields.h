@@ -17,12 +17,10 @@ struct Listing {
 
 Listing listRecord(const Record& record);
 
-// Lists the chunks of one process, in order.
+// Lists the chunks of one process.
 class ChunkLister {
  public:
-  ChunkLister(ProcessBegin begin, Stacks& stacks) : program_(std::move(begin), stacks), stacks_(&stacks) {}
-
-  Program& program() { return program_; }
+  explicit ChunkLister(Program& program) : program_(&program) {}
 
   // Nothing for the chunks that only frame others. A field that does not apply is null.
   std::optional<Listing> list(const Message& message);
@@ -30,9 +28,7 @@ class ChunkLister {
  private:
   void addField(Listing& listing, const std::string& name, const Stored& field);
 
-  Program program_;
-  Stacks* stacks_;
-  std::map<u64, std::string> names_;
+  Program* program_;
 };
 
 // Such as "dst=(space=UB offset=256) bursts=2". Null fields are left out.

@@ -1,10 +1,10 @@
 // `npusan print`: the host's chunks, and decoded records with their footprints.
 #include "host_analyzer/listing/print.h"
-#include "host_analyzer/base/files.h"
+
 #include "host_analyzer/base/words.h"
+#include "host_analyzer/listing/accesses.h"
 #include "host_analyzer/listing/fields.h"
-#include "host_analyzer/listing/instructions.h"
-#include "host_analyzer/trace/dump_reader.h"
+#include "host_analyzer/trace/walker.h"
 
 namespace npusan {
 namespace {
@@ -20,80 +20,21 @@ Json rangesJson(const ListedAccesses& accesses, Mode side) {
 
 class Printer {
  public:
-  explicit Printer(bool jsonLines) : jsonLines_(jsonLines) {}
-
-  void consume(const Chunk& chunk) {
-    std::optional<Message> message = decodeMessage(chunk);
-    skipped_ |= !message;
-    if (!message) return;
-    if (auto* begin = std::get_if<ProcessBegin>(&*message)) {
-      processes_.insert_or_assign(chunk.process, Process{{std::move(*begin), stacks_}, processesBegun_++});
-    } else if (const auto process = processes_.find(chunk.process); process != processes_.end()) {
-      print(process->second, *message);
-    }
-  }
-
-  bool skipped() const { return skipped_; }
-
- private:
-  struct Process {
-    ChunkLister chunks;
-    u32 number;
-    i64 launch = -1;
-    InstructionReader instructions{LaunchBegin{}};
-  };
-
-  void print(Process& process, const Message& message) {
-    if (const auto* launch = std::get_if<LaunchBegin>(&message)) {
-      process.launch = launches_++;
-      process.instructions = InstructionReader(*launch);
-    }
-    if (const auto* records = std::get_if<CoreRecords>(&message)) {
-      printRecords(process, *records);
-    } else if (std::optional<Listing> chunk = process.chunks.list(message)) {
-      emit({{"core", "host"},
-            {"process", process.number},
-            {"family", chunk->family},
-            {"fields", std::move(chunk->fields)}},
-           chunk->stack, nullptr);
-    }
-  }
-
-  void printRecords(Process& process, const CoreRecords& chunk) {
-    const std::string core = process.instructions.nameOfCore(chunk.core);
-    if (chunk.lost > 0) {
-      emit({{"launch", process.launch},
-            {"core", core},
-            {"family", "lost"},
-            {"fields", {{"records", chunk.lost}}}},
-           kNoStack, nullptr);
-    }
-    skipped_ |= !process.instructions.read(chunk, process.chunks.program(),
-                                           [&](const ListedInstruction& instruction) {
-                                             const ListedAccesses accesses(process.instructions, instruction);
-                                             Listing record = listRecord(instruction.record);
-                                             emit({{"launch", process.launch},
-                                                   {"core", core},
-                                                   {"pipe", nameOf(instruction.pipe)},
-                                                   {"family", record.family},
-                                                   {"instruction", instruction.name},
-                                                   {"fields", std::move(record.fields)}},
-                                                  instruction.stack, &accesses);
-                                           });
-  }
+  Printer(const Stacks& stacks, bool jsonLines) : stacks_(&stacks), jsonLines_(jsonLines) {}
 
   void emit(Json line, StackId stack, const ListedAccesses* accesses) const {
     fmt::print("{}",
                jsonLines_ ? jsonLine(std::move(line), stack, accesses) : textLine(line, stack, accesses));
   }
 
+ private:
   std::string jsonLine(Json line, StackId stack, const ListedAccesses* accesses) const {
     if (accesses != nullptr) {
       line["reads"] = rangesJson(*accesses, Mode::Read);
       line["writes"] = rangesJson(*accesses, Mode::Write);
       for (const auto& [owner, name] : accesses->owners()) line["writesTo"].push_back(name);
     }
-    line["stack"] = stackJson(stacks_, stack);
+    line["stack"] = stackJson(*stacks_, stack);
     return serialise(line, -1);
   }
 
@@ -108,27 +49,83 @@ class Printer {
     }
     if (const u32 process = line.value("process", 0U); process != 0)
       text += fmt::format("; in process {}", process);
-    if (stack != kNoStack) text += "; at " + lineOf(stacks_.top(stacks_.userPart(stack)));
+    if (stack != kNoStack) text += "; at " + lineOf(stacks_->top(stacks_->userPart(stack)));
     return printable(text) + "\n";
   }
 
+  const Stacks* stacks_;
   bool jsonLines_;
-  bool skipped_ = false;  // a chunk or record of an unknown kind
-  Stacks stacks_;
-  std::map<u32, Process> processes_;  // by id
-  u32 processesBegun_ = 0;
-  i64 launches_ = 0;
+};
+
+class LaunchPrinter : public LaunchReader {
+ public:
+  LaunchPrinter(const Printer& printer, const WalkedLaunch& launch) : printer_(&printer), launch_(&launch) {}
+
+  bool wants(const CoreRecords& chunk) override {
+    core_ = launch_->nameOfCore(chunk.core);
+    if (chunk.lost > 0) {
+      printer_->emit({{"launch", launch_->id.number},
+                      {"core", core_},
+                      {"family", "lost"},
+                      {"fields", {{"records", chunk.lost}}}},
+                     kNoStack, nullptr);
+    }
+    return true;
+  }
+
+  void on(const WalkedInstruction& instruction) override {
+    const ListedAccesses accesses(instruction);
+    Listing record = listRecord(instruction.record);
+    printer_->emit({{"launch", launch_->id.number},
+                    {"core", core_},
+                    {"pipe", nameOf(instruction.actor.pipe)},
+                    {"family", record.family},
+                    {"instruction", instruction.name},
+                    {"fields", std::move(record.fields)}},
+                   instruction.actor.stack, &accesses);
+  }
+
+ private:
+  const Printer* printer_;
+  const WalkedLaunch* launch_;
+  std::string core_;  // of the chunk in hand
+};
+
+class ProcessPrinter : public ProcessReader {
+ public:
+  ProcessPrinter(const Printer& printer, WalkedProcess& process)
+      : printer_(&printer), chunks_(process.program), number_(process.number) {}
+
+  void onAny(const Message& message) override {
+    std::optional<Listing> chunk = chunks_.list(message);
+    if (!chunk) return;
+    printer_->emit({{"core", "host"},
+                    {"process", number_},
+                    {"family", chunk->family},
+                    {"fields", std::move(chunk->fields)}},
+                   chunk->stack, nullptr);
+  }
+
+  std::unique_ptr<LaunchReader> open(const WalkedLaunch& launch, const LaunchBegin& /*begin*/) override {
+    return std::make_unique<LaunchPrinter>(*printer_, launch);
+  }
+
+ private:
+  const Printer* printer_;
+  ChunkLister chunks_;
+  u32 number_;
 };
 
 }  // namespace
 
 ExitStatus printCommand(const std::string& dump, bool jsonLines) {
-  Printer printer(jsonLines);
-  std::optional<std::string> damage =
-      readDump(dump, [&printer](const Chunk& chunk) { printer.consume(chunk); });
-  if (!damage && printer.skipped()) damage = "this version of npusan does not know some kinds of record";
-  if (damage) fmt::print(stderr, "npusan: incomplete: {}\n", printable(*damage));
-  return damage ? ExitStatus::Incomplete : ExitStatus::Clean;
+  Stacks stacks;
+  const Printer printer(stacks, jsonLines);
+  const std::vector<std::string> causes = walkDump(dump, stacks, 0, [&printer](WalkedProcess& process) {
+                                            return std::make_unique<ProcessPrinter>(printer, process);
+                                          }).causes();
+  for (const std::string& cause : causes) fmt::print(stderr, "npusan: incomplete: {}\n", printable(cause));
+  return causes.empty() ? ExitStatus::Clean : ExitStatus::Incomplete;
 }
 
 }  // namespace npusan

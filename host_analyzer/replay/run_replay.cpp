@@ -37,7 +37,7 @@ RunReplay::RunReplay(Job& job, const AnalysisOptions& options)
     : job_(&job),
       verdict_(&job.verdict),
       options_(&options),
-      nextLaunch_{job.verdict.newRun()},
+      walk_(job.verdict.newRun()),
       gapsBefore_(job.verdict.gaps.size()) {}
 
 RunReplay::RunReplay(Verdict& verdict, const AnalysisOptions& options)
@@ -48,48 +48,37 @@ RunReplay::RunReplay(Verdict& verdict, const AnalysisOptions& options)
 RunReplay::~RunReplay() = default;
 
 void RunReplay::consume(const Chunk& chunk) {
-  if (end_) throw MalformedData("there is more after the end of the run");
-  const u64 position = chunks_++;
-  std::optional<Message> message = decodeMessage(chunk);
-  if (!message) {
-    verdict_->noteGap("some chunks are of a kind that this version of npusan does not know");
-    return;
-  }
-  if (const auto* end = std::get_if<RunEnd>(&*message)) {
-    if (end->chunks != position) throw MalformedData("whole chunks are missing");
-    end_ = *end;
-    return;
-  }
-  if (const auto* first = std::get_if<ProcessBegin>(&*message)) return begin(chunk.process, *first);
+  const Arrival arrival = walk_.take(chunk);
+  if (!arrival.message) return;
+  const Message& message = *arrival.message;
+  if (const auto* first = std::get_if<ProcessBegin>(&message)) return begin(arrival, *first);
 
-  const auto known = byId_.find(chunk.process);
-  if (known == byId_.end()) throw MalformedData("a chunk belongs to no process");
-  Process& process = *known->second;
-  const LaunchId launch = nextLaunch_;
-  nextLaunch_.number += chunk.tag == LaunchBegin::kTag ? 1 : 0;
-  if (process.deferred.empty() && process.ready(*message)) {
-    process.apply(*message, launch);
+  Process& process = *processes_.at(arrival.process);
+  if (process.deferred.empty() && process.ready(message)) {
+    process.apply(message, arrival.launch);
     if (backlog_ > 0 && (chunk.tag == TaskRecord::kTag || chunk.tag == OrderEdge::kTag)) resume();
     return;
   }
-  process.deferred.push_back({chunk.tag, std::string(chunk.bytes), launch});
+  process.deferred.push_back({chunk.tag, std::string(chunk.bytes), arrival.launch});
   backlog_ += chunk.bytes.size();
   if (backlog_ > kMaxBacklog) stopWaiting(process);
 }
 
-void RunReplay::begin(u32 id, const ProcessBegin& begin) {
-  if (const auto old = byId_.find(id);
-      old != byId_.end() && !old->second->replay.linked() && old->second->deferred.empty()) {
-    retire(*old->second);
-    processes_.erase(old->second);
+void RunReplay::begin(const Arrival& arrival, const ProcessBegin& begin) {
+  if (arrival.replaced) {
+    Process& old = *processes_.at(*arrival.replaced);
+    if (!old.replay.linked() && old.deferred.empty()) {
+      retire(old);
+      processes_.erase(*arrival.replaced);
+    }
   }
-  byId_[id] = processes_.emplace(processes_.end(), begin, *job_, *options_);
+  processes_.emplace(arrival.process, std::make_unique<Process>(begin, *job_, *options_));
 }
 
 bool RunReplay::resume() {
   const u64 before = backlog_;
   for (bool progress = backlog_ > 0; std::exchange(progress, false);) {
-    for (Process& process : processes_) progress |= resume(process);
+    for (auto& [number, process] : processes_) progress |= resume(*process);
   }
   return backlog_ != before;
 }
@@ -103,7 +92,7 @@ bool RunReplay::resume(Process& process) {
     try {
       process.apply(message, next.launch);
     } catch (const MalformedData&) {
-      for (Process& any : processes_) any.deferred.clear();
+      for (auto& [number, any] : processes_) any->deferred.clear();
       backlog_ = 0;
       throw;
     }
@@ -120,7 +109,7 @@ void RunReplay::stopWaiting(Process& process) {
 
 bool RunReplay::linked() const {
   return backlog_ > 0 ||
-         std::ranges::any_of(processes_, [](const Process& process) { return process.replay.linked(); });
+         std::ranges::any_of(processes_, [](const auto& entry) { return entry.second->replay.linked(); });
 }
 
 void RunReplay::retire(Process& process) {
@@ -131,27 +120,30 @@ void RunReplay::retire(Process& process) {
 void RunReplay::finish(std::optional<std::string> damage) {
   try {
     resume();
-    for (Process& process : processes_) {
-      if (!process.deferred.empty()) stopWaiting(process);
+    for (auto& [number, process] : processes_) {
+      if (!process->deferred.empty()) stopWaiting(*process);
     }
   } catch (const MalformedData& error) {
     damage = damage.value_or(std::string("the records are damaged: ") + error.what());
   }
-  for (Process& process : processes_) retire(process);
-  if (damage || !end_) {
+  for (auto& [number, process] : processes_) retire(*process);
+  if (walk_.skippedChunks())
+    verdict_->noteGap("some chunks are of a kind that this version of npusan does not know");
+  const std::optional<RunEnd>& end = walk_.end();
+  if (damage || !end) {
     verdict_->noteGap(damage.value_or("the records end before the run did"));
-  } else if (end_->signal != 0) {
+  } else if (end->signal != 0) {
     verdict_->noteGap(fmt::format("{} was killed by signal {} ({}); what it recorded until then was checked",
-                                  cutShort_.empty() ? "the program" : cutShort_.front(), end_->signal,
-                                  strsignal(end_->signal)));
+                                  cutShort_.empty() ? "the program" : cutShort_.front(), end->signal,
+                                  strsignal(end->signal)));
   } else {
     for (const std::string& place : cutShort_)
       verdict_->noteGap(fmt::format("the records of {} stop before its end", place));
   }
-  if (!damage && end_ && end_->exitCode != 0) verdict_->programExitCode = end_->exitCode;
+  if (!damage && end && end->exitCode != 0) verdict_->programExitCode = end->exitCode;
   if (ownJob_) ownJob_->finish();
   // One rank of a job need not launch anything.
-  const bool launched = nextLaunch_.number > 0 || (linked() && verdict_->launches > 0);
+  const bool launched = walk_.launches() > 0 || (linked() && verdict_->launches > 0);
   if (!launched && verdict_->gaps.size() == gapsBefore_) {
     verdict_->noteGap(
         "no instrumented kernel ran: compile with npusan-cc --cce-enable-sanitizer, and launch a kernel");

@@ -2,14 +2,12 @@
 // that follows another is set aside until that one's records have caught up.
 #pragma once
 
-#include <list>
 #include <map>
 #include <memory>
 
 #include "host_analyzer/checkers/options.h"
 #include "host_analyzer/findings/verdict.h"
-#include "recorder/dump/chunk.h"
-#include "recorder/dump/messages.h"
+#include "host_analyzer/trace/run_walk.h"
 
 namespace npusan {
 
@@ -41,7 +39,7 @@ class RunReplay {
  private:
   struct Process;
 
-  void begin(u32 id, const ProcessBegin& begin);
+  void begin(const Arrival& arrival, const ProcessBegin& begin);
   bool resume(Process& process);
   void stopWaiting(Process& process);
   void retire(Process& process);
@@ -50,12 +48,9 @@ class RunReplay {
   Job* job_;
   Verdict* verdict_;
   const AnalysisOptions* options_;
-  std::list<Process> processes_;
-  std::map<u32, std::list<Process>::iterator> byId_;
+  RunWalk walk_;
+  std::map<u32, std::unique_ptr<Process>> processes_;  // by number
   std::vector<std::string> cutShort_;
-  std::optional<RunEnd> end_;
-  LaunchId nextLaunch_;
-  u64 chunks_ = 0;
   u64 backlog_ = 0;
   size_t gapsBefore_;
 };

@@ -2,9 +2,8 @@
 
 #include "host_analyzer/base/files.h"
 #include "host_analyzer/base/words.h"
-#include "host_analyzer/trace/dump_reader.h"
-#include "host_analyzer/trace/program.h"
-#include "recorder/dump/any_record.h"
+#include "host_analyzer/order/wait_edges.h"
+#include "host_analyzer/trace/walker.h"
 
 namespace npusan {
 namespace {
@@ -13,204 +12,192 @@ namespace {
 constexpr u64 kReach = 10;
 constexpr u64 kMargin = 3;
 
-// One end of a flag or of a cross-core counter. The n-th set releases the n-th wait.
-struct Channel {
-  bool waits;
-  bool crossCore;
-  std::string name;
-  CrossCoreMode mode{};
-  u64 turn = 0;
+std::string operandsOf(const WalkedInstruction& instruction) {
+  const auto flag = [](const auto& ends) {
+    return fmt::format("{}→{} #{}", nameOf(ends.from), nameOf(ends.to), ends.id % kEventIds);
+  };
+  if (const auto* set = instruction.as<SetFlag>()) return flag(*set);
+  if (const auto* wait = instruction.as<WaitFlag>()) return flag(*wait);
+  if (const auto* hard = instruction.as<HardwareFlag>()) return hard->isVirtual ? "" : flag(*hard);
+  if (const auto* lock = instruction.as<BufferLock>()) return fmt::format("#{}", lock->id);
+  if (const auto* signal = instruction.as<CrossCoreSignal>()) return fmt::format("#{}", signal->id);
+  if (const auto* wait = instruction.as<CrossCoreWait>()) return fmt::format("#{}", wait->id);
+  return "";
+}
+
+// Names an instruction of a launch by its core, and its position among those worth drawing there.
+struct StepMark {
+  u32 core;
+  u32 position;
+
+  WaitEdges::Mark packed() const { return std::bit_cast<WaitEdges::Mark>(*this); }
+  static StepMark of(WaitEdges::Mark mark) { return std::bit_cast<StepMark>(mark); }
 };
 
-std::optional<Channel> channelOf(const Record& record) {
-  const auto flag = [](bool waits, const auto& operands) {
-    return Channel{
-        waits, false,
-        fmt::format("{}→{} #{}", nameOf(operands.from), nameOf(operands.to), operands.id % kEventIds)};
-  };
-  if (const auto* set = std::get_if<SetFlag>(&record)) return flag(false, *set);
-  if (const auto* wait = std::get_if<WaitFlag>(&record)) return flag(true, *wait);
-  if (const auto* hard = std::get_if<HardwareFlag>(&record); hard != nullptr && !hard->isVirtual)
-    return flag(hard->wait, *hard);
-  if (const auto* signal = std::get_if<CrossCoreSignal>(&record))
-    return Channel{false, true, fmt::format("#{}", signal->id), signal->mode};
-  if (const auto* wait = std::get_if<CrossCoreWait>(&record))
-    return Channel{true, true, fmt::format("#{}", wait->id)};
-  return std::nullopt;
-}
-
-template <class Family>
-bool isWorthDrawing(const Family& record) {
-  if constexpr (std::is_same_v<Family, ScalarAccess>) return record.address.space != Space::Stack;
-  return !(std::is_same_v<Family, StackVariable> || std::is_same_v<Family, SetRegister> ||
-           std::is_same_v<Family, CallFrame> || std::is_same_v<Family, OperandData> ||
-           std::is_same_v<Family, TensorOperand>);
-}
-
-struct Kept {
+struct KeptStep {
   Step step;
-  std::optional<Channel> channel;
-  u32 core;
+  StepMark mark;
+  WaitEdges::Senders releasers;
 };
 
 // The instructions of one core in one launch that lie near a wanted epoch.
-struct Track {
-  LaunchShape shape{};
-  std::map<u32, std::optional<u64>> wanted;  // the position of each epoch, once it has been seen
-  std::map<u64, Kept> kept;                  // by position among the instructions worth drawing
-  std::map<std::pair<bool, std::string>, u64> turns;
-  u32 epoch = 0;
-  u64 positions = 0;
+struct CoreSteps {
+  std::map<Epoch, std::optional<u64>> wanted;  // the position of each, once it has been seen
+  std::map<u64, KeptStep> kept;                // by position
+  Epoch epoch = 0;
+  u32 positions = 0;
   u64 keepBefore = 0;
 
-  void add(Kept instruction) {
-    const u64 position = positions++;
-    if (std::optional<Channel>& channel = instruction.channel)
-      channel->turn = turns[{channel->waits, channel->name}]++;
-    kept.emplace(position, std::move(instruction));
+  StepMark add(const Actor& actor, Step step) {
+    const StepMark mark{actor.core, positions++};
+    const u64 position = mark.position;
+    epoch = actor.epoch;
+    kept.emplace(position, KeptStep{std::move(step), mark});
     if (const auto access = wanted.find(epoch); access != wanted.end()) {
       access->second = position;
       keepBefore = position + kReach + 1;
     }
     if (position >= keepBefore + kReach) kept.erase(position - kReach);
+    return mark;
   }
 
   bool finished() const { return epoch >= wanted.rbegin()->first && positions >= keepBefore; }
 };
 
-using Tracks = std::map<std::pair<LaunchId, u32>, Track>;
+using LaunchSteps = std::map<u32, CoreSteps>;
+using WantedSteps = std::map<LaunchId, LaunchSteps>;
 
-// Numbers launches and records as the replay does.
-class TrackReader {
+class LaunchStepReader : public LaunchReader {
  public:
-  TrackReader(Tracks& tracks, Stacks& stacks, u32 run) : tracks_(&tracks), stacks_(&stacks), next_{run, 0} {}
+  LaunchStepReader(LaunchSteps& cores, const LaunchShape& shape)
+      : cores_(&cores),
+        unfinished_(cores.size()),
+        waits_(
+            shape, [&cores](u32 core) { return cores.contains(core); },
+            [&cores](const WaitEdges::Edge& edge) {
+              const StepMark wait = StepMark::of(edge.wait);
+              std::map<u64, KeptStep>& kept = cores.at(wait.core).kept;
+              if (kept.contains(wait.position)) kept.at(wait.position).releasers = edge.senders;
+            }) {}
 
-  void consume(const Chunk& chunk) {
-    std::optional<Message> message = decodeMessage(chunk);
-    if (!message) return;
-    if (auto* begin = std::get_if<ProcessBegin>(&*message))
-      processes_.insert_or_assign(chunk.process, Process{Program(std::move(*begin), *stacks_)});
-    const auto found = processes_.find(chunk.process);
-    if (found == processes_.end()) return;
-    Process& process = found->second;
-    if (const auto* module = std::get_if<ModuleSites>(&*message)) process.program.add(*module);
-    if (const auto* records = std::get_if<CoreRecords>(&*message)) read(process, *records);
-    if (const auto* launch = std::get_if<LaunchBegin>(&*message))
-      process = {std::move(process.program), LaunchId{next_.run, next_.number++}, launch->soc.chip,
-                 launch->shape};
+  // A core that has all its steps may still have signals to send to the others.
+  bool wants(const CoreRecords& chunk) override {
+    if (unfinished_ == 0 || !cores_->contains(chunk.core)) return false;
+    if (chunk.lost > 0) waits_.noteLostRecords();
+    return true;
+  }
+
+  void on(const WalkedInstruction& instruction) override {
+    const Actor& actor = instruction.actor;
+    CoreSteps& core = cores_->at(actor.core);
+    const bool worthDrawing = !instruction.isBookkeeping || instruction.as<QueueEvent>() != nullptr;
+    if (!worthDrawing && !core.wanted.contains(actor.epoch)) return;
+    const bool wasFinished = core.finished();
+    const StepMark mark = core.add(actor, {instruction.launch.nameOfCore(actor.core), actor.pipe,
+                                           instruction.name, operandsOf(instruction), actor.stack});
+    waits_.add(instruction, mark.packed());
+    if (!wasFinished && core.finished()) --unfinished_;
   }
 
  private:
-  struct Process {
-    Program program;
-    LaunchId launch;
-    Chip chip{};
-    LaunchShape shape{};
-  };
-
-  void read(Process& process, const CoreRecords& chunk) {
-    const auto found = tracks_->find({process.launch, chunk.core});
-    if (found == tracks_->end() || !process.shape.valid()) return;
-    Track& track = found->second;
-    track.shape = process.shape;
-    const std::string core = coreName(process.chip, process.shape, chunk.core);
-    RecordHead head{};
-    Record record;
-    for (std::string_view rest = chunk.records; !rest.empty() && !track.finished();) {
-      if (!decodeRecord(rest, head, record)) continue;
-      ++track.epoch;
-      if (!std::visit([](const auto& family) { return isWorthDrawing(family); }, record)) continue;
-      const InstructionInfo& instruction = process.program.instruction(head.opcode);
-      const Pipe pipe =
-          std::visit([&](const auto& family) { return pipeOf(family, instruction.pipe); }, record);
-      const std::optional<Channel> channel = channelOf(record);
-      track.add({{core, pipe, instruction.name, channel ? channel->name : "",
-                  process.program.siteAt(head.pc).stack},
-                 channel,
-                 chunk.core});
-    }
-  }
-
-  Tracks* tracks_;
-  Stacks* stacks_;
-  LaunchId next_;
-  std::map<u32, Process> processes_;
+  LaunchSteps* cores_;
+  size_t unfinished_;
+  WaitEdges waits_;
 };
 
-bool releases(const Kept& set, const Kept& wait, const LaunchShape& shape) {
-  if (!set.channel || !wait.channel || set.channel->waits || !wait.channel->waits) return false;
-  if (set.channel->name != wait.channel->name || set.channel->turn != wait.channel->turn) return false;
-  if (!set.channel->crossCore) return set.core == wait.core;
-  const bool sameKind = shape.kindOf(set.core) == shape.kindOf(wait.core);
-  if (set.core == wait.core) return false;
-  if (set.channel->mode == CrossCoreMode::AllOfKind) return sameKind;
-  return shape.blockOf(set.core) == shape.blockOf(wait.core) &&
-         sameKind == (set.channel->mode == CrossCoreMode::VectorPair);
+class ProcessStepReader : public ProcessReader {
+ public:
+  explicit ProcessStepReader(WantedSteps& wanted) : wanted_(&wanted) {}
+
+  std::unique_ptr<LaunchReader> open(const WalkedLaunch& launch, const LaunchBegin& /*begin*/) override {
+    const auto cores = wanted_->find(launch.id);
+    return cores == wanted_->end() ? nullptr
+                                   : std::make_unique<LaunchStepReader>(cores->second, launch.shape);
+  }
+
+ private:
+  WantedSteps* wanted_;
+};
+
+struct ShownStep {
+  LaunchId launch;
+  const KeptStep* kept;
+};
+
+// A round of signals also holds the waiting core's own, which says less than another core's.
+std::optional<size_t> releaserOf(const ShownStep& wait, const std::vector<ShownStep>& shown) {
+  const WaitEdges::Senders& releasers = wait.kept->releasers;
+  std::optional<size_t> releaser;
+  for (size_t i = 0; releasers && i < shown.size(); ++i) {
+    const StepMark mark = shown[i].kept->mark;
+    if (shown[i].launch != wait.launch || std::ranges::count(*releasers, mark.packed()) == 0) continue;
+    if (mark.core != wait.kept->mark.core || releasers->size() == 1) releaser = i;
+  }
+  return releaser;
+}
+
+// Each launch has its own aiv0, so where there are two the name says which.
+std::string launchPrefix(LaunchId launch, LaunchId other) {
+  if (launch.run != other.run) return fmt::format("dump {} launch {} ", launch.run, launch.number);
+  return launch == other ? "" : fmt::format("launch {} ", launch.number);
 }
 
 // What follows the earlier access and what precedes the later one is where the missing edge belongs.
-std::vector<Step> stepsOf(const Finding& race, const Tracks& tracks) {
-  std::array<size_t, 2> order = {1, 0};
-  const auto executionOf = [&race](size_t site) { return *race.sites[site].execution; };
-  if (executionOf(0).core == executionOf(1).core && executionOf(0).epoch < executionOf(1).epoch)
-    order = {0, 1};
-  std::vector<const Kept*> shown;
+std::vector<Step> stepsOf(const Finding& race, const WantedSteps& wanted) {
+  const std::array<Execution, 2> sides = {*race.sites[0].execution, *race.sites[1].execution};
+  const bool oneCore = sides[0].launch == sides[1].launch && sides[0].core == sides[1].core;
+  const size_t first = oneCore && sides[0].epoch < sides[1].epoch ? 0 : 1;
+  std::vector<ShownStep> shown;
   std::vector<Step> steps;
-  LaunchShape shape{};
   u64 next = 0;
-  for (const size_t site : order) {
-    const Execution at = executionOf(site);
-    const Track& track = tracks.at({at.launch, at.core});
-    const std::optional<u64> access = track.wanted.at(at.epoch);
+  for (const size_t site : {first, 1 - first}) {
+    const Execution& at = sides[site];
+    const CoreSteps& core = wanted.at(at.launch).at(at.core);
+    const std::optional<u64> access = core.wanted.at(at.epoch);
     if (!access) return {};
-    shape = track.shape;
-    const bool earlier = site == order[0];
-    const bool continues = !shown.empty() && shown.back()->core == at.core;
+    const bool earlier = site == first;
+    const bool continues = oneCore && !earlier;
     const u64 from = *access - std::min(*access, earlier ? kMargin : kReach);
     // The later access may have cut the earlier one's reach short.
     for (; continues && next > *access + kMargin + 1; --next) shown.pop_back(), steps.pop_back();
-    for (auto kept = track.kept.lower_bound(continues ? std::max(from, next) : from);
-         kept != track.kept.end() && kept->first <= *access + (earlier ? kReach : kMargin); ++kept) {
-      shown.push_back(&kept->second);
-      steps.push_back(kept->second.step);
-      if (continues) steps.back().skipped = kept->first - next;
+    for (auto kept = core.kept.lower_bound(continues ? std::max(from, next) : from);
+         kept != core.kept.end() && kept->first <= *access + (earlier ? kReach : kMargin); ++kept) {
+      shown.push_back({at.launch, &kept->second});
+      Step& step = steps.emplace_back(kept->second.step);
+      step.core.insert(0, launchPrefix(at.launch, sides[1 - site].launch));
+      if (continues) step.skipped = kept->first - next;
       next = kept->first + 1;
     }
-    steps[std::ranges::find(shown, &track.kept.at(*access)) - shown.begin()].site = site;
+    steps[std::ranges::find(shown, &core.kept.at(*access), &ShownStep::kept) - shown.begin()].site = site;
   }
-  for (size_t wait = 0; wait < shown.size(); ++wait) {
-    for (size_t set = 0; set < shown.size(); ++set) {
-      if (releases(*shown[set], *shown[wait], shape)) steps[wait].releasedBy = set;
-    }
-  }
+  for (size_t i = 0; i < shown.size(); ++i) steps[i].releasedBy = releaserOf(shown[i], shown);
   return steps;
 }
 
 bool isDrawable(const Finding& finding) {
   return finding.kind == Kind::Race && finding.sites.size() == 2 && finding.sites[0].execution &&
-         finding.sites[1].execution &&
-         finding.sites[0].execution->launch == finding.sites[1].execution->launch;
+         finding.sites[1].execution;
 }
 
 }  // namespace
 
 void addSurroundings(const std::vector<std::string>& dumps, Verdict& verdict) {
-  Tracks tracks;
+  WantedSteps wanted;
   std::set<u32> runs;
   for (const Finding& finding : verdict.findings) {
     if (!isDrawable(finding)) continue;
     for (const FindingSite& site : finding.sites) {
-      tracks[{site.execution->launch, site.execution->core}].wanted[site.execution->epoch];
+      wanted[site.execution->launch][site.execution->core].wanted[site.execution->epoch];
       runs.insert(site.execution->launch.run);
     }
   }
   for (const u32 run : runs) {
     if (!isRegularFile(dumps[run])) continue;
-    TrackReader reader(tracks, verdict.stacks, run);
-    readDump(dumps[run], [&reader](const Chunk& chunk) { reader.consume(chunk); });
+    walkDump(dumps[run], verdict.stacks, run,
+             [&wanted](WalkedProcess& /*process*/) { return std::make_unique<ProcessStepReader>(wanted); });
   }
   for (Finding& finding : verdict.findings) {
-    if (isDrawable(finding)) finding.steps = stepsOf(finding, tracks);
+    if (isDrawable(finding)) finding.steps = stepsOf(finding, wanted);
   }
 }
 

@@ -15,7 +15,6 @@ struct Canvas {
   Markers markers;
 
   // Of the dump that is being read.
-  LaunchId nextLaunch;
   u64 instructionsAllowed = 0;
 
   u64 instructionsLeftOut = 0;

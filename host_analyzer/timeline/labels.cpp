@@ -26,8 +26,8 @@ void addReduction(Args& args, Reduction reduce) {
 }  // namespace
 
 std::string Labels::text(u64 name) const {
-  const auto known = names_.find(name);
-  return known != names_.end() ? known->second : fmt::format("{:#x}", name);
+  const std::string* known = program_->findName(name);
+  return known != nullptr ? known->substr(0, kMaxNameBytes) : fmt::format("{:#x}", name);
 }
 
 Labels::Group Labels::groupOf(u64 group) const {
@@ -126,7 +126,7 @@ Label Labels::of(const TaskRecord& task, TaskPlace place) const {
   args.add("transport type", typeName(task.transport)).add("size(Byte)", task.size);
   args.add("data type", typeName(task.type)).add("link type", typeName(task.link));
   args.add("bandwidth(GB/s)", u64{0}).add("model id", kNoId);
-  if (names_.contains(task.groupName)) args.add("group", text(task.groupName));
+  if (program_->findName(task.groupName) != nullptr) args.add("group", text(task.groupName));
   addReduction(args, task.reduce);
   addAddress(args, "src", task.src);
   addAddress(args, "dst", task.dst);

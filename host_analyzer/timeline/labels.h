@@ -18,7 +18,6 @@ class Labels {
  public:
   explicit Labels(Program& program) : program_(&program) {}
 
-  void learn(const InternedName& name) { names_[name.id] = name.text.substr(0, kMaxNameBytes); }
   void learn(const Communicator& member) { groups_[member.group] = {member.name, member.ranks}; }
 
   Label of(const Allocate& allocate) const;
@@ -52,7 +51,6 @@ class Labels {
   }
 
   Program* program_;
-  std::map<u64, std::string> names_;
   std::map<u64, Group> groups_;
   std::string operation_;
 };

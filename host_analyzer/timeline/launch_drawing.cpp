@@ -1,6 +1,7 @@
 #include "host_analyzer/timeline/launch_drawing.h"
 
 #include "host_analyzer/base/words.h"
+#include "host_analyzer/listing/accesses.h"
 
 namespace npusan::timeline {
 namespace {
@@ -11,61 +12,76 @@ constexpr Ticks kWorkTicks = 4;
 // A round with more senders gets an arrow from the last of them only.
 constexpr size_t kMaxArrowsToAWait = 2;
 
-constexpr std::string_view kWithinCore = "flag";
-constexpr std::string_view kBetweenCores = "cross-core";
-
-template <class... Families>
-bool isOneOf(const Record& record, TypeList<Families...> /*unused*/) {
-  return (std::holds_alternative<Families>(record) || ...);
+void addOperands(Args& args, const WalkedInstruction& instruction) {
+  const auto addFlag = [&args](const auto& flag) {
+    args.add("from", nameOf(flag.from)).add("to", nameOf(flag.to)).add("id", flag.id);
+  };
+  if (const auto* set = instruction.as<SetFlag>()) addFlag(*set);
+  if (const auto* wait = instruction.as<WaitFlag>()) addFlag(*wait);
+  if (const auto* flag = instruction.as<HardwareFlag>(); flag != nullptr && !flag->isVirtual) addFlag(*flag);
+  if (const auto* barrier = instruction.as<Barrier>()) args.add("pipe", nameOf(barrier->pipe));
+  if (const auto* lock = instruction.as<BufferLock>()) args.add("id", lock->id);
+  if (const auto* signal = instruction.as<CrossCoreSignal>())
+    args.add("mode", nameOf(signal->mode)).add("id", signal->id);
+  if (const auto* wait = instruction.as<CrossCoreWait>()) args.add("id", wait->id);
+  if (const auto* sync = instruction.as<SoftSync>()) args.add("kind", nameOf(sync->kind));
+  if (const auto* mark = instruction.as<MessageMark>())
+    args.addHex("address", mark->address).add("id", mark->id);
 }
 
-// These say something about the program, and keep no pipe busy.
-bool isBookkeeping(const Record& record) {
-  if (const auto* access = std::get_if<ScalarAccess>(&record)) return access->address.space == Space::Stack;
-  return isOneOf(record, TensorRecords{} + TypeList<StackVariable, SetRegister, CallFrame>{});
-}
-
-}  // namespace
-
-LaunchDrawing::LaunchDrawing(Canvas& canvas, const LaunchBegin& begin, Frame frame)
-    : canvas_(&canvas),
-      frame_(std::move(frame)),
-      reader_(begin),
-      chosen_(canvas.selection.takesPartOf(begin.kernel, frame_.id.number, begin.shape.blocks)) {
-  if (!begin.shape.valid()) throw MalformedData("a launch has no cores, or more than the limit");
-  if (chosen_) ++canvas.launchesChosen;
-}
-
-void LaunchDrawing::add(const CoreRecords& chunk, Program& program) {
-  if (!chosen_ || !canvas_->selection.takesBlock(reader_.shape().blockOf(chunk.core))) return;
-  lostRecords_ |= chunk.lost > 0;
-  reader_.read(chunk, program, [this](const ListedInstruction& instruction) { draw(instruction); });
-}
-
-void LaunchDrawing::draw(const ListedInstruction& instruction) {
-  SliceId* const marked = canvas_->markers.placeOf(frame_.id, instruction.core, instruction.epoch);
-  if (marked == nullptr && isBookkeeping(instruction.record)) return;
-  if (canvas_->instructionsAllowed == 0) {
-    ++leftOut_;
-    return;
-  }
-  --canvas_->instructionsAllowed;
-
-  const bool synchronises = isOneOf(instruction.record, SyncRecords{});
-  Label label{instruction.name, synchronises ? "sync" : "instruction", instruction.stack};
-  const ListedAccesses accesses(reader_, instruction);
+Label labelOf(const WalkedInstruction& instruction) {
+  Label label{instruction.name, instruction.synchronises ? "sync" : "instruction", instruction.actor.stack};
+  const ListedAccesses accesses(instruction);
   for (const Mode side : {Mode::Read, Mode::Write}) {
     const std::string regions = accesses.text(side);
     if (regions.empty()) continue;
     label.args.add(verbOf(side),
                    regions.size() <= kMaxNameBytes ? regions : regions.substr(0, kMaxNameBytes) + "...");
   }
-  const u32 queue = queueOf(instruction.pipe);
-  const StepId step = place(instruction.core, queue, synchronises || queue == kScalarQueue ? 1 : kWorkTicks,
-                            std::move(label));
+  if (instruction.synchronises) addOperands(label.args, instruction);
+  return label;
+}
+
+}  // namespace
+
+LaunchDrawing::LaunchDrawing(Canvas& canvas, const WalkedLaunch& launch, std::string_view kernel, Frame frame)
+    : canvas_(&canvas),
+      launch_(&launch),
+      frame_(std::move(frame)),
+      chosen_(canvas.selection.takesPartOf(kernel, launch.id.number, launch.shape.blocks)),
+      waits_(
+          launch.shape, [this](u32 core) { return shows(core); },
+          [this](const WaitEdges::Edge& edge) { edges_.push_back(edge); }) {
+  if (chosen_) ++canvas.launchesChosen;
+}
+
+bool LaunchDrawing::wants(const CoreRecords& chunk) {
+  if (!chosen_ || !shows(chunk.core)) return false;
+  if (chunk.lost > 0) waits_.noteLostRecords();
+  return true;
+}
+
+void LaunchDrawing::on(const WalkedInstruction& instruction) {
+  const Actor& actor = instruction.actor;
+  SliceId* const marked = canvas_->markers.placeOf(launch_->id, actor.core, actor.epoch);
+  if (marked == nullptr && instruction.isBookkeeping) return;
+  if (canvas_->instructionsAllowed == 0) {
+    ++leftOut_;
+    return;
+  }
+  --canvas_->instructionsAllowed;
+
+  const Ticks length = instruction.synchronises || actor.queue() == kScalarQueue ? 1 : kWorkTicks;
+  const StepId step = place(actor.core, actor.queue(), length, labelOf(instruction));
   if (marked != nullptr) *marked = slices_[step];
-  const Issued issued{instruction.core, step, canvas_->trace.label(slices_[step]).args};
-  std::visit([&](const auto& record) { synchronise(issued, record); }, instruction.record);
+  waits_.add(instruction, step);
+  if (const auto* barrier = instruction.as<Barrier>(); barrier != nullptr && barrier->pipe == Pipe::ALL)
+    drain(actor.core, step);
+  if (instruction.as<SoftSync>() != nullptr) {
+    const bool enters = waits_.insideSoftSync(actor.core);
+    canvas_->trace.label(slices_[step]).args.add("phase", enters ? "enter" : "leave");
+    if (enters) drain(actor.core, step);
+  }
 }
 
 // Issue takes no time, so an instruction waits only for its own pipe and for the scalar unit.
@@ -75,166 +91,65 @@ StepId LaunchDrawing::place(u32 core, u32 queue, Ticks length, Label label) {
   if (queue != kScalarQueue) steps_.order(state.last[kScalarQueue], step);
   state.last[queue] = step;
   if (!state.tracks[queue]) {
-    const LaunchShape& shape = reader_.shape();
+    const LaunchShape& shape = launch_->shape;
     const CoreKind kind = shape.kindOf(core);
     const u32 number = shape.blockOf(core) * shape.perBlock(kind) + shape.subBlockOf(core);
     state.tracks[queue] = canvas_->trace.track(
         frame_.group, {{kind == CoreKind::Cube ? 0U : 1U, number, queue},
-                       fmt::format("{} {}", reader_.nameOfCore(core), nameOf(pipeOfQueue(queue)))});
+                       fmt::format("{} {}", launch_->nameOfCore(core), nameOf(pipeOfQueue(queue)))});
   }
   slices_.push_back(canvas_->trace.add(*state.tracks[queue], frame_.step, std::move(label)));
   return step;
 }
 
-void LaunchDrawing::drain(const Issued& issued) {
-  for (const StepId last : cores_[issued.core].last) {
-    if (last != issued.step) steps_.order(last, issued.step);
+void LaunchDrawing::drain(u32 core, StepId step) {
+  for (const StepId last : cores_[core].last) {
+    if (last != step) steps_.order(last, step);
   }
 }
 
-u32 LaunchDrawing::addSignal(std::vector<StepId> senders) {
-  StepId complete = senders.front();
-  if (senders.size() > 1) {
-    complete = steps_.add(0);
-    slices_.push_back(kNoSlice);
-    for (const StepId sender : senders) steps_.order(sender, complete);
-  }
-  signals_.push_back({std::move(senders), complete});
-  return signals_.size() - 1;
-}
-
-LaunchDrawing::Channel& LaunchDrawing::flag(const Issued& issued, Pipe from, Pipe to, u8 id) {
-  issued.args.add("from", nameOf(from)).add("to", nameOf(to)).add("id", id);
-  const u32 index = (queueOf(from) * kQueues + queueOf(to)) * kEventIds + id % kEventIds;
-  return channels_[{Medium::Flag, issued.core, index}];
-}
-
-void LaunchDrawing::synchronise(const Issued& issued, const SetFlag& set) {
-  flag(issued, set.from, set.to, set.id).signals.push_back(addSignal({issued.step}));
-}
-
-void LaunchDrawing::synchronise(const Issued& issued, const WaitFlag& wait) {
-  flag(issued, wait.from, wait.to, wait.id).waits.push_back(issued.step);
-}
-
-void LaunchDrawing::synchronise(const Issued& issued, const HardwareFlag& flag) {
-  if (flag.isVirtual) return;
-  if (flag.wait) {
-    synchronise(issued, WaitFlag{flag.from, flag.to, flag.id});
-  } else {
-    synchronise(issued, SetFlag{flag.from, flag.to, flag.id});
+// The senders of a round meet in one step, so that its edges do not grow with the square of its cores.
+void LaunchDrawing::orderWaits() {
+  std::map<WaitEdges::Senders, StepId> rounds;
+  for (const WaitEdges::Edge& edge : edges_) {
+    StepId complete = edge.senders->front();
+    if (edge.senders->size() > 1) {
+      const auto [round, added] = rounds.try_emplace(edge.senders);
+      if (added) {
+        round->second = steps_.add(0);
+        for (const StepId sender : *edge.senders) steps_.order(sender, round->second);
+      }
+      complete = round->second;
+    }
+    steps_.order(complete, edge.wait);
   }
 }
 
-void LaunchDrawing::synchronise(const Issued& issued, const Barrier& barrier) {
-  issued.args.add("pipe", nameOf(barrier.pipe));
-  if (barrier.pipe == Pipe::ALL) drain(issued);
-}
-
-void LaunchDrawing::synchronise(const Issued& issued, const BufferLock& lock) {
-  issued.args.add("id", lock.id);
-  std::map<u8, StepId>& releases = cores_[issued.core].releases;
-  if (lock.release) {
-    releases[lock.id] = issued.step;
-  } else if (!lock.nonBlocking && releases.contains(lock.id)) {
-    releases_.push_back({addSignal({releases[lock.id]}), issued.step, kWithinCore});
+void LaunchDrawing::addArrows() {
+  std::map<WaitEdges::Senders, StepId> lastSenders;
+  for (const WaitEdges::Edge& edge : edges_) {
+    const auto addArrow = [&](StepId sender) {
+      canvas_->trace.addArrow(slices_[sender], slices_[edge.wait], edge.betweenCores ? "cross-core" : "flag");
+    };
+    if (edge.senders->size() <= kMaxArrowsToAWait) {
+      std::ranges::for_each(*edge.senders, addArrow);
+      continue;
+    }
+    const auto [last, added] = lastSenders.try_emplace(edge.senders);
+    if (added)
+      last->second = std::ranges::max(*edge.senders, {}, [this](StepId step) { return steps_.end(step); });
+    addArrow(last->second);
   }
 }
 
-std::vector<u32> LaunchDrawing::drawnAmong(const CoreSet& cores) const {
-  std::vector<u32> drawn;
-  for (u32 i = 0; i < cores.size(); ++i) {
-    if (canvas_->selection.takesBlock(reader_.shape().blockOf(cores[i]))) drawn.push_back(cores[i]);
-  }
-  return drawn;
-}
-
-void LaunchDrawing::send(const Issued& issued, Medium medium, const CrossCoreRoute& route) {
-  Rounds& rounds = rounds_[route.key];
-  if (rounds.senders == 0) rounds.senders = drawnAmong(route.senders).size();
-  rounds.bySender[issued.core].push_back(issued.step);
-  if (rounds.bySender.size() < rounds.senders) return;
-  std::vector<StepId> senders;
-  for (auto& [core, waiting] : rounds.bySender) {
-    senders.push_back(waiting.front());
-    waiting.pop_front();
-  }
-  std::erase_if(rounds.bySender, [](const auto& sender) { return sender.second.empty(); });
-  const u32 signal = addSignal(std::move(senders));
-  for (const u32 core : drawnAmong(route.receivers))
-    channels_[{medium, core, route.counter}].signals.push_back(signal);
-}
-
-void LaunchDrawing::synchronise(const Issued& issued, const CrossCoreSignal& signal) {
-  issued.args.add("mode", nameOf(signal.mode)).add("id", signal.id);
-  send(issued, Medium::Counter, routeOf(reader_.shape(), issued.core, signal));
-}
-
-void LaunchDrawing::synchronise(const Issued& issued, const CrossCoreWait& wait) {
-  issued.args.add("id", wait.id);
-  channels_[{Medium::Counter, issued.core, counterOf(reader_.shape(), issued.core, wait)}].waits.push_back(
-      issued.step);
-}
-
-void LaunchDrawing::synchronise(const Issued& issued, const SoftSync& sync) {
-  bool& inside = cores_[issued.core].inSoftSync;
-  inside = !inside;
-  issued.args.add("kind", nameOf(sync.kind)).add("phase", inside ? "enter" : "leave");
-  if (inside) drain(issued);
-  const ChannelKey slot(Medium::Slot, sync.cores, sync.event);
-  if (sync.kind == SoftSyncKind::IbSet && inside) channels_[slot].signals.push_back(addSignal({issued.step}));
-  if (sync.kind == SoftSyncKind::IbWait && !inside) channels_[slot].waits.push_back(issued.step);
-  if (sync.kind != SoftSyncKind::SyncAll) return;
-  if (inside) {
-    // It reaches the cores that a signal to all vector cores would, or the first of them.
-    const LaunchShape& shape = reader_.shape();
-    CrossCoreRoute route = routeOf(shape, shape.coreAt(0, CoreKind::Vector), CrossCoreSignal{});
-    if (sync.cores > 0) route.senders.limit = route.receivers.limit = sync.cores;
-    route.key = ~u64{static_cast<u32>(sync.cores)};
-    send(issued, Medium::SyncAll, route);
-  } else {
-    channels_[{Medium::SyncAll, issued.core, 0}].waits.push_back(issued.step);
-  }
-}
-
-void LaunchDrawing::synchronise(const Issued& issued, const MessageMark& mark) {
-  issued.args.addHex("address", mark.address).add("id", mark.id);
-  if (!mark.receive) {
-    // It vouches for the work of the pipe that it names.
-    const StepId work = cores_[issued.core].last[queueOf(mark.pipe)];
-    const bool alone = work == kNoStep || work == issued.step;
-    messages_[{mark.address, mark.id}] =
-        addSignal(alone ? std::vector{issued.step} : std::vector{work, issued.step});
-  } else if (const auto sent = messages_.extract({mark.address, mark.id})) {
-    releases_.push_back({sent.mapped(), issued.step, kBetweenCores});
-  }
-}
-
-void LaunchDrawing::finish() {
+void LaunchDrawing::finish(const LaunchEnd* end) {
   Trace& trace = canvas_->trace;
-  // Counting pairs signals with waits, which it cannot do across a gap.
-  if (lostRecords_) channels_.clear();
-  for (const auto& [key, channel] : channels_) {
-    const std::string_view kind = std::get<Medium>(key) == Medium::Flag ? kWithinCore : kBetweenCores;
-    for (size_t i = 0; i < std::min(channel.signals.size(), channel.waits.size()); ++i)
-      releases_.push_back({channel.signals[i], channel.waits[i], kind});
-  }
-  for (const Release& release : releases_) steps_.order(signals_[release.signal].complete, release.wait);
+  orderWaits();
   trace.steps().resize(frame_.step, std::max(steps_.solve(), kWorkTicks));
-  for (StepId step = 0; step < slices_.size(); ++step) {
-    if (slices_[step] != kNoSlice)
-      trace.confine(slices_[step], steps_.start(step), steps_.end(step) - steps_.start(step));
-  }
-
-  for (Signal& signal : signals_) {
-    if (signal.senders.size() > kMaxArrowsToAWait)
-      signal.senders = {
-          std::ranges::max(signal.senders, {}, [this](StepId step) { return steps_.end(step); })};
-  }
-  for (const Release& release : releases_) {
-    for (const StepId sender : signals_[release.signal].senders)
-      trace.addArrow(slices_[sender], slices_[release.wait], release.kind);
-  }
+  for (StepId step = 0; step < slices_.size(); ++step)
+    trace.confine(slices_[step], steps_.start(step), steps_.end(step) - steps_.start(step));
+  addArrows();
+  if (end != nullptr && end->abandoned) trace.label(frame_.slice).args.add("abandoned", "yes");
   if (leftOut_ > 0) trace.label(frame_.slice).args.add("instructions left out", leftOut_);
   canvas_->instructionsLeftOut += leftOut_;
 }

@@ -13,22 +13,17 @@ constexpr u64 kFirstCores = 2;
 
 }  // namespace
 
-ProcessDrawing::ProcessDrawing(Canvas& canvas, ProcessBegin begin, u32 number, u32 id)
+ProcessDrawing::ProcessDrawing(Canvas& canvas, WalkedProcess& process, u32 number)
     : canvas_(&canvas),
       trace_(&canvas.trace),
-      synchronous_(begin.level == Level::unstated),
-      program_(std::move(begin), canvas.stacks),
+      synchronous_(process.program.level() == Level::unstated),
+      program_(&process.program),
       number_(number) {
-  const std::string& path = program_.name();
-  name_ = fmt::format("{}[{}]", path.substr(path.rfind('/') + 1, kMaxNameBytes), id);
-}
-
-void ProcessDrawing::draw(const Message& message) {
-  std::visit([this](const auto& payload) { on(payload); }, message);
+  const std::string& path = program_->name();
+  name_ = fmt::format("{}[{}]", path.substr(path.rfind('/') + 1, kMaxNameBytes), process.id);
 }
 
 void ProcessDrawing::finish() {
-  endLaunch();
   for (auto& [number, stream] : streams_) drawBareTask(stream);
 }
 
@@ -70,7 +65,7 @@ void ProcessDrawing::on(const HostCall& call) {
   args.add("device", call.device);
   if (call.stream != 0) args.add("stream", call.stream);
   caller_ = call.thread;
-  const SliceId slice = drawOnThread(caller_, {call.call, "call", program_.stackOf(call.stack), args});
+  const SliceId slice = drawOnThread(caller_, {call.call, "call", program_->stackOf(call.stack), args});
   if (call.stream != 0) {
     streamOf(call.stream).queued.emplace_back(slice, call.device);
   } else {
@@ -209,32 +204,15 @@ void ProcessDrawing::on(const Collective& collective) {
   trace_->label(stream.operation).args.add("connection_id", stream.connection);
 }
 
-void ProcessDrawing::on(const LaunchBegin& begin) {
-  endLaunch();
+std::unique_ptr<LaunchReader> ProcessDrawing::open(const WalkedLaunch& launch, const LaunchBegin& begin) {
   Stream& stream = streamOf(begin.stream);
   stream.device = begin.device;
-  const LaunchId id = {canvas_->nextLaunch.run, canvas_->nextLaunch.number++};
-  kernel_ = drawOnStream(stream, labels_.of(begin, id.number));
-  canvas_->markers.noteLaunch(id, kernel_);
+  const SliceId kernel = drawOnStream(stream, labels_.of(begin, launch.id.number));
+  canvas_->markers.noteLaunch(launch.id, kernel);
   const std::string cores = fmt::format("NPU {} cores, stream {}", stream.device, stream.number);
-  launch_.emplace(
-      *canvas_, begin,
-      LaunchDrawing::Frame{id, kernel_, stream.step, groupOf(stream, kFirstCores + stream.number, cores)});
-}
-
-void ProcessDrawing::on(const CoreRecords& chunk) {
-  if (!launch_) throw MalformedData("a kernel's records lie outside any launch");
-  launch_->add(chunk, program_);
-}
-
-void ProcessDrawing::on(const LaunchEnd& end) {
-  if (launch_ && end.abandoned) trace_->label(kernel_).args.add("abandoned", "yes");
-  endLaunch();
-}
-
-void ProcessDrawing::endLaunch() {
-  if (launch_) launch_->finish();
-  launch_.reset();
+  return std::make_unique<LaunchDrawing>(
+      *canvas_, launch, begin.kernel,
+      LaunchDrawing::Frame{kernel, stream.step, groupOf(stream, kFirstCores + stream.number, cores)});
 }
 
 ProcessDrawing::Actor& ProcessDrawing::actorOf(const OrderEdge& edge) {

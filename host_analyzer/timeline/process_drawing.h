@@ -6,15 +6,15 @@
 
 namespace npusan::timeline {
 
-class ProcessDrawing {
+class ProcessDrawing : public ProcessReader {
  public:
-  // `number` counts the processes of all dumps, and `id` is the operating system's.
-  ProcessDrawing(Canvas& canvas, ProcessBegin begin, u32 number, u32 id);
+  // `number` counts the processes of all dumps.
+  ProcessDrawing(Canvas& canvas, WalkedProcess& process, u32 number);
   ProcessDrawing(const ProcessDrawing&) = delete;
   ProcessDrawing& operator=(const ProcessDrawing&) = delete;
 
-  void draw(const Message& message);
-  void finish();
+  std::unique_ptr<LaunchReader> open(const WalkedLaunch& launch, const LaunchBegin& begin) override;
+  void finish() override;
 
  private:
   // A thread or a stream.
@@ -40,28 +40,22 @@ class ProcessDrawing {
     u64 connection = 0;                          // and the arrow from its call
   };
 
-  void on(const auto& /*message*/) {}
-  void on(const ModuleSites& module) { program_.add(module); }
-  void on(const InternedName& name) { labels_.learn(name); }
-  void on(const HostCall& call);
-  void on(const TaskBegin& begin);
-  void on(const OrderEdge& edge);
-  void on(const RecordingWindow& window);
-  void on(const Allocate& allocate) { drawOnHost(labels_.of(allocate)); }
-  void on(const Free& free) { drawOnHost(labels_.of(free)); }
-  void on(const PoolChange& change) { drawOnHost(labels_.of(change)); }
-  void on(const PeerAccess& access) { drawOnHost(labels_.of(access)); }
-  void on(const SharedMemory& shared) { drawOnHost(labels_.of(shared)); }
-  void on(const Communicator& member);
-  void on(const Mc2Communicator& member) { drawOnThread(caller_, labels_.of(member)); }
-  void on(const HostTransfer& transfer);
-  void on(const CcuTask& task) { drawWork(task.stream, labels_.of(task)); }
-  void on(const Stuck& stuck);
-  void on(const TaskRecord& task);
-  void on(const Collective& collective);
-  void on(const LaunchBegin& begin);
-  void on(const CoreRecords& chunk);
-  void on(const LaunchEnd& end);
+  void on(const HostCall& call) override;
+  void on(const TaskBegin& begin) override;
+  void on(const OrderEdge& edge) override;
+  void on(const RecordingWindow& window) override;
+  void on(const Allocate& allocate) override { drawOnHost(labels_.of(allocate)); }
+  void on(const Free& free) override { drawOnHost(labels_.of(free)); }
+  void on(const PoolChange& change) override { drawOnHost(labels_.of(change)); }
+  void on(const PeerAccess& access) override { drawOnHost(labels_.of(access)); }
+  void on(const SharedMemory& shared) override { drawOnHost(labels_.of(shared)); }
+  void on(const Communicator& member) override;
+  void on(const Mc2Communicator& member) override { drawOnThread(caller_, labels_.of(member)); }
+  void on(const HostTransfer& transfer) override;
+  void on(const CcuTask& task) override { drawWork(task.stream, labels_.of(task)); }
+  void on(const Stuck& stuck) override;
+  void on(const TaskRecord& task) override;
+  void on(const Collective& collective) override;
 
   Stream& streamOf(u32 number);
   TrackId trackOf(const Stream& stream);
@@ -77,14 +71,13 @@ class ProcessDrawing {
   SliceId drawWork(u32 stream, Label label);
   void drawBareTask(Stream& stream);
   SliceId drawEdge(const OrderEdge& edge, std::string_view name, std::string_view object);
-  void endLaunch();
 
   Canvas* canvas_;
   Trace* trace_;
   // Format 1.0 has no calls, and each of its tasks ended before the host went on.
   bool synchronous_;
-  Program program_;
-  Labels labels_{program_};
+  Program* program_;
+  Labels labels_{*program_};
   u32 number_;
   std::string name_;
 
@@ -95,8 +88,6 @@ class ProcessDrawing {
   StepId windowOpened_ = kNoStep;
   std::map<u32, Stream> streams_;
   std::map<u64, SliceId> events_;
-  std::optional<LaunchDrawing> launch_;
-  SliceId kernel_ = kNoSlice;
 };
 
 }  // namespace npusan::timeline

@@ -1,44 +1,26 @@
 #include "host_analyzer/timeline/timeline.h"
 
 #include "host_analyzer/base/words.h"
+#include "host_analyzer/timeline/process_drawing.h"
+#include "host_analyzer/trace/walker.h"
 
 namespace npusan::timeline {
 
 Timeline::Timeline(const Verdict& verdict, size_t dumps, u64 maxInstructions)
     : verdict_(&verdict),
       canvas_(verdict),
-      dumpsLeft_(dumps),
+      dumps_(dumps),
       maxInstructions_(maxInstructions),
-      instructionsLeft_(maxInstructions) {
-  beginDump();
-}
+      instructionsLeft_(maxInstructions) {}
 
-void Timeline::beginDump() {
-  canvas_.instructionsAllowed = instructionsLeft_ / dumpsLeft_;
+std::vector<std::string> Timeline::draw(const std::string& dump) {
+  canvas_.instructionsAllowed = instructionsLeft_ / (dumps_ - dumpsDrawn_);
   instructionsLeft_ -= canvas_.instructionsAllowed;
-}
-
-void Timeline::consume(const Chunk& chunk) {
-  std::optional<Message> message = decodeMessage(chunk);
-  if (!message) return;
-  const auto process = processes_.find(chunk.process);
-  if (auto* begin = std::get_if<ProcessBegin>(&*message)) {
-    if (process != processes_.end()) {
-      process->second.finish();
-      processes_.erase(process);
-    }
-    processes_.try_emplace(chunk.process, canvas_, std::move(*begin), ++processesBegun_, chunk.process);
-  } else if (process != processes_.end()) {
-    process->second.draw(*message);
-  }
-}
-
-void Timeline::endDump() {
-  for (auto& [id, process] : processes_) process.finish();
-  processes_.clear();
-  canvas_.nextLaunch = {canvas_.nextLaunch.run + 1, 0};
+  const Omissions omissions = walkDump(dump, canvas_.stacks, dumpsDrawn_++, [this](WalkedProcess& process) {
+    return std::make_unique<ProcessDrawing>(canvas_, process, ++processesBegun_);
+  });
   instructionsLeft_ += canvas_.instructionsAllowed;
-  if (--dumpsLeft_ > 0) beginDump();
+  return omissions.causes();
 }
 
 const Trace& Timeline::finish() {

@@ -45,8 +45,8 @@ StackId Program::stackOf(const HostStack& calls) {
 
 std::string coreName(Chip chip, const LaunchShape& shape, u32 core) {
   const CoreKind kind = shape.kindOf(core);
-  const char* prefix = chip == Chip::Ascend310P ? "aicore" : kind == CoreKind::Cube ? "aic" : "aiv";
-  return fmt::format("{}{}", prefix, shape.blockOf(core) * shape.perBlock(kind) + shape.subBlockOf(core));
+  return fmt::format("{}{}", infoOf(chip).core(kind).prefix,
+                     shape.blockOf(core) * shape.perBlock(kind) + shape.subBlockOf(core));
 }
 
 }  // namespace npusan

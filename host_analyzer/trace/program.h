@@ -1,4 +1,4 @@
-// What a process has said about itself: its instruction set and its source sites.
+// What a process has said about itself: its instruction set, its source sites and its names.
 #pragma once
 
 #include "host_analyzer/base/stacks.h"
@@ -17,7 +17,18 @@ class Program {
   Program(ProcessBegin begin, Stacks& stacks) : info_(std::move(begin)), stacks_(&stacks) {}
 
   const std::string& name() const { return info_.program; }
+  Level level() const { return info_.level; }
+  bool hasChecksums() const { return info_.checksums; }
+  Stacks& stacks() const { return *stacks_; }
+
   void add(const ModuleSites& module);
+  void add(const InternedName& name) { names_[name.id] = name.text; }
+
+  // Null if no name has this id.
+  const std::string* findName(u64 id) const {
+    const auto known = names_.find(id);
+    return known == names_.end() ? nullptr : &known->second;
+  }
 
   const InstructionInfo& instruction(u16 opcode) const {
     if (opcode >= info_.instructions.size())
@@ -41,6 +52,7 @@ class Program {
   Stacks* stacks_;
   std::map<u64, SiteTable> modules_;  // by their first id
   std::vector<Site> sites_{1};        // filled in on first use
+  std::map<u64, std::string> names_;
   bool polls_ = false;
 };
 

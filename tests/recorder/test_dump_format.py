@@ -31,7 +31,7 @@ def as_stored(name, printed):
 def assert_printed_as_read(work, dump):
     """Returns the names of the chunks and families in the dump."""
     lines = iter(work.records(dump))
-    frames, seen = {}, set()
+    frames, callers, seen = {}, {}, set()
 
     def stack(site):
         return [] if site == 0 else [frames[site][0], *stack(frames[site][1])]
@@ -55,7 +55,10 @@ def assert_printed_as_read(work, dump):
                     line = next(lines)
                     assert (line["family"], line["fields"]) == (family, operands)
                     assert line["instruction"] == instructions[head["opcode"]]["name"]
-                    assert places(line) == stack(head["pc"])
+                    calls = callers.setdefault((fields["launch"], fields["core"]), [[]])
+                    assert places(line) == stack(head["pc"]) + calls[-1]
+                    if family == "call_frame":
+                        calls[1:] = [*calls[1:], places(line)] if operands["entering"] else calls[1:-1]
         elif name not in UNPRINTED:
             line = next(lines)
             assert line["family"] in (name, "pinned_" + name.removeprefix("host_"))
@@ -75,16 +78,18 @@ def test_real_dumps_are_read_from_the_page(work):
 def test_every_layout_is_written_from_the_page(work):
     generator = random.Random(1)
     dump = page.Dump(instructions=[{"name": "op"}])
-    for name in sorted(page.CHUNKS.keys() - UNPRINTED):
+    for name in sorted(page.CHUNKS.keys() - UNPRINTED - {"launch_begin"}):
         fields = page.random_fields(generator, page.CHUNKS[name][1], 2**64)
         dump.add(name, **{field: [3, 5] if field.lower().endswith("stack") else value
                           for field, value in fields.items()})
-    dump.add("launch_begin", shape={"blocks": 1, "vectorsPerBlock": 1})
-    dump.add("core_records", records="".join(
+    launch = page.random_fields(generator, page.CHUNKS["launch_begin"][1], 2**64)
+    dump.add("launch_begin", **launch | {"shape": {"blocks": 1, "vectorsPerBlock": 1}, "stack": [3, 5]})
+    dump.add("core_records", launch=launch["launch"], records="".join(
         page.record(family, {"pc": 7}, **page.random_fields(generator, fields, 9))
         for family, (_, fields) in page.RECORDS.items()))
+    dump.add("launch_end", launch=launch["launch"])
     seen = assert_printed_as_read(work, dump.save(work.folder / "made.npurec"))
-    assert page.CHUNKS.keys() - seen == {"launch_end", "device_failure"} and page.RECORDS.keys() <= seen
+    assert page.CHUNKS.keys() - seen == {"device_failure"} and page.RECORDS.keys() <= seen
 
 
 def test_print_resolves_names_and_leaves_out_what_does_not_apply(work):

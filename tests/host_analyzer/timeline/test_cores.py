@@ -116,8 +116,8 @@ def test_a_deadlock_and_lost_records_are_drawn_with_a_note(work):
     assert "waits form a circle" in trace.notes[-1] and "1 left out" in trace.notes[-1]
     assert (trace.sites()[0][0], trace.sites()[0][1].name) == ("deadlock", "wait_flag")
 
-    trace = Trace(work, launches(work, [circle[1:]], lost=3))
-    assert trace.links("flag") == [] and "3 records" in trace.notes[-1]
+    trace = Trace(work, launches(work, [circle[1:]], lost=3), status=3)
+    assert trace.links("flag") == [] and "3 records" in trace.notes[1]
 
 
 def test_bookkeeping_is_drawn_only_where_a_finding_is(work):

@@ -259,9 +259,14 @@ def test_any_chunks_give_a_sound_trace(work):
     kinds += ["host_call", "task_begin", "order", "task"] * 6
     for seed in range(12):
         generator = random.Random(seed)
-        host = Host()
+        host, running = Host(), set()
         for name in generator.choices(kinds, k=300):
             fields = random_fields(generator, CHUNKS[name][1], 2**64 if seed % 4 == 0 else 2)
+            if name.startswith("launch_"):
+                number = generator.randrange(1, 4)
+                name = "launch_end" if number in running else "launch_begin"
+                running ^= {number}
+                fields = random_fields(generator, CHUNKS[name][1], 2) | {"launch": number}
             if name == "launch_begin":
                 fields["shape"] = {"blocks": 1, "vectorsPerBlock": 1}
             host.add(name, **fields)

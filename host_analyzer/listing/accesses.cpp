@@ -1,4 +1,4 @@
-#include "host_analyzer/listing/instructions.h"
+#include "host_analyzer/listing/accesses.h"
 
 #include <fmt/format.h>
 
@@ -27,47 +27,13 @@ std::vector<Range> merged(std::vector<Range> runs) {
 
 }  // namespace
 
-void InstructionReader::requireCore(u32 core) const {
-  if (!shape_.valid() || core >= shape_.cores()) throw MalformedData("records come from no core of a launch");
-}
-
-std::string InstructionReader::nameOfCore(u32 core) const {
-  requireCore(core);
-  return coreName(chip_, shape_, core);
-}
-
-bool InstructionReader::read(const CoreRecords& chunk, Program& program,
-                             const std::function<void(const ListedInstruction&)>& consume) {
-  requireCore(chunk.core);
-  auto& [epoch, data] = cores_[chunk.core];
-  RecordHead head{};
-  Record record;
-  bool allKnown = true;
-  for (std::string_view rest = chunk.records; !rest.empty();) {
-    if (!decodeRecord(rest, head, record)) {
-      allKnown = false;
-      continue;
-    }
-    ++epoch;
-    if (const auto* values = std::get_if<OperandData>(&record)) {
-      data.insert(data.end(), values->values,
-                  values->values + std::min<u32>(values->count, OperandData::kCapacity));
-      continue;
-    }
-    const InstructionInfo& info = program.instruction(head.opcode);
-    const Pipe pipe = std::visit([&info](const auto& fields) { return pipeOf(fields, info.pipe); }, record);
-    consume({chunk.core, epoch, record, info.name, pipe, program.siteAt(head.pc).stack, data});
-    data.clear();
-  }
-  return allKnown;
-}
-
-ListedAccesses::ListedAccesses(const InstructionReader& launch, const ListedInstruction& instruction) {
-  footprint_.reset(launch.chip(), instruction.data);
+ListedAccesses::ListedAccesses(const WalkedInstruction& instruction) {
+  const WalkedLaunch& launch = instruction.launch;
+  footprint_.reset(launch.chip, instruction.data);
   describeAny(instruction.record, footprint_);
   for (const Operand& operand : footprint_.operands) {
     if (operand.owner == Owner::Self) continue;
-    const u32 owner = launch.shape().resolve(instruction.core, operand.owner);
+    const u32 owner = launch.shape.resolve(instruction.actor.core, operand.owner);
     owners_[operand.owner] = owner == LaunchShape::kNoCore ? "none" : launch.nameOfCore(owner);
   }
 }

@@ -5,6 +5,7 @@ namespace npusan {
 void describeAny(const Record& record, Footprint& footprint) {
   std::visit(
       [&]<class Family>(const Family& instruction) {
+        static_assert(statesItsFootprint<Family>(FamiliesWithoutFootprint{}));
         if constexpr (TouchesMemory<Family>) describe(instruction, footprint);
       },
       record);

@@ -11,6 +11,24 @@ namespace npusan {
 template <class Family>
 concept TouchesMemory = requires(const Family& record, Footprint& footprint) { describe(record, footprint); };
 
+// The families that touch no memory. Synchronisation is among them: the replay gives it its meaning.
+using FamiliesWithoutFootprint =
+    TypeList<StackVariable, SetRegister, CallFrame, Trap, Unmodelled, OperandData, TensorOperand,
+             TensorOrigin, QueueEvent, SetFlag, WaitFlag, Barrier, HardwareFlag, CrossCoreSignal,
+             CrossCoreWait, BufferLock, CacheFlush, DataBarrier, SoftSync, MessageMark, Preload,
+             SetBlockList>;
+
+template <class Family, class... Listed>
+consteval bool statesItsFootprint(TypeList<Listed...> /*withoutFootprint*/) {
+  constexpr bool kHasNone = (std::is_same_v<Family, Listed> || ...);
+  static_assert(TouchesMemory<Family> || kHasNone,
+                "this family would go unchecked: declare describe(const Family&, Footprint&) in "
+                "host_analyzer/footprint/, or if it touches no memory, add it to FamiliesWithoutFootprint");
+  static_assert(!TouchesMemory<Family> || !kHasNone,
+                "this family has a describe(): take it out of FamiliesWithoutFootprint");
+  return true;
+}
+
 void describeAny(const Record& record, Footprint& footprint);
 void traceAny(const Record& record, Flow& flow);
 

@@ -7,7 +7,6 @@
 
 #include "plugin/table/overloads.h"
 #include "recorder/base/names.h"
-#include "recorder/chip/soc.h"
 #include "recorder/records/all.h"
 
 namespace npusan::table {
@@ -93,10 +92,8 @@ std::string prototypesFor(Chip chip) {
 
 std::string emitPrototypes() {
   std::string text = fmt::format("{}#pragma once\n", kBanner);
-  for (const Chip chip : {Chip::Ascend310P, Chip::Ascend910B, Chip::Ascend950}) {
-    const std::string_view number = architectureOf(chip).substr(sizeof("dav-") - 1);
-    text += fmt::format("#if __NPU_ARCH__ == {}\n{}#endif\n", number, prototypesFor(chip));
-  }
+  for (const ChipInfo& info : kChips)
+    text += fmt::format("#if __NPU_ARCH__ == {}\n{}#endif\n", info.npuArch, prototypesFor(info.chip));
   return text;
 }
 

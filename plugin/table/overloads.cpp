@@ -1,6 +1,10 @@
 #include "plugin/table/overloads.h"
 
+#include <algorithm>
+#include <cctype>
 #include <unordered_map>
+
+#include "recorder/chip/soc.h"
 
 namespace npusan::table {
 namespace {
@@ -64,11 +68,22 @@ std::string abbreviate(std::string type) {
   return type;
 }
 
-// Chips can give one prototype different meanings, so a label names the chip unless the 910B has it.
+// Chips can give one prototype different meanings. So unless the default chip has a row, its labels
+// name the first chip that does.
+std::string chipSuffixOf(Units units) {
+  const ChipInfo* first =
+      std::ranges::find_if(kChips, [units](const ChipInfo& info) { return units.has(info.chip); });
+  if (units.has(kDefaultChip) || first == std::end(kChips)) return {};
+  std::string suffix = ".";
+  for (const unsigned char letter : shortNameOf(first->chip))
+    suffix += static_cast<char>(std::tolower(letter));
+  return suffix;
+}
+
 std::string labelOf(const Row& row, const std::vector<std::string>& parameters) {
   std::string label = row.name;
   if (row.entry == Entry::CompilerHook) return label;
-  if (!row.units.has(Chip::Ascend910B)) label += row.units.has(Chip::Ascend950) ? ".950" : ".310p";
+  label += chipSuffixOf(row.units);
   for (const std::string& parameter : parameters) label += "." + abbreviate(parameter);
   return label;
 }

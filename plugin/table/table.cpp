@@ -28,6 +28,7 @@ void addUnmodelled(Rows& rows, Units units, Pipe pipe, std::string_view spaceSep
   for (std::string name; names >> name;) {
     rows.push_back({.name = name,
                     .units = units,
+                    .evidence = Evidence::Unknown,
                     .pipe = pipe,
                     .forms = {NPUSAN_FORM(unmodelled)},
                     .returns = "int64_t",

@@ -8,18 +8,10 @@
 #include <vector>
 
 #include "plugin/abi/context.h"
-#include "recorder/records/scalar.h"
+#include "plugin/table/availability.h"
+#include "recorder/records/all.h"
 
 namespace npusan::table {
-
-constexpr Units k310P = Units::of(Chip::Ascend310P, CoreKind::Vector);
-constexpr Units k910BVector = Units::of(Chip::Ascend910B, CoreKind::Vector);
-constexpr Units k910BCube = Units::of(Chip::Ascend910B, CoreKind::Cube);
-constexpr Units k950Vector = Units::of(Chip::Ascend950, CoreKind::Vector);
-constexpr Units k950Cube = Units::of(Chip::Ascend950, CoreKind::Cube);
-constexpr Units k910B = k910BVector | k910BCube;
-constexpr Units k950 = k950Vector | k950Cube;
-constexpr Units kEveryCore = k310P | k910B | k950;
 
 template <class Parameter>
 constexpr std::string_view spellingOf() {
@@ -34,11 +26,21 @@ constexpr std::string_view spellingOf() {
   }
 }
 
+template <class Family, class... Families>
+constexpr bool isAmong(TypeList<Families...> /*unused*/) {
+  return (std::is_same_v<Family, Families> || ...);
+}
+
 // One way to call an intrinsic, read off the signature of its decoder.
 struct Form {
   template <class Result, class... Parameters>
   Form(std::string_view decoderName, Result (* /*decoder*/)(const Context&, Parameters...))
-      : decoder(decoderName), family(Result::kName), parameters{spellingOf<Parameters>()...} {}
+      : decoder(decoderName), family(Result::kName), parameters{spellingOf<Parameters>()...} {
+    if constexpr (requires { Result::kTag; }) {
+      static_assert(isAmong<Result>(AllRecords{}),
+                    "no reader knows this record: add it to its group's TypeList in recorder/records/");
+    }
+  }
 
   std::string_view decoder;
   std::string_view family;
@@ -51,8 +53,26 @@ struct Form {
 using Spaces = std::array<Space, Variant::kOperands>;
 using Types = std::array<Type, Variant::kOperands>;
 
-// How well the public sources agree on a footprint.
-enum class Evidence : u8 { Corroborated, OneSource, Inferred };
+// What the public sources say of an instruction's usual modes: its footprint, or else its effect.
+enum class Evidence : u8 {
+  Corroborated,  // the vendor's documents and msSanitizer agree
+  OneSource,     // only one of them gives it, or they differ
+  Inferred,      // worked out from related instructions
+  Unknown,       // it has no model
+  Own,           // npusan defines it, and no chip has it
+};
+
+// Cores for which the sources say less than for the row's others.
+struct Doubt {
+  Units units;
+  Evidence evidence;
+};
+
+// The default of a field that has none. It is compiled only where a row leaves that field out.
+template <class Field>
+Field mustBeGiven() {
+  static_assert(false, "a row of the instruction table must give its .units and its .evidence");
+}
 
 enum class Entry : u8 {
   Intrinsic,     // kernels call it, and it is recorded
@@ -62,7 +82,9 @@ enum class Entry : u8 {
 
 struct Row {
   std::string name;
-  Units units = kEveryCore;
+  Units units = mustBeGiven<Units>();
+  Evidence evidence = mustBeGiven<Evidence>();
+  Doubt doubt{};
   Pipe pipe = Pipe::S;
   Spaces spaces = {Space::UB, Space::UB, Space::UB};
   std::vector<Types> types = {Types{}};  // one overload of each form for each
@@ -71,7 +93,6 @@ struct Row {
   std::string_view returns = "void";
   Entry entry = Entry::Intrinsic;
   bool executed = true;  // the CPU model computes its results
-  Evidence evidence = Evidence::Corroborated;
 
   // Such a row takes any arguments.
   bool unmodelled() const { return forms.front().family == Unmodelled::kName; }

@@ -7,26 +7,38 @@
 namespace npusan::table {
 namespace {
 
+using enum Evidence;
 using enum Type;
 
-constexpr Units kBefore950 = k310P | k910BVector;
-constexpr Units kEveryVectorCore = kBefore950 | k950Vector;
+constexpr Units kBefore310 = kVector200 | kVector220;
+constexpr Units kSince220 = kVector220 | kVector310;
+constexpr Units kEveryVectorCore = kBefore310 | kVector310;
+
+// That generation computes in registers. No source gives it these forms, whose operands are in UB.
+constexpr Doubt kRegisterMachine = {kVector310, Inferred};
 
 // Adds rows that share their forms.
 class Shape {
  public:
-  Shape(Rows& rows, Units units, std::vector<Form> forms)
-      : rows_(&rows), units_(units), forms_(std::move(forms)) {}
+  Shape(Rows& rows, Units units, Evidence evidence, std::vector<Form> forms)
+      : rows_(&rows), units_(units), evidence_(evidence), forms_(std::move(forms)) {}
 
   template <class Op = u8>
   void operator()(const std::string& name, const std::vector<Types>& types, Op op = {}) const {
-    rows_->push_back(
-        {.name = name, .units = units_, .pipe = Pipe::V, .types = types, .forms = forms_, .op = opOf(op)});
+    rows_->push_back({.name = name,
+                      .units = units_,
+                      .evidence = evidence_,
+                      .doubt = kRegisterMachine,
+                      .pipe = Pipe::V,
+                      .types = types,
+                      .forms = forms_,
+                      .op = opOf(op)});
   }
 
  private:
   Rows* rows_;
   Units units_;
+  Evidence evidence_;
   std::vector<Form> forms_;
 };
 
@@ -38,11 +50,11 @@ std::vector<Types> words() { return eachOf({U16, U32}); }
 
 void addOneSourceArithmetic(Rows& rows) {
   using enum ElementOp;
-  const Shape fill(rows, kEveryVectorCore, {NPUSAN_FORM(fill), NPUSAN_FORM(fillPacked)});
+  const Shape fill(rows, kEveryVectorCore, Corroborated, {NPUSAN_FORM(fill), NPUSAN_FORM(fillPacked)});
   fill("vector_dup", eachOf({F16, BF16, F32, S16, U16, S32, U32}), Fill);
 
   const std::vector<Form> unaryForms = {NPUSAN_FORM(unary), NPUSAN_FORM(unaryPacked)};
-  const Shape unary(rows, kEveryVectorCore, unaryForms);
+  const Shape unary(rows, kEveryVectorCore, Corroborated, unaryForms);
   unary("vabs", eachOf({F16, F32, S16}), Abs);
   unary("vexp", floats(), Exp);
   unary("vln", floats(), Ln);
@@ -51,10 +63,10 @@ void addOneSourceArithmetic(Rows& rows) {
   unary("vrsqrt", floats(), Rsqrt);
   unary("vrelu", eachOf({F16, F32, S32}), Relu);
   unary("vnot", eachOf({S16, U16}), Not);
-  Shape(rows, k910BVector | k950Vector, unaryForms)("vcopy", integers(), Copy);
+  Shape(rows, kSince220, Corroborated, unaryForms)("vcopy", integers(), Copy);
 
   const Shape withScalar(
-      rows, kEveryVectorCore,
+      rows, kEveryVectorCore, Corroborated,
       {NPUSAN_FORM(withScalar), NPUSAN_FORM(withScalarPacked), NPUSAN_FORM(withScalarAndModes)});
   withScalar("vadds", numbers(), Add);
   withScalar("vmuls", numbers(), Mul);
@@ -63,15 +75,15 @@ void addOneSourceArithmetic(Rows& rows) {
   withScalar("vlrelu", floats(), LeakyRelu);
   withScalar("vaxpy", floatsAndWidening(), MulAdd);
 
-  Shape(rows, kEveryVectorCore, {NPUSAN_FORM(shiftLeft), NPUSAN_FORM(shiftLeftPacked)})("vshl", integers(),
-                                                                                        ShiftLeft);
-  Shape(rows, kEveryVectorCore, {NPUSAN_FORM(shiftRight), NPUSAN_FORM(shiftRightPacked)})("vshr", integers(),
-                                                                                          ShiftRight);
+  Shape(rows, kEveryVectorCore, Corroborated, {NPUSAN_FORM(shiftLeft), NPUSAN_FORM(shiftLeftPacked)})(
+      "vshl", integers(), ShiftLeft);
+  Shape(rows, kEveryVectorCore, Corroborated, {NPUSAN_FORM(shiftRight), NPUSAN_FORM(shiftRightPacked)})(
+      "vshr", integers(), ShiftRight);
 }
 
 void addTwoSourceArithmetic(Rows& rows) {
   using enum ElementOp;
-  const Shape binary(rows, kEveryVectorCore, {NPUSAN_FORM(binary), NPUSAN_FORM(binaryPacked)});
+  const Shape binary(rows, kEveryVectorCore, Corroborated, {NPUSAN_FORM(binary), NPUSAN_FORM(binaryPacked)});
   binary("vadd", numbers(), Add);
   binary("vsub", numbers(), Sub);
   binary("vmul", numbers(), Mul);
@@ -86,13 +98,13 @@ void addTwoSourceArithmetic(Rows& rows) {
   binary("vmaddrelu", floats(), ScaleAddRelu);
   binary("vadddeqrelu", {{F16, S32, S32}}, AddDequantiseRelu);
 
-  const Shape withModes(rows, kEveryVectorCore,
+  const Shape withModes(rows, kEveryVectorCore, Corroborated,
                         {NPUSAN_FORM(binary), NPUSAN_FORM(binaryPacked), NPUSAN_FORM(binaryAndModes)});
   withModes("vmla", floatsAndWidening(), MulAdd);
   withModes("vmulconv_f162s8", {{S8, F16, F16}}, Mul);
   withModes("vmulconv_f162u8", {{U8, F16, F16}}, Mul);
 
-  const Shape narrowing(rows, kEveryVectorCore,
+  const Shape narrowing(rows, kEveryVectorCore, Corroborated,
                         {NPUSAN_FORM(binaryAndFlag), NPUSAN_FORM(binaryAndFlagPacked)});
   for (const auto& [stem, op] : {std::pair{"vaddreluconv_", AddRelu}, {"vsubreluconv_", SubRelu}}) {
     narrowing(stem + std::string("f162s8"), {{S8, F16, F16}}, op);
@@ -123,8 +135,8 @@ void addConversions(Rows& rows) {
       {S32, S64, "-"},     {S32, S16, "-"},       {S64, F32, "rafcz"},  {S64, S32, "-"}};
   const std::vector<Form> forms = {NPUSAN_FORM(unary), NPUSAN_FORM(unaryPacked)};
   for (const auto& [from, to, suffixes] : kConversions) {
-    const bool on310P = from != BF16 && to != BF16 && from != S64 && to != S64;
-    const Shape convert(rows, on310P ? kEveryVectorCore : k910BVector | k950Vector, forms);
+    const bool inFirstGeneration = from != BF16 && to != BF16 && from != S64 && to != S64;
+    const Shape convert(rows, inFirstGeneration ? kEveryVectorCore : kSince220, Corroborated, forms);
     const std::string stem = "vconv_" + lowerCase(from) + "2" + lowerCase(to);
     for (const char suffix : suffixes) {
       const auto rounding = static_cast<Rounding>(suffix == '-' ? 0 : kSuffixes.find(suffix));
@@ -132,21 +144,25 @@ void addConversions(Rows& rows) {
               decode::elementOp(from == to ? ElementOp::RoundToIntegral : ElementOp::Convert, rounding));
     }
   }
-  Shape(rows, kEveryVectorCore, forms)("vconv_deq", {{F16, S32}}, ElementOp::Dequantise);
+  Shape(rows, kEveryVectorCore, Corroborated, forms)("vconv_deq", {{F16, S32}}, ElementOp::Dequantise);
 
-  const Shape requantise(rows, kBefore950, {NPUSAN_FORM(requantise), NPUSAN_FORM(requantisePacked)});
+  const std::vector<Form> requantiseForms = {NPUSAN_FORM(requantise), NPUSAN_FORM(requantisePacked)};
+  const Shape toLowHalves(rows, kBefore310, OneSource, requantiseForms);
+  // The documents do not say in bytes which half is which.
+  const Shape toHighHalves(rows, kBefore310, Inferred, requantiseForms);
   const std::vector<Types> toBytes = {{S8, S16}, {U8, S16}};
-  requantise("vconv_deqs162b8l", toBytes, decode::requantiseOp(false, false));
-  requantise("vconv_deqs162b8h", toBytes, decode::requantiseOp(true, false));
-  requantise("vconv_vdeqs162b8l", toBytes, decode::requantiseOp(false, true));
-  requantise("vconv_vdeqs162b8h", toBytes, decode::requantiseOp(true, true));
+  toLowHalves("vconv_deqs162b8l", toBytes, decode::requantiseOp(false, false));
+  toHighHalves("vconv_deqs162b8h", toBytes, decode::requantiseOp(true, false));
+  toLowHalves("vconv_vdeqs162b8l", toBytes, decode::requantiseOp(false, true));
+  toHighHalves("vconv_vdeqs162b8h", toBytes, decode::requantiseOp(true, true));
 }
 
 void addCompareAndSelect(Rows& rows) {
-  const Shape toCmpMask(rows, kBefore950,
+  const Shape toCmpMask(rows, kBefore310, Corroborated,
                         {NPUSAN_FORM(compareToCmpMask), NPUSAN_FORM(compareToCmpMaskPacked)});
-  const Shape toUb(rows, kBefore950, {NPUSAN_FORM(compare), NPUSAN_FORM(comparePacked)});
-  const Shape withScalar(rows, kBefore950, {NPUSAN_FORM(compareScalar), NPUSAN_FORM(compareScalarPacked)});
+  const Shape toUb(rows, kBefore310, OneSource, {NPUSAN_FORM(compare), NPUSAN_FORM(comparePacked)});
+  const Shape withScalar(rows, kBefore310, Corroborated,
+                         {NPUSAN_FORM(compareScalar), NPUSAN_FORM(compareScalarPacked)});
   using enum Condition;
   for (const auto& [name, condition] : {std::pair<std::string, Condition>{"eq", Equal},
                                         {"ne", NotEqual},
@@ -160,11 +176,11 @@ void addCompareAndSelect(Rows& rows) {
     toUb("vcmpv_" + name, types, condition);
     withScalar("vcmpvs_" + name, types, condition);
   }
-  const Shape select(rows, kBefore950,
+  const Shape select(rows, kBefore310, OneSource,
                      {NPUSAN_FORM(select), NPUSAN_FORM(selectInMode), NPUSAN_FORM(selectPacked)});
   select("vsel", {{F16, F16, Void}, {F32, F32, Void}});
-  Shape(rows, kBefore950, {NPUSAN_FORM(loadCmpMask)})("set_cmpmask", {{}});
-  Shape(rows, kBefore950, {NPUSAN_FORM(storeCmpMask)})("get_cmpmask", {{}});
+  Shape(rows, kBefore310, OneSource, {NPUSAN_FORM(loadCmpMask)})("set_cmpmask", {{}});
+  Shape(rows, kBefore310, Corroborated, {NPUSAN_FORM(storeCmpMask)})("get_cmpmask", {{}});
 }
 
 void addReductions(Rows& rows) {
@@ -173,12 +189,13 @@ void addReductions(Rows& rows) {
   using enum ReduceGroup;
   const Form plain = NPUSAN_FORM(reduce);
   const Form packed = NPUSAN_FORM(reducePacked);
-  const Shape sum(rows, kBefore950, {plain, packed, NPUSAN_FORM(sum), NPUSAN_FORM(sumPacked)});
+  const Shape sum(rows, kBefore310, Corroborated, {plain, packed, NPUSAN_FORM(sum), NPUSAN_FORM(sumPacked)});
   sum("vcadd", floats(), reduceOp(Sum, Repeat));
-  const Shape extreme(rows, kBefore950, {plain, packed, NPUSAN_FORM(extreme), NPUSAN_FORM(extremePacked)});
+  const Shape extreme(rows, kBefore310, Corroborated,
+                      {plain, packed, NPUSAN_FORM(extreme), NPUSAN_FORM(extremePacked)});
   extreme("vcmax", floats(), reduceOp(Max, Repeat));
   extreme("vcmin", floats(), reduceOp(Min, Repeat));
-  const Shape grouped(rows, kBefore950, {plain, packed});
+  const Shape grouped(rows, kBefore310, OneSource, {plain, packed});
   grouped("vcgadd", floats(), reduceOp(Sum, Block));
   grouped("vcgmax", floats(), reduceOp(Max, Block));
   grouped("vcgmin", floats(), reduceOp(Min, Block));
@@ -187,30 +204,36 @@ void addReductions(Rows& rows) {
 
 void addRearranging(Rows& rows) {
   const std::vector<Types> byOffsets = {{U16, U32}, {U32, U32}};
-  Shape(rows, k910BVector, {NPUSAN_FORM(broadcast), NPUSAN_FORM(broadcastPacked)})("vbrcb", words());
-  Shape(rows, kBefore950, {NPUSAN_FORM(gather), NPUSAN_FORM(gatherPacked)})("vgather", byOffsets);
-  Shape(rows, k910BVector, {NPUSAN_FORM(gatherBlocks), NPUSAN_FORM(gatherBlocksPacked)})("vgatherb",
-                                                                                         byOffsets);
-  Shape(rows, k910BVector, {NPUSAN_FORM(compact), NPUSAN_FORM(compactPacked)})("vreducev2", words());
-  Shape(rows, kBefore950, {NPUSAN_FORM(squeeze), NPUSAN_FORM(squeezeAsBinary), NPUSAN_FORM(squeezePacked)})(
-      "vreduce", words());
+  Shape(rows, kVector220, Corroborated, {NPUSAN_FORM(broadcast), NPUSAN_FORM(broadcastPacked)})("vbrcb",
+                                                                                                words());
+  Shape(rows, kBefore310, OneSource, {NPUSAN_FORM(gather), NPUSAN_FORM(gatherPacked)})("vgather", byOffsets);
+  Shape(rows, kVector220, Corroborated, {NPUSAN_FORM(gatherBlocks), NPUSAN_FORM(gatherBlocksPacked)})(
+      "vgatherb", byOffsets);
+  Shape(rows, kVector220, OneSource, {NPUSAN_FORM(compact), NPUSAN_FORM(compactPacked)})("vreducev2",
+                                                                                         words());
+  Shape(rows, kBefore310, OneSource,
+        {NPUSAN_FORM(squeeze), NPUSAN_FORM(squeezeAsBinary), NPUSAN_FORM(squeezePacked)})("vreduce", words());
 
-  Shape(rows, kBefore950, {NPUSAN_FORM(transpose)})("vtranspose", eachOf({S16, U16, Void}));
-  Shape(rows, kBefore950, {NPUSAN_FORM(setBlockList)})("set_va_reg_sb", {{}});
-  Shape(rows, k910BVector, {NPUSAN_FORM(loadBlockList)})("vld_va_reg", {{Void, U64}});
-  const Shape halfBlocks(rows, kBefore950,
+  Shape(rows, kBefore310, Corroborated, {NPUSAN_FORM(transpose)})("vtranspose", eachOf({S16, U16, Void}));
+  Shape(rows, kBefore310, Corroborated, {NPUSAN_FORM(setBlockList)})("set_va_reg_sb", {{}});
+  Shape(rows, kVector220, OneSource, {NPUSAN_FORM(loadBlockList)})("vld_va_reg", {{Void, U64}});
+  const Shape halfBlocks(rows, kBefore310, OneSource,
                          {NPUSAN_FORM(transposeHalfBlocks), NPUSAN_FORM(transposeHalfBlocksPacked)});
   halfBlocks("scatter_vnchwconv_b8", {{U8}});
-  const Shape blocks(rows, kBefore950, {NPUSAN_FORM(transposeBlocks), NPUSAN_FORM(transposeBlocksPacked)});
+  const Shape blocks(rows, kBefore310, OneSource,
+                     {NPUSAN_FORM(transposeBlocks), NPUSAN_FORM(transposeBlocksPacked)});
   blocks("scatter_vnchwconv_b16", {{U16}});
   blocks("scatter_vnchwconv_b32", {{U32}});
 
-  Shape(rows, k910BVector, {NPUSAN_FORM(sort)})("vbitsort", {{F16, F16, U32}, {F32, F32, U32}});
-  Shape(rows, k910BVector, {NPUSAN_FORM(merge), NPUSAN_FORM(mergePacked)})("vmrgsort4", floats());
+  Shape(rows, kVector220, Corroborated, {NPUSAN_FORM(sort)})("vbitsort", {{F16, F16, U32}, {F32, F32, U32}});
+  Shape(rows, kVector220, Corroborated, {NPUSAN_FORM(merge), NPUSAN_FORM(mergePacked)})("vmrgsort4",
+                                                                                        floats());
 }
 
 void addRegisters(Rows& rows) {
   rows.push_back({.name = "set_deqscale",
+                  .units = kEveryCore,
+                  .evidence = OneSource,
                   .types = eachOf({F16, S32, U32, S64, U64}),
                   .forms = {NPUSAN_FORM(setRegisterToValue)},
                   .op = opOf(Register::DeqScale)});
@@ -219,6 +242,8 @@ void addRegisters(Rows& rows) {
                                      {"get_rsvd_cnt", Register::ReservedCount},
                                      {"get_vms4_sr", Register::MergeCounts}}) {
     rows.push_back({.name = name,
+                    .units = kEveryCore,
+                    .evidence = OneSource,
                     .forms = {NPUSAN_FORM(readRegister)},
                     .op = opOf(result),
                     .returns = "int64_t",
@@ -237,7 +262,7 @@ void addVectorRows(Rows& rows) {
   addRearranging(rows);
   addRegisters(rows);
   addUnmodelled(
-      rows, k310P, Pipe::V,
+      rows, kVector200, Pipe::V,
       "vconcat vextract vscatter vpadding vrpac viou vaadd vmergech vbitsort vmrgsort4 VBS16_f16 VBS16_f32 "
       "vaddreluconv_vdeqs162b8 vsubreluconv_vdeqs162b8");
 }

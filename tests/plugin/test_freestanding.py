@@ -5,7 +5,8 @@ from tools import BUILD, ROOT, call
 
 def test_hooks_and_probes_build_for_a_bare_target(work):
     source = work.write(
-        "plugin.cpp", '#include "plugin/record/record_functions.h"\n#include "hooks.inc"\n#include "probes.inc"\n'
+        "plugin.cpp",
+        '#include "plugin/record/record_functions.h"\n#include "hooks.inc"\n#include "probes.inc"\n',
     )
     target = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib", "-nostdlibinc", "-ffreestanding"]
     language = ["-std=c++17", "-fno-exceptions", "-fno-rtti", "-O1", "-Wall", "-Wextra", "-Werror"]

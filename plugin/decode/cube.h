@@ -11,10 +11,10 @@ constexpr UnitFlag unitFlagOf(u64 operand) {
   return operand < kEnumSize<UnitFlag> ? static_cast<UnitFlag>(operand) : UnitFlag::Reserved;
 }
 
-// `option` pads A's rows of floats, except on the 950, where it turns off the special layout for m = 1.
+// `option` pads A's rows of floats on some chips. On the others it turns off the special layout for m = 1.
 constexpr Mad madWithBias(const Context& at, Dst c, Src a, Src1 b, u64 bias, u16 m, u16 k, u16 n, u8 unitFlag,
                           bool option, bool addsBias, bool fromZero) {
-  const bool is950 = at.core.chip == Chip::Ascend950;
+  const bool disablesGemv = chipHas<&ChipInfo::madOptionDisablesGemv>(at.core.chip);
   const Addend addend = fromZero ? Addend::Zero : addsBias ? Addend::Bias : Addend::Result;
   const auto kind = at.op<MadKind>();
   return {kind,
@@ -30,8 +30,8 @@ constexpr Mad madWithBias(const Context& at, Dst c, Src a, Src1 b, u64 bias, u16
           n,
           addend,
           unitFlagOf(unitFlag),
-          option && !is950 && a.type == Type::F32,
-          m == 1 && !(is950 && option) && kind != MadKind::Sparse};
+          option && !disablesGemv && a.type == Type::F32,
+          m == 1 && !(disablesGemv && option) && kind != MadKind::Sparse};
 }
 
 // The address of the bias rides in the upper half of C's.
@@ -58,7 +58,8 @@ constexpr Mad madShort(const Context& at, Dst c, Src a, Src1 b, u16 m, u16 k, u1
 
 constexpr Mad madPacked(const Context& at, Dst c, Src a, Src1 b, u64 word) {
   return mad(at, c, a, b, bits(word, 11, 0), bits(word, 23, 12), bits(word, 35, 24), bits(word, 56, 55),
-             bit(word, at.core.chip == Chip::Ascend950 ? 61 : 58), bit(word, 62), bit(word, 63));
+             bit(word, chipHas<&ChipInfo::madOptionDisablesGemv>(at.core.chip) ? 61 : 58), bit(word, 62),
+             bit(word, 63));
 }
 
 struct QuantMode {
@@ -68,7 +69,7 @@ struct QuantMode {
 
 // Most modes come in pairs, of which the one with a factor for each column is first.
 constexpr QuantMode quantMode(Chip chip, u64 code, Type from) {
-  const bool is950 = chip == Chip::Ascend950;
+  const bool toFloats = chipHas<&ChipInfo::quantisesToFloats>(chip);
   const auto pair = [code](u64 first, Type to, bool onThisChip = true) {
     return QuantMode{onThisChip ? to : Type::Void, code == first ? Scaling::PerColumn : Scaling::Uniform};
   };
@@ -77,19 +78,19 @@ constexpr QuantMode quantMode(Chip chip, u64 code, Type from) {
     case 0: return {from, Scaling::None};
     case 1: return {Type::F16, Scaling::None};
     case 16: return {Type::BF16, Scaling::None};
-    case 6: return {is950 ? Type::Void : Type::F16, Scaling::None};
-    case 2: case 3: return pair(2, Type::HiF8, is950);
-    case 4: case 5: return pair(4, Type::HiF8, is950);
+    case 6: return {toFloats ? Type::Void : Type::F16, Scaling::None};
+    case 2: case 3: return pair(2, Type::HiF8, toFloats);
+    case 4: case 5: return pair(4, Type::HiF8, toFloats);
     case 8: case 9: return pair(8, Type::S8);
     case 10: case 11: return pair(10, Type::F16);
-    case 12: case 13: return pair(12, is950 ? Type::F8E4M3 : Type::S16);
-    case 14: case 15: return pair(14, Type::F32, is950);
+    case 12: case 13: return pair(12, toFloats ? Type::F8E4M3 : Type::S16);
+    case 14: case 15: return pair(14, Type::F32, toFloats);
     case 21: case 22: return pair(21, Type::S4);
     case 23: case 24: return pair(23, Type::S8);
     case 25: case 26: return pair(25, Type::S4);
-    case 31: case 32: return pair(31, Type::F16, is950);
-    case 33: case 34: return pair(33, Type::BF16, is950);
-    case 35: case 36: return pair(35, Type::BF16, is950);
+    case 31: case 32: return pair(31, Type::F16, toFloats);
+    case 33: case 34: return pair(33, Type::BF16, toFloats);
+    case 35: case 36: return pair(35, Type::BF16, toFloats);
     default: return {Type::Void, Scaling::None};
   }
   // clang-format on

@@ -165,17 +165,18 @@ constexpr L1Load2dMx loadScalesPacked(const Context& at, DstOffset dst, Src src,
 // What every load3d takes from the special registers, and its filter.
 constexpr Load3d slidingFilter(const Context& at, Dst dst, Src src, bool useB, u16 width, u16 height,
                                u8 stepX, u8 stepY, u8 dilationX, u8 dilationY) {
-  const bool is950 = at.core.chip == Chip::Ascend950;
+  const bool cutsSource = chipHas<&ChipInfo::load3dSourceIs32Bits>(at.core.chip);
+  const bool usesPaddingB = useB && chipHas<&ChipInfo::load3dHasPaddingB>(at.core.chip);
   const u64 map = at[useB ? Register::FmatrixB : Register::Fmatrix];
   const auto byteAt = [map](unsigned low) { return static_cast<u8>(map >> low); };
   Load3d load{};
   load.dst = dst;
-  load.src = {src.space, is950 ? bits(src.offset, 31, 0) : src.offset};
+  load.src = {src.space, cutsSource ? bits(src.offset, 31, 0) : src.offset};
   load.type = dst.type;
   load.x = {static_cast<u16>(map), byteAt(32), byteAt(40), width, stepX, dilationX};
   load.y = {static_cast<u16>(map >> 16U), byteAt(48), byteAt(56), height, stepY, dilationY};
   load.pattern =
-      patternOf(at[useB && is950 ? Register::PaddingB : Register::Padding], bitsOf(dst.type) == 32 ? 32 : 16);
+      patternOf(at[usesPaddingB ? Register::PaddingB : Register::Padding], bitsOf(dst.type) == 32 ? 32 : 16);
   load.boundary = at[Register::L1Boundary];
   return load;
 }
@@ -184,8 +185,8 @@ template <class Family>
 constexpr Family load3d(const Context& at, Dst dst, Src src, u16 columns, u16 rows, u16 firstColumn,
                         u16 firstRow, u8 stepX, u8 stepY, u8 width, u8 height, u8 dilationX, u8 dilationY,
                         bool wider, bool higher, bool transpose, bool useB, u16 channels) {
-  constexpr bool kIs950 = __is_same(Family, Load3dV2);
-  const u64 repeat = at[useB && kIs950 ? Register::L3dRptB : Register::L3dRpt];
+  constexpr bool kSecondVersion = __is_same(Family, Load3dV2);
+  const u64 repeat = at[useB && kSecondVersion ? Register::L3dRptB : Register::L3dRpt];
   Load3d load = slidingFilter(at, dst, src, useB, width + (wider ? 256 : 0), height + (higher ? 256 : 0),
                               stepX, stepY, dilationX, dilationY);
   load.channels = channels;
@@ -198,7 +199,7 @@ constexpr Family load3d(const Context& at, Dst dst, Src src, u16 columns, u16 ro
   load.repeatsColumns = bit(repeat, 24);
   load.transpose = transpose || dst.space == Space::L0B;
   load.dstRowPitch = load.dstGroupPitch = 1;
-  if (kIs950) {
+  if (kSecondVersion) {
     load.dst = dst + bits(repeat, 63, 48) * kFractalBytes;
     load.dstGroupPitch = bits(repeat, 47, 32);
   } else if (dst.space == Space::L0B) {

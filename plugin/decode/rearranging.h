@@ -11,7 +11,7 @@ constexpr Broadcast broadcast(const Context& /*at*/, Dst dst, Src src, u16 dstBl
 }
 
 constexpr Broadcast broadcastPacked(const Context& at, Dst dst, Src src, u64 c) {
-  return broadcast(at, dst, src, bits(c, 15, 0), packedDstRepeat(c), packedRepeats(c));
+  return broadcast(at, dst, src, bits(c, 15, 0), packedDstRepeat(at, c), packedRepeats(c));
 }
 
 constexpr Gather gather(const Context& at, Dst dst, Src offsets, u32 base, u16 dstRepeat, u8 repeats) {
@@ -19,7 +19,7 @@ constexpr Gather gather(const Context& at, Dst dst, Src offsets, u32 base, u16 d
 }
 
 constexpr Gather gatherPacked(const Context& at, Dst dst, Src offsets, u64 c) {
-  return gather(at, dst, offsets, bits(c, 31, 0), packedDstRepeat(c), packedRepeats(c));
+  return gather(at, dst, offsets, bits(c, 31, 0), packedDstRepeat(at, c), packedRepeats(c));
 }
 
 constexpr Gather gatherBlocks(const Context& /*at*/, Dst dst, Src offsets, u32 base, u16 dstRepeat,
@@ -29,7 +29,7 @@ constexpr Gather gatherBlocks(const Context& /*at*/, Dst dst, Src offsets, u32 b
 }
 
 constexpr Gather gatherBlocksPacked(const Context& at, Dst dst, Src offsets, u64 c) {
-  return gatherBlocks(at, dst, offsets, bits(c, 31, 0), packedDstRepeat(c), bits(c, 47, 40),
+  return gatherBlocks(at, dst, offsets, bits(c, 31, 0), packedDstRepeat(at, c), bits(c, 47, 40),
                       packedRepeats(c));
 }
 

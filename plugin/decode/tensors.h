@@ -21,7 +21,7 @@ namespace decode {
 enum class Position : u8 { GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, SPM, TSCM };
 
 constexpr Space spaceAt(const Context& at, u32 position) {
-  const bool unified = at.core.chip == Chip::Ascend310P;
+  const bool throughUb = chipHas<&ChipInfo::cubeResultsThroughUb>(at.core.chip);
   switch (static_cast<Position>(position)) {
     case Position::A1:
     case Position::B1:
@@ -29,10 +29,10 @@ constexpr Space spaceAt(const Context& at, u32 position) {
     case Position::TSCM: return Space::L1;
     case Position::A2: return Space::L0A;
     case Position::B2: return Space::L0B;
-    case Position::C1: return unified ? Space::UB : Space::L1;
-    case Position::C2: return unified ? Space::L0C : Space::BT;
+    case Position::C1: return throughUb ? Space::UB : Space::L1;
+    case Position::C2: return throughUb ? Space::L0C : Space::BT;
     case Position::CO1: return Space::L0C;
-    case Position::CO2: return unified ? Space::UB : Space::Stack;
+    case Position::CO2: return throughUb ? Space::UB : Space::Stack;
     case Position::VECIN:
     case Position::VECOUT:
     case Position::VECCALC: return Space::UB;

@@ -17,15 +17,21 @@ constexpr VectorOperand strided(Pointer<N> pointer, u16 blockStride, u16 repeatS
 }
 
 constexpr u8 packedRepeats(u64 c) { return bits(c, 63, 56); }
-// It has 12 bits, in two pieces.
-constexpr u16 packedDstRepeat(u64 c) { return bits(c, 39, 32) | bits(c, 55, 52) << 8U; }
+
+// Where these have 12 bits, the destination's come in two pieces.
+constexpr u16 packedDstRepeat(const Context& at, u64 c) {
+  return bits(c, 39, 32) | (chipHas<&ChipInfo::wideRepeatStrides>(at.core.chip) ? bits(c, 55, 52) << 8U : 0);
+}
+constexpr u16 packedSrcRepeat(const Context& at, u64 c) {
+  return chipHas<&ChipInfo::wideRepeatStrides>(at.core.chip) ? bits(c, 51, 40) : bits(c, 47, 40);
+}
 
 // These call an unpacked decoder with the leading operands and then the fields of `c`.
 
 template <class Decoder, class... Leading>
-constexpr auto unpackUnary(Decoder decoder, u64 c, const Leading&... leading) {
-  return decoder(leading..., packedRepeats(c), bits(c, 15, 0), bits(c, 31, 16), packedDstRepeat(c),
-                 bits(c, 51, 40));
+constexpr auto unpackUnary(Decoder decoder, u64 c, const Context& at, const Leading&... leading) {
+  return decoder(at, leading..., packedRepeats(c), bits(c, 15, 0), bits(c, 31, 16), packedDstRepeat(at, c),
+                 packedSrcRepeat(at, c));
 }
 
 template <class Decoder, class... Leading>

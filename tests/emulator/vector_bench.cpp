@@ -66,9 +66,9 @@ Caller callerOf(const table::Overload& overload) {
 
 }  // namespace
 
-VectorBench::VectorBench()
+VectorBench::VectorBench(Chip chip)
     : crossCore_(kShape),
-      running_(Chip::Ascend910B, kShape, 0, gm_, crossCore_, fiber_),
+      running_(chip, kShape, 0, gm_, crossCore_, fiber_),
       rings_(4096, OnFull::Wait, [this](const CoreRecords& records) { drained_ += records.records; }) {
   rings_.reserve(1);
   rings_.assign(0, 0, core());

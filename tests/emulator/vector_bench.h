@@ -18,7 +18,7 @@ struct Recorded {
 
 class VectorBench {
  public:
-  VectorBench();
+  explicit VectorBench(Chip chip = kDefaultChip);
   VectorBench(const VectorBench&) = delete;
   VectorBench& operator=(const VectorBench&) = delete;
   ~VectorBench() { model::current = {}; }

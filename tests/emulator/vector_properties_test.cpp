@@ -1,10 +1,12 @@
-// Holds the model, the footprints and the packed forms of every vector row against each other.
+// Holds the model, the footprints and the packed forms of every vector row against each other, on
+// every chip that has the row.
 #include <gtest/gtest.h>
 
 #include <random>
 #include <set>
 
 #include "host_analyzer/footprint/families.h"
+#include "recorder/base/names.h"
 #include "tests/emulator/touched_bytes.h"
 #include "tests/emulator/vector_bench.h"
 
@@ -28,41 +30,40 @@ struct Packing {
   std::vector<Field> fields;
 };
 
-const std::map<std::string_view, Packing>& packings() {
+std::map<std::string_view, Packing> packingsOn(Chip chip) {
   constexpr Field kRepeats{56, 8};
-  constexpr Field kDstRepeat{32, 8, 52, 4};
-  const std::vector<Field> unary = {kRepeats, {0, 16}, {16, 16}, kDstRepeat, {40, 12}};
+  const unsigned upperBits = infoOf(chip).wideRepeatStrides ? 4 : 0;
+  const Field dstRepeat{32, 8, 52, upperBits};
+  const std::vector<Field> unary = {kRepeats, {0, 16}, {16, 16}, dstRepeat, {40, 8 + upperBits}};
   const std::vector<Field> binary = {kRepeats, {0, 8}, {8, 8}, {16, 8}, {24, 8}, {32, 8}, {40, 8}};
   const std::vector<Field> reduce = {kRepeats, {0, 16}, {16, 16}, {32, 16}};
   const std::vector<Field> transpose = {kRepeats, {0, 16}, {16, 16}};
   std::vector<Field> select = binary;
   select.push_back({48, 2});
-  static const std::map<std::string_view, Packing> kPackings = {
-      {"fillPacked", {"fill", 2, unary}},
-      {"unaryPacked", {"unary", 2, unary}},
-      {"withScalarPacked", {"withScalar", 3, unary}},
-      {"shiftLeftPacked", {"shiftLeft", 3, unary}},
-      {"shiftRightPacked", {"shiftRight", 3, unary}},
-      {"requantisePacked", {"requantise", 2, unary}},
-      {"compareScalarPacked", {"compareScalar", 3, unary}},
-      {"binaryPacked", {"binary", 3, binary}},
-      {"binaryAndFlagPacked", {"binaryAndFlag", 3, binary}},
-      {"compareToCmpMaskPacked", {"compareToCmpMask", 2, binary}},
-      {"comparePacked", {"compare", 3, binary}},
-      {"squeezePacked", {"squeezeAsBinary", 3, binary}},
-      {"selectPacked", {"selectInMode", 3, select}},
-      {"reducePacked", {"reduce", 2, reduce}},
-      {"sumPacked", {"sum", 2, reduce}},
-      {"extremePacked", {"extreme", 2, reduce}},
-      {"broadcastPacked", {"broadcast", 2, {{0, 16}, kDstRepeat, kRepeats}}},
-      {"gatherPacked", {"gather", 2, {{0, 32}, kDstRepeat, kRepeats}}},
-      {"gatherBlocksPacked", {"gatherBlocks", 2, {{0, 32}, kDstRepeat, {40, 8}, kRepeats}}},
-      {"compactPacked", {"compact", 3, {{0, 8, 56, 8}, {8, 8}, {16, 8}, {24, 16}, {40, 16}}}},
-      {"transposeBlocksPacked", {"transposeBlocks", 2, transpose}},
-      {"transposeHalfBlocksPacked", {"transposeHalfBlocks", 2, transpose}},
-      // The lengths have a word of their own, which comes first.
-      {"mergePacked", {"merge", 2, {{64, 8}, {0, 16}, {16, 16}, {32, 16}, {48, 16}, {76, 1}, {72, 4}}}}};
-  return kPackings;
+  return {{"fillPacked", {"fill", 2, unary}},
+          {"unaryPacked", {"unary", 2, unary}},
+          {"withScalarPacked", {"withScalar", 3, unary}},
+          {"shiftLeftPacked", {"shiftLeft", 3, unary}},
+          {"shiftRightPacked", {"shiftRight", 3, unary}},
+          {"requantisePacked", {"requantise", 2, unary}},
+          {"compareScalarPacked", {"compareScalar", 3, unary}},
+          {"binaryPacked", {"binary", 3, binary}},
+          {"binaryAndFlagPacked", {"binaryAndFlag", 3, binary}},
+          {"compareToCmpMaskPacked", {"compareToCmpMask", 2, binary}},
+          {"comparePacked", {"compare", 3, binary}},
+          {"squeezePacked", {"squeezeAsBinary", 3, binary}},
+          {"selectPacked", {"selectInMode", 3, select}},
+          {"reducePacked", {"reduce", 2, reduce}},
+          {"sumPacked", {"sum", 2, reduce}},
+          {"extremePacked", {"extreme", 2, reduce}},
+          {"broadcastPacked", {"broadcast", 2, {{0, 16}, dstRepeat, kRepeats}}},
+          {"gatherPacked", {"gather", 2, {{0, 32}, dstRepeat, kRepeats}}},
+          {"gatherBlocksPacked", {"gatherBlocks", 2, {{0, 32}, dstRepeat, {40, 8}, kRepeats}}},
+          {"compactPacked", {"compact", 3, {{0, 8, 56, 8}, {8, 8}, {16, 8}, {24, 16}, {40, 16}}}},
+          {"transposeBlocksPacked", {"transposeBlocks", 2, transpose}},
+          {"transposeHalfBlocksPacked", {"transposeHalfBlocks", 2, transpose}},
+          // The lengths have a word of their own, which comes first.
+          {"mergePacked", {"merge", 2, {{64, 8}, {0, 16}, {16, 16}, {32, 16}, {48, 16}, {76, 1}, {72, 4}}}}};
 }
 
 template <class... Families>
@@ -70,13 +71,15 @@ std::set<std::string_view> namesOf(TypeList<Families...> /*families*/) {
   return {Families::kName...};
 }
 
-std::vector<const Overload*> vectorOverloads(bool packed) {
+std::vector<const Overload*> vectorOverloads(Chip chip, bool packed) {
   const std::set<std::string_view> families = namesOf(VectorRecords{});
   std::vector<const Overload*> found;
   for (const Overload& overload : table::overloads()) {
+    if (!overload.row->units.has(chip)) continue;
     if (families.contains(overload.form->family) && overload.form->decoder.ends_with("Packed") == packed)
       found.push_back(&overload);
   }
+  EXPECT_FALSE(found.empty());
   return found;
 }
 
@@ -104,7 +107,7 @@ struct RangeFlow : Flow {
   std::set<u64> tainted;
 };
 
-class VectorProperties : public testing::Test {
+class VectorProperties : public testing::TestWithParam<Chip> {
  protected:
   // Each operand has a zone of UB to itself: the destination, two sources, and hidden operands.
   static constexpr u64 kZone = 32 << 10U;
@@ -158,18 +161,18 @@ class VectorProperties : public testing::Test {
 
   static Footprint footprintOf(const Recorded& recorded) {
     Footprint footprint;
-    footprint.reset(Chip::Ascend910B, recorded.data);
+    footprint.reset(GetParam(), recorded.data);
     describeAny(recorded.record, footprint);
     return footprint;
   }
 
   std::mt19937_64 random_{2201};  // NOLINT: the same cases on every run
   std::array<u64, kBlocksPerList> list_{};
-  VectorBench bench_;
+  VectorBench bench_{GetParam()};
 };
 
-TEST_F(VectorProperties, TheModelTouchesExactlyTheFootprint) {
-  for (const Overload* overload : vectorOverloads(false)) {
+TEST_P(VectorProperties, TheModelTouchesExactlyTheFootprint) {
+  for (const Overload* overload : vectorOverloads(GetParam(), false)) {
     for (int round = 0; round < 40; ++round) {
       shuffleState();
       const Words words = operandsFor(*overload);
@@ -185,10 +188,11 @@ TEST_F(VectorProperties, TheModelTouchesExactlyTheFootprint) {
   }
 }
 
-TEST_F(VectorProperties, PackedAndUnpackedFormsWriteTheSameRecords) {
-  for (const Overload* packed : vectorOverloads(true)) {
-    ASSERT_TRUE(packings().contains(packed->form->decoder)) << packed->label << " has no test";
-    const auto& [decoder, leading, fields] = packings().at(packed->form->decoder);
+TEST_P(VectorProperties, PackedAndUnpackedFormsWriteTheSameRecords) {
+  const std::map<std::string_view, Packing> packings = packingsOn(GetParam());
+  for (const Overload* packed : vectorOverloads(GetParam(), true)) {
+    ASSERT_TRUE(packings.contains(packed->form->decoder)) << packed->label << " has no test";
+    const auto& [decoder, leading, fields] = packings.at(packed->form->decoder);
     const Overload& unpacked = unpackedTwinOf(*packed, decoder);
     for (int round = 0; round < 8; ++round) {
       shuffleState();
@@ -216,10 +220,10 @@ bool tracesEveryDependence(const Record& record) {
   return !std::holds_alternative<Compare>(record) && !std::holds_alternative<Merge>(record);
 }
 
-TEST_F(VectorProperties, EveryResultThatDependsOnUndefinedBytesIsTraced) {
+TEST_P(VectorProperties, EveryResultThatDependsOnUndefinedBytesIsTraced) {
   constexpr size_t kWatched = 8192;
   size_t dependent = 0;
-  for (const Overload* overload : vectorOverloads(false)) {
+  for (const Overload* overload : vectorOverloads(GetParam(), false)) {
     for (int round = 0; round < 20; ++round) {
       shuffleState();
       const Words words = operandsFor(*overload);
@@ -229,6 +233,7 @@ TEST_F(VectorProperties, EveryResultThatDependsOnUndefinedBytesIsTraced) {
           !tracesEveryDependence(recorded.record))
         continue;
       RangeFlow flow;
+      flow.chip = GetParam();
       flow.data = recorded.data;
       flow.source.begin = footprint.accesses.front().region.span().begin + static_cast<i64>(below(32));
       flow.source.end = flow.source.begin + 1 + static_cast<i64>(below(40));
@@ -254,12 +259,22 @@ TEST_F(VectorProperties, EveryResultThatDependsOnUndefinedBytesIsTraced) {
   EXPECT_GT(dependent, 10000U);
 }
 
+std::vector<Chip> everyChip() {
+  std::vector<Chip> chips;
+  for (const ChipInfo& info : kChips) chips.push_back(info.chip);
+  return chips;
+}
+
+INSTANTIATE_TEST_SUITE_P(On, VectorProperties, testing::ValuesIn(everyChip()),
+                         [](const auto& test) { return std::string(nameOf(test.param)); });
+
 TEST(VectorOverlap, FollowsTheDocumentedRules) {
   struct Case {
     const char* name;
     Words words;
     Type source;
     const char* rule;  // a word of it, or null if the call is legal
+    Chip chip = Chip::Ascend910B;
   };
   using enum Type;
   const Case cases[] = {
@@ -274,6 +289,14 @@ TEST(VectorOverlap, FollowsTheDocumentedRules) {
       {"vdiv", {0, 4096, 0, 4, 1, 1, 1, 0, 8, 0}, F32, "earlier"},
       {"vabs", {0, 0, 2, 1, 1, 4, 4}, F32, "earlier"},
       {"vabs", {0, 4096, 1, 0, 1, 8, 8}, F32, "block stride"},
+      {"vabs", {0, 4096, 2, 1, 1, 4096, 8}, F32, "4095"},
+      {"vabs", {0, 4096, 2, 1, 1, 8, 4096}, F32, "4095"},
+      {"vabs", {0, 4096, 2, 1, 1, 8, 4095}, F32, nullptr},
+      {"vabs", {0, 4096, 1, 1, 1, 8, 4096}, F32, nullptr},
+      {"vcmpvs_lt", {0, 4096, 0, 2, 1, 1, 8, 4096}, F32, "4095"},
+      {"vconv_deqs162b8l", {0, 4096, 2, 1, 1, 8, 4096}, S16, "4095"},
+      {"vabs", {0, 4096, 2, 1, 1, 8, 256}, F32, "255", Chip::Ascend310P},
+      {"vabs", {0, 4096, 2, 1, 1, 255, 8}, F32, nullptr, Chip::Ascend310P},
       {"vconv_f322f16", {0, 0, 4, 1, 1, 4, 8}, F32, nullptr},
       {"vconv_f322f16", {32, 0, 1, 1, 1, 4, 8}, F32, "identical"},
       {"vconv_f162f32", {0, 0, 2, 1, 1, 8, 4}, F16, "earlier"},
@@ -285,11 +308,11 @@ TEST(VectorOverlap, FollowsTheDocumentedRules) {
       {"vtranspose", {0, 0}, U16, nullptr},
       {"vtranspose", {256, 0}, U16, "identical"},
   };
-  VectorBench bench;
-  for (const auto& [name, words, source, rule] : cases) {
+  for (const auto& [name, words, source, rule, chip] : cases) {
+    VectorBench bench(chip);
     const Recorded recorded = bench.record(VectorBench::find(name, words.size(), source), words);
     Footprint footprint;
-    footprint.reset(Chip::Ascend910B, recorded.data);
+    footprint.reset(chip, recorded.data);
     describeAny(recorded.record, footprint);
     EXPECT_TRUE(rule == nullptr ? footprint.violated.empty()
                                 : footprint.violated.find(rule) != std::string::npos)

@@ -12,9 +12,9 @@ namespace {
 
 constexpr float kLargestHalf = 65504;
 
-// The fixpipe's multiplier keeps ten bits of mantissa.
 float multiplierOf(Chip chip, u64 word) {
-  return std::bit_cast<float>(static_cast<u32>(chip == Chip::Ascend310P ? word : withBits(word, 12, 0, 0)));
+  const u32 dropped = 23 - infoOf(chip).quantFactorMantissaBits;
+  return std::bit_cast<float>(static_cast<u32>(word) >> dropped << dropped);
 }
 
 i32 shiftedTo16Bits(i32 value, u64 factor) {
@@ -81,7 +81,7 @@ u32 Converter::convert(u32 element, u64 column) const {
     if (conversion_.activation != Activation::None && to != Type::U32) integer = std::max(integer, 0);
     return to == Type::S16 ? shiftedTo16Bits(integer, factor) : integer;
   }
-  if (scales && !conversion_.halfFactors && chip_ != Chip::Ascend950 && bit(factor, 36))
+  if (scales && !conversion_.halfFactors && chipHas<&ChipInfo::quantFactorCanShift>(chip_) && bit(factor, 36))
     integer = shiftedTo16Bits(integer, factor);
   const float value = scaled(
       isInteger(conversion_.from) ? static_cast<float>(integer) : valueOf(conversion_.from, element), column);

@@ -159,7 +159,7 @@ void execute(Core& core, const NdDma& copy) {
 }
 
 void execute(Core& core, const BiasTable& copy) {
-  const u64 unit = core.state.chip == Chip::Ascend950 ? 32 : 64;
+  const u64 unit = infoOf(core.state.chip).biasTableUnit;
   const u64 read = unit * copy.length;
   const u64 entries = read / bytesOf(copy.type);
   Bytes source(read);
@@ -175,7 +175,7 @@ void execute(Core& core, const BiasTable& copy) {
 }
 
 void execute(Core& core, const FixpipeBuffer& copy) {
-  const u64 unit = core.state.chip == Chip::Ascend950 ? 64 : 128;
+  const u64 unit = infoOf(core.state.chip).fixpipeBufferUnit;
   sweep(core, copy.dst, unit * copy.length, {{copy.bursts, unit * copy.dstPitch}},
         [&](Address to, u64 burst) {
           core.copy(to, copy.src + burst * copy.srcPitch * kBlockBytes, unit * copy.length);

@@ -73,8 +73,8 @@ class Drain {
     const u64 width = bitsOf(copy_.conversion.to);
     const u64 usual =
         copy_.splitGroups ? kLineElements / 2 : std::max<u64>(kLineElements, 8 * kBlockBytes / width);
-    const u64 pitch =
-        core_->state.chip == Chip::Ascend950 ? bytesOf(copy_.dstPitch) : u64{copy_.dstPitch} * kBlockBytes;
+    const u64 pitch = infoOf(core_->state.chip).nzPitchInElements ? bytesOf(copy_.dstPitch)
+                                                                  : u64{copy_.dstPitch} * kBlockBytes;
     sweep(*target_, copy_.dst, rows_ * bytesOf(usual), {{ceilDiv(columns_, usual), pitch}},
           [&](Address to, u64 group) {
             const u64 first = group * usual;

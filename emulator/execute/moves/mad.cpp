@@ -47,7 +47,7 @@ Input<Value> readA(Core& core, const Mad& mad) {
     unpack(mad.aType, bytes.data(), std::span(a.row(0), mad.k));
     return a;
   }
-  if (core.state.chip == Chip::Ascend950)
+  if (infoOf(core.state.chip).l0aIsColumnMajor)
     return readFractals<Value>(core, mad.a, mad.aType, mad.m, mad.k, 1, ceilDiv(mad.m, kFractalRows));
   const u64 groups = roundUp(ceilDiv(mad.k, elementsPerBlock(mad.aType)), mad.evenGroups ? 2 : 1);
   return readFractals<Value>(core, mad.a, mad.aType, mad.m, mad.k, groups, 1);

@@ -125,7 +125,7 @@ bool interleaves(const NdLoops& loops) {
 }
 
 Transfer transferOf(const BiasTable& copy, Chip chip) {
-  const i64 unit = chip == Chip::Ascend950 ? 32 : 64;
+  const i64 unit = infoOf(chip).biasTableUnit;
   const i64 length = unit * copy.length;
   const i64 written = copy.widens() ? 2 * length : length;
   return {.dst = copy.dst,
@@ -136,7 +136,7 @@ Transfer transferOf(const BiasTable& copy, Chip chip) {
 }
 
 Transfer transferOf(const FixpipeBuffer& copy, Chip chip) {
-  const i64 unit = chip == Chip::Ascend950 ? 64 : 128;
+  const i64 unit = infoOf(chip).fixpipeBufferUnit;
   return {.dst = copy.dst,
           .src = copy.src,
           .length = unit * copy.length,
@@ -147,7 +147,7 @@ Transfer transferOf(const FixpipeBuffer& copy, Chip chip) {
 }  // namespace
 
 void describe(const BurstCopy& copy, Footprint& footprint) {
-  const bool wideCount = footprint.chip == Chip::Ascend950 && copy.dst.space == copy.src.space;
+  const bool wideCount = infoOf(footprint.chip).wideUbBurstCount && copy.dst.space == copy.src.space;
   footprint.require(wideCount || fits(copy.bursts, 12), "at most 4095 bursts");
   requireLegal(copy.padding, copy.length, footprint);
   if (copy.byteMode || copy.padding.mode != 0 || copy.length == 0)
@@ -227,7 +227,7 @@ void trace(const NdDma& copy, Flow& flow) {
 
 void describe(const BiasTable& copy, Footprint& footprint) {
   footprint.require(fits(copy.bursts, 12), "at most 4095 bursts");
-  if (footprint.chip == Chip::Ascend950) {
+  if (infoOf(footprint.chip).tableUnitsComeInPairs) {
     footprint.require(copy.widens() || (copy.length % 2 == 0 && !copy.convert),
                       "an even length and no conversion for 32-bit values");
     footprint.require(copy.bursts <= 1 || copy.dstGap % 2 == 0, "an even destination gap");
@@ -245,7 +245,7 @@ void trace(const BiasTable& copy, Flow& flow) {
 void describe(const FixpipeBuffer& copy, Footprint& footprint) {
   footprint.require(fits(copy.bursts, 12), "at most 4095 bursts");
   footprint.require(copy.table <= 1, "table 0 or 1 in bits 19 to 16 of its destination");
-  footprint.require(footprint.chip != Chip::Ascend950 || copy.table != 0 ||
+  footprint.require(!infoOf(footprint.chip).tableUnitsComeInPairs || copy.table != 0 ||
                         (copy.length % 2 == 0 && (copy.bursts <= 1 || copy.dstPitch % 2 == 0)),
                     "an even length and destination pitch for quantisation factors");
   transferOf(copy, footprint.chip).describe(footprint);

@@ -40,8 +40,9 @@ class Result {
         layout_(copy.layout),
         type_(copy.conversion.to),
         groupColumns_(copy.splitGroups ? 8 : std::max(kLineElements, elementsPerBlock(type_))),
-        pitch_(layout_ == ResultLayout::NZ && chip != Chip::Ascend950 ? blocks(copy.dstPitch)
-                                                                      : bytesIn(copy.dstPitch, type_)),
+        pitch_(layout_ == ResultLayout::NZ && !infoOf(chip).nzPitchInElements
+                   ? blocks(copy.dstPitch)
+                   : bytesIn(copy.dstPitch, type_)),
         matrices_{copy.matrices, 0, bytesIn(copy.dstMatrixPitch, type_)} {}
 
   i64 lineBytes() const { return bytesIn(layout_ == ResultLayout::ND ? columns : rows, type_); }
@@ -85,7 +86,7 @@ class Result {
 };
 
 void requireLegal(const Fixpipe& copy, const Result& result, Footprint& footprint) {
-  const bool is950 = footprint.chip == Chip::Ascend950;
+  const bool anyShape = !infoOf(footprint.chip).fixpipeLimitsShapes;
   const bool nibbles = bitsOf(copy.conversion.to) == 4;
   footprint.require(copy.columns <= 4095, "at most 4095 columns");
   footprint.require(copy.unitFlag != UnitFlag::Reserved, "a unit flag of 0, 2 or 3");
@@ -94,13 +95,13 @@ void requireLegal(const Fixpipe& copy, const Result& result, Footprint& footprin
                       "a destination in GM, no unit flag and a multiple of 8 columns to split channels");
   } else if (copy.layout == ResultLayout::NZ) {
     footprint.require(copy.columns % kLineElements == 0, "a multiple of 16 columns in the NZ layout");
-    footprint.require(!nibbles || is950 || copy.columns % 64 == 0,
+    footprint.require(!nibbles || anyShape || copy.columns % 64 == 0,
                       "a multiple of 64 columns for 4-bit NZ results");
   } else {
     const i64 line = copy.layout == ResultLayout::ND ? result.columns : result.rows;
     footprint.require(!nibbles || (line | copy.dstPitch | copy.dstMatrixPitch) % 2 == 0,
                       "lines and pitches of whole bytes for 4-bit results");
-    footprint.require(is950 || copy.rows <= 8192, "at most 8192 rows in the ND layout");
+    footprint.require(anyShape || copy.rows <= 8192, "at most 8192 rows in the ND layout");
     footprint.require(copy.dst.space != Space::UB || result.lineBytes() % kBlockBytes == 0,
                       "lines that are a multiple of 32 bytes long in UB");
     footprint.require(copy.srcRowPitch > 0, "a source row pitch above 0 in CHANNEL_PARA");

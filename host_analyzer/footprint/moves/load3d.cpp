@@ -6,7 +6,9 @@ namespace npusan {
 namespace {
 
 // A result larger than this fits no buffer. It is reported for that, and its sources are not worked out.
-constexpr u64 kMaxFractals = 1024;
+constexpr u64 kMaxFractals = 2 * largestBufferSize(Space::UB) / kFractalBytes;
+static_assert(std::max(largestBufferSize(Space::L0A), largestBufferSize(Space::L0B)) <=
+              kMaxFractals * kFractalBytes);
 
 // One tap of the filter, on neighbouring planes of the feature map.
 struct Tap {

@@ -89,7 +89,7 @@ Transfer transferOf(const Load2dV2& load) {
 void describe(const Nd2Nz& load, Footprint& footprint) {
   constexpr i64 kMost = 16384;
   const i64 size = bytesOf(load.type);
-  if (footprint.chip == Chip::Ascend950) {
+  if (infoOf(footprint.chip).wideNdToNz) {
     footprint.require(load.columns >> 21U == 0, "fewer than 2^21 columns");
     footprint.require((load.srcLinePitch | load.srcMatrixPitch) >> 40U == 0, "source pitches below 2^40");
     footprint.require(load.srcLinePitch % size == 0, "a source pitch of whole elements");

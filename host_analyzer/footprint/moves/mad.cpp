@@ -65,7 +65,7 @@ Tiled matrixA(const Mad& mad, Chip chip) {
   Tiled a{mad.a, mad.m, bytesIn(mad.k, mad.aType), kBlockBytes, kFractalBytes, kFractalBytes};
   if (mad.vectorA) {
     a.groupPitch = kBlockBytes;
-  } else if (chip == Chip::Ascend950) {
+  } else if (infoOf(chip).l0aIsColumnMajor) {
     a.groupPitch = fractals(fractalsFor(mad.m));
   } else {
     a.rowPitch = fractals(a.groups() + (mad.evenGroups ? a.groups() % 2 : 0));

@@ -46,6 +46,7 @@ void describe(const Elementwise& in, Footprint& footprint) {
   dst.write(footprint, enabled);
 
   checkStrides(footprint, enabled, dst);
+  checkRepeatStride(footprint, enabled, sources[0]);
   if (in.dst.type == Type::S4 || in.src0.type == Type::S4) {
     enabled.forEachPatch([&](const Patch& patch) {
       footprint.require(patch.lanes.begin % 2 == 0 && patch.lanes.end % 2 == 0,
@@ -86,6 +87,7 @@ void describe(const Requantise& in, Footprint& footprint) {
     footprint.reads(inUb(in.table())).add(0, Requantise::kTableBytes);
   dst.write(footprint, enabled);
   checkStrides(footprint, enabled, dst);
+  checkRepeatStride(footprint, enabled, src);
   checkOverlap(footprint, 0, enabled, dst, src, leewayOfSizes(dst, src));
 }
 

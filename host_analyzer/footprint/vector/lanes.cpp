@@ -29,10 +29,14 @@ void mixLanes(Flow& flow, const Enabled& enabled, const Layout& dst, const Layou
   });
 }
 
+void refuseWideRepeatStride(Footprint& footprint, const Enabled& enabled, const Layout& operand) {
+  const bool wide = infoOf(footprint.chip).wideRepeatStrides;
+  footprint.require(enabled.repeats() <= 1 || operand.repeatPitch <= blocks(wide ? 4095 : 255),
+                    wide ? "a repeat stride of at most 4095" : "a repeat stride of at most 255");
+}
+
 void checkStrides(Footprint& footprint, const Enabled& enabled, const Layout& dst) {
-  constexpr i64 kMaxRepeatStride = 4095;
-  if (dst.repeatPitch > blocks(kMaxRepeatStride))
-    footprint.require(enabled.repeats() <= 1, "a repeat stride of at most 4095");
+  checkRepeatStride(footprint, enabled, dst);
   if (dst.blockPitch != 0) return;
   i64 firstBlock = -1;
   enabled.forEachPatch([&](const Patch& patch) {

@@ -139,6 +139,13 @@ struct Layout {
 // Each undefined lane of `src` makes the same lane of `dst` undefined.
 void mixLanes(Flow& flow, const Enabled& enabled, const Layout& dst, const Layout& src);
 
+void refuseWideRepeatStride(Footprint& footprint, const Enabled& enabled, const Layout& operand);
+
+// An intrinsic with one source takes 16 bits of repeat stride, and its instruction holds 8 or 12.
+inline void checkRepeatStride(Footprint& footprint, const Enabled& enabled, const Layout& operand) {
+  if (operand.repeatPitch > blocks(255)) refuseWideRepeatStride(footprint, enabled, operand);
+}
+
 // The rules on a destination's strides.
 void checkStrides(Footprint& footprint, const Enabled& enabled, const Layout& dst);
 

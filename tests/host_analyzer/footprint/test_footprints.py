@@ -8,14 +8,7 @@ import json
 from pathlib import Path
 
 import pytest
-
-
-def move(family, call, reads, writes, setup="", core="cube", owners=None):
-    return dict(family=family, call=call, reads=reads, writes=writes, setup=[setup], core=core, owners=owners)
-
-
-def runs(start, length, count, pitch):
-    return sorted([start + i * pitch, length] for i in range(count))
+from worked_footprints import assert_printed_footprints, move, runs
 
 
 def fixpipe_950(name, dst, n, m, ds, ss, quant="NoQuant", route="0", nd=0, dn=0, src="float"):
@@ -86,6 +79,12 @@ ON_310P = [
     move("winograd_b",
          "load_cbuf_to_cb_winograd(L0B(half, 0), L1(half, 0), 2, 10, 1, 0, 0, false, false, 2);",
          {"L1": runs(0, 4608, 2, 5120)}, {"L0B": [[0, 4096]]}),
+    # Packed repeat strides have 8 bits here, and vreduce's count is a grand total.
+    move("elementwise", "vabs(UB(float, 0), UB(float, 16384), 0x0211012300010001);",
+         {"UB": [[16384, 288]]}, {"UB": runs(0, 256, 2, 35 * 32)}),
+    move("compact", "vreduce(UB(uint32_t, 0), UB(uint32_t, 16384), UB(uint32_t, 0), 3, 1, 1, 10, 0);",
+         {"UB": [[16384, 256], [16704, 24]]}, {"UB": [[0, 140]]},
+         "set_mask_count(); set_vector_mask(0, 70);"),
 ]
 
 ON_950 = [
@@ -136,35 +135,8 @@ ON_950 = [
 ]
 
 
-def program_of(moves):
-    kinds = {"cube": "__cube__", "vector": "__vector__", "mix": "__mix__(1, 2)"}
-    text = '#include "case.h"\n'
-    for i, m in enumerate(moves):
-        body = " ".join(m["setup"] + [m["call"]])
-        if m["core"] == "mix":
-            body = f"\n#ifdef __DAV_CUBE__\n{body}\n#endif\n"
-        text += f"__global__ {kinds[m['core']]} void k{i}(__gm__ uint8_t* gm) {{ {body} }}\n"
-    launches = "".join(f"k{i}<<<1, nullptr, device.stream>>>(gm);\n" for i in range(len(moves)))
-    return text + f"""int main() {{
-      Device device;
-      uint8_t* gm = (uint8_t*)device.zeros(1 << 19);
-      std::printf("%llu\\n", (unsigned long long)gm);
-      {launches} }}"""
-
-
 @pytest.mark.parametrize(
     "arch, moves", [("2201", ON_910B), ("2002", ON_310P), ("3510", ON_950)], ids=["910B", "310P", "950"]
 )
 def test_printed_footprints(work, arch, moves):
-    program = work.build(program_of(moves), f"--npu-arch=dav-{arch}")
-    gm = int(work.run(program, "--dump", "run.npurec").stdout)
-    printed = {(r.get("launch"), r.get("instruction")): r for r in work.records("run.npurec")}
-
-    def relative(ranges):
-        return {s: [[at - gm * (s == "GM"), size] for at, size in pairs] for s, pairs in ranges.items()}
-
-    got = {}
-    for launch, m in enumerate(moves):
-        r = printed[launch, m["call"].split("(")[0]]
-        got[m["call"]] = (r["family"], relative(r["reads"]), relative(r["writes"]), r.get("writesTo"))
-    assert got == {m["call"]: (m["family"], m["reads"], m["writes"], m.get("owners")) for m in moves}
+    assert_printed_footprints(work, arch, moves)

@@ -10,33 +10,32 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler_pass/ir/annotations.h"
+#include "compiler_pass/ir/debug_paths.h"
 #include "driver/header_cache.h"
+#include "driver/rewrite.h"
 #include "driver/rewriting_files.h"
 #include "recorder/base/names.h"
+#include "recorder/chip/soc.h"
 
 using namespace llvm;
 
 namespace npusan::driver {
 namespace {
 
-std::vector<const char*> macrosOf(Chip chip, CoreKind side) {
-  const bool cube = side == CoreKind::Cube;
-  switch (chip) {
-    case Chip::Ascend310P: return {"__NPU_ARCH__=2002", "__CCE_AICORE__=200", "__DAV_M200__"};
-    case Chip::Ascend910B:
-      return {"__NPU_ARCH__=2201", "__CCE_AICORE__=220", "__DAV_C220__",
-              cube ? "__DAV_CUBE__" : "__DAV_VEC__", cube ? "__DAV_C220_CUBE__" : "__DAV_C220_VEC__"};
-    case Chip::Ascend950:
-      return {"__NPU_ARCH__=3510", "__CCE_AICORE__=310", "__DAV_C310__",
-              cube ? "__DAV_CUBE__" : "__DAV_VEC__", cube ? "__DAV_C310_CUBE__" : "__DAV_C310_VEC__"};
-  }
-  return {};
+// Sites need the files' real paths, so the invocation's mapping of them is put off until sites are made.
+void takePrefixMap(clang::CodeGenOptions& codegen, pass::Options& passes) {
+  SmallString<0> here;
+  if (!sys::fs::equivalent(codegen.DebugCompilationDir, ".") && !sys::fs::current_path(here))
+    passes.prefixMap.emplace_back(here.str(), std::exchange(codegen.DebugCompilationDir, here.str().str()));
+  append_range(passes.prefixMap, std::exchange(codegen.DebugPrefixMap, {}));
 }
 
 class SourceCompiler {
  public:
-  SourceCompiler(const clang::CompilerInvocation& invocation, const Dialect& dialect)
-      : invocation_(invocation), dialect_(dialect), files_(rewritingFileSystem(dialect.passes)) {}
+  SourceCompiler(const clang::CompilerInvocation& invocation, Dialect dialect)
+      : invocation_(invocation), dialect_(std::move(dialect)), files_(rewritingFileSystem(dialect_.passes)) {
+    dialect_.passes.growthsOf = growthsOf;
+  }
 
   bool run() {
     using namespace clang::frontend;
@@ -44,6 +43,7 @@ class SourceCompiler {
                       invocation_.getFrontendOpts().ProgramAction)) {
       return clang::ExecuteCompilerInvocation(instanceFor(invocationFor(CoreKind::Vector)).get());
     }
+    if (dialect_.passes.sanitize) takePrefixMap(invocation_.getCodeGenOpts(), dialect_.passes);
     // The library does not parse as pure host code, so the host shares the vector core's parse.
     const std::unique_ptr<Module> host = parse(CoreKind::Vector);
     if (!host) return false;
@@ -61,6 +61,7 @@ class SourceCompiler {
     for (std::unique_ptr<Module>& side : sides) {
       if (side) pass::linkSides(*host, std::move(side));
     }
+    pass::mapDebugPaths(*host, dialect_.passes);
     return generateCode(*host);
   }
 
@@ -68,8 +69,10 @@ class SourceCompiler {
   std::shared_ptr<clang::CompilerInvocation> invocationFor(CoreKind side) const {
     auto invocation = std::make_shared<clang::CompilerInvocation>(invocation_);
     clang::PreprocessorOptions& preprocessor = invocation->getPreprocessorOpts();
-    for (const char* macro : macrosOf(dialect_.target.chip, side)) preprocessor.addMacroDef(macro);
+    for (const auto& macro : deviceMacrosOf(dialect_.target.chip, side)) preprocessor.addMacroDef(macro);
     for (const char* macro : {"__CCE__", "__NPU_DEVICE__", "__NPUSAN__"}) preprocessor.addMacroDef(macro);
+    if (side == CoreKind::Cube && infoOf(dialect_.target.chip).compilerClearsWorkspace)
+      preprocessor.addMacroDef("__NPUSAN_CLEARS_WORKSPACE__");
     if (dialect_.passes.sanitize) preprocessor.addMacroDef("__MSTX_DFX_REPORT__");
     preprocessor.Includes.insert(preprocessor.Includes.begin(), dialect_.prelude);
     return invocation;
@@ -127,8 +130,8 @@ class SourceCompiler {
     return clang::ExecuteCompilerInvocation(instanceFor(invocation).get());
   }
 
-  const clang::CompilerInvocation& invocation_;
-  const Dialect& dialect_;
+  clang::CompilerInvocation invocation_;
+  Dialect dialect_;
   IntrusiveRefCntPtr<vfs::FileSystem> files_;
   LLVMContext context_;
   // One for both parses, as each side may include headers of its own.

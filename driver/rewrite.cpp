@@ -1,11 +1,11 @@
 #include "driver/rewrite.h"
 
-#include <clang/Basic/LangOptions.h>
-#include <clang/Lex/Lexer.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/TargetParser/Triple.h>
 
 #include <algorithm>
+
+#include "driver/callee.h"
+#include "driver/tokens.h"
 
 using namespace llvm;
 namespace tok = clang::tok;
@@ -13,69 +13,18 @@ namespace tok = clang::tok;
 namespace npusan::driver {
 namespace {
 
-// The length of the backslash and line break that `text` starts with, or 0.
-size_t continuationAt(StringRef text) {
-  StringRef rest = text;
-  if (!rest.consume_front("\\")) return 0;
-  rest = rest.ltrim(" \t\f\v");
-  const auto consumes = [&rest](StringRef lineBreak) { return rest.consume_front(lineBreak); };
-  return any_of(ArrayRef<StringRef>{"\r\n", "\n\r", "\n", "\r"}, consumes) ? text.size() - rest.size() : 0;
-}
-
-// A line can be continued before a token, and even within it.
-struct Token {
-  // Without its continuations.
-  std::string spelling() const {
-    std::string letters;
-    for (StringRef rest = text; !rest.empty();) {
-      const size_t continuation = continuationAt(rest);
-      if (continuation == 0) letters += rest.front();
-      rest = rest.drop_front(std::max<size_t>(continuation, 1));
-    }
-    return letters;
-  }
-
-  // Its continuations, with spaces for the rest.
-  std::string blank() const {
-    std::string spaces;
-    while (spaces.size() < text.size()) {
-      const StringRef rest = text.drop_front(spaces.size());
-      const size_t continuation = continuationAt(rest);
-      spaces += continuation == 0 ? " " : rest.take_front(continuation);
-    }
-    return spaces;
-  }
-
-  tok::TokenKind kind;
-  StringRef text;
-  bool startsLine;
-  bool inDirective;
+struct Edit {
+  size_t offset;
+  size_t length;
+  std::string text;
 };
-
-std::vector<Token> tokenize(const std::string& source) {
-  clang::LangOptions language;
-  std::vector<std::string> includes;
-  clang::LangOptions::setLangDefaults(language, clang::Language::CXX, Triple(), includes,
-                                      clang::LangStandard::lang_cxx17);
-  language.CUDA = 1;  // which has tokens for <<< and >>>
-  const char* begin = source.c_str();
-  clang::Lexer lexer(clang::SourceLocation(), language, begin, begin, begin + source.size());
-  std::vector<Token> tokens;
-  bool inDirective = false;
-  for (clang::Token token; lexer.LexFromRawLexer(token), token.isNot(tok::eof);) {
-    if (token.isAtStartOfLine()) inDirective = token.is(tok::hash);
-    tokens.push_back({token.getKind(),
-                      StringRef(lexer.getBufferLocation() - token.getLength(), token.getLength()),
-                      token.isAtStartOfLine(), inDirective});
-  }
-  return tokens;
-}
 
 class Rewriter {
  public:
   explicit Rewriter(StringRef source) : source_(source), tokens_(tokenize(source_)) {}
 
-  std::optional<std::string> run() {
+  // In order, and without overlaps.
+  std::vector<Edit> run() {
     for (size_t i = 0; i < tokens_.size(); ++i) {
       if (is(i, tok::lesslessless) && i > 0 && tokens_[i - 1].text != "operator") rewriteLaunch(i);
       if (declaresOnChipArray(i)) edits_.push_back({offsetOf(i), 0, "static "});
@@ -85,25 +34,16 @@ class Rewriter {
         blankOut(i + 2);
       }
     }
-    if (edits_.empty()) return std::nullopt;
     std::ranges::sort(edits_, {}, [](const Edit& edit) { return std::pair(edit.offset, edit.length); });
-    std::string result;
-    size_t copied = 0;
-    for (const Edit& edit : edits_) {
-      if (edit.offset < copied) continue;
-      result.append(source_, copied, edit.offset - copied).append(edit.text);
-      copied = edit.offset + edit.length;
+    std::vector<Edit> kept;
+    for (Edit& edit : edits_) {
+      if (kept.empty() || edit.offset >= kept.back().offset + kept.back().length)
+        kept.push_back(std::move(edit));
     }
-    return result.append(source_, copied);
+    return kept;
   }
 
  private:
-  struct Edit {
-    size_t offset;
-    size_t length;
-    std::string text;
-  };
-
   bool is(size_t i, tok::TokenKind kind) const { return i < tokens_.size() && tokens_[i].kind == kind; }
   size_t offsetOf(size_t i) const { return tokens_[i].text.data() - source_.data(); }
   size_t endOf(size_t i) const { return offsetOf(i) + tokens_[i].text.size(); }
@@ -139,7 +79,15 @@ class Rewriter {
       if (i > open + 1 && endOf(i - 1) != offsetOf(i)) launch += ' ';
       launch += spelling;
     }
-    for (size_t i = open; i <= *close; ++i) blankOut(i);
+    std::string blank = tokens_[open].blank();
+    if (const std::optional<size_t> callee = startOfCallee(tokens_, open)) {
+      edits_.push_back({offsetOf(*callee), 0, "("});
+      launch += ')';
+      const StringRef spanned = StringRef(source_).slice(offsetOf(*callee), endOf(open));
+      if (spanned.find_first_of("\r\n") == StringRef::npos) blank.pop_back();
+    }
+    edits_.push_back({offsetOf(open), tokens_[open].text.size(), blank});
+    for (size_t i = open + 1; i <= *close; ++i) blankOut(i);
     edits_.push_back({endOf(*end), 0, launch + ")"});
   }
 
@@ -176,6 +124,25 @@ class Rewriter {
 
 }  // namespace
 
-std::optional<std::string> rewriteSource(StringRef source) { return Rewriter(source).run(); }
+std::optional<std::string> rewriteSource(StringRef source) {
+  const std::vector<Edit> edits = Rewriter(source).run();
+  if (edits.empty()) return std::nullopt;
+  std::string result;
+  size_t copied = 0;
+  for (const Edit& edit : edits) {
+    result.append(source.slice(copied, edit.offset)).append(edit.text);
+    copied = edit.offset + edit.length;
+  }
+  return result.append(source.substr(copied));
+}
+
+std::vector<pass::Growth> growthsOf(StringRef source) {
+  std::vector<pass::Growth> growths;
+  for (const Edit& edit : Rewriter(source).run()) {
+    const ptrdiff_t bytes = std::ssize(edit.text) - static_cast<ptrdiff_t>(edit.length);
+    if (bytes != 0) growths.push_back({edit.offset, bytes});
+  }
+  return growths;
+}
 
 }  // namespace npusan::driver

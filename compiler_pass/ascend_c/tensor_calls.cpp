@@ -6,10 +6,11 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler_pass/ascend_c/names.h"
+#include "compiler_pass/ascend_c/signature.h"
 #include "compiler_pass/ascend_c/tensor_marks.h"
 #include "compiler_pass/ir/accesses.h"
 #include "compiler_pass/ir/runtime_call.h"
-#include "compiler_pass/ir/signature.h"
 #include "compiler_pass/ir/sites.h"
 #include "plugin/abi/annotation.h"
 
@@ -17,8 +18,6 @@ using namespace llvm;
 
 namespace npusan::pass {
 namespace {
-
-constexpr StringLiteral kQueue = "TQueBind";
 
 // A queue has at most 64 buffers, so a search that takes this many turns has tried them all.
 constexpr u32 kTurnsOfStarvedSearch = 256;
@@ -47,16 +46,16 @@ class LibraryCall {
 
   void mark() {
     const StringRef owner = callee_.owner;
-    if (self_ != nullptr && (owner == kLocalTensor || owner == kGlobalTensor))
-      return markTensorMethod(owner == kGlobalTensor);
-    if (self_ != nullptr && owner == kQueue) return markQueueMethod();
-    if (self_ != nullptr && callee_.name == "InitBuffer" && call_.arg_size() > 1 &&
+    if (self_ != nullptr && (owner == name::kLocalTensor || owner == name::kGlobalTensor))
+      return markTensorMethod(owner == name::kGlobalTensor);
+    if (self_ != nullptr && owner == name::kQueue) return markQueueMethod();
+    if (self_ != nullptr && callee_.name == name::kInitBuffer && call_.arg_size() > 1 &&
         call_.getArgOperand(1)->getType()->isPointerTy()) {
       return after_.queue(QueueOp::Init, call_.getArgOperand(1));
     }
     for (const auto& [argument, type] : zip(call_.args(), callee_.arguments)) {
-      const bool global = isInstanceOf(type, kGlobalTensor);
-      if (argument->getType()->isPointerTy() && (global || isInstanceOf(type, kLocalTensor)))
+      const bool global = isInstanceOf(type, name::kGlobalTensor);
+      if (argument->getType()->isPointerTy() && (global || isInstanceOf(type, name::kLocalTensor)))
         before_.operand(argument, global, Announcer::Call);
     }
     if (Value* tensor = returnedTensor()) after_.localOrigin(tensor);
@@ -69,22 +68,23 @@ class LibraryCall {
   }
 
   void markTensorMethod(bool global) {
-    const StringRef name = callee_.name;
-    if (name == "GetValue" || name == "SetValue") {
+    const StringRef method = callee_.name;
+    if (method == name::kGetValue || method == name::kSetValue) {
       before_.operand(self_, global, Announcer::Element);
-    } else if (name == "operator()") {
+    } else if (method == "operator()") {
       // It returns a reference, so the access itself lies in the caller.
       for (User* user : call_.users()) {
         if (getLoadStorePointerOperand(user) != &call_) continue;
         auto* access = cast<Instruction>(user);
         TensorMarker(access, *access).operand(self_, global, Announcer::Element);
       }
-    } else if (name == "SetGlobalBuffer" && !callee_.ownerArguments.empty()) {
+    } else if (method == name::kSetGlobalBuffer && !callee_.ownerArguments.empty()) {
       after_.globalOrigin(self_, call_.arg_size() > 2 ? bytesOfElement(callee_.ownerArguments.front()) : 0);
-    } else if (!global && (name == kLocalTensor || name == "SetAddr" || name == "InitBuffer") &&
+    } else if (!global &&
+               (method == name::kLocalTensor || method == name::kSetAddr || method == name::kInitBuffer) &&
                call_.arg_size() > 1) {
       after_.localOrigin(self_);
-    } else if (name == "operator=") {
+    } else if (method == "operator=") {
       before_.operand(self_, global, Announcer::Call);  // z = x + y
     }
   }
@@ -98,26 +98,28 @@ class LibraryCall {
         StringRef(arguments[2]).getAsInteger(10, depth))
       return;
 
-    const StringRef name = callee_.name;
-    Value* tensor = isInstanceOf(callee_.arguments.back(), kLocalTensor)
+    const StringRef method = callee_.name;
+    Value* tensor = isInstanceOf(callee_.arguments.back(), name::kLocalTensor)
                         ? call_.getArgOperand(call_.arg_size() - 1)
                         : returnedTensor();
     const auto event = [&](TensorMarker& where, QueueOp op) {
       where.queue(op, self_, tensor, depth, source);
     };
     if (tensor == nullptr) {
-      if (is_contained({"AllocBuffer", "FreeBuffer", "EnQue", "DeQue", "AllocTensor", "FreeTensor"}, name))
+      if (is_contained({name::kAllocBuffer, name::kFreeBuffer, name::kEnQue, name::kDeQue, name::kAllocTensor,
+                        name::kFreeTensor},
+                       method))
         event(before_, QueueOp::Untracked);
-      if (name.starts_with("Init")) event(after_, QueueOp::Init);
-    } else if (name == "AllocTensor") {
+      if (method.starts_with("Init")) event(after_, QueueOp::Init);
+    } else if (method == name::kAllocTensor) {
       event(after_, QueueOp::Allocate);
       after_.localOrigin(tensor);
-    } else if (name == "EnQue") {
+    } else if (method == name::kEnQue) {
       event(before_, QueueOp::Enqueue);
-    } else if (name == "DeQue") {
+    } else if (method == name::kDeQue) {
       before_.queue(QueueOp::Take, self_, nullptr, depth);
       event(after_, QueueOp::Dequeue);
-    } else if (name == "FreeTensor") {
+    } else if (method == name::kFreeTensor) {
       event(before_, QueueOp::Free);
     }
   }
@@ -153,9 +155,9 @@ void limitSearch(Function& search, Value* queue) {
 
 void prepareLibraryFunction(Function& function, const Signature& signature) {
   if (!signature.self) return;
-  if (signature.name == kLocalTensor || signature.name == kGlobalTensor)
-    clearMarkedMembers(function, signature.name == kGlobalTensor);
-  if (signature.owner == kQueue && signature.name.starts_with("Alloc"))
+  if (signature.name == name::kLocalTensor || signature.name == name::kGlobalTensor)
+    clearMarkedMembers(function, signature.name == name::kGlobalTensor);
+  if (signature.owner == name::kQueue && signature.name.starts_with("Alloc"))
     limitSearch(function, function.getArg(*signature.self));
 }
 
@@ -168,8 +170,7 @@ bool markTensorCalls(Module& module, const Options& options) {
   for (Function& function : module) {
     if (function.isDeclaration() || !isLibraryFunction(function, options)) continue;
     library.insert(&function);
-    const auto mentions = [&function](StringRef word) { return function.getName().contains(word); };
-    if (mentions(kLocalTensor) || mentions(kGlobalTensor) || mentions(kQueue) || mentions("InitBuffer"))
+    if (mayMention(function, {name::kLocalTensor, name::kGlobalTensor, name::kQueue, name::kInitBuffer}))
       candidates.push_back(&function);
   }
   for (Function* function : candidates) {

@@ -1,5 +1,6 @@
 #include "compiler_pass/ascend_c/tensor_marks.h"
 
+#include "compiler_pass/ascend_c/names.h"
 #include "compiler_pass/ir/runtime_call.h"
 
 using namespace llvm;
@@ -31,7 +32,7 @@ Value* read(IRBuilder<>& builder, Value* tensor, Member member) {
 bool isClass(const llvm::Type* type, StringRef name) {
   const auto* record = dyn_cast_or_null<StructType>(type);
   return record != nullptr && record->hasName() &&
-         record->getName().split("class.AscendC::").second.split('.').first == name;
+         record->getName().split(("class." + name::kNamespace + "::").str()).second.split('.').first == name;
 }
 
 // Its scalars in order, as "i32 ptr ".
@@ -49,12 +50,12 @@ std::string scalarsOf(const llvm::Type* type) {
 bool hasKnownLayouts(const Module& module) {
   return all_of(module.getIdentifiedStructTypes(), [](const StructType* type) {
     if (type->isOpaque()) return true;
-    if (isClass(type, kLocalTensor)) return scalarsOf(type).starts_with("i32 i32 ptr i8 ");
-    return !isClass(type, kGlobalTensor) || scalarsOf(type).starts_with("ptr ptr i64 ");
+    if (isClass(type, name::kLocalTensor)) return scalarsOf(type).starts_with("i32 i32 ptr i8 ");
+    return !isClass(type, name::kGlobalTensor) || scalarsOf(type).starts_with("ptr ptr i64 ");
   });
 }
 
-bool isLocalTensor(const llvm::Type* type) { return isClass(type, kLocalTensor); }
+bool isLocalTensor(const llvm::Type* type) { return isClass(type, name::kLocalTensor); }
 
 void clearMarkedMembers(Function& constructor, bool global) {
   const Member last = global ? kGlobalCount : kLocalPosition;

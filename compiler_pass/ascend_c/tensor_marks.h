@@ -8,9 +8,6 @@
 
 namespace npusan::pass {
 
-constexpr llvm::StringLiteral kLocalTensor = "LocalTensor";
-constexpr llvm::StringLiteral kGlobalTensor = "GlobalTensor";
-
 bool hasKnownLayouts(const llvm::Module& module);
 bool isLocalTensor(const llvm::Type* type);
 

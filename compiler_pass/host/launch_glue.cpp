@@ -1,7 +1,7 @@
 #include "compiler_pass/host/launch_glue.h"
 
+#include "compiler_pass/ascend_c/signature.h"
 #include "compiler_pass/ir/runtime_call.h"
-#include "compiler_pass/ir/signature.h"
 
 using namespace llvm;
 

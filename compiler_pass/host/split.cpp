@@ -37,7 +37,7 @@ void runPasses(Module& module, Passes... passes) {
 }
 
 bool runsOn(const Function& kernel, Chip chip, CoreKind side) {
-  if (chip == Chip::Ascend310P) return side == CoreKind::Vector;
+  if (infoOf(chip).unifiedCores) return side == CoreKind::Vector;
   const std::optional<LaunchShape> shape = declaredShape(kernel);
   return !shape || shape->perBlock(side) > 0;
 }
@@ -103,16 +103,17 @@ bool reachesOwnInstructions(Function& kernel, CoreKind side) {
 }
 
 LaunchShape shapeOf(const Function& kernel, Chip chip, bool usesVector, bool usesCube) {
-  if (chip == Chip::Ascend310P) return {0, 0, 1};
+  if (infoOf(chip).unifiedCores) return {0, 0, 1};
   const LaunchShape inferred =
-      !usesCube ? LaunchShape{0, 0, 1} : LaunchShape{0, 1, static_cast<u8>(usesVector ? 2 : 0)};
+      !usesCube ? LaunchShape{0, 0, 1}
+                : LaunchShape{0, 1, static_cast<u8>(usesVector ? infoOf(chip).vectorsPerCube : 0)};
   return declaredShape(kernel).value_or(inferred);
 }
 
 }  // namespace
 
 bool hasCodeFor(const Module& module, Chip chip, CoreKind side) {
-  if (chip == Chip::Ascend310P && side == CoreKind::Cube) return false;
+  if (!infoOf(chip).has(side)) return false;
   return any_of(module, [&](const Function& function) {
     return !function.isDeclaration() &&
            (isKernel(function) ? runsOn(function, chip, side) : isExportedDeviceFunction(function));
@@ -122,7 +123,7 @@ bool hasCodeFor(const Module& module, Chip chip, CoreKind side) {
 StringSet<> buildDeviceSide(Module& module, Chip chip, CoreKind side, const Options& options) {
   const TimeTraceScope traced("Build a device side");
   keepDeviceCode(module, chip, side);
-  if (chip == Chip::Ascend910B && side == CoreKind::Cube) clearMatmulWorkspace(module);
+  if (infoOf(chip).compilerClearsWorkspace && side == CoreKind::Cube) clearMatmulWorkspace(module);
   runPasses(module, GlobalDCEPass(), FlattenPass(options));
   lowerAsserts(module);
   if (options.sanitize) {

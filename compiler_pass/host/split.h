@@ -6,12 +6,12 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler_pass/ir/passes.h"
-#include "recorder/chip/hardware.h"
+#include "recorder/chip/chips.h"
 
 namespace npusan::pass {
 
 struct Target {
-  Chip chip = Chip::Ascend910B;
+  Chip chip = kDefaultChip;
   bool autoSync = true;
 };
 

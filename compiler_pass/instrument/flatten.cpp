@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "compiler_pass/ascend_c/library_traits.h"
 #include "compiler_pass/ascend_c/tensor_calls.h"
 #include "compiler_pass/instrument/stack_variables.h"
 #include "compiler_pass/ir/annotations.h"
@@ -77,7 +78,10 @@ void tidyBlocks(Function& function) {
 PreservedAnalyses FlattenPass::run(Module& module, ModuleAnalysisManager& analyses) const {
   if (!markOnce(module, "npusan.flattened")) return PreservedAnalyses::all();
   adoptAnnotations(module);
-  if (options.sanitize) rememberFunctionTraits(module, options);
+  if (options.sanitize) {
+    rememberUncheckedFunctions(module);
+    rememberLibraryTraits(module, options);
+  }
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     prepare(function);

@@ -7,12 +7,18 @@
 #include <string>
 #include <vector>
 
+#include "compiler_pass/ir/growth.h"
+
 namespace npusan::pass {
 
 struct Options {
   bool sanitize = true;
   // Frames in files under these folders are library frames, which reports fold.
   std::vector<std::string> libraryRoots;
+  // The -fdebug-prefix-map pairs, of which the last has priority. Debug information does not have them yet.
+  std::vector<std::pair<std::string, std::string>> prefixMap;
+  // How the driver rewrote a source, in the order of the offsets. Null if it rewrites none.
+  std::vector<Growth> (*growthsOf)(llvm::StringRef source) = nullptr;
 
   bool isLibraryPath(llvm::StringRef path) const {
     return llvm::any_of(libraryRoots, [path](const std::string& root) {

@@ -1,11 +1,11 @@
 #include "compiler_pass/ir/sites.h"
 
 #include <llvm/Support/FileSystem.h>
-
-#include <filesystem>
-#include <fstream>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/xxhash.h>
 
 #include "compiler_pass/ir/annotations.h"
+#include "compiler_pass/ir/debug_paths.h"
 #include "compiler_pass/ir/runtime_call.h"
 #include "recorder/dump/wire.h"
 
@@ -16,29 +16,17 @@ namespace {
 
 constexpr StringLiteral kTensorApi = "npusan.tensor_api";
 constexpr StringLiteral kUnchecked = "npusan.unchecked";
+constexpr StringLiteral kRoles = "npusan.roles";
 constexpr size_t kLongestSourceLine = 400;
+constexpr size_t kLongestStatement = 2000;
 
 std::filesystem::path pathOf(const DIFile& file) {
-  return (std::filesystem::path(file.getDirectory().str()) / file.getFilename().str()).lexically_normal();
+  return std::filesystem::path(file.getDirectory().str()) / file.getFilename().str();
 }
 
-// The vendor's auto-sync sees library calls on tensors, except GlobalTensor::SetValue.
-bool isTensorApi(const Function& function, const Options& options) {
-  const StringRef name = function.getName();
-  const bool global = name.contains("12GlobalTensor");
-  return (global || name.contains("11LocalTensor")) && !(global && name.contains("8SetValue")) &&
-         isLibraryFunction(function, options);
-}
-
-// A tensor's operator() returns a reference, so the access itself lies in the caller.
-void markAccessesThroughResult(Function& accessor) {
-  for (User* call : accessor.users()) {
-    for (User* user : call->users()) {
-      if (getLoadStorePointerOperand(user) == call) {
-        cast<Instruction>(user)->setMetadata(kTensorApi, MDNode::get(accessor.getContext(), {}));
-      }
-    }
-  }
+std::string abridged(StringRef statement) {
+  if (statement.size() <= kLongestStatement) return statement.str();
+  return (statement.take_front(kLongestStatement) + Twine::utohexstr(xxh3_64bits(statement))).str();
 }
 
 DenseSet<const MDNode*> takeList(Module& module, StringRef name) {
@@ -57,22 +45,32 @@ StringRef plainName(const DISubprogram& function) {
 }  // namespace
 
 bool isLibraryFile(const DIFile* file, const Options& options) {
-  return file == nullptr || options.isLibraryPath(pathOf(*file).native());
+  return file == nullptr || options.isLibraryPath(pathOf(*file).lexically_normal().native());
 }
 
 bool isLibraryFunction(const Function& function, const Options& options) {
   return function.getSubprogram() != nullptr && isLibraryFile(function.getSubprogram()->getFile(), options);
 }
 
-void rememberFunctionTraits(Module& module, const Options& options) {
+void rememberUncheckedFunctions(Module& module) {
   for (Function& function : module) {
-    if (function.isDeclaration() || function.getSubprogram() == nullptr) continue;
-    if (isUnchecked(function))
+    if (!function.isDeclaration() && function.getSubprogram() != nullptr && isUnchecked(function))
       module.getOrInsertNamedMetadata(kUnchecked)->addOperand(function.getSubprogram());
-    if (!isTensorApi(function, options)) continue;
-    module.getOrInsertNamedMetadata(kTensorApi)->addOperand(function.getSubprogram());
-    if (function.getSubprogram()->getName().starts_with("operator")) markAccessesThroughResult(function);
   }
+}
+
+void rememberRole(Function& function, FrameRole role) {
+  Constant* bit = ConstantInt::get(llvm::Type::getInt32Ty(function.getContext()), bitOf(role));
+  function.getParent()->getOrInsertNamedMetadata(kRoles)->addOperand(
+      MDNode::get(function.getContext(), {function.getSubprogram(), ConstantAsMetadata::get(bit)}));
+}
+
+void rememberTensorApi(Function& function) {
+  function.getParent()->getOrInsertNamedMetadata(kTensorApi)->addOperand(function.getSubprogram());
+}
+
+void rememberTensorApi(Instruction& access) {
+  access.setMetadata(kTensorApi, MDNode::get(access.getContext(), {}));
 }
 
 SiteTableBuilder::SiteTableBuilder(Module& module, const Options& options)
@@ -85,6 +83,8 @@ SiteTableBuilder::SiteTableBuilder(Module& module, const Options& options)
       unchecked_(takeList(module, kUnchecked)) {
   table_.directory = std::filesystem::current_path();
   intern("");
+  for (const MDNode* pair : takeList(module, kRoles))
+    roles_[pair->getOperand(0)] |= mdconst::extract<ConstantInt>(pair->getOperand(1))->getZExtValue();
 }
 
 u32 SiteTableBuilder::add(const Instruction& instruction, SiteTraits traits) {
@@ -98,16 +98,21 @@ u32 SiteTableBuilder::add(const Instruction& instruction, SiteTraits traits) {
 }
 
 u32 SiteTableBuilder::addFrame(const DILocation* location, SiteTraits traits) {
-  SiteEntry entry = location != nullptr ? describe(*location) : SiteEntry{};
-  entry.traits = traits;
+  Row row = location != nullptr ? describe(*location) : Row{};
+  row.entry.traits = traits;
   std::string encoding;
-  appendField(encoding, entry);
+  appendField(encoding, row);
   const auto [known, added] = entries_.try_emplace(encoding, table_.entries.size());
-  if (added) table_.entries.push_back(entry);
+  if (added) {
+    table_.entries.push_back(row.entry);
+    table_.statements.push_back(row.statement);
+    table_.mappedFiles.push_back(row.mappedFile);
+    table_.roles.push_back(row.roles);
+  }
   return known->second;
 }
 
-SiteEntry SiteTableBuilder::describe(const DILocation& location) {
+SiteTableBuilder::Row SiteTableBuilder::describe(const DILocation& location) {
   u32 caller = 0;
   if (const DILocation* call = location.getInlinedAt()) {
     caller = callers_.lookup(call);
@@ -115,15 +120,27 @@ SiteEntry SiteTableBuilder::describe(const DILocation& location) {
     callers_[call] = caller;
   }
   const SourceFile& file = sourceFile(*location.getFile());
-  const bool hasText = location.getLine() > 0 && location.getLine() <= file.lines.size();
-  return {.caller = caller,
-          .file = file.name,
-          .function = intern(plainName(*location.getScope()->getSubprogram())),
-          .text = intern(hasText ? file.lines[location.getLine() - 1] : ""),
-          .line = location.getLine(),
-          .column = location.getColumn(),
-          .library = file.library,
-          .traits = {}};
+  const DISubprogram* function = location.getScope()->getSubprogram();
+  const SourcePlace place = file.text ? file.text->at(location.getLine(), location.getColumn())
+                                      : SourcePlace{.column = location.getColumn()};
+  const u32 inherited = file.library && caller != 0 ? table_.roles[caller - 1] & bitOf(FrameRole::Server) : 0;
+  return {.entry = {.caller = caller,
+                    .file = file.name,
+                    .function = intern(plainName(*function)),
+                    .text = intern(place.line.rtrim().take_front(kLongestSourceLine)),
+                    .line = location.getLine(),
+                    .column = place.column,
+                    .library = file.library,
+                    .traits = {}},
+          .statement = intern(abridged(place.statement)),
+          .mappedFile = file.mappedName,
+          .roles = roles_.lookup(function) | inherited};
+}
+
+u32 SiteTableBuilder::internPath(const std::filesystem::path& path) {
+  const std::filesystem::path normal = path.lexically_normal();
+  const std::filesystem::path relative = normal.lexically_relative(table_.directory);
+  return intern(relative.empty() || *relative.begin() == ".." ? normal.native() : relative.native());
 }
 
 u32 SiteTableBuilder::intern(StringRef text) {
@@ -137,15 +154,14 @@ const SiteTableBuilder::SourceFile& SiteTableBuilder::sourceFile(const DIFile& f
   SourceFile& source = known->second;
   if (!added) return source;
   const std::filesystem::path path = pathOf(file);
-  const std::filesystem::path relative = path.lexically_relative(table_.directory);
-  source.name = intern(relative.empty() || *relative.begin() == ".." ? path.native() : relative.native());
+  source.name = internPath(path);
+  if (const u32 mapped = internPath(mappedPath(path.native(), options_)); mapped != source.name)
+    source.mappedName = mapped;
   source.library = isLibraryFile(&file, options_);
   // A #line directive can name anything.
-  if (!source.library && sys::fs::is_regular_file(path.native())) {
-    std::ifstream stream(path);
-    for (std::string text; std::getline(stream, text);)
-      source.lines.emplace_back(StringRef(text).rtrim().take_front(kLongestSourceLine));
-  }
+  if (source.library || !sys::fs::is_regular_file(path.native())) return source;
+  if (const auto contents = MemoryBuffer::getFile(path.native()))
+    source.text.emplace((*contents)->getBuffer(), options_);
   return source;
 }
 

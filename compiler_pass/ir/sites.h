@@ -6,7 +6,10 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 
+#include <filesystem>
+
 #include "compiler_pass/ir/passes.h"
+#include "compiler_pass/ir/source_text.h"
 #include "recorder/dump/site_table.h"
 
 namespace npusan::pass {
@@ -15,8 +18,11 @@ bool isLibraryFile(const llvm::DIFile* file, const Options& options);
 // False without debug information.
 bool isLibraryFunction(const llvm::Function& function, const Options& options);
 
-// Notes what inlining would otherwise erase: which functions are unchecked, and which are calls on tensors.
-void rememberFunctionTraits(llvm::Module& module, const Options& options);
+// These note what inlining would otherwise erase. A function must have debug information.
+void rememberUncheckedFunctions(llvm::Module& module);
+void rememberRole(llvm::Function& function, FrameRole role);
+void rememberTensorApi(llvm::Function& function);
+void rememberTensorApi(llvm::Instruction& access);
 
 class SiteTableBuilder {
  public:
@@ -35,12 +41,23 @@ class SiteTableBuilder {
  private:
   struct SourceFile {
     u32 name = 0;
+    u32 mappedName = 0;
     bool library = false;
-    std::vector<std::string> lines;  // none of a library's
+    std::optional<SourceText> text;  // none of a library's
+  };
+
+  // One item of each of the table's lists.
+  struct Row {
+    SiteEntry entry;
+    u32 statement;
+    u32 mappedFile;
+    u32 roles;
+    NPUSAN_FIELDS(entry, statement, mappedFile, roles)
   };
 
   u32 addFrame(const llvm::DILocation* location, SiteTraits traits);
-  SiteEntry describe(const llvm::DILocation& location);
+  Row describe(const llvm::DILocation& location);
+  u32 internPath(const std::filesystem::path& path);
   u32 intern(llvm::StringRef text);
   const SourceFile& sourceFile(const llvm::DIFile& file);
 
@@ -50,6 +67,7 @@ class SiteTableBuilder {
   SiteTable table_;
   llvm::DenseSet<const llvm::MDNode*> tensorApi_;
   llvm::DenseSet<const llvm::MDNode*> unchecked_;
+  llvm::DenseMap<const llvm::Metadata*, u32> roles_;
   llvm::DenseMap<const llvm::DILocation*, u32> callers_;
   llvm::StringMap<u32> entries_;  // by their encoding
   llvm::StringMap<u32> strings_;

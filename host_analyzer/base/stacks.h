@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "recorder/base/reflection.h"
+#include "recorder/dump/site_table.h"
 
 namespace npusan {
 
@@ -20,7 +20,11 @@ struct Frame {
   u32 column = 0;
   bool library = false;
   u64 pc = 0;
+  std::string_view statement;   // all of it, without comments and layout; empty before format 1.2
+  std::string_view mappedFile;  // `file` under the build's -ffile-prefix-map, or empty if that is the same
+  u32 roles = 0;
 
+  bool is(FrameRole role) const { return (roles & bitOf(role)) != 0; }
   auto operator<=>(const Frame&) const = default;
 };
 

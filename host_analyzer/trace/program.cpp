@@ -5,6 +5,44 @@
 #include <algorithm>
 
 namespace npusan {
+namespace {
+
+// Before format 1.2 a table has no roles. These are what its frames' names stood for.
+u32 rolesByName(std::string_view function, bool library) {
+  const bool bareSync = function == "PipeBarrier" || function == "SetFlag" || function == "WaitFlag";
+  return (bareSync ? bitOf(FrameRole::BareSync) : 0) |
+         (function == "SetValue" ? bitOf(FrameRole::ElementStore) : 0) |
+         (library ? bitOf(FrameRole::Server) : 0);
+}
+
+void checkParallelLists(const SiteTable& table) {
+  for (const std::vector<u32>* list : {&table.statements, &table.mappedFiles, &table.roles}) {
+    if (!list->empty() && list->size() != table.entries.size())
+      throw MalformedData("a site table's lists differ in length");
+    if (list != &table.roles && !list->empty() && std::ranges::max(*list) >= table.strings.size())
+      throw MalformedData("a site refers to something outside its table");
+  }
+}
+
+Frame frameOfEntry(const SiteTable& table, size_t index) {
+  const SiteEntry& entry = table.entries[index];
+  const auto stringIn = [&](const std::vector<u32>& list) {
+    return list.empty() ? std::string_view() : std::string_view(table.strings[list[index]]);
+  };
+  const std::string_view function = table.strings[entry.function];
+  return {.directory = table.directory,
+          .file = table.strings[entry.file],
+          .function = function,
+          .text = table.strings[entry.text],
+          .line = entry.line,
+          .column = entry.column,
+          .library = entry.library,
+          .statement = stringIn(table.statements),
+          .mappedFile = stringIn(table.mappedFiles),
+          .roles = table.roles.empty() ? rolesByName(function, entry.library) : table.roles[index]};
+}
+
+}  // namespace
 
 void Program::add(const ModuleSites& module) {
   if (module.base != sites_.size()) throw MalformedData("a module's site ids do not follow those before it");
@@ -17,6 +55,7 @@ void Program::add(const ModuleSites& module) {
     }
     polls_ |= entry.traits.polls;
   }
+  checkParallelLists(table);
   sites_.resize(sites_.size() + table.entries.size());
   modules_[module.base] = std::move(table);
 }
@@ -29,11 +68,8 @@ Program::Site Program::resolve(u64 pc) {
     chain.push_back(&table.entries[chain.back()->caller - 1]);
   StackId stack = kNoStack;
   std::ranges::reverse(chain);
-  for (const SiteEntry* entry : chain) {
-    const SiteEntry& frame = *entry;
-    stack = stacks_->push(stack, {table.directory, table.strings[frame.file], table.strings[frame.function],
-                                  table.strings[frame.text], frame.line, frame.column, frame.library});
-  }
+  for (const SiteEntry* entry : chain)
+    stack = stacks_->push(stack, frameOfEntry(table, entry - table.entries.data()));
   return sites_[pc] = {stack, chain.back()->traits};
 }
 

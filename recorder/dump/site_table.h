@@ -30,12 +30,25 @@ struct SiteEntry {
   NPUSAN_FIELDS(caller, file, function, text, line, column, library, traits)
 };
 
+// What a frame's function is to the library that it belongs to. Dumps store the positions.
+enum class FrameRole : u8 {
+  BareSync,      // it only wraps one barrier, set or wait
+  ElementStore,  // it stores one element of a tensor
+  Server,        // it serves other cores' messages, or the library called it for such a function
+};
+
+constexpr u32 bitOf(FrameRole role) { return 1U << indexOf(role); }
+
 // A site's id is its index here plus a base that the module is given when it is loaded.
 struct SiteTable {
   std::string directory;  // that relative file names start from
   std::vector<std::string> strings;
   std::vector<SiteEntry> entries;
-  NPUSAN_FIELDS(directory, strings, entries)
+  // SiteEntry cannot grow, so each of these has one item for each entry. They are empty before format 1.2.
+  std::vector<u32> statements;   // a string: the whole statement, without comments and layout
+  std::vector<u32> mappedFiles;  // a string: the file's name under -ffile-prefix-map, if that differs
+  std::vector<u32> roles;        // bitOf each FrameRole
+  NPUSAN_FIELDS(directory, strings, entries, statements, mappedFiles, roles)
 };
 
 }  // namespace npusan

@@ -52,7 +52,7 @@ inline void metrics_prof_stop() {}
 }  // namespace bisheng::cce
 
 // The compiler pass calls this library function, and so needs its code.
-#ifdef __DAV_C220_CUBE__
+#ifdef __NPUSAN_CLEARS_WORKSPACE__
 namespace AscendC {
 __attribute__((used)) inline void clearWorkspace(uint8_t* workspace);
 }

@@ -58,8 +58,8 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #include "npusan_debug.h"
 // clang-format on
 
-// `kernel<<<blocks, x, stream>>>(arguments)` is rewritten to `kernel(arguments), __npusan_launch(blocks, x,
-// stream)`.
+// `kernel<<<blocks, x, stream>>>(arguments)` is rewritten to `(kernel(arguments), __npusan_launch(blocks, x,
+// stream))`.
 struct __npusan_ignored {
   template <class T>
   constexpr __npusan_ignored(const T&) {}

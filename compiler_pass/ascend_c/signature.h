@@ -21,6 +21,12 @@ struct Signature {
 // Without its scope, template arguments and parameters. The symbol itself if it cannot be read.
 std::string sourceNameOf(const llvm::Function& function);
 
+// A quick test that spares most functions from being demangled: whether any of these words is in its name.
+bool mayMention(const llvm::Function& function, llvm::ArrayRef<llvm::StringRef> words);
+
+// Whether that class is the function's own, or in the type of a parameter or template argument.
+bool mentionsClass(const llvm::Function& function, llvm::StringRef name);
+
 // Nothing unless the function is in namespace AscendC.
 std::optional<Signature> signatureOf(const llvm::Function& function);
 

@@ -1,6 +1,8 @@
-#include "compiler_pass/ir/signature.h"
+#include "compiler_pass/ascend_c/signature.h"
 
 #include <llvm/Demangle/Demangle.h>
+
+#include "compiler_pass/ascend_c/names.h"
 
 using namespace llvm;
 
@@ -45,6 +47,15 @@ std::string sourceNameOf(const Function& function) {
   return demangler.understood ? adopt(demangler.getFunctionBaseName(nullptr, nullptr)) : demangler.symbol;
 }
 
+bool mayMention(const Function& function, ArrayRef<StringRef> words) {
+  return any_of(words, [&function](StringRef word) { return function.getName().contains(word); });
+}
+
+// However its type is qualified, a class's name is mangled as its length and its letters.
+bool mentionsClass(const Function& function, StringRef name) {
+  return function.getName().contains((Twine(name.size()) + name).str());
+}
+
 std::optional<Signature> signatureOf(const Function& function) {
   std::string symbol = function.getName().str();
   // LLVM 19 cannot read the mangling of __bf16. That of _Float16 does as well here.
@@ -53,7 +64,7 @@ std::optional<Signature> signatureOf(const Function& function) {
   if (!demangler.understood) return std::nullopt;
   const std::string context = adopt(demangler.getFunctionDeclContextName(nullptr, nullptr));
   StringRef scope = context;
-  if (!scope.consume_front("AscendC")) return std::nullopt;
+  if (!scope.consume_front(name::kNamespace)) return std::nullopt;
   scope.consume_front("::");
   Signature signature{scope.split('<').first.str(), itemsOf(scope.substr(scope.find('<'))),
                       adopt(demangler.getFunctionBaseName(nullptr, nullptr))};
@@ -76,8 +87,8 @@ std::optional<Signature> signatureOf(const Function& function) {
 bool isInstanceOf(StringRef type, StringRef name) {
   type = type.rtrim('&');
   type.consume_back(" const");
-  return type.consume_front("AscendC::") && type.consume_front(name) && type.starts_with("<") &&
-         type.ends_with(">");
+  return type.consume_front(name::kNamespace) && type.consume_front("::") && type.consume_front(name) &&
+         type.starts_with("<") && type.ends_with(">");
 }
 
 }  // namespace npusan::pass

@@ -1,0 +1,60 @@
+"""What users stored with the first release gives, and covers, the same findings."""
+
+import json
+
+import pytest
+from tools import ROOT
+
+DUMPS = ["faulty", "stuck", "version_1.0", "version_1.1"]
+
+
+def dump_of(released, name):
+    return (ROOT / "tests/host_analyzer" if name.startswith("version") else released) / f"{name}.npurec"
+
+
+def options_of(name):
+    return ["--leak-check"] if name == "faulty" else []
+
+
+def facts_of(findings):
+    """All but the wording."""
+    kept = ("kind", "severity", "count", "fingerprint", "kernel", "space", "address", "size", "sites")
+    return sorted(json.dumps([finding.get(field) for field in kept]) for finding in findings)
+
+
+def assert_all_covered(result, stuck=False):
+    assert (result.status, result.findings) == (3 if stuck else 0, []), result.stdout + result.stderr
+    assert all("known deadlock" in gap for gap in result.report.get("incomplete", []))
+    assert "unused suppression" not in result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("name", DUMPS)
+def test_dump_gives_the_same_findings(released, work, name):
+    stored = json.loads((released / f"{name}.json").read_text())
+    result = work.check(dump_of(released, name), *options_of(name))
+    assert facts_of(result.findings) == facts_of(stored["findings"])
+    for field in ("schema", "complete", "records", "launches", "kernels"):
+        assert result.report[field] == stored[field]
+
+
+@pytest.mark.parametrize("option, ending", [("--baseline", "json"), ("--suppressions", "supp")])
+@pytest.mark.parametrize("name", DUMPS)
+def test_file_covers_the_dump(released, work, name, option, ending):
+    result = work.check(dump_of(released, name), *options_of(name), option, released / f"{name}.{ending}")
+    assert_all_covered(result, stuck=name == "stuck")
+
+
+def test_hand_written_suppressions_cover_the_dump(released, work):
+    result = work.check(released / "faulty.npurec", "--leak-check", f"--suppressions={released}/by_hand.supp")
+    assert_all_covered(result)
+
+
+@pytest.mark.parametrize("option, name", [
+    ("--baseline", "faulty.json"), ("--suppressions", "faulty.supp"), ("--suppressions", "by_hand.supp"),
+    ("--baseline", "stuck.json"), ("--suppressions", "stuck.supp")])
+def test_file_covers_the_program_built_again(released, rebuilt, option, name):
+    if name.startswith("stuck"):
+        result = rebuilt.run(rebuilt.program, option, released / name, arguments=["stuck"])
+    else:
+        result = rebuilt.check(rebuilt.dump, "--leak-check", option, released / name)
+    assert_all_covered(result, stuck=name.startswith("stuck"))

@@ -33,15 +33,22 @@ inline std::string lineOf(const Frame& frame) {
                             : fmt::format("{}:{}", frame.file, frame.line);
 }
 
-// The controls are U+0000 to U+001F and U+007F to U+009F, in UTF-8.
-std::string replaceControls(std::string_view text, std::string (*replacement)(u8 control));
+// GitHub's runner obeys this wherever it stands in a line of a job's log.
+constexpr std::string_view kLogCommand = "##[";
 
-// Text from a dump as valid UTF-8, with no control characters left to act on a terminal.
+// Controls are the characters that act and do not show, such as escapes and bidirectional overrides.
+// `text` is valid UTF-8.
+std::string replaceControls(std::string_view text, std::string (*replacement)(char32_t control));
+
+// Text from a dump as valid UTF-8, with a stand-in for each control.
+std::string visible(std::string_view text);
+
+// The same, with nothing left to act on a terminal or a CI log.
 std::string printable(std::string_view text);
 
 // How many characters the first `bytes` of a source line hold.
 size_t charactersIn(std::string_view line, size_t bytes);
 
-std::string replaceAll(std::string text, std::string_view from, std::string_view to);
+std::string replaceAll(std::string_view text, std::string_view from, std::string_view to);
 
 }  // namespace npusan

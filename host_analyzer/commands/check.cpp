@@ -4,7 +4,7 @@
 #include "host_analyzer/commands/requested_reports.h"
 #include "host_analyzer/replay/joined_dumps.h"
 #include "host_analyzer/replay/run_replay.h"
-#include "host_analyzer/report/known_findings.h"
+#include "host_analyzer/report/known/known_findings.h"
 #include "host_analyzer/report/race_steps.h"
 #include "host_analyzer/run/child_run.h"
 #include "host_analyzer/run/dump_copy.h"

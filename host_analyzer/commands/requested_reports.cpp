@@ -8,16 +8,6 @@
 namespace npusan {
 namespace {
 
-struct Format {
-  std::string_view name;
-  std::string (*render)(const Verdict&, const ReportOptions&);
-};
-
-constexpr Format kFormats[] = {{"text", renderText},         {"json", renderJson},
-                               {"sarif", renderSarif},       {"junit", renderJunit},
-                               {"html", renderHtml},         {"github", renderGithub},
-                               {"markdown", renderMarkdown}, {"suppressions", renderSuppressions}};
-
 std::string renderSummary(const Verdict& verdict, const ReportOptions& /*options*/) {
   return fmt::format("npusan: {}\n", summaryOf(verdict));
 }
@@ -37,12 +27,6 @@ bool wantsColour(const std::string& choice, std::FILE* console) {
 
 }  // namespace
 
-std::vector<std::string> reportFormats() {
-  std::vector<std::string> names;
-  for (const Format& format : kFormats) names.emplace_back(format.name);
-  return names;
-}
-
 RequestedReports::RequestedReports(const CheckOptions& check, const std::vector<std::string>& dumps,
                                    std::FILE* console)
     : check_(&check), console_(console) {
@@ -60,8 +44,8 @@ RequestedReports::RequestedReports(const CheckOptions& check, const std::vector<
   if (!check.logFile.empty()) requests.push_back("text:" + check.logFile);
   for (const std::string& request : requests) {
     const size_t colon = request.find(':');
-    const auto* format = std::ranges::find(kFormats, request.substr(0, colon), &Format::name);
-    if (format == std::end(kFormats)) {
+    const auto* format = std::ranges::find(kReportFormats, request.substr(0, colon), &ReportFormat::name);
+    if (format == std::end(kReportFormats)) {
       throw UsageError(fmt::format("--report takes one of {}, not '{}'", fmt::join(reportFormats(), ", "),
                                    request.substr(0, colon)));
     }

@@ -9,8 +9,6 @@
 
 namespace npusan {
 
-std::vector<std::string> reportFormats();
-
 class RequestedReports {
  public:
   // Opens the files at once, so that a bad path is not found out after a long run. Unless some

@@ -13,7 +13,7 @@ constexpr std::string_view kPage =
 
 std::string renderHtml(const Verdict& verdict, const ReportOptions& options) {
   // Without a '<' nothing in the data can end its script element.
-  return replaceAll(std::string(kPage), "{{report}}", replaceAll(pageData(verdict, options), "<", "\\u003c"));
+  return replaceAll(kPage, "{{report}}", replaceAll(pageData(verdict, options), "<", "\\u003c"));
 }
 
 }  // namespace npusan

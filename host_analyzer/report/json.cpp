@@ -1,20 +1,8 @@
 #include "host_analyzer/report/json.h"
 
 #include "host_analyzer/base/words.h"
-#include "host_analyzer/findings/kinds.h"
-#include "host_analyzer/report/renderers.h"
 
 namespace npusan {
-namespace {
-
-void putText(Json& object, const char* key, const std::string& text) {
-  if (!text.empty()) object[key] = text;
-}
-
-void putRange(Json& object, Range range) {
-  object["address"] = range.begin;
-  object["size"] = range.size();
-}
 
 Json frameJson(const Frame& frame) {
   if (frame.file.empty()) return {{"pc", frame.pc}};
@@ -24,136 +12,22 @@ Json frameJson(const Frame& frame) {
   return json;
 }
 
-class JsonWriter {
- public:
-  // With `sources`, frames get the repository's path and their line's text.
-  JsonWriter(const Verdict& verdict, const SourceTree* sources) : verdict_(&verdict), sources_(sources) {}
-
-  Json report() const {
-    Json json = {{"schema", 1},
-                 {"complete", verdict_->complete()},
-                 {"records", verdict_->records},
-                 {"launches", verdict_->launches},
-                 {"kernels", verdict_->kernels}};
-    if (!verdict_->complete()) json["incomplete"] = verdict_->gaps;
-    if (!verdict_->warnings.empty()) json["warnings"] = verdict_->warnings;
-    if (verdict_->programExitCode != 0) json["program_status"] = verdict_->programExitCode;
-    json["findings"] = Json::array();
-    for (const Finding& active : verdict_->findings) json["findings"].push_back(finding(active));
-    for (const Finding& known : verdict_->baselined) json["baselined"].push_back(finding(known));
-    for (const Finding& silenced : verdict_->suppressed) json["suppressed"].push_back(finding(silenced));
-    return json;
-  }
-
- private:
-  Json frame(const Frame& frame) const {
-    Json json = frameJson(frame);
-    if (sources_ == nullptr || frame.file.empty()) return json;
-    json["file"] = sources_->pathOf(frame);
-    putText(json, "text", printable(frame.text));
-    return json;
-  }
-
-  Json stack(StackId id) const {
-    Json frames = Json::array();
-    for (const Frame& each : verdict_->stacks.frames(id)) frames.push_back(frame(each));
-    return frames;
-  }
-
-  Json site(const FindingSite& site) const {
-    Json json = Json::object();
-    putText(json, "core", site.core);
-    putText(json, "pipe", site.pipe);
-    putText(json, "access", site.access);
-    putText(json, "instruction", site.instruction);
-    if (site.bytes) putRange(json, *site.bytes);
-    if (site.execution) {
-      json["launch"] = site.execution->launch.number;
-      json["block"] = site.execution->block;
-    }
-    json["stack"] = stack(site.stack);
-    return json;
-  }
-
-  Json step(const Step& step) const {
-    Json json = {{"core", step.core},
-                 {"pipe", nameOf(step.pipe)},
-                 {"instruction", step.instruction},
-                 {"frame", frame(userFrame(verdict_->stacks, step.stack))}};
-    putText(json, "operands", step.operands);
-    if (step.skipped > 0) json["skipped"] = step.skipped;
-    if (step.site) json["site"] = *step.site;
-    if (step.releasedBy) json["releasedBy"] = *step.releasedBy;
-    return json;
-  }
-
-  Json buffer(const FindingBuffer& buffer) const {
-    Json json = {{"description", buffer.description}};
-    putRange(json, buffer.bounds);
-    if (buffer.allocatedAt != kNoStack) json["stack"] = stack(buffer.allocatedAt);
-    return json;
-  }
-
-  Json confirmation(const Confirmation& confirmation) const {
-    Json json = {{"changed", confirmation.changed()},
-                 {"message", confirmation.message},
-                 {"tried", confirmation.tried}};
-    putText(json, "option", confirmation.option);
-    if (confirmation.buffer) json["buffer"] = buffer(*confirmation.buffer);
-    return json;
-  }
-
-  Json finding(const Finding& finding) const {
-    Json json = {{"kind", infoOf(finding.kind).name},
-                 {"severity", nameOf(finding.severity)},
-                 {"count", finding.count},
-                 {"fingerprint", verdict_->fingerprintOf(finding)},
-                 {"message", finding.message}};
-    putText(json, "fix", finding.fix);
-    putText(json, "assumption", finding.assumption);
-    putText(json, "kernel", finding.kernel);
-    if (finding.space) {
-      json["space"] = nameOf(*finding.space);
-      putRange(json, finding.bytes);
-    }
-    if (finding.buffer) json["buffer"] = buffer(*finding.buffer);
-    if (finding.confirmation) json["confirmation"] = confirmation(*finding.confirmation);
-    json["sites"] = Json::array();
-    for (const FindingSite& each : finding.sites) json["sites"].push_back(site(each));
-    if (sources_ == nullptr) return json;
-    for (const Step& each : finding.steps) json["steps"].push_back(step(each));
-    return json;
-  }
-
-  const Verdict* verdict_;
-  const SourceTree* sources_;
-};
-
-}  // namespace
-
-// JSON itself leaves the controls from U+007F up as they are.
-std::string serialise(const Json& json, int indent) {
-  return replaceControls(
-      json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n",
-      [](u8 control) { return control == '\n' ? std::string("\n") : fmt::format("\\u{:04x}", control); });
-}
-
 Json stackJson(const Stacks& stacks, StackId stack) {
   Json frames = Json::array();
   for (const Frame& frame : stacks.frames(stack)) frames.push_back(frameJson(frame));
   return frames;
 }
 
-std::string renderJson(const Verdict& verdict, const ReportOptions& /*options*/) {
-  return serialise(JsonWriter(verdict, nullptr).report(), 1);
-}
-
-std::string pageData(const Verdict& verdict, const ReportOptions& options) {
-  Json json = JsonWriter(verdict, &options.sources).report();
-  json["version"] = NPUSAN_VERSION;
-  json["summary"] = summaryOf(verdict);
-  for (const Kind kind : allKinds()) json["help"][std::string(infoOf(kind).name)] = infoOf(kind).meaning;
-  return serialise(json, -1);
+// JSON itself leaves the controls from U+007F up as they are.
+std::string serialise(const Json& json, int indent) {
+  const auto escape = [](char32_t control) -> std::string {
+    if (control == '\n') return "\n";
+    if (control <= 0xFFFF) return fmt::format("\\u{:04x}", u32{control});
+    return fmt::format("\\u{:04x}\\u{:04x}", 0xD800 + ((control - 0x10000) >> 10U),
+                       0xDC00 + (control & 0x3FFU));
+  };
+  const std::string text = json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+  return replaceAll(replaceControls(text, escape), kLogCommand, "#\\u0023[");
 }
 
 }  // namespace npusan

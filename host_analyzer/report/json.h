@@ -9,9 +9,11 @@ namespace npusan {
 
 using Json = nlohmann::ordered_json;
 
+Json frameJson(const Frame& frame);
 Json stackJson(const Stacks& stacks, StackId stack);
 
-// Valid UTF-8 whatever the source text was, and safe on a terminal. An indent of -1 gives one line.
+// Valid UTF-8 whatever the source text was, and safe on a terminal and in a CI log.
+// An indent of -1 gives one line.
 std::string serialise(const Json& json, int indent);
 
 }  // namespace npusan

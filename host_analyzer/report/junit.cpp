@@ -10,7 +10,7 @@ namespace {
 std::string escaped(std::string text) {
   constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
       {"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"\uFFFE", "?"}, {"\uFFFF", "?"}};
-  for (const auto& [from, to] : kEscapes) text = replaceAll(std::move(text), from, to);
+  for (const auto& [from, to] : kEscapes) text = replaceAll(text, from, to);
   return text;
 }
 

@@ -1,10 +1,10 @@
-// One function for each format of --report.
+// The formats of --report: a function for each, and the table of their names.
 #pragma once
 
 #include <string>
 
+#include "host_analyzer/base/source_tree.h"
 #include "host_analyzer/findings/verdict.h"
-#include "host_analyzer/report/source_tree.h"
 
 namespace npusan {
 
@@ -29,6 +29,23 @@ std::string renderGithub(const Verdict& verdict, const ReportOptions& options);
 std::string renderMarkdown(const Verdict& verdict, const ReportOptions& options);
 // A suppressions file that covers every finding.
 std::string renderSuppressions(const Verdict& verdict, const ReportOptions& options);
+
+struct ReportFormat {
+  std::string_view name;
+  std::string (*render)(const Verdict&, const ReportOptions&);
+};
+
+inline constexpr ReportFormat kReportFormats[] = {
+    {"text", renderText},         {"json", renderJson},
+    {"sarif", renderSarif},       {"junit", renderJunit},
+    {"html", renderHtml},         {"github", renderGithub},
+    {"markdown", renderMarkdown}, {"suppressions", renderSuppressions}};
+
+inline std::vector<std::string> reportFormats() {
+  std::vector<std::string> names;
+  for (const ReportFormat& format : kReportFormats) names.emplace_back(format.name);
+  return names;
+}
 
 // The pieces that formats share.
 

@@ -9,7 +9,7 @@ namespace {
 
 // In a message, braces are placeholders and [text](target) is a link.
 Json messageOf(std::string_view text) {
-  std::string plain = replaceAll(replaceAll(printable(text), "{", "{{"), "}", "}}");
+  std::string plain = replaceAll(replaceAll(visible(text), "{", "{{"), "}", "}}");
   if (plain.find("](") != std::string::npos)
     plain = replaceAll(replaceAll(replaceAll(plain, "\\", "\\\\"), "[", "\\["), "]", "\\]");
   return {{"text", plain}};
@@ -64,7 +64,7 @@ class SarifWriter {
       addStack(json, site.stack, headingOf(site));
     }
     if (finding.buffer) relate(json, finding.buffer->allocatedAt, "the buffer is allocated here");
-    if (!finding.kernel.empty()) json["properties"]["kernel"] = finding.kernel;
+    if (!finding.kernel.empty()) json["properties"]["kernel"] = visible(finding.kernel);
     if (finding.confirmation) json["properties"]["confirmed"] = finding.confirmation->changed();
     return json;
   }
@@ -81,15 +81,15 @@ class SarifWriter {
     Json region = line;
     const bool hasColumn = frame.column > 0 && frame.column <= frame.text.size();
     if (hasColumn) region["startColumn"] = 1 + charactersIn(frame.text, frame.column - 1);
-    Json physical = {{"artifactLocation", artifactOf(sources_->pathOf(frame))}, {"region", region}};
+    Json physical = {{"artifactLocation", artifactOf(sources_->linkOf(frame))}, {"region", region}};
     if (!frame.text.empty()) {
-      line["snippet"] = {{"text", frame.text}};
+      line["snippet"] = {{"text", visible(frame.text)}};
       // A context region has to be larger than its region, which runs to the end of the line.
       physical[hasColumn && frame.column > 1 ? "contextRegion" : "region"].update(line);
     }
     Json json = {{"physicalLocation", physical}};
     if (!frame.function.empty())
-      json["logicalLocations"].push_back({{"name", frame.function}, {"kind", "function"}});
+      json["logicalLocations"].push_back({{"name", visible(frame.function)}, {"kind", "function"}});
     return json;
   }
 

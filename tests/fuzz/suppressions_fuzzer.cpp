@@ -1,8 +1,8 @@
 // Any text as a suppressions file, as a baseline, and as the names that a written suppression has to match.
 #include "host_analyzer/base/input_error.h"
-#include "host_analyzer/report/baseline.h"
+#include "host_analyzer/report/known/baseline.h"
+#include "host_analyzer/report/known/suppressions.h"
 #include "host_analyzer/report/renderers.h"
-#include "host_analyzer/report/suppressions.h"
 #include "tests/fuzz/harness.h"
 
 namespace npusan::fuzz {

@@ -1,4 +1,4 @@
-#include "host_analyzer/report/source_tree.h"
+#include "host_analyzer/base/source_tree.h"
 
 #include <climits>
 #include <filesystem>
@@ -29,29 +29,37 @@ std::optional<fs::path> checkoutOf(fs::path folder) {
 
 }  // namespace
 
-const std::string& SourceTree::pathOf(const Frame& frame) const {
+const SourceTree::Paths& SourceTree::pathsOf(const Frame& frame) const {
   const auto [entry, added] = known_.try_emplace({std::string(frame.directory), std::string(frame.file)});
   if (added && !frame.file.empty()) entry->second = locate(frame);
   return entry->second;
 }
 
-std::string SourceTree::locate(const Frame& frame) const {
-  if (frame.directory.size() + frame.file.size() > PATH_MAX) return std::string(frame.file);
+SourceTree::Paths SourceTree::locate(const Frame& frame) const {
+  const auto at = [](const fs::path& path) { return Paths{path, path}; };
+  if (frame.directory.size() + frame.file.size() > PATH_MAX) return at(frame.file);
   const fs::path file = resolved(fs::path(frame.directory) / frame.file);
+  const std::optional<fs::path> current = checkoutOf(fs::current_path());
   std::vector<fs::path> roots(roots_.begin(), roots_.end());
-  if (roots.empty()) roots.push_back(checkoutOf(fs::current_path()).value_or(fs::current_path()));
-  if (const std::optional<fs::path> own = checkoutOf(file.parent_path())) roots.push_back(*own);
+  if (roots.empty()) roots.push_back(current.value_or(fs::current_path()));
   for (const fs::path& root : roots) {
     const fs::path relative = file.lexically_relative(resolved(root));
-    if (!relative.empty() && *relative.begin() != "..") return relative;
+    if (!relative.empty() && *relative.begin() != "..") return at(relative);
   }
-  if (frame.library || isThere(file)) return file;
+  if (const std::optional<fs::path> own = checkoutOf(file.parent_path())) {
+    // It can stand for this checkout, as another clone does, or hold a dependency's headers.
+    const fs::path relative = file.lexically_relative(*own);
+    const bool builtInAnother = checkoutOf(resolved(frame.directory)).value_or(*own) != *own;
+    const bool lackingHere = (current || !roots_.empty()) && !isThere(roots.front() / relative);
+    return {relative, own != current && (builtInAnother || lackingHere) ? file : relative};
+  }
+  if (frame.library || isThere(file)) return at(file);
   // It was built on another machine: take the longest end of its path that this checkout has.
   for (fs::path end = file.relative_path(); !end.empty(); end = end.lexically_relative(*end.begin())) {
     if (end == ".") break;
-    if (isThere(roots.front() / end)) return end;
+    if (isThere(roots.front() / end)) return at(end);
   }
-  return file;
+  return at(file);
 }
 
 }  // namespace npusan

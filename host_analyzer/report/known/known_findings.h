@@ -1,8 +1,8 @@
 // Decides which findings count, once the analysis is over.
 #pragma once
 
-#include "host_analyzer/report/baseline.h"
-#include "host_analyzer/report/suppressions.h"
+#include "host_analyzer/report/known/baseline.h"
+#include "host_analyzer/report/known/suppressions.h"
 
 namespace npusan {
 

@@ -1,4 +1,4 @@
-#include "host_analyzer/report/suppressions.h"
+#include "host_analyzer/report/known/suppressions.h"
 
 #include <fnmatch.h>
 
@@ -32,7 +32,7 @@ std::string fieldOf(std::string_view name, std::string_view text) {
   const bool safe = printable(text) == text;
   std::string pattern;
   for (const char letter : text) {
-    const bool wildcard = letter == '*' || letter == '?' || letter == '[';
+    const bool wildcard = letter == '*' || letter == '?' || letter == '[' || letter == '#';
     pattern += wildcard ? std::string{'[', letter, ']'}
                         : std::string(1, safe || std::isprint(u8(letter)) != 0 ? letter : '?');
   }
@@ -53,8 +53,7 @@ std::string nextName(std::istream& line) {
 }  // namespace
 
 void Suppressions::add(const std::string& file, std::string_view text) {
-  std::istringstream lines(
-      replaceAll(replaceAll(std::string(requireUtf8(file, text)), "\r\n", "\n"), "\r", "\n"));
+  std::istringstream lines(replaceAll(replaceAll(requireUtf8(file, text), "\r\n", "\n"), "\r", "\n"));
   size_t number = 0;
   for (std::string content; std::getline(lines, content);) {
     ++number;

@@ -17,13 +17,21 @@ class SourceTree {
   explicit SourceTree(std::vector<std::string> roots) : roots_(std::move(roots)) {}
 
   // Relative to its checkout, absolute if it is in none, and empty if the frame has only a pc.
-  const std::string& pathOf(const Frame& frame) const;
+  const std::string& pathOf(const Frame& frame) const { return pathsOf(frame).inOwnCheckout; }
+  // For a viewer that opens the file in this checkout: the same, but absolute if it is another repository's.
+  const std::string& linkOf(const Frame& frame) const { return pathsOf(frame).link; }
 
  private:
-  std::string locate(const Frame& frame) const;
+  struct Paths {
+    std::string inOwnCheckout;
+    std::string link;
+  };
+
+  const Paths& pathsOf(const Frame& frame) const;
+  Paths locate(const Frame& frame) const;
 
   std::vector<std::string> roots_;
-  mutable std::map<std::pair<std::string, std::string>, std::string> known_;
+  mutable std::map<std::pair<std::string, std::string>, Paths> known_;
 };
 
 }  // namespace npusan

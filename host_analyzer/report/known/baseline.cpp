@@ -1,4 +1,4 @@
-#include "host_analyzer/report/baseline.h"
+#include "host_analyzer/report/known/baseline.h"
 
 #include <sstream>
 

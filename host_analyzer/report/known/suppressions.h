@@ -3,8 +3,8 @@
 //   race kernel=add_* file="third party/*" function=CopyIn   # why
 #pragma once
 
+#include "host_analyzer/base/source_tree.h"
 #include "host_analyzer/findings/verdict.h"
-#include "host_analyzer/report/source_tree.h"
 
 namespace npusan {
 

@@ -1,4 +1,4 @@
-#include "host_analyzer/report/known_findings.h"
+#include "host_analyzer/report/known/known_findings.h"
 
 #include <fmt/format.h>
 

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InlineAsm.h>
 
 #include "compiler_pass/ir/accesses.h"
 #include "compiler_pass/ir/loop_dependences.h"
@@ -19,6 +20,15 @@ bool isComparison(const Value* step) {
   return isa<CmpInst, SwitchInst>(step) || (isa<TruncInst>(step) && step->getType()->isIntegerTy(1));
 }
 
+// The library reads the cycle counter with inline assembly.
+bool readsClock(const Instruction& instruction) {
+  if (const table::Overload* intrinsic = intrinsicOf(instruction))
+    return intrinsic->row->name == "get_sys_cnt";
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  return call != nullptr && call->isInlineAsm() &&
+         StringRef(cast<InlineAsm>(call->getCalledOperand())->getAsmString()).contains("SYS_CNT");
+}
+
 class LoopInspector {
  public:
   LoopInspector(const Loop& loop, const DominatorTree& dominators) : loop_(loop), dominators_(dominators) {
@@ -28,6 +38,7 @@ class LoopInspector {
   std::optional<PollingLoop> inspect() {
     for (BasicBlock* block : loop_.blocks()) {
       for (Instruction& instruction : *block) {
+        if (readsClock(instruction)) clockReads_.push_back(&instruction);
         if (!classify(instruction) && runsOnEveryTurn(*block)) return std::nullopt;
       }
     }
@@ -103,7 +114,9 @@ class LoopInspector {
     loop_.getExitingBlocks(exiting);
     Steps exits;
     for (const BasicBlock* block : exiting) exits.insert(block->getTerminator());
-    const Steps counted = dependences.dependentsOf(dependences.counters());
+    Steps counters = dependences.counters();
+    counters.insert(clockReads_.begin(), clockReads_.end());
+    const Steps counted = dependences.dependentsOf(counters);
     Steps comparisons;
     for (const Value* step : dependences.inputsOf(exits)) {
       if (counted.contains(step)) {
@@ -122,6 +135,7 @@ class LoopInspector {
   SmallVector<Read> gmReads_;
   DenseSet<const Value*> written_;  // GM objects
   SmallVector<const Value*> onChipLoads_;
+  SmallVector<const Value*> clockReads_;
   LoopDependences::LocalStores localStores_;
 };
 

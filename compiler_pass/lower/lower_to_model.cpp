@@ -10,6 +10,7 @@
 #include "compiler_pass/ir/passes.h"
 #include "compiler_pass/ir/polling.h"
 #include "compiler_pass/ir/runtime_call.h"
+#include "compiler_pass/lower/block_numbers.h"
 #include "compiler_pass/lower/static_buffers.h"
 
 using namespace llvm;
@@ -107,6 +108,7 @@ PreservedAnalyses LowerToModelPass::run(Module& module, ModuleAnalysisManager& a
     if (!function.isDeclaration()) lower(function, functionAnalyses.getResult<PollingLoopAnalysis>(function));
   }
   lowerPrintf(module);
+  lowerBlockNumbers(module);
   placeStaticBuffers(module);
   registerPerCoreVariables(module);
   return PreservedAnalyses::none();

@@ -2,11 +2,12 @@
 // so the scheduler swaps the contents when it changes cores.
 #pragma once
 
+#include <bit>
 #include <cstring>
 #include <map>
 #include <vector>
 
-#include "recorder/base/reflection.h"
+#include "plugin/abi/mem_info.h"
 
 namespace npusan::model {
 
@@ -19,9 +20,15 @@ class CoreVariables {
     }
   }
 
-  const std::vector<u8>& initialValues() const { return initial_; }
+  // Those of a library that is unloaded.
+  void remove(PointerRange library) {
+    std::erase_if(variables_,
+                  [library](const auto& entry) { return library.contains(std::bit_cast<u64>(entry.first)); });
+  }
 
-  void restore(const std::vector<u8>& values) const {
+  // A core's `values` start empty, and gain the initial value of each variable that they lack.
+  void restore(std::vector<u8>& values) const {
+    values.insert(values.end(), initial_.begin() + std::ssize(values), initial_.end());
     for (const auto& [address, place] : variables_) std::memcpy(address, &values[place.offset], place.size);
   }
   void save(std::vector<u8>& values) const {

@@ -1,4 +1,4 @@
-// A stack of its own for a core's kernel, on the thread that launched it.
+// A stack of its own for a core's kernel. Any thread may resume it.
 #pragma once
 
 #include <ucontext.h>

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "emulator/core/fiber.h"
+#include "emulator/core/poll_watch.h"
 #include "emulator/core/signals.h"
 #include "emulator/execute/moves.h"
 #include "emulator/execute/scalar.h"
@@ -34,6 +35,12 @@ class RunningCore {
   bool trapped() const { return trapped_; }
   bool finished() const { return returned_ && queued_ == 0 && !hasInFlight(); }
 
+  // It is in a loop that only a change of GM can end.
+  bool awaitsGm() const { return awaitsGm_; }
+  // It seems to wait for GM to change, in a loop that may also end by itself. It can run, but has nothing new
+  // to see.
+  bool dozes() const { return dozes_ && !watch_.news(); }
+
   // Why the kernel has stopped though it waits for no flag or signal.
   enum class Pause : u8 { None, Idle, GivingWay };
   Pause pause() const { return pause_; }
@@ -47,7 +54,10 @@ class RunningCore {
     if constexpr (requires { u64{execute(core, instruction)}; }) {
       if (deferral_) prepare(instruction);
       const u64 result = execute(core, instruction);
-      if constexpr (requires { instruction.address; }) noteGmRead(instruction.address);
+      if constexpr (requires { instruction.address; }) noteGmRead(instruction.address, Read::Scalar);
+      if constexpr (std::is_same_v<Instruction, ScalarAccess>) {
+        if (instruction.op != ScalarOp::StoreDevice) noteUncachedRead(instruction.address);
+      }
       return result;
     } else {
       const Pipe pipe = pipeOf(instruction, declared);
@@ -56,7 +66,8 @@ class RunningCore {
       } else {
         enqueue(pipe, [this, pipe, instruction] { return tryRun(pipe, instruction); });
       }
-      if constexpr (requires { instruction.src.space; }) noteGmRead(instruction.src);
+      if constexpr (requires { instruction.src.space; }) noteGmRead(instruction.src, Read::Copy);
+      if constexpr (std::is_same_v<Instruction, CacheFlush>) noteFlush(instruction.address);
       return 0;
     }
   }
@@ -70,7 +81,7 @@ class RunningCore {
   void poll(bool endless);
   // Keeps a loop that npusan does not recognise as polling from starving the core it waits for.
   void countScalarAccess() {
-    if (++accessesThisTurn_ == kAccessesPerTurn) idle();
+    if (++accessesThisTurn_ == kAccessesPerTurn) endLongTurn();
   }
   // Before compiled code loads, stores, copies or fills.
   void prepareScalar(std::initializer_list<ScalarUse> uses) {
@@ -110,9 +121,11 @@ class RunningCore {
     } else if constexpr (requires { crossCore_->tryRun(index_, instruction); }) {
       return crossCore_->tryRun(index_, instruction);
     } else {
-      if (signals_.awaitsTrigger()) watchForTriggers(pipe);
-      execute(core, instruction);
-      core.observer = nullptr;
+      if (signals_.awaitsTrigger()) [[unlikely]] {
+        runWatchingForTriggers(pipe, [&] { execute(core, instruction); });
+      } else {
+        execute(core, instruction);
+      }
       return true;
     }
   }
@@ -140,12 +153,21 @@ class RunningCore {
   void noteMessage(const Annotation& annotation);
   void giveWay();
 
-  void watchForTriggers(Pipe pipe);
-  void noteGmRead(Address address, bool polling = false);
+  void runWatchingForTriggers(Pipe pipe, const std::function<void()>& effect);
+
+  // In running_core_polling.cpp.
+  enum class Read : u8 { Scalar, Copy, Message };
+  void noteGmRead(Address address, Read read);
+  void noteFlush(Address address);
+  void noteUncachedRead(Address address);
+  bool yieldsAfter(u32 rereads) const;
+  void endLongTurn();
+  void waitForGmChange();
+  void endWatchedTurn(bool dozes);
   void idle();
+
   void yield();
   void waitUntil(std::function<bool()> condition);
-  void waitForGmChange();
 
   u32 index_;
   Fiber* fiber_;
@@ -163,15 +185,28 @@ class RunningCore {
   bool gaveWay_ = false;    // and has since done nothing that another core could overtake or wait for
   bool keepsTurn_ = false;  // other cores must not run before the next scalar access
 
+  // Reads that keep to the same few addresses.
+  struct Rereads {
+    // False if the address is new, which starts the count again.
+    bool note(u64 address);
+
+    u32 count = 0;
+    std::array<u64, 4> addresses{};
+  };
   // What this core has done since GM last changed.
   struct Idling {
     u64 gmVersion = 0;
     u32 endlessPolls = 0;
-    u32 rereads = 0;
-    std::array<u64, 4> lastReads{};
+    bool polled = false;
+    Rereads reads;
+    Rereads flushes;
   };
   Idling& idling();
   Idling idling_;
+  Rereads uncached_;  // whether or not GM changes
+  PollWatch watch_{core};
+  bool dozes_ = false;
+  bool awaitsGm_ = false;
 };
 
 }  // namespace npusan::model

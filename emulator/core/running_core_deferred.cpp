@@ -24,11 +24,7 @@ void RunningCore::defer(Pipe pipe, Ties ties, std::function<void()> effect) {
     if (!signals_.awaitsTrigger()) return deferral_->start(pipe, site, ties, std::move(effect)), true;
     // Only running it shows whether it touches the buffer that a hardware set is waiting for.
     ties.immediate = true;
-    deferral_->start(pipe, site, ties, [&] {
-      watchForTriggers(pipe);
-      effect();
-      core.observer = nullptr;
-    });
+    deferral_->start(pipe, site, ties, [&] { runWatchingForTriggers(pipe, effect); });
     return true;
   });
 }

@@ -4,8 +4,6 @@
 #include <cstdio>
 #include <span>
 
-#include "plugin/abi/abi.h"
-
 namespace npusan::model {
 namespace {
 
@@ -13,6 +11,11 @@ namespace {
 constexpr u32 kLooksAhead = 16;
 // Differs from every version of GM.
 constexpr u64 kNoVersion = ~u64{0};
+// How often a seed lets other launches in.
+constexpr u64 kTurnsPerStep = 4;
+constexpr u32 kMostRoundsPassed = 4096;
+constexpr u64 kCyclesPerExtraCycle = 64;
+constexpr u64 kMostExtraCycles = u64{1} << 24U;
 
 }  // namespace
 
@@ -23,30 +26,73 @@ void failOutsideKernel() {
   std::abort();
 }
 
-Launch::Launch(LaunchPlan plan, Machine& machine, RingSet* rings)
+Launch::Launch(LaunchPlan plan, Machine& machine, CorePool& cores, RingSet* rings)
     : plan_(std::move(plan)),
       machine_(&machine),
       rings_(rings),
       schedule_(machine.schedule.forLaunch()),
       crossCore_(plan_.shape),
-      seats_(size_t{plan_.soc.residentBlocks(plan_.shape)} * plan_.shape.groupSize()) {
-  while (machine.fibers.size() < seats_.size()) machine.fibers.push_back(std::make_unique<Fiber>());
-  if (rings != nullptr) rings->reserve(seats_.size());
+      claim_(cores, *plan_.soc, plan_.shape, plan_.number),
+      seats_(size_t{plan_.soc->residentBlocks(plan_.shape)} * plan_.shape.groupSize()),
+      blocksLeft_(plan_.shape.blocks) {
+  if (rings != nullptr) rings->reserve(seats_.size(), plan_.number);
 }
 
-Outcome Launch::run() {
-  for (u32 first = 0; first < seats_.size(); first += plan_.shape.groupSize()) seatBlock(first);
-  schedule_.defersInstructions() ? runAsScheduled() : runInTurn();
-  if (std::ranges::any_of(seats_, &RunningCore::trapped, &Seat::running)) return Outcome::Trapped;
-  return std::ranges::all_of(seats_, &RunningCore::finished, &Seat::running) ? Outcome::Finished
-                                                                             : Outcome::Deadlocked;
+bool Launch::ready() const {
+  return interrupted_ || roundsToPass_ > 0 || claim_.hasNewPlaces() || anyCoreAwake();
+}
+
+Outcome Launch::step(bool company) {
+  if (roundsToPass_ == 0) roundsLastPassed_ = 0;
+  interrupted_ = false;
+  seatNewPlaces();
+  schedule_.defersInstructions() ? runAsScheduled(company && roundsToPass_ == 0) : runInTurn();
+  roundsToPass_ = 0;
+  return outcome();
+}
+
+void Launch::passTime() {
+  roundsToPass_ = roundsLastPassed_ = std::clamp(2 * roundsLastPassed_, 1U, kMostRoundsPassed);
+}
+
+Outcome Launch::outcome() const {
+  if (blocksLeft_ == 0) return Outcome::Finished;
+  if (anyCore(&RunningCore::trapped)) return Outcome::Trapped;
+  const bool open = interrupted_ || claim_.wantsMore() || anyCore(&RunningCore::runnable) ||
+                    anyCore(&RunningCore::awaitsGm);
+  return open ? Outcome::Open : Outcome::Deadlocked;
+}
+
+bool Launch::anyCoreAwake() const {
+  return anyCore([](const RunningCore& core) { return core.runnable() && !core.dozes(); });
+}
+
+bool Launch::pumpAll() {
+  bool any = false;
+  for (const Seat& seat : seats_) any |= seat.running && seat.running->pump();
+  return any;
+}
+
+// Whether the cores are to have another round though all of them doze.
+bool Launch::passRound() {
+  if (roundsToPass_ == 0) return false;
+  --roundsToPass_;
+  // Their clocks run ever faster, or a limit of seconds would take hours.
+  for (const Seat& seat : seats_) {
+    if (!seat.running) continue;
+    u64& cycle = seat.running->core.state.registers[Register::Cycle];
+    cycle += std::min(cycle / kCyclesPerExtraCycle, kMostExtraCycles);
+  }
+  return true;
 }
 
 void Launch::runInTurn() {
   const u32 groupSize = plan_.shape.groupSize();
   for (bool progress = true; progress;) {
+    if (!anyCoreAwake() && canTimeOut() && !pumpAll() && !passRound()) return;
     progress = false;
     for (u32 first = 0; first < seats_.size(); first += groupSize) {
+      if (!seats_[first].running) continue;
       for (u32 seat = first; seat < first + groupSize; ++seat) {
         progress |= advance(seat);
         if (seats_[seat].running->trapped()) return;
@@ -56,15 +102,22 @@ void Launch::runInTurn() {
   }
 }
 
-void Launch::runAsScheduled() {
-  for (bool progress = true;
-       progress && std::ranges::none_of(seats_, &RunningCore::trapped, &Seat::running);) {
-    progress = false;
-    for (const Seat& seat : seats_) progress |= seat.running->pump();
-    for (u32 first = 0; first < seats_.size(); first += plan_.shape.groupSize()) refill(first);
+void Launch::runAsScheduled(bool company) {
+  for (bool progress = true; progress && !interrupted_ && !anyCore(&RunningCore::trapped);) {
+    progress = pumpAll();
+    for (u32 first = 0; first < seats_.size(); first += plan_.shape.groupSize()) {
+      if (seats_[first].running) refill(first);
+    }
     progress = progress || stepAsScheduled();
+    interrupted_ = progress && company && schedule_.onceIn(kTurnsPerStep);
   }
-  for (const Seat& seat : seats_) seat.running->inFlight().finishAll();
+  const bool keepsHolding = interrupted_ && !anyCore(&RunningCore::trapped);
+  for (const Seat& seat : seats_) {
+    if (!seat.running) continue;
+    if (!keepsHolding) seat.running->inFlight().finishAll();
+    // Before the next step, others may write or free the bytes of a store that is held.
+    seat.running->inFlight().releaseStores();
+  }
 }
 
 // What is held goes on only when nothing else can, and then from the last core to the first.
@@ -72,14 +125,14 @@ bool Launch::stepAsScheduled() {
   std::vector<u32> found;
   const auto find = [&](auto wanted) {
     for (u32 seat = 0; seat < seats_.size(); ++seat) {
-      if (wanted(seats_[seat])) found.push_back(seat);
+      if (seats_[seat].running && wanted(seats_[seat])) found.push_back(seat);
     }
     return !found.empty();
   };
   const auto givesWay = [](const Seat& seat) {
     return seat.running->pause() == RunningCore::Pause::GivingWay;
   };
-  const auto polls = [](const Seat& seat) { return seat.running->pause() == RunningCore::Pause::Idle; };
+  const auto polls = [](const RunningCore& core) { return core.pause() == RunningCore::Pause::Idle; };
   const auto hasInFlight = [](const Seat& seat) { return seat.running->hasInFlight(); };
   const auto isHeld = [&](const Seat& seat) {
     return givesWay(seat) || (seat.running->returned() && hasInFlight(seat));
@@ -94,10 +147,11 @@ bool Launch::stepAsScheduled() {
       takeTurn(seat);
     } else {
       // In steps, a core that polls gets to look between a flag and the data that it has overtaken.
-      const bool inSteps = schedule_.onceIn(2) || (!schedule_.late() && std::ranges::any_of(seats_, polls));
+      const bool inSteps = schedule_.onceIn(2) || (!schedule_.late() && anyCore(polls));
       inSteps ? inFlight.finishOlderHalf() : inFlight.finishAll();
     }
   } else if (find([](const Seat& seat) { return seat.running->runnable(); })) {
+    if (!anyCoreAwake() && !passRound()) return false;
     for (const u32 seat : found) seats_[seat].idleTurns = 0;
   }
   return !found.empty();
@@ -121,27 +175,39 @@ void Launch::takeTurn(u32 seat) {
 // Blocks beyond the physical cores start as earlier ones finish.
 void Launch::refill(u32 firstSeat) {
   const auto group = std::span(seats_).subspan(firstSeat, plan_.shape.groupSize());
-  if (nextBlock_ < plan_.shape.blocks && std::ranges::all_of(group, &RunningCore::finished, &Seat::running))
-    seatBlock(firstSeat);
+  if (!std::ranges::all_of(group, &RunningCore::finished, &Seat::running)) return;
+  const u32 place = group.front().place;
+  claim_.limitTo(--blocksLeft_);
+  if (nextBlock_ < plan_.shape.blocks) return seatBlock(firstSeat, place);
+  for (Seat& seat : group) seat = {};
+  claim_.giveBack(place);
 }
 
-void Launch::seatBlock(u32 firstSeat) {
+void Launch::seatNewPlaces() {
+  u32 first = 0;
+  for (const u32 place : claim_.takeNewPlaces()) {
+    while (seats_[first].running) first += plan_.shape.groupSize();
+    seatBlock(first, place);
+  }
+}
+
+void Launch::seatBlock(u32 firstSeat, u32 place) {
   const LaunchShape& shape = plan_.shape;
   const u32 firstCore = nextBlock_++ * shape.groupSize();
   for (u32 member = 0; member < shape.groupSize(); ++member) {
     const u32 seat = firstSeat + member;
-    auto running = std::make_unique<RunningCore>(plan_.soc.chip, shape, firstCore + member, machine_->gm,
-                                                 crossCore_, *machine_->fibers[seat]);
+    auto running = std::make_unique<RunningCore>(plan_.soc->chip, shape, firstCore + member, machine_->gm,
+                                                 crossCore_, claim_.fiber(place, member));
     Core& core = running->core;
     core.image = plan_.image;
     core.checksums = plan_.checksums;
-    core.state.registers[Register::CoreId] = seat;
+    core.state.registers[Register::CoreId] = place * shape.groupSize() + member;
     running->start([this, kind = core.kind()] { plan_.kernel(kind); });
     if (rings_ != nullptr) rings_->assign(seat, firstCore + member, core);
     if (schedule_.defersInstructions())
       running->follow(schedule_, plan_.autoSync,
                       rings_ != nullptr ? &rings_->memInfo()->area(seat)->lastSite : nullptr);
-    seats_[seat] = {std::move(running), machine_->coreVariables.initialValues()};
+    seats_[seat] = {std::move(running), place};
   }
   for (u32 member = 0; member < shape.groupSize(); ++member) {
     for (u32 owner = 0; owner < kEnumSize<Owner>; ++owner) {
@@ -157,8 +223,6 @@ bool Launch::advance(u32 seat) {
   const bool pumped = running.pump();
   if (!running.runnable()) return pumped;
   current = {&running, rings_, seat};
-  __npusan_block_idx = plan_.shape.blockOf(running.index());
-  __npusan_block_num = plan_.shape.blocks;
   machine_->coreVariables.restore(seats_[seat].variables);
   running.resume();
   machine_->coreVariables.save(seats_[seat].variables);

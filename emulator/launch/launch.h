@@ -1,12 +1,15 @@
-// Runs one kernel on all its cores. Under the eager schedule each core in turn runs until it has to
+// Runs one kernel on all its cores, in steps. Under the eager schedule each core in turn runs until it has to
 // wait. Under any one schedule, a program always gives the same results and the same records.
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <memory>
 #include <vector>
 
 #include "emulator/core/core_variables.h"
 #include "emulator/core/running_core.h"
+#include "emulator/launch/core_pool.h"
 #include "emulator/launch/ring_set.h"
 #include "emulator/schedule/schedule.h"
 #include "recorder/chip/soc.h"
@@ -14,7 +17,8 @@
 namespace npusan::model {
 
 struct LaunchPlan {
-  Soc soc;
+  LaunchNumber number;
+  const Soc* soc;
   LaunchShape shape;
   std::function<void(CoreKind)> kernel;
   PointerRange image;
@@ -22,41 +26,63 @@ struct LaunchPlan {
   GmChecksums* checksums = nullptr;  // if they are wanted
 };
 
-// What outlives a launch.
+// What the devices of a process share.
 struct Machine {
+  Schedule schedule;
   GlobalMemory gm;
   CoreVariables coreVariables;
-  std::vector<std::unique_ptr<Fiber>> fibers;
-  Schedule schedule = Schedule::fromEnvironment();
 };
 
-enum class Outcome : u8 { Finished, Deadlocked, Trapped };
+enum class Outcome : u8 { Open, Finished, Deadlocked, Trapped };
 
 class Launch {
  public:
   // `rings` is null if the kernel is not to be recorded.
-  Launch(LaunchPlan plan, Machine& machine, RingSet* rings);
+  Launch(LaunchPlan plan, Machine& machine, CorePool& cores, RingSet* rings);
 
-  Outcome run();
+  // Whether a step would get further.
+  bool ready() const;
+  // Runs until the launch ends, or needs a change of GM or more cores. If it has `company`, a seed may
+  // stop it sooner. It is Deadlocked only if nothing outside it could help.
+  Outcome step(bool company);
+
+  // Whether it waits in a loop that may end by itself, which then needs time to pass.
+  bool canTimeOut() const { return anyCore(&RunningCore::dozes); }
+  // Lets such loops turn in the next step: twice as often as the last time, if nothing has happened since.
+  void passTime();
+
+  const CoreClaim& claim() const { return claim_; }
 
  private:
-  // A physical core.
+  // A core of a block that has started and not ended. Otherwise `running` is null.
   struct Seat {
     std::unique_ptr<RunningCore> running;
+    u32 place = 0;
     std::vector<u8> variables;
     // How often it has stopped to poll since the launch last stood still, and GM's version the last time.
     u32 idleTurns = 0;
     u64 idleSince = 0;
   };
 
+  template <class Test>
+  bool anyCore(Test test) const {
+    return std::ranges::any_of(
+        seats_, [&](const Seat& seat) { return seat.running && std::invoke(test, *seat.running); });
+  }
+  bool anyCoreAwake() const;
+  bool pumpAll();
+  bool passRound();
+  Outcome outcome() const;
+
   void runInTurn();
-  void runAsScheduled();
+  void runAsScheduled(bool company);
   bool stepAsScheduled();
   bool worthRunning(const Seat& seat) const;
   void takeTurn(u32 seat);
 
   void refill(u32 firstSeat);
-  void seatBlock(u32 firstSeat);
+  void seatNewPlaces();
+  void seatBlock(u32 firstSeat, u32 place);
   bool advance(u32 seat);
 
   LaunchPlan plan_;
@@ -64,8 +90,13 @@ class Launch {
   RingSet* rings_;
   Schedule schedule_;
   CrossCoreSignals crossCore_;
+  CoreClaim claim_;
   std::vector<Seat> seats_;
   u32 nextBlock_ = 0;
+  u32 blocksLeft_;            // that have not ended
+  bool interrupted_ = false;  // by the seed
+  u32 roundsToPass_ = 0;      // in this step, though every core dozes
+  u32 roundsLastPassed_ = 0;
 };
 
 // The core whose kernel code is executing on this thread, and where its records go.

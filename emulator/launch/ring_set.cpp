@@ -18,7 +18,8 @@ size_t wholeRecords(std::string_view records) {
 
 }  // namespace
 
-void RingSet::reserve(u64 seats) {
+void RingSet::reserve(u64 seats, LaunchNumber launch) {
+  launch_ = launch;
   if (seats <= tenants_.size()) return;
   const u64 bytesPerCore = roundUp(sizeof(CoreArea) + ringBytes_, alignof(CoreArea));
   void* memory = std::aligned_alloc(alignof(MemInfo), sizeof(MemInfo) + seats * bytesPerCore);
@@ -45,15 +46,22 @@ void RingSet::drain(u32 seat, bool returned) {
     std::fputs("npusan: the memory of the record rings was overwritten\n", stderr);
     std::abort();
   }
+  setDraining(true);
   drained_.clear();
   u64 lost = tenant->reader.drain(drained_);
   std::string_view rest = drained_;
-  if (rest.empty() && lost == 0 && !returned) return;
-  do {
+  for (bool more = !rest.empty() || lost > 0 || returned; more; more = !rest.empty()) {
     const std::string_view records = rest.substr(0, wholeRecords(rest));
     rest.remove_prefix(records.size());
-    sink_({tenant->core, std::exchange(lost, 0), returned && rest.empty(), records});
-  } while (!rest.empty());
+    sink_({tenant->core, std::exchange(lost, 0), returned && rest.empty(), records, launch_});
+  }
+  setDraining(false);
+}
+
+void RingSet::setDraining(bool draining) {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  draining_.store(draining, std::memory_order_relaxed);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
 }
 
 }  // namespace npusan::model

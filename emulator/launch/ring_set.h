@@ -1,6 +1,8 @@
-// The sanitizer's memory on the model: one ring for each physical core, and the drain of each.
+// The sanitizer's memory on the model: one ring for each core that a launch has at a time, and the drain of
+// each.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -18,12 +20,15 @@ class RingSet {
   RingSet(u64 ringBytes, OnFull onFull, Sink sink)
       : ringBytes_(ringBytes), onFull_(onFull), sink_(std::move(sink)) {}
 
-  void reserve(u64 seats);
+  // Before each launch that uses it.
+  void reserve(u64 seats, LaunchNumber launch);
 
   // Gives a seat's ring, empty, to a core of the launch.
   void assign(u32 seat, u32 coreIndex, const Core& core);
 
   void drain(u32 seat, bool returned);
+  // For a signal handler: the rings and the sink may be half-way through a change.
+  bool draining() const { return draining_; }
 
   MemInfo* memInfo() const { return memInfo_.get(); }
 
@@ -33,12 +38,16 @@ class RingSet {
     RingReader reader;
   };
 
+  void setDraining(bool draining);
+
   u64 ringBytes_;
   OnFull onFull_;
   Sink sink_;
   std::unique_ptr<MemInfo, decltype(&std::free)> memInfo_{nullptr, std::free};
   std::vector<std::optional<Tenant>> tenants_;
+  LaunchNumber launch_ = 0;
   std::string drained_;
+  std::atomic<bool> draining_ = false;
 };
 
 }  // namespace npusan::model

@@ -57,6 +57,8 @@ class GlobalMemory {
     ++version_;
     if (writeObserver) writeObserver(address, size);
   }
+  // Another process has written memory that it shares with this one.
+  void noteForeignChange() { ++version_; }
 
   // Set while a task runs unrecorded.
   std::function<void(u64 address, u64 size)> writeObserver;

@@ -1,5 +1,7 @@
 #include "emulator/schedule/deferral.h"
 
+#include "recorder/chip/chips.h"
+
 namespace npusan::model {
 namespace {
 
@@ -15,7 +17,9 @@ Deferral::Deferral(Core& core, Schedule& schedule, bool autoSync, u64* lastSite)
       lastSite_(lastSite),
       inFlight_(schedule) {}
 
-Site Deferral::takeSite() { return lastSite_ != nullptr ? siteWithId(std::exchange(*lastSite_, 0)) : Site{}; }
+Site Deferral::takeSite() {
+  return lastSite_ != nullptr ? schedule_->siteWithId(std::exchange(*lastSite_, 0)) : Site{};
+}
 
 Frontier& Deferral::known(Pipe pipe) {
   known_[queueOf(pipe)].join(known_[queueOf(Pipe::S)]);
@@ -39,7 +43,7 @@ void Deferral::autoSync(Pipe from, Pipe to) {
 
 void Deferral::orderBySite(Pipe pipe, const Site& site) {
   if (inProgramOrder(site)) drain();
-  if (pipe == Pipe::V && core_->state.chip == Chip::Ascend950) order(pipe, pipe);
+  if (pipe == Pipe::V && infoOf(core_->state.chip).vectorPipeInOrder) order(pipe, pipe);
   if (!autoSync_ || !site.traits.tensorApi) return;
   if (pipe == Pipe::V) autoSync(pipe, pipe);
   if (pipe == Pipe::V || pipe == Pipe::MTE2 || pipe == Pipe::MTE3) autoSync(Pipe::S, pipe);
@@ -99,7 +103,7 @@ void Deferral::startScalar(const Site& site, const ScalarUse& use) {
 }
 
 void Deferral::finishVectorOperands() {
-  orderBySite(Pipe::V, siteWithId(lastSite_ != nullptr ? *lastSite_ : 0));
+  orderBySite(Pipe::V, schedule_->siteWithId(lastSite_ != nullptr ? *lastSite_ : 0));
   inFlight_.finish(known(Pipe::V));
 }
 

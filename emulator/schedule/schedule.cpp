@@ -1,16 +1,9 @@
 #include "emulator/schedule/schedule.h"
 
-#include <cstdlib>
-
-#include "recorder/dump/messages.h"
+#include "recorder/dump/wire.h"
 
 namespace npusan::model {
 namespace {
-
-ScheduleName chosenName() {
-  const char* text = std::getenv(environment::kSchedule);
-  return ScheduleName::parse(text != nullptr ? text : "").value_or(ScheduleName{});
-}
 
 // SplitMix64, whose state is one word, and whose numbers do not depend on the standard library.
 constexpr u64 kGoldenGamma = 0x9E3779B97F4A7C15;
@@ -20,14 +13,10 @@ u64 mixed(u64 word) {
   return word ^ word >> 31U;
 }
 
-std::vector<Site>& sites() {
-  static auto& byId = *new std::vector<Site>;  // never destroyed: the program's destructors may launch
-  return byId;
-}
-
 }  // namespace
 
-Schedule Schedule::fromEnvironment() { return Schedule(chosenName()); }
+Schedule::Schedule(const ScheduleName& name)
+    : kind_(name.kind), state_(name.number), sites_(std::make_shared<Sites>(name)) {}
 
 u64 Schedule::draw(u64 bound) { return mixed(state_ += kGoldenGamma) % bound; }
 
@@ -44,17 +33,14 @@ bool Schedule::holds(const Site& site, u32 queue) const {
   return mixed(salt_ + (site.id << 8U | queue) * kGoldenGamma) % 4 <= salt_ % 4;
 }
 
-void learnSites(u64 firstId, std::string_view encodedTable) {
-  const ScheduleName name = chosenName();
-  if (!Schedule(name).defersInstructions()) return;
+void Schedule::learnSites(u64 firstId, std::string_view encodedTable) {
+  if (!defersInstructions()) return;
   SiteTable table;
   FieldReader(encodedTable).read(table);
-  const std::vector<bool> onLine = name.sitesOnLine(table);
-  sites().resize(firstId);
+  const std::vector<bool> onLine = sites_->name.sitesOnLine(table);
+  sites_->byId.resize(firstId);
   for (size_t i = 0; i < onLine.size(); ++i)
-    sites().push_back({firstId + i, table.entries[i].traits, onLine[i]});
+    sites_->byId.push_back({firstId + i, table.entries[i].traits, onLine[i]});
 }
-
-Site siteWithId(u64 id) { return id < sites().size() ? sites()[id] : Site{}; }
 
 }  // namespace npusan::model

@@ -1,7 +1,9 @@
 // Chooses among the orders that the ordering rules allow. The same choice always gives the same run.
 #pragma once
 
+#include <memory>
 #include <string_view>
+#include <vector>
 
 #include "recorder/dump/schedule_name.h"
 
@@ -16,10 +18,7 @@ struct Site {
 
 class Schedule {
  public:
-  Schedule() = default;
-  explicit Schedule(const ScheduleName& name) : kind_(name.kind), state_(name.number) {}
-  // What `npusan run --schedule` has chosen; eager if nothing.
-  static Schedule fromEnvironment();
+  explicit Schedule(const ScheduleName& name = {});
 
   // A stream's tasks run as soon as they may.
   bool eager() const { return kind_ == Kind::Eager || kind_ == Kind::LateLine; }
@@ -41,16 +40,22 @@ class Schedule {
   // Whether this site's instructions take effect as late as they may.
   bool holds(const Site& site, u32 queue) const;
 
+  // The program's sites, which are kept only if instructions are deferred.
+  void learnSites(u64 firstId, std::string_view encodedTable);
+  Site siteWithId(u64 id) const { return id < sites_->byId.size() ? sites_->byId[id] : Site{}; }
+
  private:
   using Kind = ScheduleName::Kind;
 
+  struct Sites {
+    ScheduleName name;
+    std::vector<Site> byId;
+  };
+
   Kind kind_ = Kind::Eager;
   u64 state_ = 0;
-  u64 salt_ = 0;  // says which sites a seed holds
+  u64 salt_ = 0;                  // says which sites a seed holds
+  std::shared_ptr<Sites> sites_;  // shared with the schedules of launches
 };
-
-// The sites of the process, which are kept only if its schedule defers instructions.
-void learnSites(u64 firstId, std::string_view encodedTable);
-Site siteWithId(u64 id);
 
 }  // namespace npusan::model

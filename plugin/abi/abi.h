@@ -55,11 +55,11 @@ void __npusan_model_copy(npusan::u32 dstSpace, npusan::u64 dst, npusan::u64 size
                          npusan::u64 src);
 void __npusan_model_fill(npusan::u32 space, npusan::u64 address, npusan::u64 size, npusan::u32 value);
 void __npusan_model_poll(npusan::u32 endless);
+npusan::u64 __npusan_model_block_index();
+npusan::u64 __npusan_model_block_count();
 int __npusan_print(const npusan::PrintOperand* formatAndOperands, npusan::u64 count);
 void __npusan_print_core();
 void __npusan_print_failure(const char* condition, const char* file, npusan::u32 line, const char* function);
 void __npusan_peek(void* value, npusan::u32 space, npusan::u64 address, npusan::u64 size);
-extern npusan::i64 __npusan_block_idx;
-extern npusan::i64 __npusan_block_num;
 }
 #pragma GCC visibility pop

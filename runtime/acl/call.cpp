@@ -5,19 +5,19 @@
 namespace npusan::model {
 
 Call::Call(const char* name) : Call(name, Queues{}) {
-  device_->recording().post(Level::api,
-                            HostCall{name, thisThread.number, currentContext().device, 0, hostStack()});
+  process_->recording().post(Level::api,
+                             HostCall{name, thisThread.number, currentContext().device, 0, hostStack()});
 }
 
 Call::Call(const char* name, Queues /*unused*/)
-    : name_(name), device_((HostThreads::awaitStart(), Device::lock())) {
-  device_->threads().enter();
+    : name_(name), process_((HostThreads::awaitStart(), Process::lock())) {
+  process_->threads().enter();
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the callers are C functions, which could not catch it
 Call::~Call() {
-  device_->streams().stir();
-  device_->channel().flush();
+  process_->streams().stir();
+  process_->channel().flush();
 }
 
 aclError Call::submit(aclrtStream handle, const TaskMaker& make) {
@@ -30,22 +30,22 @@ aclError Call::submit(aclrtStream handle, const TaskMaker& make) {
 
 void Call::submit(Task task, Origin origin) {
   const Stream& stream = *origin.stream;
-  device_->recording().post(Level::api,
-                            HostCall{origin.call, thisThread.number, stream.device, stream.id, origin.stack});
-  origin.window = device_->recording().window();
-  device_->streams().submit(std::move(task), std::move(origin));
+  process_->recording().post(
+      Level::api, HostCall{origin.call, thisThread.number, stream.device, stream.id, origin.stack});
+  origin.window = process_->recording().window();
+  process_->streams().submit(std::move(task), std::move(origin));
 }
 
 bool Call::wait(const StreamSet::Wait& wait) {
-  device_->pinned().checkSources(name_);
-  return device_->streams().wait(device_.lock(), wait);
+  process_->pinned().checkSources(name_);
+  return process_->streams().wait(process_.lock(), wait);
 }
 
 aclError Call::synchronise(Stream& stream, int32_t milliseconds) {
   const auto done = [&stream, queued = stream.submitted()] { return stream.finished >= queued; };
   if (!wait({done, &stream, deadlineIn(milliseconds)})) return ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
   learn(OrderOp::AwaitStream, stream.id);
-  return device_->takeError(stream.device);
+  return process_->device(stream.device).takeError();
 }
 
 aclError Call::synchronise(const AclContext& context, int32_t milliseconds) {
@@ -57,13 +57,13 @@ aclError Call::synchronise(const AclContext& context, int32_t milliseconds) {
     if (const aclError outcome = synchronise(*streams.back(), milliseconds); outcome != ACL_SUCCESS)
       error = outcome;
   }
-  return error != ACL_SUCCESS ? error : device_->takeError(device);
+  return error != ACL_SUCCESS ? error : process_->device(device).takeError();
 }
 
 void Call::learn(OrderOp op, u64 object) {
-  device_->pinned().checkSources(name_);
-  device_->threads().follow(op, object);
-  device_->threads().tellProcesses();
+  process_->pinned().checkSources(name_);
+  process_->threads().follow(op, object);
+  process_->threads().tellProcesses();
 }
 
 SteadyClock::time_point deadlineIn(int32_t milliseconds) {

@@ -1,8 +1,8 @@
-// A call of ACL or HCCL in progress. It holds the device's lock, except while it waits.
+// A call of ACL or HCCL in progress. It holds the process's lock, except while it waits.
 #pragma once
 
 #include "acl/acl.h"
-#include "runtime/process/device.h"
+#include "runtime/process/process.h"
 
 namespace npusan::model {
 
@@ -48,7 +48,7 @@ class Call {
   Call& operator=(const Call&) = delete;
   ~Call();
 
-  Device* operator->() const { return device_.operator->(); }
+  Process* operator->() const { return process_.operator->(); }
   const char* name() const { return name_; }
 
   // `make` is called now, or if the stream is being captured, each time that its graph is run.
@@ -66,7 +66,7 @@ class Call {
 
  private:
   const char* name_;
-  Device::Locked device_;
+  Process::Locked process_;
 };
 
 SteadyClock::time_point deadlineIn(int32_t milliseconds);

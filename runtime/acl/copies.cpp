@@ -38,21 +38,25 @@ struct Transfer {
 };
 
 void Transfer::run(const char* call, u32 stream, const HostStack& stack) const {
-  const Device::Locked device = Device::lock();
-  const Recording::WriteWatch watch(device->recording(), Level::op);
-  Core port = device->port();
+  const Process::Locked process = Process::lock();
+  const bool recorded = process->recording().wants(Level::op);
+  std::optional<SharedGm::Turn> turn;
+  if (process->sharedGm().holds(dst.inGm()) || process->sharedGm().holds(src.inGm()))
+    turn.emplace(process->sharedGm(), recorded);
+  const Recording::WriteWatch watch(process->recording(), recorded);
+  Core port = process->port();
   const bool summed =
-      device->wantsChecksums() && setting(environment::kChecksums) == environment::kChecksumsOfCopiesToo;
+      process->wantsChecksums() && setting(environment::kChecksums) == environment::kChecksumsOfCopiesToo;
   for (Transfer row = *this; row.height > 0; --row.height) {
     const HostTransfer record{call,   row.dst.inGm(), row.src.inGm(),     width,
                               stream, stack,          row.dst.inPinned(), row.src.inPinned()};
     if ((record.dst | record.src | record.pinnedDst | record.pinnedSrc) != 0)
-      device->recording().post(Level::op, record);
+      process->recording().post(Level::op, record);
     GmChecksums checksums(port.gm());
     port.checksums = summed ? &checksums : nullptr;
     row.moveRow(port);
     if (summed && (record.dst | record.src) != 0)
-      device->recording().post(Level::op, checksums.finish(stream));
+      process->recording().post(Level::op, checksums.finish(stream));
     row.dst.pointer += dstPitch;
     row.src.pointer += srcPitch;
   }
@@ -73,20 +77,21 @@ void Transfer::moveRow(Core& port) const {
 }
 
 std::shared_ptr<void> expectChange(const char* call, const End& dst) {
-  return dst.pinned ? Device::lock()->pinned().expectChange(dst.pinned.get(), call) : nullptr;
+  return dst.pinned ? Process::lock()->pinned().expectChange(dst.pinned.get(), call) : nullptr;
 }
 
 aclError runNow(const Call& call, const Transfer& transfer) {
   const std::shared_ptr<void> change = expectChange(call.name(), transfer.dst);
   transfer.run(call.name(), 0, hostStack());
   call->threads().tellProcesses();
+  if (transfer.src.inGm() != 0) call->streams().noteDownload();
   return ACL_SUCCESS;
 }
 
 aclError queue(Call& call, const Transfer& transfer, aclrtStream handle) {
   const aclError error = call.submit(handle, [transfer, name = call.name()](Stream& /*stream*/) {
     if (transfer.height == 1)
-      Device::lock()->pinned().watchSource(transfer.src.pointer, transfer.width, name);
+      Process::lock()->pinned().watchSource(transfer.src.pointer, transfer.width, name);
     return taskThat([transfer, change = expectChange(name, transfer.dst)](const Origin& origin) {
       transfer.run(origin.call, origin.stream->id, origin.stack);
     });

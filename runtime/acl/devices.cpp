@@ -59,7 +59,7 @@ Stream* model::findStream(aclrtStream handle) {
   }
   AclContext& context = currentContext();
   if (context.defaultStream == nullptr)
-    context.defaultStream = context.streams.emplace_back(&Device::lock()->streams().create(context.device));
+    context.defaultStream = context.streams.emplace_back(&Process::lock()->streams().create(context.device));
   return context.defaultStream;
 }
 
@@ -67,27 +67,33 @@ aclError aclInit(const char* /*configPath*/) { return ACL_SUCCESS; }
 
 // A process that has got this far has told all, even if it ends with _exit.
 aclError aclFinalize() {
-  Device::lock()->streams().runAll();
-  Device::lock()->recording().replayCache();
+  {
+    Process::Locked process = Process::lock();
+    process->streams().finishLaunches(process.lock());
+    process->recording().replayCache();
+  }
   const Call call(__func__);
   return ACL_SUCCESS;
 }
 
 const char* aclGetRecentErrMsg() { return nullptr; }
 aclError aclrtGetRunMode(aclrtRunMode* mode) { return give(mode, ACL_HOST); }
-const char* aclrtGetSocName() { return Device::lock()->soc().name.c_str(); }
+const char* aclrtGetSocName() {
+  const Process::Locked process = Process::lock();
+  return process->device(currentContext().device).soc->name.c_str();
+}
 float aclFloat16ToFloat(aclFloat16 value) { return std::bit_cast<Half>(value); }
 aclFloat16 aclFloatToFloat16(float value) { return std::bit_cast<aclFloat16>(static_cast<Half>(value)); }
 aclError aclrtDeviceGetBareTgid(int32_t* process) { return give(process, getpid()); }
 
 aclError aclrtGetLastError(aclrtLastErrLevel /*level*/) {
-  const Device::Locked device = Device::lock();
-  return device->takeError(currentContext().device);
+  const Process::Locked process = Process::lock();
+  return process->device(currentContext().device).takeError();
 }
 
 aclError aclrtSetDevice(int32_t device) {
   if (device < 0) return ACL_ERROR_RT_INVALID_DEVICEID;
-  const Device::Locked lock = Device::lock();
+  const Process::Locked lock = Process::lock();
   ++entryOf(device).users;
   chosenContext = entryOf(device).defaultContext;
   return ACL_SUCCESS;
@@ -97,7 +103,7 @@ aclError aclrtResetDevice(int32_t device) { return reset(__func__, device, false
 aclError aclrtResetDeviceForce(int32_t device) { return reset(__func__, device, true); }
 
 aclError aclrtGetDevice(int32_t* device) {
-  const Device::Locked lock = Device::lock();
+  const Process::Locked lock = Process::lock();
   return give(device, static_cast<int32_t>(currentContext().device));
 }
 
@@ -110,8 +116,8 @@ aclError aclrtSynchronizeDeviceWithTimeout(int32_t milliseconds) {
   return Call(__func__).synchronise(currentContext(), milliseconds);
 }
 
-aclError aclrtGetDeviceInfo(uint32_t /*device*/, aclrtDevAttr attribute, int64_t* value) {
-  const Soc soc = Device::lock()->soc();
+aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t* value) {
+  const Soc& soc = *Process::lock()->device(device).soc;
   switch (attribute) {
     case ACL_DEV_ATTR_AICORE_CORE_NUM:
     case ACL_DEV_ATTR_CUBE_CORE_NUM:
@@ -136,7 +142,7 @@ aclError aclrtMemP2PMap(void* pointer, size_t /*size*/, int32_t peer, uint64_t /
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t device) {
   if (device < 0) return ACL_ERROR_RT_INVALID_DEVICEID;
-  const Device::Locked lock = Device::lock();
+  const Process::Locked lock = Process::lock();
   return give(context, chosenContext = Handles<AclContext>::add({static_cast<u32>(device)}));
 }
 
@@ -150,7 +156,7 @@ aclError aclrtDestroyContext(aclrtContext contextHandle) {
 }
 
 aclError aclrtSetCurrentContext(aclrtContext context) {
-  const Device::Locked lock = Device::lock();
+  const Process::Locked lock = Process::lock();
   if (Handles<AclContext>::find(context) == nullptr) return ACL_ERROR_INVALID_PARAM;
   chosenContext = context;
   return ACL_SUCCESS;

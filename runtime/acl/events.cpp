@@ -14,7 +14,7 @@ struct EventRecord {
   EventRecord& operator=(const EventRecord&) = delete;
   // NOLINTNEXTLINE(bugprone-exception-escape): only for want of memory
   ~EventRecord() {
-    if (reached) Device::lock()->recording().post(Level::op, OrderEdge{OrderOp::ForgetEvent, 0, 0, id});
+    if (reached) Process::lock()->recording().post(Level::op, OrderEdge{OrderOp::ForgetEvent, 0, 0, id});
   }
 
   static inline u64 made = 0;
@@ -44,7 +44,7 @@ std::shared_ptr<Event> findEvent(aclrtEvent eventHandle) {
 }
 
 aclError createEvent(aclrtEvent* eventHandle, uint32_t flags, bool resettable) {
-  const Device::Locked lock = Device::lock();
+  const Process::Locked lock = Process::lock();
   return give(eventHandle, Events::add(std::make_shared<Event>((flags & ACL_EVENT_SYNC) != 0, resettable)));
 }
 
@@ -53,8 +53,8 @@ Task recordTask(Event& event, Stream& stream) {
   event.latest->stream = &stream;
   return taskThat([record = event.latest](const Origin& origin) {
     record->reached = SteadyClock::now();
-    Device::lock()->recording().post(Level::op,
-                                     OrderEdge{OrderOp::RecordEvent, 0, origin.stream->id, record->id});
+    Process::lock()->recording().post(Level::op,
+                                      OrderEdge{OrderOp::RecordEvent, 0, origin.stream->id, record->id});
   });
 }
 
@@ -64,15 +64,15 @@ Task waitTask(Event& event) {
   const auto abandoned = std::make_shared<bool>(false);
   Task task{[record = event.latest, abandoned](const Origin& origin) {
     if (!record->reached) return *abandoned;
-    Device::lock()->recording().post(Level::op,
-                                     OrderEdge{OrderOp::AwaitEvent, 0, origin.stream->id, record->id});
+    Process::lock()->recording().post(Level::op,
+                                      OrderEdge{OrderOp::AwaitEvent, 0, origin.stream->id, record->id});
     return true;
   }};
   task.awaited = [record = event.latest] { return record->stream; };
   if (event.recorded()) return task;
   task.giveUp = [abandoned](const Origin& origin, StuckCause cause) {
     *abandoned = true;
-    Device::lock()->reportStuck(origin, {.cause = cause});
+    Process::lock()->reportStuck(origin, {.cause = cause});
   };
   return task;
 }
@@ -115,7 +115,7 @@ aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flags) {
 }
 
 aclError aclrtDestroyEvent(aclrtEvent event) {
-  const Device::Locked lock = Device::lock();
+  const Process::Locked lock = Process::lock();
   return Events::remove(event) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
 }
 
@@ -160,7 +160,7 @@ aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* statu
 }
 
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent startHandle, aclrtEvent endHandle) {
-  const Device::Locked lock = Device::lock();
+  const Process::Locked lock = Process::lock();
   const std::shared_ptr<Event> start = findEvent(startHandle);
   const std::shared_ptr<Event> end = findEvent(endHandle);
   if (!start || !end || !start->recorded() || !end->recorded()) return ACL_ERROR_INVALID_PARAM;

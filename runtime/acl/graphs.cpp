@@ -22,7 +22,7 @@ struct Graph {
   std::map<const Stream*, Stream*> branches;
 };
 
-// By stream or event. Guarded by the device's lock.
+// By stream or event. Guarded by the process's lock.
 std::map<const void*, aclmdlRI>& captures() {
   static auto& all = *new std::map<const void*, aclmdlRI>;  // outlives the program's destructors
   return all;

@@ -9,7 +9,7 @@
 
 namespace npusan::model {
 
-// Guarded by the device's lock. There is one table for each type.
+// Guarded by the process's lock. There is one table for each type.
 template <class Object>
 class Handles {
  public:

@@ -8,8 +8,7 @@ using namespace npusan::model;
 
 namespace {
 
-// The file starts with the count of its holders' turns.
-constexpr u64 kContentsOffset = 64;
+constexpr u64 kContentsOffset = sizeof(SharedGm::Head);
 
 // An allocation whose bytes are a shared file. It lasts as long as the allocation does.
 struct Mapping {
@@ -17,7 +16,7 @@ struct Mapping {
   u32 imports = 0;  // 0 in the exporter
 };
 
-// By the allocation's address. Guarded by the device's lock.
+// By the allocation's address. Guarded by the process's lock.
 std::map<u64, Mapping>& mappings() {
   static auto& all = *new std::map<u64, Mapping>;  // outlives the program's destructors
   std::erase_if(all, [](const auto& entry) { return entry.second.file.expired(); });
@@ -45,7 +44,7 @@ aclError aclrtIpcMemGetExportKey(void* pointer, size_t size, char* key, size_t l
     if (!file) return ACL_ERROR_RT_MEMORY_ALLOCATION;
     call->machine().gm.rehouse(allocation.begin, contentsOf(file));
     mappings()[allocation.begin] = {file};
-    call->threads().addSharedMemory(file);
+    call->sharedGm().add(file);
     call->recording().postAlways(SharedMemory{file->identity(), allocation.begin, hostStack()});
   }
   call->threads().takeTurn(OrderOp::TellProcesses, *file);
@@ -68,7 +67,7 @@ aclError aclrtIpcMemImportByKey(void** pointer, const char* key, uint64_t /*flag
   const std::optional<u64> address = call->machine().gm.map(size, contentsOf(file));
   if (!address) return ACL_ERROR_RT_MEMORY_ALLOCATION;
   mappings()[*address] = {file, 1};
-  call->threads().addSharedMemory(file);
+  call->sharedGm().add(file);
   call->threads().takeTurn(OrderOp::AwaitProcesses, *file);
   call->recording().keep(
       Allocate{*address, size, AllocationKind::Imported, hostStack(), currentContext().device});

@@ -35,7 +35,7 @@ aclError aclrtDestroyNotify(aclrtNotify notifyHandle) {
 }
 
 aclError aclrtGetNotifyId(aclrtNotify notifyHandle, uint32_t* id) {
-  const Device::Locked lock = Device::lock();
+  const Process::Locked lock = Process::lock();
   const Notify* notify = Notifies::find(notifyHandle);
   return notify != nullptr ? give(id, static_cast<u32>(notify->id())) : ACL_ERROR_INVALID_PARAM;
 }

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "ms_tools_ext.h"
-#include "runtime/process/device.h"
+#include "runtime/process/process.h"
 #include "sanitizer_report.h"
 
 using namespace npusan;
@@ -13,7 +13,7 @@ namespace {
 
 void tell(PoolOp op, const void* pointer, u64 value = 0) {
   if (pointer != nullptr)
-    Device::lock()->recording().keep(PoolChange{op, std::bit_cast<u64>(pointer), value, hostStack()});
+    Process::lock()->recording().keep(PoolChange{op, std::bit_cast<u64>(pointer), value, hostStack()});
 }
 
 const void* addressOf(const mstxMemRegionRef_t& region) {
@@ -32,7 +32,7 @@ void sanitizerReportFree(void* pointer) { tell(PoolOp::Free, pointer); }
 
 void mstxGetToolId(uint64_t* id) {
   if (id != nullptr)
-    *id = Device::lock()->channel().connected() ? MSTX_TOOL_MSSANITIZER_ID : MSTX_TOOL_INVALID_ID;
+    *id = Process::lock()->channel().connected() ? MSTX_TOOL_MSSANITIZER_ID : MSTX_TOOL_INVALID_ID;
 }
 
 mstxDomainHandle_t mstxDomainCreateA(const char* name) { return std::bit_cast<mstxDomainHandle_t>(name); }

@@ -24,34 +24,35 @@ class Callback : public std::enable_shared_from_this<Callback> {
 
  private:
   void start(Stream& stream) {
-    const Device::Locked device = Device::lock();
-    if (stream.callbackThread == 0) stream.callbackThread = device->threads().newNumber();
-    device->recording().post(Level::op, OrderEdge{OrderOp::AwaitStream, stream.callbackThread, 0, stream.id});
+    const Process::Locked process = Process::lock();
+    if (stream.callbackThread == 0) stream.callbackThread = process->threads().newNumber();
+    process->recording().post(Level::op,
+                              OrderEdge{OrderOp::AwaitStream, stream.callbackThread, 0, stream.id});
     std::thread([self = shared_from_this(), number = stream.callbackThread, id = stream.id]() mutable {
       thisThread.number = number;
       self->function_(self->arguments_);
       thisThread.inUnseenCode = !thisThread.hasRunSeenCode;
-      const Device::Locked device = Device::lock();
-      self->finish(device, id);
+      const Process::Locked process = Process::lock();
+      self->finish(process, id);
       self.reset();
     }).detach();
   }
 
-  void finish(const Device::Locked& device, u32 stream) {
-    device->threads().enter();
-    device->threads().tellProcesses();
-    device->recording().post(Level::op, OrderEdge{OrderOp::AwaitThread, 0, stream, thisThread.number});
+  void finish(const Process::Locked& process, u32 stream) {
+    process->threads().enter();
+    process->threads().tellProcesses();
+    process->recording().post(Level::op, OrderEdge{OrderOp::AwaitThread, 0, stream, thisThread.number});
     changesPinnedMemory_.reset();
     returned_ = true;
-    device->streams().wake();
-    device->streams().stir();
-    device->channel().flush();
+    process->streams().wake();
+    process->streams().stir();
+    process->channel().flush();
   }
 
   aclrtHostFunc function_;
   void* arguments_;
   std::shared_ptr<void> changesPinnedMemory_ =
-      Device::lock()->pinned().expectChange(nullptr, "aclrtLaunchHostFunc");
+      Process::lock()->pinned().expectChange(nullptr, "aclrtLaunchHostFunc");
   bool started_ = false;
   bool returned_ = false;
 };
@@ -89,7 +90,7 @@ aclError aclrtDestroyStream(aclrtStream streamHandle) {
 }
 
 aclError aclrtStreamGetId(aclrtStream streamHandle, int32_t* id) {
-  const Device::Locked lock = Device::lock();
+  const Process::Locked lock = Process::lock();
   const Stream* stream = findStream(streamHandle);
   return stream != nullptr ? give(id, static_cast<int32_t>(stream->id)) : ACL_ERROR_INVALID_PARAM;
 }

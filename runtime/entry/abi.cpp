@@ -3,6 +3,7 @@
 #include <array>
 
 #include "runtime/acl/call.h"
+#include "runtime/process/launch_task.h"
 #include "runtime/process/relaunch.h"
 
 using namespace npusan;
@@ -31,19 +32,16 @@ HostStack npusan::model::hostStack() {
   return {hostSites.begin(), hostSites.begin() + std::min(hostDepth, kHostStackDepth)};
 }
 
-i64 __npusan_block_idx = 0;
-i64 __npusan_block_num = 0;
-
 u64 __npusan_register_sites(const char* table, u64 bytes, u64 sites) {
   relaunchUnderChecker();
-  const Device::Locked device = Device::lock();
-  const u32 first = device->channel().addSites({table, bytes}, sites);
-  learnSites(first, {table, bytes});
+  const Process::Locked process = Process::lock();
+  const u32 first = process->channel().addSites({table, bytes}, sites);
+  process->machine().schedule.learnSites(first, {table, bytes});
   return first;
 }
 
 void __npusan_register_core_variable(u8* address, u64 size) {
-  Device::lock()->machine().coreVariables.add(address, size);
+  Process::lock()->machine().coreVariables.add(address, size);
 }
 
 u64 __npusan_host_depth() { return hostDepth; }
@@ -75,23 +73,21 @@ void __npusan_host_leave_seen(u32 wasUnseen) { thisThread.inUnseenCode = wasUnse
 
 void __npusan_host_begin_start() { HostThreads::beginStart(); }
 
-void __npusan_host_finish_start(const pthread_t* child) { Device::lock()->threads().finishStart(*child); }
+void __npusan_host_finish_start(const pthread_t* child) { Process::lock()->threads().finishStart(*child); }
 
 void __npusan_stage_launch(const Kernel* kernel, const u8* arguments, u64 size) {
   if (staged.kernel != nullptr)
-    Device::lock()->fail(std::string(staged.kernel->name) + " was called without <<<>>>, and did not run");
+    Process::lock()->fail(std::string(staged.kernel->name) + " was called without <<<>>>, and did not run");
   staged = {kernel, {arguments, arguments + size}};
 }
 
 void __npusan_start_launch(u32 blocks, void* stream) {
   const Kernel* kernel = std::exchange(staged.kernel, nullptr);
   if (kernel == nullptr)
-    return Device::lock()->fail("a function that is not __global__ was launched with <<<>>>");
+    return Process::lock()->fail("a function that is not __global__ was launched with <<<>>>");
   Call call(kernel->name, Call::Queues{});
-  Task task = taskThat([=, arguments = std::move(staged.arguments)](const Origin& origin) {
-    Device::lock()->launch(*kernel, arguments.data(), blocks, origin);
-  });
-  if (call.submit(stream, [launch = std::move(task)](Stream& /*stream*/) { return launch; }) != ACL_SUCCESS)
+  const auto launch = std::make_shared<const KernelCall>(kernel, std::move(staged.arguments), blocks);
+  if (call.submit(stream, [launch](Stream& /*stream*/) { return launchTask(launch); }) != ACL_SUCCESS)
     call->fail(std::string(kernel->name) + " was launched on a stream that does not exist, and did not run");
 }
 
@@ -125,3 +121,6 @@ void __npusan_model_fill(u32 space, u64 address, u64 size, u32 value) {
 }
 
 void __npusan_model_poll(u32 endless) { currentCore().poll(endless != 0); }
+
+u64 __npusan_model_block_index() { return currentCore().core.state.registers[Register::BlockIndex]; }
+u64 __npusan_model_block_count() { return currentCore().core.state.registers[Register::BlockCount]; }

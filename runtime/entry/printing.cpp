@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "runtime/process/device.h"
+#include "runtime/process/process.h"
 
 using namespace npusan;
 using namespace npusan::model;

@@ -111,7 +111,7 @@ aclError npusanReportCcuTask(const NpusanCcuTask* task, aclrtStream stream) {
     return taskThat([sent = record](const Origin& origin) mutable {
       sent.stream = origin.stream->id;
       sent.stack = origin.stack;
-      Device::lock()->recording().post(Level::task, sent);
+      Process::lock()->recording().post(Level::task, sent);
     });
   });
 }

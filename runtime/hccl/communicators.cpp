@@ -18,7 +18,7 @@ namespace {
 
 using Ranks = Handles<std::shared_ptr<Rank>>;
 
-// Guarded by the device's lock.
+// Guarded by the process's lock.
 struct Groups {
   // Of root infos, until the ranks have met.
   std::set<std::shared_ptr<SharedFile>> offered;
@@ -126,7 +126,7 @@ HcclResult initFromTable(const char* name, const char* path, u32 rank, const Hcc
 
 template <class Value, class Get>
 HcclResult tell(HcclComm handle, Value* result, Get get) {
-  const Device::Locked lock = Device::lock();
+  const Process::Locked lock = Process::lock();
   const std::shared_ptr<Rank> rank = findRank(handle);
   if (!rank || result == nullptr) return HCCL_E_PTR;
   get(*rank);

@@ -4,7 +4,7 @@
 
 #include "emulator/memory/gm_checksums.h"
 #include "runtime/hccl/reduce.h"
-#include "runtime/process/device.h"
+#include "runtime/process/process.h"
 
 namespace npusan::model {
 namespace {
@@ -47,11 +47,13 @@ u64 sizeInBounds(Core& port, const Piece& piece) {
 // Of what `work` reads and writes through its port; empty unless checksums are wanted.
 template <class Work>
 Checksums throughPort(const Origin& origin, Work work) {
-  const Device::Locked device = Device::lock();
-  const Recording::WriteWatch watch(device->recording(), Level::task);
-  GmChecksums sums(device->machine().gm);
-  Core port = device->port();
-  if (device->wantsChecksums()) port.checksums = &sums;
+  const Process::Locked process = Process::lock();
+  const bool recorded = process->recording().wants(Level::task);
+  const SharedGm::Turn turn(process->sharedGm(), recorded);
+  const Recording::WriteWatch watch(process->recording(), recorded);
+  GmChecksums sums(process->machine().gm);
+  Core port = process->port();
+  if (process->wantsChecksums()) port.checksums = &sums;
   work(port);
   return sums.finish(origin.stream->id);
 }
@@ -119,12 +121,12 @@ bool Exchange::advance(const Origin& origin) {
   }
   if (state_ == State::Abandoned) {
     rank_->asyncError = HCCL_E_REMOTE;
-    Device::lock()->setError(origin.stream->device, ACL_ERROR_RT_WAIT_TIMEOUT);
+    Process::lock()->device(origin.stream->device).error = ACL_ERROR_RT_WAIT_TIMEOUT;
   }
   checksums_.outputs = throughPort(origin, [&](Core& port) { take(origin, port); }).outputs;
   ++finished;
   state_ = State::Finished;
-  Device::lock()->streams().wake();
+  Process::lock()->streams().wake();
   return true;
 }
 
@@ -135,12 +137,12 @@ void Exchange::giveUp(const Origin& origin, StuckCause cause) {
   if (!std::ranges::all_of(absent, stays)) std::erase_if(absent, stays);
   state_ = State::Abandoned;
   rank_->group().broken = true;
-  Device::lock()->reportStuck(origin, {.cause = cause,
-                                       .group = rank_->file->identity(),
-                                       .rank = rank_->rank,
-                                       .sequence = round_,
-                                       .op = plan_.op,
-                                       .absentRanks = absent});
+  Process::lock()->reportStuck(origin, {.cause = cause,
+                                        .group = rank_->file->identity(),
+                                        .rank = rank_->rank,
+                                        .sequence = round_,
+                                        .op = plan_.op,
+                                        .absentRanks = absent});
 }
 
 std::vector<u32> Exchange::absentRanks() const {
@@ -152,9 +154,9 @@ std::vector<u32> Exchange::absentRanks() const {
 }
 
 void Exchange::announce(const Origin& origin) const {
-  const Device::Locked device = Device::lock();
-  if (!device->recording().wants(Level::op)) return;
-  Collective record{origin.call,   device->recording().intern(kProfilerNames[indexOf(plan_.op)]),
+  const Process::Locked process = Process::lock();
+  if (!process->recording().wants(Level::op)) return;
+  Collective record{origin.call,   process->recording().intern(kProfilerNames[indexOf(plan_.op)]),
                     plan_.op,      rank_->file->identity(),
                     rank_->rank,   origin.stream->id,
                     round_,        plan_.count,
@@ -167,7 +169,7 @@ void Exchange::announce(const Origin& origin) const {
     for (const Piece& piece : plan_.in) record.bytesFrom.push_back(piece.size);
   }
   record.stack = origin.stack;
-  device->recording().post(Level::op, record);
+  process->recording().post(Level::op, record);
 }
 
 TaskRecord Exchange::step(TaskKind kind, u32 from, u32 to, bool recorded) const {
@@ -185,7 +187,7 @@ TaskRecord Exchange::step(TaskKind kind, u32 from, u32 to, bool recorded) const 
 
 void Exchange::hand(const Origin& origin, Core& port) const {
   const u64 area = own_.areaOf(round_);
-  const bool recorded = Device::lock()->recording().wants(Level::task);
+  const bool recorded = Process::lock()->recording().wants(Level::task);
   std::vector<Share> shares(rank_->ranks);
   Share last{kSharesBytes, 0, recorded};
   const Piece* previous = nullptr;
@@ -207,9 +209,9 @@ void Exchange::hand(const Origin& origin, Core& port) const {
       postTask(step(TaskKind::Notify_Record, rank_->rank, piece.rank, true), origin);
   }
   rank_->file->write(area, std::as_bytes(std::span(shares)));
-  Device::lock()->channel().flush();
+  Process::lock()->channel().flush();
   rank_->group().arrivals[own_.index] = round_;
-  Device::lock()->streams().wake();
+  Process::lock()->streams().wake();
 }
 
 // Pieces are reduced in rank order, so every rank and every run gets the same bits.
@@ -252,9 +254,9 @@ Task exchangeTask(const std::shared_ptr<Rank>& rank, const std::vector<Plan>& pl
   const auto advance = [exchanges](const Origin& origin) {
     bool finished = true;
     for (Exchange& exchange : *exchanges) finished &= exchange.advance(origin);
-    const Device::Locked device = Device::lock();
-    if (!finished || !device->wantsChecksums()) return finished;
-    for (const Exchange& exchange : *exchanges) device->recording().post(Level::op, exchange.checksums());
+    const Process::Locked process = Process::lock();
+    if (!finished || !process->wantsChecksums()) return finished;
+    for (const Exchange& exchange : *exchanges) process->recording().post(Level::op, exchange.checksums());
     return true;
   };
   const auto giveUp = [exchanges](const Origin& origin, StuckCause cause) {

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <ctime>
 #include <fstream>
 #include <iterator>
 #include <sstream>
+#include <utility>
 #include <vector>
 
 #include "recorder/dump/messages.h"
@@ -20,6 +22,11 @@ using Seconds = std::chrono::duration<double>;
 constexpr double kDefaultIdleSeconds = 8;
 // Of one core, for each process. Waiting itself costs far less.
 constexpr double kBusyShare = 0.02;
+// Between two queries, this much computing is work.
+constexpr Seconds kWorkBetweenQueries{1e-3};
+
+// The CPU time of loops that only query. Guarded by the process's lock.
+Seconds timeOfQueries{};
 
 }  // namespace
 
@@ -37,20 +44,33 @@ ProcessState stateOf(pid_t process) {
           Seconds(ticks / static_cast<double>(sysconf(_SC_CLK_TCK)))};
 }
 
+Seconds idleLimit() {
+  static const Seconds kLimit(settingOr(environment::kIdleLimit, kDefaultIdleSeconds));
+  return kLimit;
+}
+
+void IdleWatch::noteQuery() {
+  thread_local constinit Seconds lastQuery{};
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  const Seconds now = std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  if (const Seconds used = now - std::exchange(lastQuery, now); used < kWorkBetweenQueries)
+    timeOfQueries += used;
+}
+
 Seconds IdleWatch::cpuTimeOfJob() {
-  Seconds total = stateOf(getpid()).cpuTime;
+  Seconds total = stateOf(getpid()).cpuTime - timeOfQueries;
   for (const pid_t partner : SharedFile::partners()) total += stateOf(partner).cpuTime;
   return total;
 }
 
 bool IdleWatch::expired() {
-  static const Seconds kLimit(settingOr(environment::kIdleLimit, kDefaultIdleSeconds));
-  if (SteadyClock::now() - since_ < kLimit) return false;
+  if (SteadyClock::now() - since_ < idleLimit()) return false;
   const auto processes = static_cast<double>(SharedFile::partners().size() + 1);
   const Seconds used = cpuTimeOfJob() - cpuTime_;
   *this = {};
   // The sum falls when a partner ends, which is news too.
-  return used >= Seconds::zero() && used < kLimit * kBusyShare * processes;
+  return std::chrono::abs(used) < idleLimit() * kBusyShare * processes;
 }
 
 }  // namespace npusan::model

@@ -18,10 +18,15 @@ struct ProcessState {
 };
 ProcessState stateOf(pid_t process);
 
+std::chrono::duration<double> idleLimit();
+
 // Notices when this process and its partners have all been idle for the time allowed.
 class IdleWatch {
  public:
   bool expired();
+
+  // The current thread has asked in vain whether work is done. A loop that does little else counts as idle.
+  static void noteQuery();
 
  private:
   SteadyClock::time_point since_ = SteadyClock::now();

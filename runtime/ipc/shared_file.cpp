@@ -26,7 +26,7 @@ struct alignas(4096) SharedFile::Header {
 
 namespace {
 
-// By tag. Guarded by the device's lock.
+// By tag. Guarded by the process's lock.
 std::map<u64, std::weak_ptr<SharedFile>>& openFiles() {
   static auto& files = *new std::map<u64, std::weak_ptr<SharedFile>>;  // outlives the program's destructors
   return files;
@@ -177,6 +177,16 @@ std::set<pid_t> SharedFile::partners() {
 u64 SharedFile::identity() const { return header_->identity; }
 
 std::span<u8> SharedFile::bytes() const { return {reinterpret_cast<u8*>(header_ + 1), header_->bytes}; }
+
+bool SharedFile::tryLock() const { return lockf(fd_, F_TLOCK, 0) == 0; }
+
+void SharedFile::lock() const {
+  if (TEMP_FAILURE_RETRY(lockf(fd_, F_LOCK, 0)) == 0) return;
+  fmt::print(stderr, "npusan: cannot lock memory that processes share: {}\n", std::strerror(errno));
+  std::abort();
+}
+
+void SharedFile::unlock() const { std::ignore = lockf(fd_, F_ULOCK, 0); }
 
 void SharedFile::write(u64 offset, std::span<const std::byte> data) const {
   transferAll(data, offset,

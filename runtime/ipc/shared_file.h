@@ -43,6 +43,11 @@ class SharedFile {
     return *reinterpret_cast<Layout*>(bytes().data());
   }
 
+  // Keeps other processes out. The system lets go when the holder dies.
+  bool tryLock() const;
+  void lock() const;
+  void unlock() const;
+
   void write(u64 offset, std::span<const std::byte> data) const;
   void read(u64 offset, std::span<std::byte> data) const;
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "runtime/process/device.h"
+#include "runtime/process/process.h"
 
 namespace npusan::model {
 
@@ -21,9 +21,9 @@ void postTask(TaskRecord task, const Origin& origin) {
   task.call = origin.call;
   task.stream = origin.stream->id;
   task.stack = origin.stack;
-  const Device::Locked device = Device::lock();
-  device->recording().post(Level::task, task);
-  if (!device->recording().wants(Level::task)) device->recording().noteUnrecordedWrite(task.dst, task.size);
+  const Process::Locked process = Process::lock();
+  process->recording().post(Level::task, task);
+  if (!process->recording().wants(Level::task)) process->recording().noteUnrecordedWrite(task.dst, task.size);
 }
 
 std::optional<Notify> Notify::in(std::shared_ptr<SharedFile> table, u64 id) {
@@ -50,7 +50,8 @@ Task Notify::task(const TaskRecord& description) const {
 
 Task Notify::recordTask(const TaskRecord& description) const {
   return taskThat([self = *this, record = description](const Origin& origin) mutable {
-    if (!Device::lock()->recording().wants(Level::task)) self.slot_->lastUnrecorded = self.slot_->records + 1;
+    if (!Process::lock()->recording().wants(Level::task))
+      self.slot_->lastUnrecorded = self.slot_->records + 1;
     record.notify = {self.table_->identity(), self.id_, ++self.slot_->records};
     postTask(record, origin);
   });
@@ -72,7 +73,7 @@ Task Notify::waitTask(const TaskRecord& description) const {
   }};
   task.giveUp = [self = *this, progress](const Origin& origin, StuckCause cause) {
     progress->abandoned = true;
-    Device::lock()->reportStuck(
+    Process::lock()->reportStuck(
         origin, {.cause = cause, .notify = {self.table_->identity(), self.id_, progress->turn}});
   };
   return task;

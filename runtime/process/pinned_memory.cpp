@@ -1,6 +1,6 @@
 #include "runtime/process/pinned_memory.h"
 
-#include "runtime/process/device.h"
+#include "runtime/process/process.h"
 
 namespace npusan::model {
 namespace {

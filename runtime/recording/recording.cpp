@@ -76,8 +76,8 @@ u64 Recording::intern(std::string_view name) {
   return id;
 }
 
-Recording::WriteWatch::WriteWatch(Recording& recording, Level level) : gm_(recording.gm_) {
-  if (recording.wants(level) || !recording.channel_->connected()) return;
+Recording::WriteWatch::WriteWatch(Recording& recording, bool recorded) : gm_(recording.gm_) {
+  if (recorded || !recording.channel_->connected()) return;
   gm_->writeObserver = [&recording](u64 address, u64 size) { recording.noteUnrecordedWrite(address, size); };
 }
 

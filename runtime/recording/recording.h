@@ -39,10 +39,10 @@ class Recording {
 
   u64 intern(std::string_view name);
 
-  // While it lives, writes to GM are cached unless `level` is being recorded.
+  // While it lives, writes to GM are cached unless the task that makes them is recorded.
   class WriteWatch {
    public:
-    WriteWatch(Recording& recording, Level level);
+    WriteWatch(Recording& recording, bool recorded);
     WriteWatch(const WriteWatch&) = delete;
     WriteWatch& operator=(const WriteWatch&) = delete;
     ~WriteWatch() { gm_->writeObserver = nullptr; }

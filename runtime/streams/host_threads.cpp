@@ -36,20 +36,18 @@ void HostThreads::follow(OrderOp op, u64 object) {
 }
 
 void HostThreads::takeTurns(OrderOp op) {
-  std::erase_if(shared_, [](const auto& file) { return file.expired(); });
-  for (const auto& file : shared_) takeTurn(op, *file.lock());
+  for (const auto& file : shared_->files()) takeTurn(op, *file);
 }
 
 void HostThreads::takeTurn(OrderOp op, const SharedFile& file) {
   if (!recording_->wants(Level::op)) return;
   recording_->post(Level::op,
-                   OrderEdge{op, thisThread.number, 0, file.identity(), ++file.as<std::atomic<u64>>()});
+                   OrderEdge{op, thisThread.number, 0, file.identity(), ++file.as<SharedGm::Head>().turns});
 }
 
 void HostThreads::forgetParent() {
   thisThread.number = threads_ = starting_ = 0;
   started_.clear();
-  shared_.clear();
 }
 
 }  // namespace npusan::model

@@ -12,8 +12,7 @@
 #include <memory>
 #include <utility>
 
-#include "runtime/ipc/shared_file.h"
-#include "runtime/recording/recording.h"
+#include "runtime/streams/shared_gm.h"
 
 namespace npusan::model {
 
@@ -27,9 +26,9 @@ extern thread_local constinit HostThread thisThread;
 
 class HostThreads {
  public:
-  explicit HostThreads(Recording& recording) : recording_(&recording) {}
+  HostThreads(Recording& recording, SharedGm& shared) : recording_(&recording), shared_(&shared) {}
 
-  // Around the start of a thread; the first is called without the device's lock.
+  // Around the start of a thread; the first is called without the process's lock.
   static void beginStart() { ++starting_; }
   void finishStart(pthread_t child);
   // Without the lock: gives a new thread's parent the time to finish its start.
@@ -44,8 +43,6 @@ class HostThreads {
   // It has waited for work, which other processes may now rely on.
   void tellProcesses() { takeTurns(OrderOp::TellProcesses); }
 
-  // The first word of the file counts the turns of its holders.
-  void addSharedMemory(const std::shared_ptr<SharedFile>& file) { shared_.push_back(file); }
   void takeTurn(OrderOp op, const SharedFile& file);
 
   void forgetParent();
@@ -55,9 +52,9 @@ class HostThreads {
 
   static inline std::atomic<u32> starting_ = 0;
   Recording* recording_;
+  SharedGm* shared_;
   u32 threads_ = 0;
   std::map<pthread_t, u32> started_;  // that have not entered the runtime yet
-  std::vector<std::weak_ptr<SharedFile>> shared_;
 };
 
 }  // namespace npusan::model

@@ -1,7 +1,5 @@
 #include "runtime/streams/streams.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <thread>
 
@@ -42,6 +40,8 @@ bool StreamSet::advance(Stream& stream) {
   if (begins) recording_->post(Level::op, TaskBegin{stream.id, head.origin.window == recording_->window()});
   const u64 before = changes_;
   const bool finished = head.task.advance(head.origin);
+  // The wait has paid.
+  if (changes_ != before && std::exchange(head.awaitedSince, std::nullopt)) patience_ = kPatience;
   if (finished) {
     stream.queue.pop_front();
     ++stream.finished;
@@ -72,11 +72,16 @@ void StreamSet::runAll() {
 void StreamSet::stir() {
   while (!busy_.empty() && (schedule_->eager() || schedule_->onceIn(3)) && step(nullptr)) {
   }
-  if (!busy_.empty() && !attended_ && (!schedule_->eager() || SharedFile::anyPublic())) startAttendant();
+  while (schedule_->late() && std::ranges::any_of(busy_, [this](u32 id) {
+           return head(id).isOpenLaunch() && advance(streams_[id - 1]);
+         })) {
+  }
+  if (busy_.empty() || attended_) return;
+  if (!schedule_->eager() || SharedFile::anyPublic() || anyCanTimeOut()) startAttendant();
 }
 
 void StreamSet::nudge(Stream& wanted) {
-  step(&wanted);
+  if (!step(&wanted) && !wanted.queue.empty()) noteFruitlessQuery(wanted);
   stir();
 }
 
@@ -87,11 +92,17 @@ bool StreamSet::wait(Lock& lock, const Wait& wait) {
     const u64 before = changes_;
     if (!step(wait.wanted)) {
       if (SteadyClock::now() >= wait.deadline) break;
+      if (passTimeFor(wait)) {
+        if (!wait.done()) sleep(lock, 0, wait.deadline);  // other threads may be at the door
+        continue;
+      }
       if (!idle) idle.emplace();
-      if (const bool alone = hopeless(); alone || idle->expired()) {
+      if (const bool alone = hopeless(nullptr); (alone || idle->expired()) && !anyCanTimeOut()) {
+        // Another process may have done its part just before it ended.
+        if (step(wait.wanted)) continue;
         const StuckCause cause = alone ? StuckCause::Left : StuckCause::Idle;
         if (wait.giveUp) wait.giveUp(cause);
-        if (giveUpTasks(cause) || wait.done()) continue;
+        if ((wait.giveUp ? giveUpWaits(cause) : giveUpCause(cause, wait.wanted)) || wait.done()) continue;
       }
       sleep(lock, timesSlept++, wait.deadline);
     }
@@ -101,29 +112,6 @@ bool StreamSet::wait(Lock& lock, const Wait& wait) {
   }
   waits_.erase(entry);
   return wait.done();
-}
-
-// Every thread waits here for good, and no other process can step in.
-bool StreamSet::hopeless() const {
-  const auto stuck = [](const Wait* wait) {
-    return wait->deadline == SteadyClock::time_point::max() && !wait->done();
-  };
-  const u64 waiting = std::ranges::count_if(waits_, stuck) + (attended_ ? 1 : 0);
-  if (!exiting_ && stateOf(getpid()).threads > waiting) return false;
-  const std::set<pid_t> partners = SharedFile::partners();
-  if (partners.empty()) return exiting_ || !SharedFile::anyPublic();
-  return std::ranges::none_of(partners, [](pid_t partner) { return stateOf(partner).alive; });
-}
-
-bool StreamSet::giveUpTasks(StuckCause cause) {
-  bool any = false;
-  for (const u32 id : busy_) {
-    const Stream::Queued& head = streams_[id - 1].queue.front();
-    if (!head.task.giveUp) continue;
-    head.task.giveUp(head.origin, cause);
-    any = true;
-  }
-  return any;
 }
 
 void StreamSet::sleep(Lock& lock, u32 timesSlept, SteadyClock::time_point deadline) {
@@ -148,16 +136,25 @@ void StreamSet::attend() {
       lastChange = SteadyClock::now();
       timesSlept = 0;
     }
+    if (SteadyClock::now() - lastChange > idleLimit() && passTime({})) {
+      runAll();
+      seen = changes_;
+      timesSlept = 0;
+    }
     sleep(lock, timesSlept, SteadyClock::time_point::max());
   }
+}
+
+void StreamSet::finishLaunches(Lock& lock) {
+  const auto launchIsOpen = [this](u32 id) { return head(id).isOpenLaunch(); };
+  for (runAll(); std::ranges::any_of(busy_, launchIsOpen); runAll())
+    wait(lock, {[&] { return std::ranges::none_of(busy_, launchIsOpen); }});
 }
 
 void StreamSet::finishAtExit(Lock& lock) {
   exiting_ = true;
   runAll();
-  const auto waitsForOthers = [this](u32 id) {
-    return streams_[id - 1].queue.front().task.giveUp != nullptr;
-  };
+  const auto waitsForOthers = [this](u32 id) { return head(id).task.giveUp != nullptr; };
   while (std::ranges::any_of(busy_, waitsForOthers)) {
     wait(lock, {[&] { return std::ranges::none_of(busy_, waitsForOthers); }});
     runAll();
@@ -172,6 +169,7 @@ void StreamSet::forgetParent() {
   changed_ = new std::condition_variable_any;
   waits_.clear();
   attended_ = false;
+  looks_ = {};
 }
 
 }  // namespace npusan::model

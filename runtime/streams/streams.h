@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 
 #include "emulator/schedule/schedule.h"
@@ -27,6 +28,14 @@ struct Origin {
   u64 window = 0;
 };
 
+// How a launch stands that has begun and cannot go on.
+struct Stall {
+  bool canTimeOut;  // it waits in a loop that may end by itself
+  bool holdsCores;
+  bool wantsCores;
+  bool hasRival;  // for cores
+};
+
 struct Task {
   // Goes on as far as it can. True when it has finished.
   std::function<bool(const Origin&)> advance;
@@ -34,6 +43,9 @@ struct Task {
   std::function<void(const Origin&, StuckCause)> giveUp;
   // The stream that it waits for, if it knows.
   std::function<Stream*()> awaited;
+  // Only a launch has these. After the second, `advance` gives its loops some turns.
+  std::function<Stall()> stall;
+  std::function<void()> passTime;
 };
 
 // A task that never waits.
@@ -46,6 +58,9 @@ struct Stream {
     Task task;
     Origin origin;
     bool begun = false;
+    std::optional<SteadyClock::time_point> awaitedSince;  // of a launch that could time out
+
+    bool isOpenLaunch() const { return begun && task.stall; }
   };
 
   u32 id;
@@ -72,6 +87,10 @@ class StreamSet {
   void stir();
   // Runs at least one task if any can run, for a host that polls `wanted`.
   void nudge(Stream& wanted);
+  // The host reads GM, as it does when it polls for a kernel's answer.
+  void noteDownload();
+  // Whether more than one stream has tasks.
+  bool crowded() const { return busy_.size() > 1; }
 
   // Runs tasks, those of `wanted` first, and sleeps when none can run, until `done`. Waits that
   // nothing can end are given up on the way, and so is this one if `giveUp` is set.
@@ -92,6 +111,8 @@ class StreamSet {
 
   // Runs all that can run now, whatever the schedule.
   void runAll();
+  // The same, and then waits for the launches that have begun.
+  void finishLaunches(Lock& lock);
   // The same, and then waits for other processes, as long as they could help.
   void finishAtExit(Lock& lock);
 
@@ -100,8 +121,18 @@ class StreamSet {
  private:
   bool advance(Stream& stream);
   bool step(Stream* wanted);
-  bool hopeless() const;
-  bool giveUpTasks(StuckCause cause);
+  Stream::Queued& head(u32 id) { return streams_[id - 1].queue.front(); }
+
+  // In stuck_streams.cpp.
+  bool hopeless(const Wait* own) const;
+  bool anyCanTimeOut();
+  bool passTime(SteadyClock::duration patience);
+  bool passTimeFor(const Wait& wait);
+  bool giveUpWaits(StuckCause cause);
+  bool giveUpCause(StuckCause cause, const Stream* wanted);
+  bool countLook();
+  void noteFruitlessQuery(const Stream& wanted);
+
   void sleep(Lock& lock, u32 timesSlept, SteadyClock::time_point deadline);
   void startAttendant();
   void attend();
@@ -119,6 +150,18 @@ class StreamSet {
   std::multiset<const Wait*> waits_;
   bool attended_ = false;
   bool exiting_ = false;
+
+  // How long a loop with a count is spared while another thread or process could still end it.
+  static constexpr SteadyClock::duration kPatience = std::chrono::seconds(1);
+  SteadyClock::duration patience_ = kPatience;
+
+  // The host's queries and downloads since a task last got further by itself.
+  struct Looks {
+    u64 changes = 0;
+    u64 count = 0;
+    std::optional<IdleWatch> idle;
+  };
+  Looks looks_;
 };
 
 }  // namespace npusan::model

@@ -70,7 +70,7 @@ VectorBench::VectorBench(Chip chip)
     : crossCore_(kShape),
       running_(chip, kShape, 0, gm_, crossCore_, fiber_),
       rings_(4096, OnFull::Wait, [this](const CoreRecords& records) { drained_ += records.records; }) {
-  rings_.reserve(1);
+  rings_.reserve(1, 1);
   rings_.assign(0, 0, core());
   model::current = {&running_, &rings_, 0};
 }

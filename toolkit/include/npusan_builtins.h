@@ -2,9 +2,9 @@
 #pragma once
 #pragma clang system_header
 
-// The model sets these whenever it resumes a core.
-extern const int64_t block_idx __asm__("__npusan_block_idx");
-extern const int64_t block_num __asm__("__npusan_block_num");
+// Nothing defines these: the compiler pass reads them from the core that runs the code.
+extern const int64_t block_idx __asm__("__npusan_block_idx") __attribute__((weak));
+extern const int64_t block_num __asm__("__npusan_block_num") __attribute__((weak));
 
 inline int64_t bcnt1(uint64_t word) { return __builtin_popcountll(word); }
 inline int64_t bcnt0(uint64_t word) { return bcnt1(~word); }

@@ -1,0 +1,17 @@
+// A launch as a task of its stream. It may wait, for GM to change or for cores, while other tasks run.
+#pragma once
+
+#include "plugin/abi/abi.h"
+#include "runtime/streams/streams.h"
+
+namespace npusan::model {
+
+struct KernelCall {
+  const Kernel* kernel;
+  std::vector<u8> arguments;
+  u32 blocks;
+};
+
+Task launchTask(std::shared_ptr<const KernelCall> call);
+
+}  // namespace npusan::model

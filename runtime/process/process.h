@@ -1,0 +1,97 @@
+// All that the runtime keeps for a process. Its devices share one GM address space and one lock, so their
+// tasks take turns.
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "emulator/launch/launch.h"
+#include "plugin/abi/abi.h"
+#include "runtime/process/device.h"
+#include "runtime/process/pinned_memory.h"
+#include "runtime/recording/settings.h"
+#include "runtime/streams/host_threads.h"
+
+namespace npusan::model {
+
+// The calls that led the current thread into the runtime.
+HostStack hostStack();
+
+class Process {
+ public:
+  // Holds the process's lock for as long as it lives, which is normally one full expression.
+  class Locked {
+   public:
+    explicit Locked(Process& process) : process_(&process), lock_(process.mutex_) { ++depth_; }
+    Locked(const Locked&) = delete;
+    Locked& operator=(const Locked&) = delete;
+    ~Locked() { --depth_; }
+
+    Process* operator->() const { return process_; }
+    Lock& lock() { return lock_; }
+    // Whether this thread was in the runtime already.
+    static bool nested() { return depth_ > 1; }
+
+   private:
+    [[gnu::tls_model("initial-exec")]] static inline thread_local constinit u32 depth_ = 0;
+    Process* process_;
+    Lock lock_;
+  };
+  static Locked lock() { return Locked(instance()); }
+
+  Machine& machine() { return machine_; }
+  Channel& channel() { return channel_; }
+  Recording& recording() { return recording_; }
+  StreamSet& streams() { return streams_; }
+  HostThreads& threads() { return threads_; }
+  PinnedMemory& pinned() { return pinned_; }
+  SharedGm& sharedGm() { return sharedGm_; }
+  Device& device(u32 number);
+
+  // What --soc has chosen, or else the first product with this chip.
+  const Soc& socFor(Chip chip);
+
+  // A core's view of GM, through which an overrun by a copy is absorbed like a kernel's.
+  Core port() { return {device(0).soc->chip, CoreKind::Vector, machine_.gm}; }
+
+  bool wantsChecksums() const {
+    return recording_.wants(Level::op) && !setting(environment::kChecksums).empty();
+  }
+
+  LaunchNumber newLaunchNumber() { return ++launches_; }
+  // Rings are used again, as new ones are costly.
+  std::unique_ptr<RingSet> borrowRings();
+  void returnRings(std::unique_ptr<RingSet> rings) { spareRings_.push_back(std::move(rings)); }
+  PointerRange announceImage(const Kernel& kernel);
+
+  // Reports something that the model cannot do.
+  void fail(const std::string& cause);
+
+  // Reports a wait that is given up.
+  void reportStuck(const Origin& origin, Stuck stuck);
+
+  static void exit();
+
+ private:
+  Process();
+  static Process& instance();
+
+  void forgetParent();
+
+  std::recursive_mutex mutex_;
+  Machine machine_;
+  Channel channel_;
+  Recording recording_{channel_, machine_.gm};
+  StreamSet streams_{mutex_, recording_, channel_, machine_.schedule};
+  SharedGm sharedGm_{recording_, channel_, machine_.gm};
+  HostThreads threads_{recording_, sharedGm_};
+  PinnedMemory pinned_{recording_};
+  std::optional<Soc> chosenSoc_;
+  std::map<Chip, Soc> defaultSocs_;
+  std::map<u32, Device> devices_;
+  std::vector<std::unique_ptr<RingSet>> spareRings_;
+  LaunchNumber launches_ = 0;
+  std::set<u64> announcedImages_;
+};
+
+}  // namespace npusan::model

@@ -1,0 +1,111 @@
+"""The model's side of kernels that run at the same time: results, cores, time-outs and records."""
+
+from itertools import groupby
+
+import pytest
+from dump_format import read_chunks
+from tools import NPUSAN, call
+
+SCHEDULES = ["eager", "late", "seed:1", "seed:2"]
+each_schedule = pytest.mark.parametrize("schedule", SCHEDULES)
+
+
+class Run:
+    """A scenario of concurrent.asc, whose own checks have passed."""
+
+    def __init__(self, work, built, arguments, options):
+        dump = work.folder / "run.npurec"
+        scenario, *words = arguments
+        done = call(NPUSAN, "run", "--dump", dump, *options, "--", built, scenario, "fixed", *words)
+        self.stdout = done.stdout
+        self.chunks = list(read_chunks(dump))
+        assert [(end["exitCode"], end["signal"]) for end in self.all("run_end")] == [(0, 0)], done.stderr
+
+    def all(self, wanted):
+        return [fields for _, name, fields in self.chunks if name == wanted]
+
+    def abandoned(self):
+        ends = self.all("launch_end")
+        return [(end["launch"], end["rival"], end["idle"]) for end in ends if end["abandoned"]]
+
+    def turns(self):
+        """The launches whose records follow each other."""
+        return [launch for launch, _ in groupby(records["launch"] for records in self.all("core_records"))]
+
+
+@pytest.fixture
+def run(work, program):
+    return lambda *arguments, options=(): Run(work, program("concurrent"), arguments, options)
+
+
+@each_schedule
+@pytest.mark.parametrize("scenario", [
+    "_each_loop 13", "_each_writer", "_counts_run_out", "_ping_pong", "_ping_pong_with_the_host",
+    "_ping_pong_between_processes", "_windows"])
+def test_a_wait_that_can_end_does(run, scenario, schedule):
+    result = run(*scenario.split(), options=["--schedule", schedule])
+    assert result.abandoned() == []
+    assert len(result.all("launch_begin")) == len(result.all("launch_end")) > 0
+
+
+def test_a_loop_that_never_invalidates_or_that_writes_lets_the_host_go_on(run):
+    assert run("_each_loop", 15, options=["--level", "task"]).abandoned() == []
+
+
+@pytest.mark.parametrize("pollers, writer, room", [
+    (47, "vector", True), (48, "vector", False), (48, "cube", True), (46, "group", True),
+    (47, "group", False), (48, "far", True)])
+def test_blocks_need_free_cores_of_their_own_device(run, pollers, writer, room):
+    result = run("_cores", pollers, writer)
+    assert (result.stdout, result.abandoned()) == (("room\n", []) if room else ("no room\n", [(1, 2, False)]))
+    order = [name for _, name, _ in result.chunks if name.startswith("launch_")]
+    assert order == ["launch_begin"] * 2 + ["launch_end"] * 2
+
+
+def test_barriers_get_their_cores_in_order(run):
+    assert run("_barriers_wait_for_cores").abandoned() == []
+
+
+def test_only_the_cause_is_abandoned(run):
+    assert run("_only_the_cause_is_abandoned").abandoned() == [(2, 0, False)]
+
+
+@pytest.mark.parametrize("way", [
+    "flag", "synchronise", "exit", "finalize", "stream", "event", "free", "thread"])
+def test_a_wait_that_cannot_end_is_abandoned(run, way):
+    assert run("_never", way, options=["--idle-limit", 0.6]).abandoned() == [(1, 0, way == "thread")]
+
+
+@pytest.mark.parametrize("loop", [1, 2, 10])
+def test_so_is_any_sort_of_endless_poll(run, loop):
+    assert run("_never", "synchronise", loop, options=["--level", "task"]).abandoned() == [(1, 0, False)]
+
+
+def test_only_a_seed_interleaves_launches_that_do_not_wait(run):
+    assert run("_ready_together").turns() == list(range(1, 9))
+    turns = [run("_ready_together", options=["--schedule", f"seed:{seed}"]).turns() for seed in (1, 2, 3, 1)]
+    assert turns[0] == turns[3] != turns[1]
+    assert any(len(order) > 8 for order in turns)
+
+
+def test_checksums_follow_their_launch(run):
+    names = [name for _, name, _ in run("_ping_pong", options=["--checksums"]).chunks]
+    assert [names[at + 1] for at, name in enumerate(names) if name == "launch_end"] == ["checksums"] * 2
+
+
+def test_a_launch_is_recorded_whole_or_not_at_all(run):
+    result = run("_windows")
+    assert [len(result.all(name)) for name in ("launch_begin", "launch_end")] == [1, 1]
+    assert result.turns() == [1] and result.all("core_records")[-1]["returned"]
+
+
+def test_processes_take_turns_in_shared_memory(run):
+    turns, open_turn = [], {}
+    for process, name, fields in run("_ping_pong_between_processes").chunks:
+        if name == "order" and fields["op"] == "DeviceTurn":
+            turns.append((fields["turn"], process))
+            open_turn[process] = not open_turn.get(process)
+        assert open_turn.get(process) or name not in ("core_records", "launch_end")
+    owners = [process for _, process in sorted(turns)]
+    assert owners[::2] == owners[1::2]
+    assert len(list(groupby(owners))) >= 40

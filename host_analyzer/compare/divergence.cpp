@@ -112,6 +112,8 @@ class Search {
   Divergence finish() {
     for (const std::string& prefix : unusedPrefixes_)
       survey_->note(fmt::format("--exclude-api {} matches no operation that was compared", prefix));
+    if (result_.compared == 0 && result_.excluded > 0)
+      survey_->noteGap("--exclude-api excludes every operation, so nothing was compared");
     if (unknown_ > 0) {
       survey_->noteGap(
           fmt::format("one run lacks a checksum that the other has, in {}", counted(unknown_, "operation")));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <set>
 
 #include "host_analyzer/base/files.h"
 #include "host_analyzer/compare/dump_pairs.h"
@@ -60,6 +61,17 @@ Data dataAt(const std::string& path, bool alone) {
   return {DataKind::Dumps, {path}};
 }
 
+// A file never differs from itself, so such a comparison would pass whatever the runs did.
+void requireApart(const Data& target, const Data& golden) {
+  std::error_code nameless;  // as a pipe is
+  std::set<fs::path> targets;
+  for (const std::string& file : target.files) targets.insert(fs::canonical(file, nameless));
+  for (const std::string& file : golden.files) {
+    if (targets.contains(fs::canonical(file, nameless)) && !nameless)
+      throw UsageError(file + " is part of both the target and the golden run; name two different runs");
+  }
+}
+
 void addOnce(std::vector<std::string>& list, const std::string& text) {
   if (std::ranges::find(list, text) == list.end()) list.push_back(text);
 }
@@ -106,6 +118,7 @@ Runs openRuns(const std::string& target, const std::string& golden) {
   }
   if (first.kind != second.kind)
     throw UsageError(fmt::format("only one of {} and {} is msprobe data", target, golden));
+  requireApart(first, second);
   if (first.kind == DataKind::Dumps) return openDumps(first.files, second.files);
   if (first.kind == DataKind::Trees) return msprobe::openTrees({target, first.files}, {golden, second.files});
   return msprobe::openComparisons(first.files);

@@ -33,6 +33,16 @@ OperationName::OperationName(std::string_view name) : stem(name) {
   api = stem.substr(std::min(stem.size(), prefix.size() + 1));
 }
 
+size_t CallSet::wordOf(const OperationName& name) {
+  const std::hash<std::string_view> hash;
+  return (hash(name.stem) ^ hash(name.direction) << 1U) + name.call / kWordBits;
+}
+
+bool CallSet::contains(const OperationName& name) const {
+  const auto word = words_.find(wordOf(name));
+  return word != words_.end() && (word->second & bitOf(name)) != 0;
+}
+
 std::string forwardOf(std::string_view name) {
   const std::string_view direction = OperationName(name).direction;
   std::string forward(name);

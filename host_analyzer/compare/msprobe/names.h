@@ -3,6 +3,7 @@
 
 #include <charconv>
 #include <optional>
+#include <unordered_map>
 
 #include "host_analyzer/compare/base/operation.h"
 
@@ -19,6 +20,21 @@ struct OperationName {
   std::string_view api;
   std::string_view direction;  // forward, backward, parameters_grad, or empty
   u64 call = 0;
+};
+
+// A step has millions of calls of a few APIs, so each call takes one bit.
+class CallSet {
+ public:
+  void insert(const OperationName& name) { words_[wordOf(name)] |= bitOf(name); }
+  bool contains(const OperationName& name) const;
+
+ private:
+  static constexpr u64 kWordBits = 64;
+
+  static size_t wordOf(const OperationName& name);
+  static u64 bitOf(const OperationName& name) { return u64{1} << name.call % kWordBits; }
+
+  std::unordered_map<size_t, u64> words_;
 };
 
 // The forward call that a backward one differentiates; any other name is its own.

@@ -204,13 +204,11 @@ void Rules::followUninitialised(const OperationName& name, Operation& operation)
 
 // A backward call also reads what its forward call saved, which is not among its recorded inputs.
 void Rules::followSavedTensors(const OperationName& name, Operation& operation) {
-  constexpr u64 kWordBits = 64;
-  const size_t word = std::hash<std::string_view>()(name.stem) + name.call / kWordBits;
-  const u64 bit = u64{1} << name.call % kWordBits;
-  if (name.direction == "forward" && operation.differs()) differingCalls_[word] |= bit;
+  if (name.direction == "forward" && operation.differs()) differingCalls_.insert(name);
   if (name.direction != "backward" || !operation.has(Role::output, Match::different)) return;
-  if (const auto calls = differingCalls_.find(word);
-      calls != differingCalls_.end() && (calls->second & bit) != 0) {
+  OperationName forward = name;
+  forward.direction = "forward";
+  if (differingCalls_.contains(forward)) {
     const Value unrecorded{Value::Kind::Unrecorded};
     operation.operands.push_back(
         {"saved tensors", Role::input, unrecorded, unrecorded, Match::different, "its forward call differs"});

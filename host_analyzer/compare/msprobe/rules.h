@@ -1,7 +1,6 @@
 // What the frameworks' operations mean: which operands say nothing, and who communicates with whom.
 #pragma once
 
-#include <unordered_map>
 #include <unordered_set>
 
 #include "host_analyzer/compare/msprobe/names.h"
@@ -21,8 +20,7 @@ class Rules {
 
   std::optional<u32> rank_;
   std::unordered_set<size_t> uninitialised_;  // hashes of the two runs' checksums
-  // A bit for each forward call that differs, 64 calls of one API to a word.
-  std::unordered_map<size_t, u64> differingCalls_;
+  CallSet differingCalls_;                    // forward ones
 };
 
 }  // namespace npusan::compare::msprobe

@@ -7,6 +7,7 @@
 
 #include "host_analyzer/compare/msprobe/operands.h"
 #include "host_analyzer/compare/msprobe/readers.h"
+#include "host_analyzer/compare/msprobe/row_order.h"
 #include "host_analyzer/compare/msprobe/rules.h"
 
 namespace npusan::compare::msprobe {
@@ -127,6 +128,7 @@ class TableReader : public RowSink {
 
     if (row->operation != operation_.name) {
       flush();
+      if (inTarget) order_.begin(row->operation, number);
       operation_.name = row->operation;
       operation_.unpaired = inTarget ? kOnlyInTarget : kOnlyInGolden;
     }
@@ -175,6 +177,7 @@ class TableReader : public RowSink {
     operation_ = {};
   }
 
+  RowOrder order_;
   Rules rules_;
   const Visitor* visit_;
   ComparisonCensus census_;

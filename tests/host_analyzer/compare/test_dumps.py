@@ -41,7 +41,7 @@ def test_chain_of_launches(work):
     assert (
         "launch 37)" in text.splitlines()[0] and "1024 bytes of the allocation" in text and "[race]" in text
     )
-    assert ask("diff", late, eager, "--exclude-api", "step")[0] == 0
+    assert ask("diff", late, eager, "--exclude-api", "step")[0] == 3
 
     runs = {
         mode: record(mode, "--checksums", "--schedule", "seed:3", arguments=[mode])
@@ -59,7 +59,7 @@ def test_chain_of_launches(work):
     (facts,) = report["dumps"]
     assert status == 0 and facts["chips"][0].startswith("Ascend910B")
     assert [facts[key] for key in ("format", "level", "launches", "lost_records", "checks")] == [
-        "1.1",
+        "1.2",
         "instruction",
         51,
         0,

@@ -327,7 +327,7 @@ def test_bad_usage(tmp_path):
         ([target], "name the other too"),
         ([table, table], "give it alone"),
         ([target, NPUSAN], "only one of"),
-        ([tmp_path / "runs", golden], "more than one run"),
+        ([tmp_path / "runs", write_dump(tmp_path / "other", run_of("g"))], "more than one run"),
         ([table, "--exclude-api", ""], "--exclude-api"),
     ]:
         done = call(NPUSAN, "diff", *arguments)

@@ -45,7 +45,7 @@ ExitStatus timelineCommand(const std::vector<std::string>& paths, const Timeline
   for (const std::string& note : trace.notes()) fmt::print(stderr, "npusan: note: {}\n", printable(note));
   fmt::print(stderr, "npusan: wrote {} with {}; open it at https://ui.perfetto.dev\n",
              printable(options.output), counted(verdict.findings.size(), "finding"));
-  return whole ? ExitStatus::Clean : ExitStatus::Incomplete;
+  return whole && !verdict.droppedFindings ? ExitStatus::Clean : ExitStatus::Incomplete;
 }
 
 }  // namespace npusan

@@ -49,6 +49,7 @@ void Verdict::noteLaunch(std::string_view kernel, LaunchId id, u32 blocks, bool 
 
 bool Verdict::hasRoom() {
   if (findings.size() < kMaxFindings) return true;
+  droppedFindings = true;
   noteGap(
       fmt::format("there are more findings than the limit of {}, and the rest were dropped", kMaxFindings));
   return false;

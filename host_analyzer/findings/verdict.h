@@ -78,6 +78,7 @@ class Verdict {
   u64 records = 0;
   u64 launches = 0;  // that were checked
   int programExitCode = 0;
+  bool droppedFindings = false;  // past kMaxFindings
 
  private:
   bool hasRoom();

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "host_analyzer/base/files.h"
-#include "host_analyzer/compare/dump_log.h"
+#include "host_analyzer/compare/stream_pairs.h"
 #include "host_analyzer/replay/joined_dumps.h"
 #include "host_analyzer/trace/dump_reader.h"
 
@@ -58,21 +58,6 @@ RunLog readRun(const std::vector<std::string>& files, Runs& runs) {
     run.devices.emplace(key, std::move(log));
   }
   return run;
-}
-
-using StreamLog = std::vector<const LoggedOperation*>;
-
-// Threads create streams in any order, so their numbers only tell apart those that begin alike.
-std::vector<StreamLog> streamsOf(const DeviceLog& log) {
-  std::map<u32, StreamLog> byNumber;
-  for (const LoggedOperation& operation : log.operations) byNumber[operation.stream].push_back(&operation);
-  std::vector<StreamLog> streams;
-  streams.reserve(byNumber.size());
-  for (auto& [number, stream] : byNumber) streams.push_back(std::move(stream));
-  std::ranges::sort(streams, {}, [](const StreamLog& stream) {
-    return std::tie(stream.front()->name, stream.front()->stream);
-  });
-  return streams;
 }
 
 std::vector<const LoggedBuffer*> buffersOf(const LoggedOperation* operation, Role role) {
@@ -138,7 +123,6 @@ bool liesIn(const Finding& finding, const Operation& operation, std::optional<u6
 
 class DeviceTrack : public Track {
  public:
-  // Unless both runs are `whole`, an operation that one of them lacks may just have been lost.
   DeviceTrack(DeviceLog target, DeviceLog golden, Place coordinates, bool whole, Stacks& stacks)
       : Track(target.operations.empty() ? golden.file : target.file, std::move(coordinates)),
         target_(std::move(target)),
@@ -147,23 +131,8 @@ class DeviceTrack : public Track {
         stacks_(&stacks) {}
 
   void read(Survey& /*survey*/, const Visitor& visit) const override {
-    std::vector<StreamLog> ours = streamsOf(target_);
-    std::vector<StreamLog> theirs = streamsOf(golden_);
-    ours.resize(std::max(ours.size(), theirs.size()));
-    theirs.resize(ours.size());
-    std::vector<const LoggedOperation*> partners(target_.operations.size());
-    std::vector<const LoggedOperation*> extra;
-    for (size_t stream = 0; stream < ours.size(); ++stream) {
-      for (size_t i = 0; i < theirs[stream].size(); ++i) {
-        (i < ours[stream].size() ? partners[ours[stream][i] - target_.operations.data()]
-                                 : extra.emplace_back()) = theirs[stream][i];
-      }
-    }
-    for (size_t i = 0; i < partners.size(); ++i) {
-      if (whole_ || partners[i] != nullptr) visit(pairOperations(&target_.operations[i], partners[i]));
-    }
-    if (!whole_) return;
-    for (const LoggedOperation* operation : extra) visit(pairOperations(nullptr, operation));
+    for (const auto& [ours, theirs] : pairByStream(target_.operations, golden_.operations, whole_))
+      visit(pairOperations(ours, theirs));
   }
 
   Context contextOf(const Operation& operation, Survey& survey) const override {

@@ -29,7 +29,8 @@ function raceDiagram(finding) {
   for (const pipe of new Set([...PIPES, ...steps.map((step) => step.pipe)])) {
     const texts = steps.filter((step) => step.pipe === pipe && !spansCore(step)).map(textOf);
     if (texts.length === 0) continue;
-    const width = Math.max(12, ...texts.map((text) => text.length)) * LETTER + 12;
+    const headings = steps.map((step) => `${step.core} ${pipe}`);
+    const width = Math.max(12, ...[...texts, ...headings].map((text) => text.length)) * LETTER + 12;
     lanes.set(pipe, { left: right, right: right + width, middle: right + width / 2 });
     right += width + GUTTER;
   }

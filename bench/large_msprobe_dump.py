@@ -6,7 +6,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from run import BIN, measure, peak_mebibytes, row, table
+from measuring import BUILD, measure, peak_mebibytes, row, table
 
 
 def entry_template(indent: int | None) -> str:
@@ -52,10 +52,10 @@ def main() -> None:
             ("info", [target], 0, 'level="L1"'),
             ("diff", [target, golden], 1, f"outputs: Torch.add.{operations // 2}.forward"),
         ]:
-            cost = measure(BIN / "npusan", command, *files, status=status)
+            cost = measure(BUILD / "bin/npusan", command, *files, status=status)
             if expected not in cost.output:
                 raise SystemExit(f"npusan {command} did not print {expected}:\n{cost.output}")
-            peak = peak_mebibytes(BIN / "npusan", command, *files, status=status)
+            peak = peak_mebibytes(BUILD / "bin/npusan", command, *files, status=status)
             row(command, target.stat().st_size, operations, f"{cost.cpu:.1f}", f"{peak:.0f}")
 
 

@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "plugin/abi/mem_info.h"
+#include "recorder/chip/chips.h"
 
 namespace npusan {
 
@@ -59,7 +60,7 @@ double nanosecondsPerRecord() {
   constexpr u64 kTiles = 50'000;
   static struct {
     MemInfo info{MemInfo::kMagic, 1, 0};
-    CoreArea area{.state = {Chip::Ascend910B}, .ring = {.capacity = kRingBytes}};
+    CoreArea area{.state = {kDefaultChip}, .ring = {.capacity = kRingBytes}};
     u8 ring[kRingBytes];
   } gm;
   const double start = cpuNanoseconds();

@@ -5,16 +5,14 @@ import argparse
 import functools
 import json
 import os
-import statistics
-import subprocess
-import sys
+import re
+import shutil
 import tempfile
-import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-BIN = ROOT / "build/bin"
+from measuring import BUILD, ROOT, Cost, in_turns, measure, peak_mebibytes, row, table
 
 # Records, and the CPU seconds that msSanitizer takes for them; see docs/performance.md.
 WORKLOADS = {
@@ -34,49 +32,11 @@ STRESS = {
     "atomics": ("65,000 blocks that add to one row", 520_000),
     "scattered": ("scattered scalar stores", 10**6),
 }
+EXAMPLES = sorted(ROOT.glob("examples/ascend_c/*.asc"))
 
 
-@dataclass
-class Cost:
-    cpu: float
-    wall: float
-    output: str
-
-
-def measure(*command: object, repeats: int = 1, status: int = 0) -> Cost:
-    """The median run by CPU time, which includes that of child processes."""
-    words = list(map(str, command))
-    costs = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as child:
-            assert child.stdout is not None
-            output = child.stdout.read()
-            _, outcome, usage = os.wait4(child.pid, 0)
-            child.returncode = os.waitstatus_to_exitcode(outcome)
-        wall = time.perf_counter() - start
-        if child.returncode != status:
-            sys.exit(f"{' '.join(words)} gave status {child.returncode}:\n{output}")
-        costs.append(Cost(usage.ru_utime + usage.ru_stime, wall, output))
-    median = statistics.median_low(cost.cpu for cost in costs)
-    return next(cost for cost in costs if cost.cpu == median)
-
-
-def peak_mebibytes(*command: object, status: int) -> float:
-    # A child of this process would inherit its peak memory, so a small program stands between.
-    with tempfile.NamedTemporaryFile("r") as peak:
-        measure("/usr/bin/time", "-q", "-f", "%M", "-o", peak.name, *command, status=status)
-        return int(peak.read()) / 1024
-
-
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def table(title: str, *headings: str) -> None:
-    print(f"\n## {title}\n")
-    row(*headings)
-    row(*["---"] * len(headings))
+def status_of(name: str) -> int:
+    return 1 if name == "racing" else 0
 
 
 @dataclass
@@ -92,35 +52,85 @@ class Check:
 class Bench:
     """Each program is built, and each dump made and checked, once for all sections."""
 
-    def __init__(self, folder: Path, large: bool) -> None:
+    def __init__(self, build: Path, folder: Path, large: bool) -> None:
+        self.bin = build / "bin"
         self.folder = folder
+        folder.mkdir()
         self.large = large
 
     @functools.cache
     def build(self, source: str, *flags: str) -> Path:
         program = self.folder / (Path(source).stem + "".join(flags))
-        measure(
-            BIN / "npusan-cc", "-O2", *flags, f"-I{ROOT}/tests/cases", ROOT / "bench" / source, "-o", program
-        )
+        arguments = ["-O2", *flags, f"-I{ROOT}/tests/cases", ROOT / "bench" / source]
+        measure(self.bin / "npusan-cc", *arguments, "-o", program)
         return program
 
     def instrumented(self, name: str) -> Path:
         return self.build("workloads.asc" if name in WORKLOADS else "stress.asc", "--sanitizer")
 
     @functools.cache
-    def check(self, name: str, records: int) -> Check:
-        status = 1 if name == "racing" else 0
+    def dump(self, name: str, records: int) -> Path:
         dump = self.folder / f"{name}-{records}.npurec"
-        program = self.instrumented(name)
-        measure(BIN / "npusan", "run", "--dump", dump, "--", program, name, records, status=status)
-        command = [BIN / "npusan", "check", dump]
-        cost = measure(*command, repeats=5, status=status)
-        return Check(dump, cost.cpu, peak_mebibytes(*command, status=status))
+        command = [self.instrumented(name), name, records]
+        measure(self.bin / "npusan", "run", "--dump", dump, "--", *command, status=status_of(name))
+        return dump
+
+    def check_seconds(self, name: str, records: int, repeats: int = 1) -> float:
+        command = [self.bin / "npusan", "check", self.dump(name, records)]
+        return measure(*command, repeats=repeats, status=status_of(name)).cpu
+
+    @functools.cache
+    def check_mebibytes(self, name: str, records: int) -> float:
+        return peak_mebibytes(self.bin / "npusan", "check", self.dump(name, records), status=status_of(name))
+
+    @functools.cache
+    def check(self, name: str, records: int) -> Check:
+        seconds = self.check_seconds(name, records, repeats=5)
+        return Check(self.dump(name, records), seconds, self.check_mebibytes(name, records))
+
+    def plain_seconds(self, name: str, repeats: int = 1) -> float:
+        return measure(self.build("workloads.asc"), name, WORKLOADS[name][0], repeats=repeats).wall
+
+    def run_seconds(self, name: str, repeats: int = 1) -> float:
+        command = [self.instrumented(name), name, WORKLOADS[name][0]]
+        return measure(self.bin / "npusan", "run", "--", *command, repeats=repeats).wall
+
+    def start_seconds(self) -> float:
+        return measure(self.bin / "npusan", "--version").cpu
+
+    @functools.cache
+    def recording_program(self) -> Path:
+        """It lays out the runtime's memory, so it is made from the sources of the build that it measures."""
+        settings = (self.bin.parent / "CMakeCache.txt").read_text()
+        source, compiler = (
+            re.findall(rf"^{name}:\w+=(.*)", settings, re.MULTILINE)[0]
+            for name in ("CMAKE_HOME_DIRECTORY", "CMAKE_CXX_COMPILER")
+        )
+        program, lib = self.folder / "recording", self.bin.parent / "lib"
+        measure(compiler, "-O2", "-std=c++20", f"-I{source}", f"{source}/bench/recording.cpp", "-o", program,
+                lib / "libnpusan_rt.so", "-Xlinker", "-rpath", "-Xlinker", lib)
+        return program
+
+    def record_nanoseconds(self) -> float:
+        return float(measure(self.recording_program()).output)
+
+    def compile_example(self, source: Path, first: bool, repeats: int = 1) -> Cost:
+        """A first build has an empty cache, and leaves the one that a rebuild finds."""
+        cache = self.folder / f"cache-{source.stem}"
+        if first and cache.exists():
+            shutil.rmtree(cache)
+        command = [self.bin / "npusan-cc", "--sanitizer", source, "-o", self.folder / "example"]
+        return measure("env", f"XDG_CACHE_HOME={cache}", *command, repeats=repeats)
+
+    def scaled_sizes(self) -> dict[str, tuple[str, int]]:
+        return {
+            name: (name, 10 * records if self.large else 10**6) for name, (records, _) in WORKLOADS.items()
+        } | STRESS
 
     def reports_fault(self, name: str, records: int) -> bool:
         report = self.folder / "report.json"
         command = [self.instrumented(name), name, records, "fault"]
-        measure(BIN / "npusan", "run", "--report", f"json:{report}", "--", *command, status=1)
+        measure(self.bin / "npusan", "run", "--report", f"json:{report}", "--", *command, status=1)
         kinds = [finding["kind"] for finding in json.loads(report.read_text())["findings"]]
         return kinds == ["out-of-bounds"]
 
@@ -129,7 +139,7 @@ class Bench:
         table("Checking", "Workload", "Records", *costs, "Bytes a record", "Fault found")
         for name, (records, peer) in WORKLOADS.items():
             check = self.check(name, records)
-            floor = measure(BIN / "npusan-probes", "floor", check.dump, repeats=5)
+            floor = measure(self.bin / "npusan-probes", "floor", check.dump, repeats=5)
             count, size = map(int, floor.output.split())
             figures = [*check.cells(), f"{floor.cpu:.3f}", peer, f"{peer / check.cpu:.0f}"]
             found = "yes" if self.reports_fault(name, records) else "NO"
@@ -137,33 +147,26 @@ class Bench:
 
     def scaling(self) -> None:
         table("Scaling", "Program", "Records", "CPU s", "MiB", "With a tenth: CPU s", "MiB", "Time ratio")
-        sizes = {
-            name: (name, 10 * records if self.large else 10**6) for name, (records, _) in WORKLOADS.items()
-        }
-        for name, (title, records) in (sizes | STRESS).items():
+        for name, (title, records) in self.scaled_sizes().items():
             whole, tenth = self.check(name, records), self.check(name, records // 10)
             row(title, f"{records:,}", *whole.cells(), *tenth.cells(), f"{whole.cpu / tenth.cpu:.1f}")
 
     def running(self) -> None:
         table("Running", "Workload", "Uninstrumented, wall s", "`npusan run`, wall s", "Ratio")
         plain = {}
-        for name, (records, _) in WORKLOADS.items():
-            plain[name] = measure(self.build("workloads.asc"), name, records, repeats=3).wall
-            command = [self.instrumented(name), name, records]
-            checked = measure(BIN / "npusan", "run", "--", *command, repeats=3).wall
+        for name in WORKLOADS:
+            plain[name], checked = self.plain_seconds(name, repeats=3), self.run_seconds(name, repeats=3)
             row(name, f"{plain[name]:.2f}", f"{checked:.2f}", f"{checked / plain[name]:.2f}")
-        loop = measure(BIN / "npusan-probes", "stream", WORKLOADS["stream"][0], repeats=3).wall
+        loop = measure(self.bin / "npusan-probes", "stream", WORKLOADS["stream"][0], repeats=3).wall
         print(
             f"\nThe plain C++ loop takes {loop:.2f} s; the model, {plain['stream'] / loop:.2f} times that."
         )
-        print(f"Writing a record takes {measure(BIN / 'npusan-recording').output.strip()} ns.")
+        print(f"Writing a record takes {self.record_nanoseconds()} ns.")
 
     def compiling(self) -> None:
         table("Compiling", "Ascend C example", "First build, CPU s", "Rebuild, CPU s", "Rebuild, wall s")
-        for source in sorted(ROOT.glob("examples/ascend_c/*.asc")):
-            os.environ["XDG_CACHE_HOME"] = str(self.folder / source.stem)
-            command = [BIN / "npusan-cc", "--sanitizer", source, "-o", self.folder / "example"]
-            first, again = measure(*command), measure(*command, repeats=3)
+        for source in EXAMPLES:
+            first, again = self.compile_example(source, True), self.compile_example(source, False, repeats=3)
             row(source.name, f"{first.cpu:.1f}", f"{again.cpu:.1f}", f"{again.wall:.1f}")
 
 
@@ -172,21 +175,64 @@ SECTIONS = {
 }
 
 
+def figures(bench: Bench, section: str) -> Iterator[tuple[str, Callable[[], float]]]:
+    """The name of each of a section's figures, and how to take it once. Less is better."""
+    partial = functools.partial
+    checked = []
+    if section == "checking":
+        yield "start, CPU s", bench.start_seconds
+        checked = [(name, records) for name, (records, _) in WORKLOADS.items()]
+    elif section == "scaling":
+        sizes = bench.scaled_sizes().items()
+        checked = [(name, size // part) for name, (_, size) in sizes for part in (1, 10)]
+    elif section == "running":
+        for name in WORKLOADS:
+            yield f"{name} uninstrumented, wall s", partial(bench.plain_seconds, name)
+            yield f"{name} under `npusan run`, wall s", partial(bench.run_seconds, name)
+        yield "writing a record, ns", bench.record_nanoseconds
+    else:
+        for source in EXAMPLES:
+            for title, first in ("first build", True), ("rebuild", False):
+                compile_once = partial(bench.compile_example, source, first)
+                yield f"{source.name} {title}, CPU s", lambda: compile_once().cpu
+    for name, records in checked:
+        bench.dump(name, records)
+        yield f"{name} {records:,}, CPU s", partial(bench.check_seconds, name, records)
+        yield f"{name} {records:,}, MiB", partial(bench.check_mebibytes, name, records)
+
+
+def compare(ours: Bench, other: Bench, section: str) -> None:
+    table(section.capitalize(), "Benchmark", "This build", "The other", "Ratio")
+    for (title, first), (_, second) in zip(figures(ours, section), figures(other, section)):
+        this, that, ratio = in_turns(first, second, seconds=4)
+        row(title, f"{this:.4g}", f"{that:.4g}", f"{ratio:.2f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; default: the first three")
     parser.add_argument("--large", action="store_true", help="scale up to 1e7 records, which needs 20 GiB")
+    parser.add_argument("--against", type=Path, metavar="BUILD",
+                        help="measure build/ and another build folder in turns, and print their ratios; "
+                        "the default then has compiling too, if ASCEND_HOME_PATH is set")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"there is no section {min(unknown)}")
-    if "compiling" in options.sections and "ASCEND_HOME_PATH" not in os.environ:
+    has_library = "ASCEND_HOME_PATH" in os.environ
+    if "compiling" in options.sections and not has_library:
         parser.error("compiling needs ASCEND_HOME_PATH")
-    targets = ["npusan", "npusan-cc", "npusan-probes", "npusan-recording"]
-    measure("cmake", "--build", ROOT / "build", "--target", *targets)
+    if options.against and not (options.against / "bin/npusan").exists():
+        parser.error(f"{options.against} is not a finished build folder")
+    probes = [] if options.against else ["npusan-probes"]
+    measure("cmake", "--build", BUILD, "--target", "npusan", "npusan-cc", *probes)
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), options.large)
-        for name in options.sections or ["checking", "scaling", "running"]:
-            SECTIONS[name](bench)
+        bench = Bench(BUILD, Path(folder, "this"), options.large)
+        other = options.against and Bench(options.against.resolve(), Path(folder, "that"), options.large)
+        for name in options.sections or list(SECTIONS)[: 4 if other and has_library else 3]:
+            if other:
+                compare(bench, other, name)
+            else:
+                SECTIONS[name](bench)
 
 
 if __name__ == "__main__":

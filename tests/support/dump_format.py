@@ -1,10 +1,14 @@
-"""Reads and writes dumps, knowing only what docs/dump-format.md says. Strings are bytes read as Latin-1."""
+"""Reads dumps, and makes them from named fields, knowing only what docs/dump-format.md says.
+
+Strings are bytes read as Latin-1.
+"""
 
 import io
 import re
 import struct
 import zlib
 
+import synthetic_dump as writer
 from tools import ROOT
 
 PAGE = ROOT / "docs/dump-format.md"
@@ -23,6 +27,7 @@ def tagged(heading):
     return {name.strip("`"): (int(tag), layout(fields)) for tag, name, fields in rows(heading)}
 
 
+VERSION = tuple(map(int, re.search(r"^Version (\d+)\.(\d+)", PAGE.read_text(), re.MULTILINE).groups()))
 CHUNKS = tagged("Chunk layouts")
 RECORDS = tagged("Record layouts")
 STRUCTS = {name.strip("`"): layout(fields) for name, fields in rows("Structs")}
@@ -94,33 +99,34 @@ def read_chunks(path):
         yield process, name, read_fields(io.BytesIO(payload), fields)
 
 
-def number_bytes(number):
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + number_bytes(number >> 7)
-
-
-def fields_bytes(fields, values):
+def stored_fields(fields, values):
     """Fields with no value are 0."""
     assert values.keys() <= fields.keys()
-    return b"".join(value_bytes(kind, values.get(name)) for name, kind in fields.items())
+    return tuple(stored_value(kind, values.get(name)) for name, kind in fields.items())
+
+
+def stored_value(kind, value):
+    """As the writer takes it."""
+    if kind.endswith("]"):
+        item, count = split_list(kind)
+        items = [stored_value(item, each) for each in value or [None] * (count or 0)]
+        return tuple(items) if count else items
+    if kind in STRUCTS:
+        return stored_fields(STRUCTS[kind], value or {})
+    if kind == "string":
+        return (value or "").encode("latin-1")
+    number = ENUMS[kind].index(value) if kind in ENUMS and value else int(value or 0)
+    return number << 1 ^ number >> 63 if kind[0] == "i" else number
 
 
 def value_bytes(kind, value):
-    if kind.endswith("]"):
-        item, count = split_list(kind)
-        items = value or [None] * (count or 0)
-        return (b"" if count else number_bytes(len(items))) + b"".join(value_bytes(item, x) for x in items)
-    if kind in STRUCTS:
-        return fields_bytes(STRUCTS[kind], value or {})
-    if kind == "string":
-        return number_bytes(len(value or "")) + (value or "").encode("latin-1")
-    number = ENUMS[kind].index(value) if kind in ENUMS and value else int(value or 0)
-    return number_bytes(number << 1 ^ number >> 63 if kind[0] == "i" else number)
+    return writer.encode(stored_value(kind, value))
 
 
 def record(family, head=None, /, **values):
     tag, fields = RECORDS[family]
-    body = value_bytes("RecordHead", head) + fields_bytes(fields, values)
-    return (bytes([tag, len(body)]) + body).decode("latin-1")
+    pc, opcode = stored_value("RecordHead", head)
+    return writer.record(tag, stored_fields(fields, values), pc=pc, opcode=opcode).decode("latin-1")
 
 
 class Dump:
@@ -135,15 +141,12 @@ class Dump:
 
     def add(self, chunk, /, **values):
         tag, fields = CHUNKS[chunk]
-        payload = fields_bytes(fields, values)
-        header = struct.pack("<3I", len(payload), tag, self.process)
-        self.chunks.append(header + struct.pack("<I", zlib.crc32(header + payload)) + payload)
+        self.chunks.append(writer.chunk(tag, stored_fields(fields, values), process=self.process))
 
     def save(self, path):
         self.add("process_end")
         self.add("run_end", chunks=len(self.chunks))
-        header = b"NPUSANRC" + struct.pack("<HH", 1, 1)
-        path.write_bytes(header + struct.pack("<I", zlib.crc32(header)) + b"".join(self.chunks))
+        path.write_bytes(writer.header(*VERSION) + b"".join(self.chunks))
         return path
 
 

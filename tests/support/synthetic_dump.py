@@ -1,4 +1,7 @@
-"""Dumps that no program wrote, made by the rules of docs/dump-format.md."""
+"""The tests' writer of dumps. It takes any tags and fields, so it can write old and malformed dumps too.
+
+dump_format.py gives it fields by name.
+"""
 
 import struct
 import zlib
@@ -34,8 +37,8 @@ def chunk(tag, *fields, process=1):
     return start + struct.pack("<I", zlib.crc32(start + payload)) + payload
 
 
-def record(tag, *fields, pc=1):
-    body = encode(pc, 0, *fields)
+def record(tag, *fields, pc=1, opcode=0):
+    body = encode(pc, opcode, *fields)
     return bytes([tag, len(body)]) + body
 
 

@@ -62,18 +62,6 @@ npusan_generate(prototypes ${HEADERS}/npusan_intrinsics.h)
 add_custom_target(docs COMMAND npusan-tablegen docs ${PROJECT_SOURCE_DIR}/docs/instructions.md
                        COMMAND npusan-formatgen ${PROJECT_SOURCE_DIR}/docs/dump-format.md)
 
-npusan_folder(compiler_pass OBJECT WHOLE USES plugin LLVM)
-target_include_directories(compiler_pass SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-add_library(npusan_pass MODULE)
-target_link_libraries(npusan_pass PRIVATE compiler_pass)
-
-add_executable(npusan-cc)
-npusan_sources(npusan-cc driver/*.cpp WHOLE)
-target_link_libraries(npusan-cc PRIVATE compiler_pass ${CLANG_LIBRARY})
-target_compile_definitions(npusan-cc PRIVATE NPUSAN_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
-npusan_stage_headers(${HEADERS} toolkit/include)
-add_dependencies(npusan-cc npusan_rt generate_prototypes)
-
 npusan_folder(emulator STATIC USES plugin)
 # The thousands of generated entry points seldom change.
 npusan_folder(runtime OBJECT USES emulator nlohmann_json::nlohmann_json APART "entry/(hooks|probes|intrinsics)")
@@ -101,7 +89,21 @@ endforeach()
 add_executable(npusan host_analyzer/cli/main.cpp)
 target_link_libraries(npusan PRIVATE host_analyzer)
 
-include(cmake/Install.cmake)
+if(NOT NPUSAN_SANITIZE)
+  npusan_folder(compiler_pass OBJECT WHOLE USES plugin LLVM)
+  target_include_directories(compiler_pass SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+  add_library(npusan_pass MODULE)
+  target_link_libraries(npusan_pass PRIVATE compiler_pass)
+
+  add_executable(npusan-cc)
+  npusan_sources(npusan-cc driver/*.cpp WHOLE)
+  target_link_libraries(npusan-cc PRIVATE compiler_pass ${CLANG_LIBRARY})
+  target_compile_definitions(npusan-cc PRIVATE NPUSAN_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
+  npusan_stage_headers(${HEADERS} toolkit/include)
+  add_dependencies(npusan-cc npusan_rt generate_prototypes)
+
+  include(cmake/Install.cmake)
+endif()
 
 add_executable(npusan-probes EXCLUDE_FROM_ALL bench/probes.cpp)
 target_link_libraries(npusan-probes PRIVATE host_analyzer)

@@ -20,6 +20,7 @@ foreach(name IN ITEMS ascendcl acl_rt hccl hcomm runtime ascendc_runtime profapi
 endforeach()
 
 # Debian has LLVM's libraries on the loader's own path.
+set_target_properties(npusan-cc npusan_pass PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 if(NOT NPUSAN_LLVM_ROOT STREQUAL /usr/lib/llvm-19)
   set_target_properties(npusan-cc npusan_pass PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
 endif()
@@ -29,6 +30,14 @@ install(DIRECTORY ${packages} ${PROJECT_BINARY_DIR}/lib/npusan DESTINATION lib)
 install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME npusan)
 install(DIRECTORY docs/ examples DESTINATION share/doc/npusan)
 install(FILES LICENSE DESTINATION share/doc/npusan RENAME copyright)
+# The notices of the libraries whose code is in the programs, from an archive or from headers.
+foreach(package IN ITEMS libc6-dev libclang-rt-19-dev libcli11-dev libcsv-dev libdeflate-dev libexpat1-dev libfmt-dev
+                         libminizip-dev libsqlite3-dev libstdc++-12-dev libutfcpp-dev linux-libc-dev llvm-19-dev
+                         nlohmann-json3-dev rapidjson-dev zlib1g-dev)
+  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
+  string(REGEX REPLACE -dev$ "" library ${package})
+  install(FILES ${notice} DESTINATION share/doc/npusan/notices RENAME ${library})
+endforeach()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)

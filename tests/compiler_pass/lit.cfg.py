@@ -12,14 +12,11 @@ config.suffixes = [".ll", ".cce"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(build, "tests/compiler_pass")
 config.environment["PATH"] = os.pathsep.join([lit_config.params["llvm"], os.environ["PATH"]])
-# If the pass was built with a sanitizer, the tool that loads it has to load that first.
-preload = f"env LD_PRELOAD={lit_config.params.get('preload', '')}"
-config.environment |= {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
 config.substitutions += [
-    ("%opt", f"{preload} opt -load-pass-plugin={plugin} -S"),
+    ("%opt", f"opt -load-pass-plugin={plugin} -S"),
     (
         "%clang",
-        f"{preload} clang++ -xc++ -fpass-plugin={plugin} -gline-tables-only -fno-discard-value-names -S "
+        f"clang++ -xc++ -fpass-plugin={plugin} -gline-tables-only -fno-discard-value-names -S "
         f"-emit-llvm -o - -D__NPU_ARCH__=2201 -include {build}/include/npusan/npusan_prelude.h",
     ),
 ]

@@ -3,20 +3,12 @@
 import json
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
-from tools import BUILD, ROOT, call
+from tools import BUILD, ROOT, call, must
 
 HERE = Path(__file__).parent
-
-
-def must(*command, **options):
-    words = [str(word) for word in command]
-    done = subprocess.run(words, capture_output=True, text=True, timeout=1200, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def build_project(name, prefix, folder, generator):
@@ -43,19 +35,16 @@ def check_installation(prefix, folder, generator, former_build):
     assert whole.returncode == 1 and "of 2 kernel runs" in whole.stderr
 
 
-def test_debian_package(tmp_path):
-    must("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path, cwd=tmp_path)
-    (package,) = tmp_path.glob("npusan_*.deb")
-    shutil.rmtree(tmp_path / "_CPack_Packages")
-    depends = {item.split()[0] for item in must("dpkg-deb", "--field", package, "Depends").split(",")}
-    assert {"clang-19", "libclang-rt-19-dev", "libclang-cpp19", "libllvm19", "libfmt9", "zlib1g"} <= depends
-    must("dpkg-deb", "--extract", package, tmp_path / "root")
-    assert (tmp_path / "root/usr/share/bash-completion/completions/npusan").exists()
-    check_installation(tmp_path / "root/usr", tmp_path, "Unix Makefiles", BUILD)
+def test_debian_package(package, tmp_path):
+    depends = {item.split()[0] for item in must("dpkg-deb", "--field", package.file, "Depends").split(",")}
+    assert {"clang-19", "libclang-rt-19-dev", "libclang-cpp19", "libllvm19", "libfmt9", "libcsv3"} <= depends
+    assert (package.prefix / "share/bash-completion/completions/npusan").exists()
+    check_installation(package.prefix, tmp_path, "Unix Makefiles", BUILD)
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a git checkout")
 def test_build_from_git_url(tmp_path):
+    """ccache has the objects from this checkout's build, so only what is not committed is compiled again."""
     clone = tmp_path / "clone"
     must("git", "clone", "--quiet", "--depth=1", ROOT.as_uri(), clone)
     must(clone / "scripts/setup")

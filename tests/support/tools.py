@@ -11,9 +11,10 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("NPUSAN_BUILD", ROOT / "build"))
 CC = BUILD / "bin/npusan-cc"
-NPUSAN = BUILD / "bin/npusan"
-# "address" or "thread" if npusan itself was built with one.
+# "address" or "thread" if the analyzer and the runtime are to be those of a build that has that sanitizer.
 SANITIZER = os.environ.get("NPUSAN_SANITIZE", "")
+TESTED_BUILD = Path(os.environ["NPUSAN_SANITIZED_BUILD"]) if SANITIZER else BUILD
+NPUSAN = TESTED_BUILD / "bin/npusan"
 CASES = ROOT / "tests/cases"
 # Our own small library with the hooks and language features of Ascend C.
 FIXTURE_LIBRARY = ROOT / "tests/fixture_library"
@@ -23,9 +24,27 @@ ASCEND_C = os.environ.pop("ASCEND_HOME_PATH", None)
 needs_ascend_c = pytest.mark.skipif(ASCEND_C is None, reason="ASCEND_HOME_PATH is not set")
 
 
-def call(*command, **options):
+def call(*command, timeout=300, **options):
     words = [str(word) for word in command]
-    return subprocess.run(words, capture_output=True, text=True, errors="replace", timeout=300, **options)
+    return subprocess.run(words, capture_output=True, text=True, errors="replace", timeout=timeout, **options)
+
+
+def must(*command, **options):
+    """The output of a command that has to succeed, and that may be a whole build."""
+    done = call(*command, timeout=1200, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def use_tested_runtime(program):
+    """Leaves alone what is not a program that links the runtime."""
+    if not SANITIZER or call("patchelf", "--print-interpreter", program).returncode != 0:
+        return
+    if "libnpusan_rt.so" in call("patchelf", "--print-needed", program).stdout.split():
+        # A sanitizer's library has to be the first that a program loads.
+        for change in (["--replace-needed", "libnpusan_rt.so", TESTED_BUILD / "lib/libnpusan_rt.so"],
+                       ["--add-needed", os.environ["NPUSAN_SANITIZER_LIBRARY"]]):
+            must("patchelf", *change, program)
 
 
 @dataclass
@@ -66,6 +85,8 @@ def lines_of(site):
 class Workspace:
     """A temporary folder to build and run in."""
 
+    cache = None
+
     def __init__(self, folder):
         self.folder = folder
 
@@ -80,14 +101,27 @@ class Workspace:
         return self.folder / name
 
     def compile(self, *arguments):
-        return call(CC, f"-I{CASES}", *arguments, cwd=self.folder)
+        done = call(CC, f"-I{CASES}", *arguments, cwd=self.folder)
+        if done.returncode == 0 and "-o" in arguments:
+            use_tested_runtime(self.folder / arguments[arguments.index("-o") + 1])
+        return done
 
     def build(self, source, *flags, name="program"):
         """`source` is a file, or the text of one, which is then written to kernel.asc."""
         path = source if isinstance(source, Path) else self.write("kernel.asc", source).name
-        done = self.compile("--sanitizer", path, *flags, "-o", name)
-        assert done.returncode == 0, done.stderr
-        return self.folder / name
+        arguments = [f"-I{CASES}", "--sanitizer", path, *flags]
+        program = self.folder / name
+
+        def compile_program():
+            done = call(CC, *arguments, "-o", name, cwd=self.folder)
+            assert done.returncode == 0, done.stderr
+
+        if self.cache:
+            self.cache.provide(program, self.folder, arguments, compile_program)
+        else:
+            compile_program()
+        use_tested_runtime(program)
+        return program
 
     def npusan(self, command, *arguments):
         report = self.folder / "report.json"

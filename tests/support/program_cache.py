@@ -1,0 +1,54 @@
+"""Compiles each test program once in a run of the tests, whichever worker or stage asks for it.
+
+The checkout and the compiler do not change during a run, so only a workspace's own files are in the key.
+"""
+
+import fcntl
+import hashlib
+import os
+import re
+import shutil
+
+# Options that name no file.
+PLAIN_OPTION = re.compile(r"-(D.*|O.|g\d?|pthread|std=.*|-sanitizer|-ascendc|-npu-arch=.*|-cce-.*)")
+COMPILER_VARIABLE = re.compile(r"ASCEND_.*|C.*_INCLUDE_PATH|CPATH|LIBRARY_PATH")
+
+
+class ProgramCache:
+    def __init__(self, folder, unchanging):
+        """No test changes what is under the folders in `unchanging`."""
+        self.folder = folder
+        self.unchanging = tuple(f"{path}/" for path in unchanging)
+        folder.mkdir(exist_ok=True)
+
+    def key(self, workspace, arguments):
+        """None if the compiler may read a file that is neither unchanging nor in the workspace."""
+        words = [word for word in map(str, arguments) if not PLAIN_OPTION.fullmatch(word)]
+        paths = [word[word.index("/"):] + "/" if re.match(r"(-\w+)?/", word) else word for word in words]
+        local = [path for path in paths if not path.startswith(self.unchanging)]
+        if any(".." in path or "/" in path.replace(f"{workspace}/", "")[:1] for path in local):
+            return None
+        variables = sorted(item for item in os.environ.items() if COMPILER_VARIABLE.fullmatch(item[0]))
+        digest = hashlib.sha256(repr((list(map(str, arguments)), variables)).encode())
+        if local:
+            # A program holds the folder of its source.
+            for path in sorted(filter(os.path.isfile, workspace.rglob("*"))):
+                if path.suffix not in ("", ".json", ".npurec") or path.name in words:
+                    digest.update(repr((path, hashlib.sha256(path.read_bytes()).digest())).encode())
+            digest.update(bytes(workspace))
+        return digest.hexdigest()
+
+    def provide(self, program, workspace, arguments, compile_program):
+        """Makes `program`, by calling `compile_program` or by copying what an earlier call made."""
+        key = self.key(workspace, arguments)
+        if key is None:
+            return compile_program()
+        kept = self.folder / key
+        with kept.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if kept.exists():
+                program.unlink(missing_ok=True)
+                shutil.copy(kept, program)
+            else:
+                compile_program()
+                shutil.copy(program, kept)

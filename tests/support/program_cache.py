@@ -14,6 +14,12 @@ PLAIN_OPTION = re.compile(r"-(D.*|O.|g\d?|pthread|std=.*|-sanitizer|-ascendc|-np
 COMPILER_VARIABLE = re.compile(r"ASCEND_.*|C.*_INCLUDE_PATH|CPATH|LIBRARY_PATH")
 
 
+def is_output(path):
+    """Of an earlier build or run in the workspace."""
+    is_program = not path.suffix and os.access(path, os.X_OK)
+    return is_program or path.name == "report.json" or path.suffix == ".npurec"
+
+
 class ProgramCache:
     def __init__(self, folder, unchanging):
         """No test changes what is under the folders in `unchanging`."""
@@ -26,14 +32,14 @@ class ProgramCache:
         words = [word for word in map(str, arguments) if not PLAIN_OPTION.fullmatch(word)]
         paths = [word[word.index("/"):] + "/" if re.match(r"(-\w+)?/", word) else word for word in words]
         local = [path for path in paths if not path.startswith(self.unchanging)]
-        if any(".." in path or "/" in path.replace(f"{workspace}/", "")[:1] for path in local):
+        if any(".." in path or path.removeprefix(f"{workspace}/").startswith("/") for path in local):
             return None
         variables = sorted(item for item in os.environ.items() if COMPILER_VARIABLE.fullmatch(item[0]))
         digest = hashlib.sha256(repr((list(map(str, arguments)), variables)).encode())
         if local:
             # A program holds the folder of its source.
             for path in sorted(filter(os.path.isfile, workspace.rglob("*"))):
-                if path.suffix not in ("", ".json", ".npurec") or path.name in words:
+                if path.name in words or not is_output(path):
                     digest.update(repr((path, hashlib.sha256(path.read_bytes()).digest())).encode())
             digest.update(bytes(workspace))
         return digest.hexdigest()

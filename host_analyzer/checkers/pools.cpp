@@ -1,118 +1,27 @@
 #include "host_analyzer/checkers/pools.h"
 
-#include "host_analyzer/checkers/bounds.h"
+#include "host_analyzer/findings/diagnostics/accesses.h"
 
 namespace npusan {
-namespace {
-
-// By PoolOp.
-constexpr std::string_view kCalls[] = {
-    "sanitizerReportMalloc",  "sanitizerReportFree",      "mstxMemHeapRegister",     "mstxMemHeapUnregister",
-    "mstxMemRegionsRegister", "mstxMemRegionsUnregister", "mstxMemPermissionsAssign"};
-
-std::string_view callOf(PoolOp op) { return kCalls[indexOf(op)]; }
-
-FindingSite freeOf(const PoolBlock& block, std::string_view access) {
-  return hostSite(access, callOf(block.madeBy == PoolOp::Malloc ? PoolOp::Free : PoolOp::DropRegion),
-                  block.changedAt);
-}
-
-Finding at(const PoolBlock& block, Range bytes, Finding finding) {
-  finding.space = Space::GM;
-  finding.bytes = bytes;
-  finding.buffer = {
-      fmt::format("a pool block of {} at {:#x}", counted(block.bounds.size(), "byte"), block.bounds.begin),
-      block.bounds, block.allocatedAt};
-  return finding;
-}
-
-// An access belongs to the block that it starts in.
-struct Trespass {
-  Kind kind;
-  const PoolBlock* block;
-  bool forbidden = false;  // by the block's permissions
-
-  FindingKey keyAt(StackId stack) const {
-    return {kind, stack, kind == Kind::UseAfterFree ? block->changedAt : kNoStack};
-  }
-};
 
 std::optional<Trespass> findTrespass(Pool& pool, Range span, Mode mode) {
+  using enum fault::PoolTrespass::Cause;
   const PoolBlock* block = pool.blocks.holding(span.begin);
-  if (block == nullptr) {
-    return pool.heaps.holding(span.begin) != nullptr ? std::optional(Trespass{Kind::OutOfBounds, nullptr})
+  if (block == nullptr)
+    return pool.heaps.holding(span.begin) != nullptr ? std::optional(Trespass{InNoBlock, nullptr})
                                                      : std::nullopt;
-  }
-  if (block->freed()) return Trespass{Kind::UseAfterFree, block};
-  if (span.end > block->bounds.end) return Trespass{Kind::OutOfBounds, block};
+  if (block->freed()) return Trespass{Freed, block};
+  if (span.end > block->bounds.end) return Trespass{Overrun, block};
   const u64 needed =
       (mode != Mode::Write ? PoolChange::kRead : 0) | (mode != Mode::Read ? PoolChange::kWrite : 0);
-  if ((needed & ~block->permissions) != 0) return Trespass{Kind::OutOfBounds, block, true};
+  if ((needed & ~block->permissions) != 0) return Trespass{Forbidden, block};
   return std::nullopt;
-}
-
-Finding describe(const Trespass& trespass, const Buffer& buffer, Range span, Mode mode, FindingSite site) {
-  site.bytes = span;
-  Finding finding{trespass.kind,
-                  fmt::format("{} {} {}", site.instruction, verbOf(mode), describeRange(Space::GM, span)),
-                  {site}};
-  const PoolBlock* block = trespass.block;
-  if (block == nullptr) {
-    finding.message += ", which is in a memory pool but in none of its blocks";
-    return at(buffer, span, std::move(finding));
-  }
-  if (block->freed()) {
-    finding.message += " after it was returned to its pool";
-    finding.sites.push_back(freeOf(*block, "free"));
-  } else if (trespass.forbidden) {
-    constexpr std::string_view kAllowed[] = {"no access", "only reading", "only writing"};
-    finding.message += fmt::format(", whose permissions allow {}", kAllowed[block->permissions]);
-    finding.sites.push_back(hostSite("permissions", callOf(PoolOp::Protect), block->changedAt));
-  } else {
-    const auto [excess, phrase] =
-        excessOf(span, block->bounds, fmt::format("its {}-byte pool block", block->bounds.size()));
-    finding.message += ", " + phrase;
-    span = excess;
-  }
-  return at(*block, span, std::move(finding));
 }
 
 void noteUse(Buffer& buffer, const Region& region) {
   if (!buffer.used || buffer.used->full()) return;
   const i64 base = buffer.bounds.begin;
   region.forEachRun([&](Range run) { buffer.used->assign({run.begin - base, run.end - base}, true); });
-}
-
-}  // namespace
-
-FindingSite hostSite(std::string_view access, std::string_view call, StackId stack) {
-  return {.core = "host", .access = std::string(access), .instruction = std::string(call), .stack = stack};
-}
-
-bool checkPools(const Scene& scene, const MemoryEvent& event) {
-  bool clean = true;
-  for (const Touch& touch : event.touches) {
-    noteUse(*touch.buffer, touch.region);
-    if (!touch.buffer->pool || touch.operand->role == Role::Values) continue;
-    const Range span = touch.region.span();
-    // A later region of an operand still belongs to the block in which the operand starts.
-    const i64 start =
-        std::clamp(static_cast<i64>(touch.operand->start.offset), touch.buffer->bounds.begin, span.begin);
-    const std::optional<Trespass> trespass =
-        findTrespass(*touch.buffer->pool, {start, span.end}, touch.mode());
-    if (!trespass) continue;
-    clean = false;
-    if (event.actor.traits.unchecked) continue;
-    scene.verdict.add(trespass->keyAt(event.actor.stack), [&] {
-      Finding finding = describe(*trespass, *touch.buffer, span, touch.mode(),
-                                 scene.siteOf(event.actor, nounOf(touch.mode())));
-      finding.kernel = scene.kernel;
-      if (finding.sites.size() > 1)
-        finding.sites[0].stack = scene.verdict.stacks.concatenate(scene.launchedAt, event.actor.stack);
-      return finding;
-    });
-  }
-  return clean;
 }
 
 bool checkPools(Verdict& verdict, Buffer& buffer, Range bytes, Mode mode, const FindingSite& site) {
@@ -124,8 +33,10 @@ bool checkPools(Verdict& verdict, Buffer& buffer, Range bytes, Mode mode, const 
   if (heap != nullptr && bytes.contains(heap->bounds)) return true;
   const std::optional<Trespass> trespass = findTrespass(*buffer.pool, bytes, mode);
   // Permissions bind kernels: the host has to fill a read-only input.
-  if (!trespass || trespass->forbidden) return true;
-  verdict.add(trespass->keyAt(site.stack), [&] { return describe(*trespass, buffer, bytes, mode, site); });
+  if (!trespass || trespass->cause == fault::PoolTrespass::Cause::Forbidden) return true;
+  verdict.add(keyOfTrespass(site.stack, trespass->cause, trespass->block), [&] {
+    return describe(fault::PoolTrespass{trespass->cause, site, mode, bytes, buffer, trespass->block});
+  });
   return false;
 }
 
@@ -143,12 +54,8 @@ void PoolChecker::apply(const PoolChange& change, StackId stack) {
     case PoolOp::AddRegion:
       if (region.empty()) return;
       if (!inside || !buffer->bounds.contains(region.span())) {
-        verdict_->add(keyOfStray(stack, buffer), [&] {
-          Finding finding = describeStray(hostSite("allocate", callOf(change.op), stack), Mode::Write,
-                                          Space::GM, region, buffer);
-          finding.message = fmt::format("{} is given {}, which is not inside one live allocation",
-                                        callOf(change.op), describeRange(Space::GM, region.span()));
-          return finding;
+        verdict_->add(fault::keyOfStray(stack, buffer), [&] {
+          return describe(fault::BlockOutsideAllocation{change.op, stack, region.span(), buffer});
         });
       }
       if (inside) add(*buffer, change, region.span() & buffer->bounds, stack);
@@ -205,34 +112,19 @@ void PoolChecker::release(Buffer* buffer, const PoolChange& change, i64 address,
   const bool again = block != nullptr && block->bounds.begin == address;
   // A region may have gone with its heap, or given way to a newer one.
   if (change.op == PoolOp::DropRegion && !again) return;
-  verdict_->add({Kind::InvalidFree, stack}, [&] {
-    Finding finding{Kind::InvalidFree,
-                    fmt::format("{} is given {:#x}, which {}", callOf(change.op), change.address,
-                                again ? "has been freed already" : "is not the start of a reported block"),
-                    {hostSite("free", callOf(change.op), stack)}};
-    if (again) finding.sites.push_back(freeOf(*block, "earlier free"));
-    return block != nullptr ? at(*block, block->bounds, std::move(finding)) : finding;
-  });
+  verdict_->add({Kind::InvalidFree, stack},
+                [&] { return describe(fault::InvalidPoolFree{change.op, stack, change.address, block}); });
 }
 
 void PoolChecker::reportLeaks(const Buffer& buffer, bool atExit) const {
-  const auto leak = [](Range bytes, std::string_view call, StackId stack) {
-    return Finding{Kind::Leak,
-                   fmt::format("a block of {} from {} is never freed", counted(bytes.size(), "byte"), call),
-                   {hostSite("allocate", call, stack)},
-                   {},
-                   Space::GM,
-                   bytes};
+  const auto report = [this](const fault::Leak& leak) {
+    verdict_->add({Kind::Leak, leak.allocatedAt}, [&] { return describe(leak); });
   };
-  if (atExit)
-    verdict_->add({Kind::Leak, buffer.allocatedAt},
-                  [&] { return leak(buffer.bounds, "aclrtMalloc", buffer.allocatedAt); });
+  if (atExit) report({buffer.bounds, buffer.allocatedAt, false});
   if (!buffer.pool) return;
   // Regions go with their heap.
   for (const auto& [begin, block] : buffer.pool->blocks) {
-    if (block.madeBy != PoolOp::Malloc || block.freed()) continue;
-    verdict_->add({Kind::Leak, block.allocatedAt},
-                  [&] { return leak(block.bounds, callOf(block.madeBy), block.allocatedAt); });
+    if (block.madeBy == PoolOp::Malloc && !block.freed()) report({block.bounds, block.allocatedAt, true});
   }
 }
 
@@ -244,14 +136,7 @@ void PoolChecker::reportUnused(const Buffer& buffer) const {
     const i64 size = buffer.bounds.size();
     const i64 first = used.find({0, size}, false);
     const Range stretch{buffer.bounds.begin + first, buffer.bounds.begin + used.find({first, size}, true)};
-    return Finding{
-        Kind::UnusedMemory,
-        fmt::format("nothing reads or writes {} of this {}-byte allocation, beginning with {}",
-                    counted(size - used.members(), "byte"), size, describeRange(Space::GM, stretch)),
-        {hostSite("allocate", "aclrtMalloc", buffer.allocatedAt)},
-        {},
-        Space::GM,
-        stretch};
+    return describe(fault::UnusedMemory{buffer, size - used.members(), stretch});
   });
 }
 

@@ -1,11 +1,10 @@
 // Checks on whole allocations and on the blocks that a program carves out of them.
 #pragma once
 
-#include "host_analyzer/checkers/scene.h"
+#include "host_analyzer/findings/diagnostics/allocations.h"
+#include "host_analyzer/shadow/buffer.h"
 
 namespace npusan {
-
-FindingSite hostSite(std::string_view access, std::string_view call, StackId stack);
 
 // One for each process.
 class PoolChecker {
@@ -26,8 +25,16 @@ class PoolChecker {
   Allocations* allocations_;
 };
 
-// Notes the bytes as used, and checks them against the pool's blocks. Each returns false after a finding.
-bool checkPools(const Scene& scene, const MemoryEvent& event);
+struct Trespass {
+  fault::PoolTrespass::Cause cause;
+  const PoolBlock* block;
+};
+std::optional<Trespass> findTrespass(Pool& pool, Range span, Mode mode);
+
+// For the search for unused memory.
+void noteUse(Buffer& buffer, const Region& region);
+
+// For an access by the host. Notes the bytes as used, and returns false after a finding.
 bool checkPools(Verdict& verdict, Buffer& buffer, Range bytes, Mode mode, const FindingSite& site);
 
 }  // namespace npusan

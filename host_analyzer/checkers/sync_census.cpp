@@ -1,32 +1,36 @@
 #include "host_analyzer/checkers/sync_census.h"
 
+#include "host_analyzer/findings/diagnostics/flags.h"
+
 namespace npusan {
 
 // A flag inside EnQue, say, is not the user's to remove.
 bool SyncCensus::writtenByUser(const Actor& actor) const {
   const StackId user = stacks_->userPart(actor.stack);
-  std::string_view call;
+  const Frame* call = nullptr;
   for (StackId stack = actor.stack; stack != user; stack = stacks_->callersOf(stack))
-    call = stacks_->top(stack).function;
-  return call.empty() || call == "PipeBarrier" || call == "SetFlag" || call == "WaitFlag";
+    call = &stacks_->top(stack);
+  return call == nullptr || call->is(FrameRole::BareSync);
 }
 
-void SyncCensus::noteBarrier(const Scene& scene, const Actor& barrier) {
+void SyncCensus::noteBarrier(const LaunchContext& context, const Actor& barrier) {
   const std::pair key(placeOf(barrier), placeOf(barrier));
   if (!writtenByUser(barrier)) insideLibrary_.insert(key.first);
   if (seen_.contains(key)) return;
-  seen_.emplace(key,
-                scene.finding(Kind::RedundantSync, "this barrier orders nothing that needs it in this run",
-                              {scene.siteOf(barrier, "barrier")}));
+  remember(key, context, {context.siteOf(barrier, "barrier")});
 }
 
-void SyncCensus::notePair(const Scene& scene, const Actor& set, const Actor& wait) {
+void SyncCensus::notePair(const LaunchContext& context, const Actor& set, const Actor& wait) {
   const std::pair key(placeOf(set), placeOf(wait));
   if (!writtenByUser(set) || !writtenByUser(wait)) insideLibrary_.insert({key.first, key.second});
   if (seen_.contains(key)) return;
-  seen_.emplace(key,
-                scene.finding(Kind::RedundantSync, "this flag pair orders nothing that needs it in this run",
-                              {scene.siteOf(set, "set"), scene.siteOf(wait, "wait")}));
+  remember(key, context, {context.siteOf(set, "set"), context.siteOf(wait, "wait")});
+}
+
+void SyncCensus::remember(const std::pair<Place, Place>& key, const LaunchContext& context,
+                          std::vector<FindingSite> sites) {
+  Finding& note = seen_.emplace(key, describe(fault::RedundantSync{std::move(sites)})).first->second;
+  note.kernel = context.kernel;
 }
 
 // A set that also releases another wait cannot go with just one of them.
@@ -38,7 +42,6 @@ std::vector<SyncCensus::Candidate> SyncCensus::candidates() const {
   std::vector<Candidate> result;
   for (const auto& [key, note] : seen_) {
     Candidate candidate{{key.first, key.second}, note};
-    candidate.note.fix = "remove it, and check again before removing another";
     const auto standsAlone = [&](const Place& place) {
       return uses[place] == 1 && !insideLibrary_.contains(place);
     };

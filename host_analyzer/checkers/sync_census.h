@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "host_analyzer/checkers/scene.h"
+#include "host_analyzer/order/launch_context.h"
 
 namespace npusan {
 
@@ -21,8 +21,8 @@ class SyncCensus {
 
   explicit SyncCensus(const Stacks& stacks) : stacks_(&stacks) {}
 
-  void noteBarrier(const Scene& scene, const Actor& barrier);
-  void notePair(const Scene& scene, const Actor& set, const Actor& wait);
+  void noteBarrier(const LaunchContext& context, const Actor& barrier);
+  void notePair(const LaunchContext& context, const Actor& set, const Actor& wait);
 
   std::vector<Candidate> candidates() const;
 
@@ -31,6 +31,8 @@ class SyncCensus {
 
  private:
   const Place& placeOf(const Actor& actor) const { return stacks_->top(stacks_->userPart(actor.stack)); }
+  void remember(const std::pair<Place, Place>& key, const LaunchContext& context,
+                std::vector<FindingSite> sites);
   bool writtenByUser(const Actor& actor) const;
 
   const Stacks* stacks_;

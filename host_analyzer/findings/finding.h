@@ -38,6 +38,7 @@ struct FindingSite {
   std::optional<Execution> execution;
 };
 
+FindingSite hostSite(std::string_view access, std::string_view call, StackId stack);
 // Such as "write by vadd on aiv0, pipe V".
 std::string headingOf(const FindingSite& site);
 

@@ -30,10 +30,10 @@ std::string identityOf(const std::vector<Frame>& frames) {
 
 }  // namespace
 
-void Verdict::withdrawIf(const std::function<bool(const FindingKey&, const Finding&)>& explained) {
+void Verdict::dropUncounted() {
   std::map<size_t, FindingKey> kept;
   for (const auto& [key, index] : byKey_) {
-    if (!explained(key, findings[index])) kept.emplace(index, key);
+    if (findings[index].count > 0) kept.emplace(index, key);
   }
   std::deque<Finding> all = std::exchange(findings, {});
   byKey_.clear();
@@ -55,11 +55,34 @@ bool Verdict::hasRoom() {
   return false;
 }
 
-Finding& Verdict::keep(FindingKey key, Finding finding, u64 occurrences) {
+Finding* Verdict::findFinal(const FindingKey& key) {
+  const auto known = byKey_.find(key);
+  if (known == byKey_.end() || !selection.takesAll()) return nullptr;
+  Finding& finding = findings[known->second];
+  return finding.severity >= infoOf(key.kind).severity ? &finding : nullptr;
+}
+
+Finding* Verdict::fold(FindingKey key, Finding finding, u64 occurrences) {
+  if (!selection.takesAll() && !selection.takes(finding)) return nullptr;
+  for (const FindingSite& site : finding.sites) {
+    if (site.stack == kNoStack)
+      key.unplaced += std::hash<std::string>()(site.access + ' ' + site.instruction);
+  }
   finding.count = occurrences;
-  findings.push_back(std::move(finding));
-  byKey_.emplace(key, findings.size() - 1);
-  return findings.back();
+  const auto known = byKey_.find(key);
+  if (known == byKey_.end()) {
+    if (!hasRoom()) return nullptr;
+    byKey_.emplace(key, findings.size());
+    return &findings.emplace_back(std::move(finding));
+  }
+  Finding& kept = findings[known->second];
+  finding.count = kept.count += occurrences;
+  if (finding.severity > kept.severity) kept = std::move(finding);
+  return &kept;
+}
+
+void Verdict::noteWarning(const std::string& warning) {
+  if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
 }
 
 void Verdict::noteGap(const std::string& cause) {

@@ -15,7 +15,8 @@ struct FindingKey {
   Kind kind;
   StackId first;
   StackId second = kNoStack;
-  u32 aspect = 0;  // keeps apart different faults of one kind at one place
+  u32 aspect = 0;    // keeps apart different faults of one kind at one place
+  u64 unplaced = 0;  // set by Verdict: a hash of the calls that have no stack to tell them apart
 
   auto operator<=>(const FindingKey&) const = default;
 };
@@ -30,26 +31,27 @@ class Verdict {
   static constexpr size_t kMaxFindings = 25'000;
   static constexpr size_t kMaxGaps = 1000;
 
-  // Counts an occurrence. `make` is called for the first only, whose finding is then returned.
+  // Counts occurrences, and returns the finding that they have gone into, if any. That is described by the
+  // first of the most severe, so `make` is called only while another could be worse or different.
   template <class Make>
   Finding* add(FindingKey key, Make make, u64 occurrences = 1) {
-    if (!selection.takesAll() && !selection.takes(make())) return nullptr;
     key = canonical(key);
-    if (const auto known = byKey_.find(key); known != byKey_.end()) {
-      findings[known->second].count += occurrences;
-      return nullptr;
-    }
-    return hasRoom() ? &keep(key, make(), occurrences) : nullptr;
+    Finding* known = findFinal(key);
+    if (known == nullptr) return fold(key, make(), occurrences);
+    known->count += occurrences;
+    return known;
   }
 
-  // Takes back findings that later records have explained.
-  void withdrawIf(const std::function<bool(const FindingKey&, const Finding&)>& explained);
+  // Later records can explain an occurrence, which is then taken off its finding's count. This removes the
+  // findings that have none left, and so moves the others.
+  void dropUncounted();
 
   u32 newRun() { return runs_++; }
   void noteLaunch(std::string_view kernel, LaunchId id, u32 blocks, bool instrumented);
 
   // Says why not everything was checked. A repeated cause is kept once.
   void noteGap(const std::string& cause);
+  void noteWarning(const std::string& warning);
 
   // Ends the analysis by leaving out findings, after which none can be added.
   template <class Predicate>
@@ -82,7 +84,8 @@ class Verdict {
 
  private:
   bool hasRoom();
-  Finding& keep(FindingKey key, Finding finding, u64 occurrences);
+  Finding* findFinal(const FindingKey& key);
+  Finding* fold(FindingKey key, Finding finding, u64 occurrences);
   FindingKey canonical(FindingKey key) const {
     std::tie(key.second, key.first) = std::minmax({stacks.userPart(key.first), stacks.userPart(key.second)});
     return key;

@@ -22,27 +22,43 @@ using CoreEpochs = std::array<Epoch, kQueues + 1>;
                                                                     __builtin_bit_cast(Lanes, other)));
 }
 
-// Epochs of several cores. Immutable and shared, because it changes only when cores synchronise.
+class TaskClock;
+
+// Epochs of several cores of a launch, and what their polls have learnt about other tasks. Immutable and
+// shared, because it changes only when cores synchronise.
 class SharedEpochs {
  public:
   class Builder;
 
   const CoreEpochs& of(u32 core) const;
   SharedEpochs with(u32 core, const CoreEpochs& epochs) const;
-
-  bool sharesRowsWith(const SharedEpochs& other) const { return rows_ == other.rows_; }
-
+  bool sharesRowsWith(const SharedEpochs& other) const { return known_ == other.known_; }
+  bool includes(const SharedEpochs& other) const;
   void join(const SharedEpochs& other) {
-    if (other.rows_ && other.rows_ != rows_) merge(other);
+    if (other.known_ && other.known_ != known_) merge(other);
   }
+
+  // Null if nothing has been learnt.
+  const TaskClock* tasks() const { return known_ ? known_->tasks.get() : nullptr; }
+  static SharedEpochs ofTasks(TaskClock tasks);
+  SharedEpochs withoutTasks() const {
+    return tasks() != nullptr ? SharedEpochs(known_->rows, nullptr) : *this;
+  }
+
+  SharedEpochs() = default;
 
  private:
   using Rows = std::vector<std::pair<u32, CoreEpochs>>;  // by core
+  struct Knowledge {
+    Rows rows;
+    std::shared_ptr<const TaskClock> tasks;
+  };
 
-  static bool includes(const Rows& rows, const Rows& others);
+  SharedEpochs(Rows rows, std::shared_ptr<const TaskClock> tasks)
+      : known_(std::make_shared<const Knowledge>(std::move(rows), std::move(tasks))) {}
   void merge(const SharedEpochs& other);
 
-  std::shared_ptr<const Rows> rows_;
+  std::shared_ptr<const Knowledge> known_;
 };
 
 // A clock that belongs to one core, whose own epochs it keeps at hand.
@@ -76,8 +92,7 @@ class SharedEpochs::Builder {
     own_.emplace_back(clock.core, clock.own);
   }
   SharedEpochs build() {
-    SharedEpochs result;
-    result.rows_ = std::make_shared<const Rows>(std::move(own_));
+    SharedEpochs result(std::move(own_), nullptr);
     result.join(inherited_);
     return result;
   }

@@ -1,22 +1,31 @@
 #include "host_analyzer/replay/core_replay.h"
 
-#include "host_analyzer/checkers/sync_census.h"
 #include "host_analyzer/footprint/families.h"
 
 namespace npusan {
 namespace {
 
 constexpr size_t kMaxOperandValues = size_t{1} << 22U;
+// No on-chip buffer has as many bytes, so a copy has more runs only if it repeats its source.
+constexpr i64 kMaxRuns = i64{1} << 24U;
+
+bool hasTooManyRuns(const Touch& touch) {
+  return touch.region.span().size() > kMaxRuns && touch.region.runCount() > kMaxRuns;
+}
+
+template <class Family>
+constexpr bool kIsAccess = TouchesMemory<Family>;
+template <>
+constexpr bool kIsAccess<MemoryInstruction> = true;
 
 }  // namespace
 
 CoreReplay::CoreReplay(LaunchState& launch, u32 core)
     : launch_(&launch),
-      scene_(&launch.scene),
-      kind_(scene_->shape.kindOf(core)),
-      unit_(Units::of(scene_->soc.chip, kind_)),
+      context_(&launch.context),
+      unit_(Units::of(context_->soc.chip, context_->shape.kindOf(core))),
       clocks_(core),
-      flags_(*scene_, clocks_) {
+      flags_(*context_, clocks_) {
   current_.actor.core = core;
 }
 
@@ -41,7 +50,7 @@ void CoreReplay::resume() {
 void CoreReplay::replay(std::string_view& records) {
   std::string_view rest = records;
   while (!rest.empty() && !stalled()) {
-    ++scene_->verdict.records;
+    ++context_->verdict.records;
     // The commonest records are so small that finding their code would cost more than running it.
     switch (const RawRecord raw = RawRecord::takeFrom(rest); raw.tag) {
       case SetFlag::kTag: replayAs<SetFlag>(raw); break;
@@ -65,15 +74,15 @@ void CoreReplay::replayAs(const RawRecord& raw) {
 
 void CoreReplay::replayAny(const RawRecord& raw) {
   if (InstructionCache::touchesMemory(raw.tag)) {
-    const MemoryInstruction& instruction = instructions_->decode(raw, scene_->soc.chip, current_.data);
+    const MemoryInstruction& instruction = instructions_->decode(raw, context_->soc.chip, current_.data);
     advance(instruction.head);
     return submit(instruction);
   }
   RecordHead head{};
   Record record;
   if (!raw.decode(head, record)) {
-    scene_->verdict.noteGap("some records are of a kind that this version of npusan does not know");
-    launch_->init.giveUp();
+    context_->verdict.noteGap("some records are of a kind that this version of npusan does not know");
+    launch_->checkers.tell(UnseenWrite{});
     return;
   }
   advance(head, std::holds_alternative<Unmodelled>(record));
@@ -86,14 +95,7 @@ void CoreReplay::replayAny(const RawRecord& raw) {
 
 // Makes the record with this head the current one.
 void CoreReplay::advance(const RecordHead& head, bool unmodelled) {
-  Actor& actor = current_.actor;
-  if (++actor.epoch == 0) throw MalformedData("a core has more than 2^32 records in one launch");
-  const InstructionInfo& instruction = scene_->program.instruction(head.opcode);
-  const Program::Site site = scene_->program.siteAt(head.pc);
-  actor.stack = calls_.empty() ? site.stack : scene_->verdict.stacks.concatenate(calls_.back(), site.stack);
-  actor.traits = site.traits;
-  actor.opcode = head.opcode;
-  actor.pipe = instruction.pipe;
+  const InstructionInfo& instruction = walk_.advance(current_.actor, head);
   current_.illegal = (instruction.units.mask & unit_.mask) == 0;
   if (!instruction.executed || current_.illegal) [[unlikely]]
     checkAvailability(instruction, unmodelled);
@@ -101,47 +103,54 @@ void CoreReplay::advance(const RecordHead& head, bool unmodelled) {
 
 void CoreReplay::checkAvailability(const InstructionInfo& instruction, bool unmodelled) {
   const Actor& actor = current_.actor;
-  if (unmodelled) launch_->init.giveUp();
+  if (unmodelled) launch_->checkers.tell(UnseenWrite{});
   if (!current_.illegal) {
-    scene_->verdict.noteGap(fmt::format("{} at {} {}", instruction.name, lineOf(scene_->userFrameOf(actor)),
-                                        unmodelled ? "has no model, so it was neither run nor checked"
-                                                   : "was checked, but its results are not modelled"));
+    context_->verdict.noteGap(fmt::format("{} at {} {}", instruction.name,
+                                          lineOf(context_->userFrameOf(actor)),
+                                          unmodelled ? "has no model, so it was neither run nor checked"
+                                                     : "was checked, but its results are not modelled"));
     return;
   }
-  scene_->report(Kind::InvalidOperand, actor, [&] {
-    const std::string place = !instruction.units.has(scene_->soc.chip) ? "the " + scene_->soc.name
-                              : kind_ == CoreKind::Cube                ? "a cube core"
-                                                                       : "a vector core";
-    return scene_->finding(Kind::InvalidOperand,
-                           fmt::format("{} does not exist on {}", instruction.name, place),
-                           {scene_->siteOf(actor, "issue")});
-  });
+  tell(Unavailable{actor, instruction});
 }
 
 template <class Family>
 void CoreReplay::submit(const Family& record) {
-  constexpr bool kDescribed = std::is_same_v<Family, MemoryInstruction>;
   Actor& actor = current_.actor;
-  actor.pipe = pipeOf(record, actor.pipe);
-  if constexpr (kDescribed || TouchesMemory<Family>) {
-    if (!current_.tensors.empty() && !tensors_.insideCall(actor.stack)) current_.tensors.clear();
-  } else if (launch_->lostRecords && !std::is_same_v<Family, OperandData>) {
-    return;
+  walk_.follow(actor, record);
+  if constexpr (kIsAccess<Family>) {
+    tell(AccessIssued{actor});
+  } else {
+    if (launch_->lostRecords && !std::is_same_v<Family, OperandData>) return;
+    launch_->trapped |= std::is_same_v<Family, Trap>;
+    Issued<Family> event{actor, record};
+    tell(event);
+    if (event.dropped || !issue(record)) return;
   }
-  if (!issue(record)) return;
+
   bool ran = false;
   if (queued_ == 0 || (*queues_)[actor.queue()].empty()) [[likely]] {
     clocks_.start(actor, clocks_.issue());
-    ran = tryRun(current_, record);
+    ran = tryStart(current_, record);
   }
   if (ran) [[likely]] {
     if (queued_ > 0) pump();
-  } else if constexpr (kDescribed) {
-    enqueue(record.record);
   } else {
-    enqueue(record);
+    if constexpr (kIsAccess<Family>) tell(AccessHeld{actor});
+    if constexpr (std::is_same_v<Family, MemoryInstruction>) {
+      enqueue(record.record);
+    } else {
+      enqueue(record);
+    }
   }
   current_.data.clear();
+}
+
+template <class Family>
+bool CoreReplay::tryStart(const Operation& operation, const Family& record) {
+  if (!tryRun(operation, record)) return false;
+  if constexpr (!kIsAccess<Family>) tell(Started<Family>{operation.actor, record});
+  return true;
 }
 
 void CoreReplay::enqueue(const Record& record) {
@@ -158,58 +167,21 @@ void CoreReplay::pump() {
       for (; !queue.empty(); queue.pop_front(), --queued_) {
         const Operation& operation = queue.front().operation;
         clocks_.start(operation.actor, queue.front().whenIssued);
-        if (!std::visit([&](const auto& record) { return tryRun(operation, record); }, operation.record))
+        if (!std::visit([&](const auto& record) { return tryStart(operation, record); }, operation.record))
           break;
       }
     }
   }
 }
 
-void CoreReplay::finish() const {
+void CoreReplay::finish() {
   flags_.finish();
-  stateLeaks_.finish(*scene_);
-}
-
-bool CoreReplay::issue(const TensorOperand& tensor) {
-  tensors_.announce(current_.actor, tensor, current_.tensors);
-  return false;
-}
-
-bool CoreReplay::issue(const TensorOrigin& origin) {
-  tensors_.add(current_.actor, origin);
-  return false;
-}
-
-bool CoreReplay::issue(const QueueEvent& event) {
-  tensors_.queues().apply(current_.actor, event);
-  return false;
-}
-
-bool CoreReplay::issue(const SetRegister& set) {
-  stateLeaks_.note(current_.actor, set);
-  return false;
-}
-
-bool CoreReplay::issue(const StackVariable& variable) {
-  launch_->memory.declareVariable(current_.actor.core, variable);
-  return false;
-}
-
-bool CoreReplay::issue(const CallFrame& frame) {
-  if (frame.entering) {
-    calls_.push_back(current_.actor.stack);
-  } else if (!calls_.empty()) {
-    calls_.pop_back();
-  }
-  return false;
+  tell(CoreEnded{});
 }
 
 bool CoreReplay::issue(const Trap& /*trap*/) {
-  launch_->trapped = true;
-  // This trap is npusan's way out of a deadlock that has been reported.
-  if (tensors_.queues().starved() && launch_->options.has(Tool::synccheck)) return false;
-  scene_->verdict.noteGap(fmt::format("{} stopped at the trap in {}", scene_->kernel,
-                                      lineOf(scene_->userFrameOf(current_.actor))));
+  context_->verdict.noteGap(fmt::format("{} stopped at the trap in {}", context_->kernel,
+                                        lineOf(context_->userFrameOf(current_.actor))));
   return false;
 }
 
@@ -222,39 +194,13 @@ bool CoreReplay::issue(const OperandData& data) {
 }
 
 bool CoreReplay::issue(const SetFlag& set) {
-  if (launch_->options.census != nullptr && launch_->options.census->isLeftOut(current_.actor)) return false;
   flags_.noteSet(current_.actor, {set.from, set.to, set.id});
-  launch_->memory.races().advice().noteFlag(set.from, set.to, set.id % kEventIds);
   return true;
 }
 
 bool CoreReplay::issue(const WaitFlag& wait) {
-  if (launch_->options.census != nullptr && launch_->options.census->isLeftOut(current_.actor)) return false;
   flags_.noteWait({wait.from, wait.to, wait.id});
-  launch_->memory.races().advice().noteFlag(wait.from, wait.to, wait.id % kEventIds);
   return true;
-}
-
-bool CoreReplay::issue(const Barrier& barrier) {
-  const Actor& actor = current_.actor;
-  if (barrier.pipe == Pipe::S || barrier.pipe == Pipe::Invalid) {
-    scene_->report(Kind::InvalidOperand, actor, [&] {
-      return scene_->finding(Kind::InvalidOperand, "pipe_barrier needs PIPE_ALL or a pipe other than PIPE_S",
-                             {scene_->siteOf(actor, "issue")});
-    });
-    return false;
-  }
-  SyncCensus* census = launch_->options.census;
-  if (census == nullptr) return true;
-  census->noteBarrier(*scene_, actor);
-  return !census->isLeftOut(actor);
-}
-
-bool CoreReplay::issue(const HardwareFlag& flag) {
-  RaceAdvice& advice = launch_->memory.races().advice();
-  advice.noteFlag(flag.from, flag.to, flag.id % kEventIds);
-  if (flag.isVirtual) advice.noteVirtualFlag();
-  return !flag.isVirtual;
 }
 
 bool CoreReplay::issue(const BufferLock& lock) {
@@ -278,18 +224,24 @@ bool CoreReplay::tryRun(const Operation& operation, const MemoryInstruction& ins
   return true;
 }
 
+// Most are aligned and inside their buffer, and then need no footprint.
 bool CoreReplay::tryRun(const Operation& operation, const ScalarAccess& access) {
-  if (operation.illegal || launch_->lostRecords || flags_.anyArmed() ||
-      !launch_->memory.checkPlain(operation, access, clocks_, raceState_)) [[unlikely]] {
+  const Operand operand = operandOf(access);
+  const Region region = regionOf(access);
+  const Touch touch{launch_->memory.bufferOf(operation.actor.core, operand, region), &operand, region};
+  if (operation.illegal || region.empty() || !isInside(region, touch.buffer) || !isAligned(operand))
+      [[unlikely]] {
     describeAndRun(operation, access);
-  } else if (access.address.space == Space::GM && operandOf(access).mode == Mode::Read) {
-    lastGmRead_ = operation.actor;
+    return true;
   }
+  MemoryEvent event{
+      operation.actor, {&touch, 1}, launch_->lostRecords ? nullptr : &clocks_, operation.inSoftSync};
+  deliver(event, &operand);
   return true;
 }
 
 void CoreReplay::describeAndRun(const Operation& operation, const Record& record) {
-  launch_->footprint.reset(scene_->soc.chip, operation.data);
+  launch_->footprint.reset(context_->soc.chip, operation.data);
   describeAny(record, launch_->footprint);
   run(operation, record, launch_->footprint);
 }
@@ -297,13 +249,41 @@ void CoreReplay::describeAndRun(const Operation& operation, const Record& record
 void CoreReplay::run(const Operation& operation, const Record& record, const Footprint& footprint) {
   const Actor& actor = operation.actor;
   if (!footprint.unknownOption.empty()) {
-    scene_->verdict.noteGap(fmt::format("{} at {} uses {}, which has no model", scene_->instructionOf(actor),
-                                        lineOf(scene_->userFrameOf(actor)), footprint.unknownOption));
+    context_->verdict.noteGap(fmt::format("{} at {} uses {}, which has no model",
+                                          context_->instructionOf(actor),
+                                          lineOf(context_->userFrameOf(actor)), footprint.unknownOption));
   }
-  flags_.noteTouches(launch_->memory.check(operation, record, footprint,
-                                           launch_->lostRecords ? nullptr : &clocks_, raceState_));
-  const bool readsGm = !footprint.operands.empty() && footprint.operands[0].start.space == Space::GM;
-  if (readsGm && footprint.operands[0].mode == Mode::Read) lastGmRead_ = actor;
+  const auto& [touches, strays] = launch_->memory.locate(actor.core, footprint);
+  MemoryEvent event{actor,
+                    touches,
+                    launch_->lostRecords ? nullptr : &clocks_,
+                    operation.inSoftSync,
+                    operation.illegal,
+                    footprint.cube,
+                    strays,
+                    footprint.violated,
+                    {record, footprint}};
+  if (std::ranges::any_of(touches, hasTooManyRuns)) [[unlikely]] {
+    skip(actor);
+    event.touches = {};
+  }
+  deliver(event, footprint.operands.empty() ? nullptr : footprint.operands.data());
+}
+
+void CoreReplay::deliver(MemoryEvent& event, const Operand* first) {
+  tell(event);
+  if (flags_.anyArmed()) [[unlikely]] {
+    for (const Touch& touch : event.touches) flags_.fireArmed(event.actor.pipe, touch.buffer->space);
+  }
+  if (first != nullptr && first->start.space == Space::GM && first->mode == Mode::Read)
+    lastGmRead_ = event.actor;
+}
+
+void CoreReplay::skip(const Actor& actor) {
+  context_->verdict.noteGap(
+      fmt::format("{} at {} has more runs of bytes than the limit of {}, and only its bounds were checked",
+                  context_->instructionOf(actor), lineOf(context_->userFrameOf(actor)), kMaxRuns));
+  launch_->checkers.tell(UnseenWrite{});
 }
 
 bool CoreReplay::tryRun(const Operation& operation, const SetFlag& set) {
@@ -313,8 +293,7 @@ bool CoreReplay::tryRun(const Operation& operation, const SetFlag& set) {
 
 bool CoreReplay::tryRun(const Operation& operation, const WaitFlag& wait) {
   const Actor* setter = flags_.tryWait({wait.from, wait.to, wait.id});
-  if (setter != nullptr && launch_->options.census != nullptr)
-    launch_->options.census->notePair(*scene_, *setter, operation.actor);
+  if (setter != nullptr) tell(FlagPassed{*setter, operation.actor});
   return setter != nullptr;
 }
 
@@ -358,18 +337,7 @@ bool CoreReplay::tryRun(const Operation& operation, const SoftSync& sync) {
 }
 
 bool CoreReplay::tryRun(const Operation& /*operation*/, const MessageMark& mark) {
-  launch_->memory.races().noteMailbox(Region(static_cast<i64>(mark.address), 1).span().begin);
   launch_->crossCore.pass(mark, clocks_.done(queueOf(mark.pipe)), clocks_.known(queueOf(Pipe::S)));
-  return true;
-}
-
-bool CoreReplay::tryRun(const Operation& operation, const CacheFlush& flush) {
-  launch_->memory.races().caches().noteFlush(operation.actor, flush);
-  return true;
-}
-
-bool CoreReplay::tryRun(const Operation& operation, const DataBarrier& /*barrier*/) {
-  launch_->memory.races().advice().noteDataBarrier(operation.actor);
   return true;
 }
 

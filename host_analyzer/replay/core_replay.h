@@ -4,31 +4,40 @@
 
 #include <deque>
 
-#include "host_analyzer/checkers/state_leaks.h"
-#include "host_analyzer/replay/cross_core.h"
-#include "host_analyzer/replay/flags.h"
+#include "host_analyzer/checkers/kernel/all.h"
+#include "host_analyzer/order/cross_core.h"
+#include "host_analyzer/order/flags.h"
 #include "host_analyzer/replay/instruction_cache.h"
-#include "host_analyzer/replay/memory_checks.h"
+#include "host_analyzer/trace/core_walk.h"
 
 namespace npusan {
 
 // What the cores of a launch share.
 struct LaunchState {
-  LaunchState(Scene where, Allocations& allocations, InitChecker& initChecker, const AnalysisOptions& chosen)
-      : scene(std::move(where)),
-        init(initChecker),
-        options(chosen),
-        memory(scene, allocations, init, options),
-        crossCore(scene) {}
+  LaunchState(OpenLaunch& launch, Allocations& allocations, UndefinedData& undefined,
+              const AnalysisOptions& options)
+      : context(*launch.task->launch),
+        memory(context.soc.chip, context.shape, allocations),
+        checkers({context, options, memory, launch, undefined}),
+        crossCore(context) {}
 
-  Scene scene;
-  InitChecker& init;
-  const AnalysisOptions& options;
-  MemoryChecks memory;
+  const LaunchContext& context;
+  LaunchMemory memory;
+  KernelCheckers checkers;
   CrossCore crossCore;
   Footprint footprint;       // of the instruction in hand, unless the cache has it
   bool lostRecords = false;  // from then on only the checks that need no history are made
   bool trapped = false;
+};
+
+// An issued instruction, with what its earlier records have said about it.
+struct Operation {
+  Actor actor;
+  Record record;  // filled in only if it has to wait
+  std::vector<u32> data;
+  bool inSoftSync = false;
+  bool illegal = false;    // this core has no such instruction
+  u32 releasesBefore = 0;  // of a buffer lock
 };
 
 class CoreReplay {
@@ -50,8 +59,7 @@ class CoreReplay {
   bool waits() const { return queued_ > 0; }
   bool finished() const { return returned() && !waits(); }
 
-  // Reports what the next kernel would inherit.
-  void finish() const;
+  void finish();
 
   // For explaining a deadlock.
   const std::deque<Queued>* queue(u32 index) const { return queues_ ? &(*queues_)[index] : nullptr; }
@@ -59,6 +67,13 @@ class CoreReplay {
   const Actor& lastGmRead() const { return lastGmRead_; }
 
  private:
+  // These say something of the program, and no pipe runs them.
+  template <class Family>
+  static constexpr bool kOnlyDescribes =
+      std::is_same_v<Family, SetRegister> || std::is_same_v<Family, StackVariable> ||
+      std::is_same_v<Family, TensorOperand> || std::is_same_v<Family, TensorOrigin> ||
+      std::is_same_v<Family, QueueEvent> || std::is_same_v<Family, CallFrame>;
+
   bool stalled() const { return queued_ > 0 && !(*queues_)[queueOf(Pipe::S)].empty(); }
   void replay(std::string_view& records);
   template <class Family>
@@ -68,23 +83,21 @@ class CoreReplay {
   void checkAvailability(const InstructionInfo& instruction, bool unmodelled);
   void pump();
 
+  template <class Event>
+  [[gnu::always_inline]] void tell(Event&& event) {
+    launch_->checkers.tell(event, checkerState_);
+  }
+
   // In program order. False if the record goes to no queue.
   template <class Family>
   bool issue(const Family& /*record*/) {
-    return true;
+    return !kOnlyDescribes<Family>;
   }
-  bool issue(const SetRegister& set);
-  bool issue(const StackVariable& variable);
-  bool issue(const CallFrame& frame);
   bool issue(const Trap& trap);
   bool issue(const OperandData& data);
-  bool issue(const TensorOperand& tensor);
-  bool issue(const TensorOrigin& origin);
-  bool issue(const QueueEvent& event);
   [[gnu::always_inline]] inline bool issue(const SetFlag& set);
   [[gnu::always_inline]] inline bool issue(const WaitFlag& wait);
-  bool issue(const Barrier& barrier);
-  bool issue(const HardwareFlag& flag);
+  static bool issue(const HardwareFlag& flag) { return !flag.isVirtual; }
   bool issue(const BufferLock& lock);
   bool issue(const SoftSync& sync);
 
@@ -102,27 +115,26 @@ class CoreReplay {
   bool tryRun(const Operation& operation, const CrossCoreWait& wait);
   bool tryRun(const Operation& operation, const SoftSync& sync);
   bool tryRun(const Operation& operation, const MessageMark& mark);
-  bool tryRun(const Operation& operation, const CacheFlush& flush);
-  bool tryRun(const Operation& operation, const DataBarrier& barrier);
 
   template <class Family>
   [[gnu::always_inline]] inline void submit(const Family& record);
+  template <class Family>
+  [[gnu::always_inline]] inline bool tryStart(const Operation& operation, const Family& record);
   void enqueue(const Record& record);
   void describeAndRun(const Operation& operation, const Record& record);
-  [[gnu::always_inline]] inline void run(const Operation& operation, const Record& record,
-                                         const Footprint& footprint);
+  void run(const Operation& operation, const Record& record, const Footprint& footprint);
+  [[gnu::always_inline]] inline void deliver(MemoryEvent& event, const Operand* first);
+  [[gnu::cold]] void skip(const Actor& actor);
   bool othersIdle() const;
 
   LaunchState* launch_;
-  Scene* scene_;
+  const LaunchContext* context_;
   InstructionCache* instructions_ = &InstructionCache::shared();
-  CoreKind kind_;
   Units unit_;
+  CoreWalk walk_{context_->program};
   CoreClocks clocks_;
   Flags flags_;
-  CoreRaceState raceState_;
-  StateLeakChecker stateLeaks_;
-  TensorTracker tensors_{*scene_};
+  KernelCheckers::PerCore checkerState_{};
 
   Operation current_;
   std::string backlog_;  // records that arrived while issue was stalled
@@ -131,7 +143,6 @@ class CoreReplay {
   u64 queued_ = 0;
   bool returned_ = false;
 
-  std::vector<StackId> calls_;  // that were not inlined
   Actor lastGmRead_;
 };
 

@@ -1,29 +1,33 @@
 #include "host_analyzer/replay/deadlocks.h"
+#include "host_analyzer/findings/diagnostics/deadlocks.h"
 
 namespace npusan {
 namespace {
 
-constexpr size_t kLongestChainShown = 8;
+using fault::Awaited;
+using fault::Obstacle;
 
 // A core's queue whose head cannot start, or with kPolling the core's polling loop.
 using Blocked = std::pair<u32, u32>;
 constexpr u32 kPolling = kQueues;
 
-struct Wait {
-  Actor actor;
-  std::string awaited;            // completes "waits for ..."
-  std::string why;                // that does not come
+struct Wait : fault::Wait {
   std::optional<Blocked> behind;  // what holds up the instruction that would release it
-  std::optional<Actor> related;   // that instruction, or the last one like it
-  std::string relation;
-  std::string fix;
-  bool drains = false;  // a barrier, which is never the cause
 };
+
+const Operation* headOf(const CoreReplay& core, u32 queue) {
+  const auto* waiting = core.queue(queue);
+  return waiting != nullptr && !waiting->empty() ? &waiting->front().operation : nullptr;
+}
+
+bool inPollingLoop(const CoreReplay& core) {
+  return !core.returned() && headOf(core, queueOf(Pipe::S)) == nullptr;
+}
 
 class Explainer {
  public:
   Explainer(const LaunchState& launch, const LiveCores& cores, const std::vector<bool>& started)
-      : launch_(launch), scene_(launch.scene), cores_(cores), started_(started) {
+      : launch_(launch), context_(launch.context), cores_(cores), started_(started) {
     for (const auto& [index, core] : cores) {
       for (u32 queue = 0; queue < kQueues; ++queue) {
         if (const Operation* head = headOf(index, queue))
@@ -33,7 +37,7 @@ class Explainer {
     }
   }
 
-  void report() const {
+  std::vector<Finding*> report(std::string_view rival) const {
     // The longest chain that leads to each cause, from the cause outwards.
     std::map<Blocked, std::vector<Blocked>> chains;
     for (const auto& [start, wait] : waits_) {
@@ -41,20 +45,17 @@ class Explainer {
       std::vector<Blocked>& longest = chains[chain.front()];
       if (chain.size() > longest.size()) longest = std::move(chain);
     }
-    for (const auto& [cause, chain] : chains) {
-      scene_.verdict.add({Kind::Deadlock, waits_.at(cause).actor.stack}, [&] { return describe(chain); });
-    }
+    std::vector<Finding*> findings;
+    findings.reserve(chains.size());
+    for (const auto& [cause, chain] : chains)
+      findings.push_back(
+          context_.add({Kind::Deadlock, waits_.at(cause).site.stack}, [&] { return faultOf(chain, rival); }));
+    return findings;
   }
 
  private:
-  const Operation* headOf(u32 core, u32 queue) const {
-    const auto* waiting = cores_.at(core)->queue(queue);
-    return waiting != nullptr && !waiting->empty() ? &waiting->front().operation : nullptr;
-  }
-
-  bool polls(u32 core) const {
-    return !cores_.at(core)->returned() && headOf(core, queueOf(Pipe::S)) == nullptr;
-  }
+  const Operation* headOf(u32 core, u32 queue) const { return npusan::headOf(*cores_.at(core), queue); }
+  bool polls(u32 core) const { return inPollingLoop(*cores_.at(core)); }
 
   // What keeps a core from issuing more, if anything does.
   std::optional<Blocked> stallOf(u32 core) const {
@@ -75,12 +76,14 @@ class Explainer {
     return nullptr;
   }
 
-  static void noteHeldUp(Wait& wait, const Operation& release) {
+  Wait waitFor(const Actor& actor, Awaited awaited, FlagName name = {}) const {
+    return {{context_.siteOf(actor, "wait"), awaited, Obstacle::NoneSent, name}};
+  }
+
+  void noteHeldUp(Wait& wait, const Operation& release) const {
     wait.behind = {release.actor.core, release.actor.queue()};
-    wait.related = release.actor;
-    wait.relation = "held-up release";
-    wait.why = "the instruction that would release it is queued behind another wait";
-    wait.fix = "issue the release before the wait that holds it up";
+    wait.related = context_.siteOf(release.actor, "held-up release");
+    wait.obstacle = Obstacle::HeldUp;
   }
 
   Wait explain(const Operation& head) const {
@@ -90,7 +93,7 @@ class Explainer {
       return explainFlag(head.actor, {wait->from, wait->to, wait->id});
     if (const auto* wait = std::get_if<CrossCoreWait>(&head.record)) return explainSignal(head.actor, *wait);
     if (const auto* lock = std::get_if<BufferLock>(&head.record)) {
-      Wait wait{head.actor, fmt::format("buffer id {}", lock->id), "it is never released"};
+      Wait wait = waitFor(head.actor, Awaited::Lock, {.id = lock->id});
       const auto releases = [&](const BufferLock& other) { return other.release && other.id == lock->id; };
       if (const Operation* release = findQueued<BufferLock>(head.actor.core, releases))
         noteHeldUp(wait, *release);
@@ -98,49 +101,36 @@ class Explainer {
     }
     for (u32 queue = kQueues - 1; queue > 0; --queue) {
       if (headOf(head.actor.core, queue) == nullptr) continue;
-      return {.actor = head.actor,
-              .awaited = "all pipes to drain",
-              .behind = Blocked{head.actor.core, queue},
-              .drains = true};
+      Wait wait = waitFor(head.actor, Awaited::Drain);
+      wait.behind = {head.actor.core, queue};
+      return wait;
     }
-    return {head.actor, "the other cores of a software synchronisation", "they never join it"};
+    return waitFor(head.actor, Awaited::SoftSync);
   }
 
   Wait explainFlag(const Actor& actor, FlagName name) const {
-    Wait wait{actor, "the flag from " + name.text()};
-    const auto sets = [&](const SetFlag& set) {
-      return FlagName{set.from, set.to, set.id}.index() == name.index();
-    };
+    Wait wait = waitFor(actor, Awaited::Flag, name);
+    const auto sets = [&](const SetFlag& set) { return slotOf({set.from, set.to, set.id}) == slotOf(name); };
     if (const Operation* set = findQueued<SetFlag>(actor.core, sets)) {
       noteHeldUp(wait, *set);
       return wait;
     }
-    const Actor* last = cores_.at(actor.core)->flags().lastSetOf(name);
-    wait.why = last != nullptr ? "earlier waits have used up every set" : "nothing has set it";
-    if (last != nullptr) wait.related = *last;
-    wait.relation = "last set";
-    wait.fix =
-        fmt::format("set_flag(PIPE_{}, PIPE_{}, EVENT_ID{}) must run once for each wait, on every path",
-                    nameOf(name.from), nameOf(name.to), name.id);
+    if (const Actor* last = cores_.at(actor.core)->flags().lastSetOf(name)) {
+      wait.obstacle = Obstacle::AllTaken;
+      wait.related = context_.siteOf(*last, "last set");
+    }
     return wait;
   }
 
   Wait explainSignal(const Actor& actor, const CrossCoreWait& awaited) const {
-    Wait wait{actor, fmt::format("cross-core flag {}", awaited.id), "no core has a signal left for it"};
-    wait.fix = "signal once for each wait, from every core that the mode names";
-    const LaunchShape& shape = scene_.shape;
+    Wait wait = waitFor(actor, Awaited::Signal, {.id = awaited.id});
+    const LaunchShape& shape = context_.shape;
     std::vector<u32> senders;
     if (const auto round = launch_.crossCore.unfinishedRoundFor(actor.core, awaited)) {
       senders = {round->missingCore};
-      wait.related = round->signalled;
-      wait.relation = "signal";
-      wait.why = fmt::format("{} has not signalled", scene_.nameOfCore(round->missingCore));
-      if (!started_[round->missingCore]) {
-        wait.why =
-            fmt::format("{} cannot start until a running block ends", scene_.nameOfCore(round->missingCore));
-        wait.fix = fmt::format("launch at most {} blocks, which is what the {} runs at once",
-                               scene_.soc.residentBlocks(shape), scene_.soc.name);
-      }
+      wait.related = context_.siteOf(round->signalled, "signal");
+      wait.missingCore = context_.nameOfCore(round->missingCore);
+      wait.obstacle = started_[round->missingCore] ? Obstacle::CoreSilent : Obstacle::CoreNotStarted;
     } else {
       for (u32 member = 0; member < shape.groupSize(); ++member)
         senders.push_back(shape.blockOf(actor.core) * shape.groupSize() + member);
@@ -162,10 +152,9 @@ class Explainer {
 
   // Which core would write is not known. One that is stuck in a wait is the likeliest.
   Wait explainPolling(u32 core) const {
-    Wait wait{cores_.at(core)->lastGmRead(), "GM to change in a polling loop",
-              "no core can write GM any more"};
-    wait.actor.core = core;
-    wait.fix = "make sure that the awaited value is written, by a core that runs at the same time";
+    Actor poll = cores_.at(core)->lastGmRead();
+    poll.core = core;
+    Wait wait = waitFor(poll, Awaited::GmChange);
     for (const auto& [other, replay] : cores_) {
       for (u32 queue = 0; queue < kQueues && !wait.behind; ++queue) {
         if (headOf(other, queue) != nullptr) wait.behind = Blocked{other, queue};
@@ -181,7 +170,7 @@ class Explainer {
     while (const std::optional<Blocked> next = waits_.at(chain.back()).behind) {
       if (const auto cycle = std::ranges::find(chain, *next); cycle != chain.end()) {
         const auto cause = std::ranges::min_element(cycle, chain.end(), {}, [this](Blocked stuck) {
-          return std::pair(waits_.at(stuck).drains, stuck);
+          return std::pair(waits_.at(stuck).awaited == Awaited::Drain, stuck);
         });
         std::rotate(cycle, std::next(cause), chain.end());
         break;
@@ -192,32 +181,18 @@ class Explainer {
     return chain;
   }
 
-  std::string placeOf(const Wait& wait) const {
-    const std::string core = scene_.nameOfCore(wait.actor.core);
-    return wait.actor.queue() == queueOf(Pipe::S) ? core
-                                                  : fmt::format("{} of {}", nameOf(wait.actor.pipe), core);
-  }
-
-  Finding describe(std::span<const Blocked> chain) const {
-    const Wait& cause = waits_.at(chain.front());
-    Finding finding = scene_.finding(
-        Kind::Deadlock, fmt::format("{} waits forever for {}: {}", placeOf(cause), cause.awaited, cause.why),
-        {});
-    if (cause.behind)
-      finding.message += fmt::format(", and {} waits in turn", placeOf(waits_.at(*cause.behind)));
-    finding.fix = cause.fix;
-    for (const Blocked& stuck : chain.first(std::min(chain.size(), kLongestChainShown))) {
-      const Wait& wait = waits_.at(stuck);
-      finding.sites.push_back(scene_.siteOf(wait.actor, "wait"));
-      if (wait.related) finding.sites.push_back(scene_.siteOf(*wait.related, wait.relation));
-      if (&wait != &cause)
-        finding.message += fmt::format("; behind it, {} waits for {}", placeOf(wait), wait.awaited);
-    }
-    return finding;
+  fault::KernelDeadlock faultOf(std::span<const Blocked> chain, std::string_view rival) const {
+    fault::KernelDeadlock deadlock{.soc = context_.soc.name,
+                                   .residentBlocks = context_.soc.residentBlocks(context_.shape),
+                                   .rival = std::string(rival)};
+    for (const Blocked& stuck : chain) deadlock.chain.push_back(waits_.at(stuck));
+    if (const std::optional<Blocked> next = waits_.at(chain.front()).behind)
+      deadlock.closingWait = waits_.at(*next);
+    return deadlock;
   }
 
   const LaunchState& launch_;
-  const Scene& scene_;
+  const LaunchContext& context_;
   const LiveCores& cores_;
   const std::vector<bool>& started_;
   std::map<Blocked, Wait> waits_;
@@ -225,8 +200,13 @@ class Explainer {
 
 }  // namespace
 
-void reportDeadlocks(const LaunchState& launch, const LiveCores& cores, const std::vector<bool>& started) {
-  Explainer(launch, cores, started).report();
+bool anyPolls(const LiveCores& cores) {
+  return std::ranges::any_of(cores, [](const auto& core) { return inPollingLoop(*core.second); });
+}
+
+std::vector<Finding*> reportDeadlocks(const LaunchState& launch, const LiveCores& cores,
+                                      const std::vector<bool>& started, std::string_view rival) {
+  return Explainer(launch, cores, started).report(rival);
 }
 
 }  // namespace npusan

@@ -2,11 +2,14 @@
 
 namespace npusan {
 
-LaunchReplay::LaunchReplay(Scene scene, Allocations& allocations, InitChecker& init,
-                           const AnalysisOptions& options)
-    : state_(std::move(scene), allocations, init, options),
-      started_(state_.scene.shape.cores()),
-      finishedInBlock_(state_.scene.shape.blocks) {}
+LaunchReplay::LaunchReplay(std::shared_ptr<TaskRun> task, Job& job, TaskRaces& races,
+                           Allocations& allocations, UndefinedData& undefined, const AnalysisOptions& options)
+    : job_(&job),
+      reportsDeadlocks_(options.has(Tool::synccheck)),
+      open_(std::move(task), races),
+      state_(open_, allocations, undefined, options),
+      started_(state_.context.shape.cores()),
+      finishedInBlock_(state_.context.shape.blocks) {}
 
 void LaunchReplay::feed(const CoreRecords& chunk) {
   if (chunk.core >= started_.size() || (started_[chunk.core] && !cores_.contains(chunk.core))) {
@@ -16,8 +19,8 @@ void LaunchReplay::feed(const CoreRecords& chunk) {
   started_[chunk.core] = true;
   lost_ += chunk.lost;
   if (chunk.lost > 0 && !std::exchange(state_.lostRecords, true)) {
-    state_.init.giveUp();
-    state_.init.discard();
+    state_.checkers.tell(OutcomeUnknown{});
+    open_.races.noteUnseen(*open_.task);
     for (const auto& [index, core] : cores_) core->resume();
   }
 
@@ -37,41 +40,58 @@ void LaunchReplay::retireIfFinished(u32 core) {
   if (!live->second->finished()) return;
   if (!state_.lostRecords) live->second->finish();
   cores_.erase(live);
-  const LaunchShape& shape = state_.scene.shape;
+  const LaunchShape& shape = state_.context.shape;
   if (++finishedInBlock_[shape.blockOf(core)] == shape.groupSize()) state_.memory.retire(shape.blockOf(core));
 }
 
-void LaunchReplay::finish(const LaunchEnd& end) {
-  Verdict& verdict = state_.scene.verdict;
-  const bool whole = cores_.empty() && std::ranges::count(started_, false) == 0;
-  if (whole) {
+void LaunchReplay::finish(bool abandoned, const Circumstances& circumstances) {
+  const LaunchContext& context = state_.context;
+  const auto waits = [](const auto& core) { return core.second->waits(); };
+  if (cores_.empty() && std::ranges::count(started_, false) == 0) {
     if (!state_.lostRecords) state_.crossCore.finish();
+  } else if (state_.trapped) {
+    state_.checkers.tell(UnseenWrite{});
   } else {
-    if (state_.trapped || state_.lostRecords) {
-      if (!state_.trapped) verdict.noteGap(fmt::format("{} did not finish", kernel()));
-    } else if (cores_.empty() || (!end.abandoned && std::ranges::none_of(cores_, [](const auto& core) {
-                 return core.second->waits();
-               }))) {
-      verdict.noteGap(fmt::format("the records of some cores of {} are missing", kernel()));
+    if (state_.lostRecords) {
+      context.verdict.noteGap(fmt::format("{} did not finish", context.kernel));
+    } else if (cores_.empty() || (!abandoned && std::ranges::none_of(cores_, waits))) {
+      context.verdict.noteGap(fmt::format("the records of some cores of {} are missing", context.kernel));
     } else {
-      reportDeadlocks(state_, cores_, started_);
-      if (!state_.options.has(Tool::synccheck))
-        verdict.noteGap(fmt::format("{} deadlocked; synccheck says where", kernel()));
+      explainHang(circumstances);
     }
-    // What the rest of the kernel would have written is not known.
-    if (!state_.trapped) state_.init.discard();
-    state_.init.giveUp();
+    state_.checkers.tell(OutcomeUnknown{});
   }
   conclude();
+  open_.races.finishLaunch(open_, abandoned);
+  // The rival now runs after what it should have run beside.
+  if (abandoned && !circumstances.rival.empty()) open_.races.giveUp();
+}
+
+void LaunchReplay::explainHang(const Circumstances& circumstances) {
+  const LaunchContext& context = state_.context;
+  const bool polls = anyPolls(cores_);
+  if (polls && circumstances.stopping)
+    return context.verdict.noteGap(
+        fmt::format("{} was still polling when the program was stopped", context.kernel));
+  for (Finding* finding : reportDeadlocks(state_, cores_, started_, circumstances.rival)) {
+    if (polls) job_->notePollingDeadlock(finding, *open_.task, circumstances.unsure);
+  }
+  if (!reportsDeadlocks_)
+    context.verdict.noteGap(fmt::format("{} deadlocked; synccheck says where", context.kernel));
+}
+
+void LaunchReplay::abandon(bool cut) {
+  if (cut) state_.checkers.tell(OutcomeUnknown{});
+  conclude();
+  if (!cut) open_.races.link(open_);
 }
 
 void LaunchReplay::conclude() {
-  state_.init.commit();
-  state_.memory.races().advice().finish();
+  state_.checkers.tell(LaunchEnded{});
   if (lost_ == 0) return;
-  state_.scene.verdict.noteGap(fmt::format(
+  state_.context.verdict.noteGap(fmt::format(
       "{} of {} did not fit the ring and went unchecked; use --on-full wait or a larger --ring-size",
-      counted(lost_, "record"), kernel()));
+      counted(lost_, "record"), state_.context.kernel));
 }
 
 }  // namespace npusan

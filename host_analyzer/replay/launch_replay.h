@@ -8,22 +8,33 @@ namespace npusan {
 
 class LaunchReplay {
  public:
-  LaunchReplay(Scene scene, Allocations& allocations, InitChecker& init, const AnalysisOptions& options);
+  LaunchReplay(std::shared_ptr<TaskRun> task, Job& job, TaskRaces& races, Allocations& allocations,
+               UndefinedData& undefined, const AnalysisOptions& options);
 
   void feed(const CoreRecords& chunk);
 
-  // When the launch ends on the device. If only its records end, conclude() reports what is known.
-  void finish(const LaunchEnd& end);
-  void conclude();
+  // Why the device has given a launch up, besides what its records show.
+  struct Circumstances {
+    std::string_view rival;  // a kernel that competes with it for cores
+    bool unsure;             // a task that would have ended its polls may yet come
+    bool stopping;           // the program is being stopped from outside
+  };
+  void finish(bool abandoned, const Circumstances& circumstances);
+  // Its records stop early. If they were `cut`, the kernel went on, and might have explained what it had
+  // read.
+  void abandon(bool cut);
 
-  // After finish(). The caller takes or resets the history of each.
-  std::vector<Buffer*> takeTouchedAllocations() { return state_.memory.races().takeTouchedAllocations(); }
-
-  const std::string& kernel() const { return state_.scene.kernel; }
+  // Tasks that it may have to do with go unrecorded.
+  void loseOrder() { open_.ordered = false; }
 
  private:
   void retireIfFinished(u32 core);
+  void explainHang(const Circumstances& circumstances);
+  void conclude();
 
+  Job* job_;
+  bool reportsDeadlocks_;
+  OpenLaunch open_;
   LaunchState state_;
   LiveCores cores_;
   std::vector<bool> started_;

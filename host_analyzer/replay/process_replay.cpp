@@ -13,8 +13,8 @@ ProcessReplay::ProcessReplay(const ProcessBegin& begin, Job& job, const Analysis
       recordsInstructions_(!below(begin.level, Level::instruction)),
       checksInit_(options.has(Tool::initcheck) && !below(begin.level, Level::task)),
       program_(begin, job.verdict.stacks),
-      init_(job.verdict, job.ledger, options.strictInit) {
-  if (!checksInit_) init_.giveUp();
+      undefined_(job.verdict, job.undefinedReads, order_.process(), options.strictInit) {
+  if (!checksInit_) undefined_.giveUp();
   if (begin.level < Level::task) races_.giveUp();
   if (recordsInstructions_) return;
   lifetimes_.noteUnseenAccesses();
@@ -30,6 +30,11 @@ bool ProcessReplay::ready(const Message& message) const {
   return task == nullptr || !task->waits() || order_.canAwait(task->notify);
 }
 
+void ProcessReplay::on(const ModuleSites& module) {
+  program_.add(module);
+  if (program_.polls()) order_.expectPolls();
+}
+
 void ProcessReplay::apply(const HostCall& call) {
   order_.apply(call);
   finalised_ = call.call == "aclFinalize" && order_.idle();
@@ -39,14 +44,16 @@ void ProcessReplay::apply(const RecordingWindow& window) {
   if (window.open) return;
   order_.closeWindow();
   lifetimes_.noteUnseenAccesses();
-  const std::string warning =
-      "only what ran between npusanStartRecording and npusanStopRecording was checked";
-  std::vector<std::string>& warnings = job_->verdict.warnings;
-  if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
+  for (auto& [number, launch] : launches_.all()) {
+    if (launch.replay) launch.replay->loseOrder();
+    undefined_.giveUp();
+  }
+  job_->verdict.noteWarning("only what ran between npusanStartRecording and npusanStopRecording was checked");
 }
 
 void ProcessReplay::apply(const SharedMemory& shared) {
   linked_ = true;
+  order_.expectPolls();
   lifetimes_.share(shared);
 }
 
@@ -57,7 +64,8 @@ void ProcessReplay::apply(const SourceChanged& change) {
 void ProcessReplay::apply(const Communicator& communicator) {
   linked_ = true;
   order_.allowLongTasks();
-  job_->collectives.join(communicator, names_[communicator.name], order_.process());
+  const std::string* name = program_.findName(communicator.name);
+  job_->collectives.join(communicator, name != nullptr ? *name : "", order_.process());
 }
 
 void ProcessReplay::apply(const Collective& collective) {
@@ -80,81 +88,95 @@ void ProcessReplay::apply(const Stuck& stuck) {
   if (!options_->has(Tool::synccheck))
     job_->verdict.noteGap(fmt::format("{} did not finish; synccheck says why", stuck.call));
   races_.giveUp();
-  init_.giveUp();
+  undefined_.giveUp();
   checksInit_ = false;
 }
 
 void ProcessReplay::on(const ProcessEnd& /*end*/) {
   ended_ = true;
-  if (!launch_) lifetimes_.endProcess();  // unless a kernel has called exit()
+  if (launches_.empty() && !stopping_) lifetimes_.endProcess();  // unless a kernel has called exit()
 }
 
 void ProcessReplay::on(const LaunchBegin& begin, LaunchId id) {
-  requireNoLaunch();
-  if (!begin.shape.valid()) throw MalformedData("a launch has no cores, or more than the limit");
+  Launch& launch = launches_.open(begin);
   Verdict& verdict = job_->verdict;
   verdict.noteLaunch(begin.kernel, id, begin.shape.blocks, begin.instrumented);
-  inUncheckedLaunch_ = !begin.instrumented || !recordsInstructions_;
+  const std::shared_ptr<TaskRun> task = order_.startLaunch(begin.stream, begin.kernel, stackOf(begin));
+  task->device = begin.device;
+  launch.task = task;
   if (!begin.instrumented) {
     verdict.noteGap(fmt::format("{} was not instrumented: compile it with npusan-cc --cce-enable-sanitizer",
                                 begin.kernel));
-    init_.giveUp();
+    undefined_.giveUp();
   }
-  if (inUncheckedLaunch_) return;
+  if (!begin.instrumented || !recordsInstructions_) {
+    races_.noteUnseen(*task);
+    return recoverFromUnseenWrites();
+  }
   ++verdict.launches;
-  const Scene scene{verdict,   program_,    job_->ledger.racingReads, std::string(begin.kernel),
-                    begin.soc, begin.shape, begin.autoSync,           stackOf(begin),
-                    id};
-  launchTask_ = order_.start(begin.stream, begin.kernel, scene.launchedAt);
-  launchTask_->device = begin.device;
-  launchTask_->launch.emplace(scene);
-  launch_.emplace(scene, memory_.gm, init_, *options_);
+  task->launch.emplace(verdict, program_, task->call, begin.soc, begin.shape, begin.autoSync, task->stack,
+                       id);
+  launch.replay = std::make_unique<LaunchReplay>(task, *job_, races_, memory_.gm, undefined_, *options_);
 }
 
-void ProcessReplay::on(const LaunchEnd& end) {
-  if (!std::exchange(inUncheckedLaunch_, false)) {
-    currentLaunch().finish(end);
-    const std::vector<Buffer*> touched = launch_->takeTouchedAllocations();
-    for (const Buffer* buffer : touched) {
-      if (buffer->shared != nullptr) buffer->shared->spreadWrites(*buffer);
-    }
-    races_.finishLaunch(std::exchange(launchTask_, {}), touched, end.abandoned);
-  }
-  launch_.reset();
+void ProcessReplay::on(const CoreRecords& chunk) {
+  const Launch& launch = launches_.at(chunk.launch);
+  if (!launch.replay) throw MalformedData("a kernel's records lie outside any launch");
+  launch.replay->feed(chunk);
   recoverFromUnseenWrites();
 }
 
-// Any byte that exists may have been written, but nothing that is allocated from now on.
+void ProcessReplay::on(const LaunchEnd& end) {
+  if (const Launch& launch = launches_.at(end.launch); launch.replay) {
+    const auto rival = end.rival != 0 ? launches_.all().find(end.rival) : launches_.all().end();
+    // Before launches had numbers, the device ran one task at a time and gave up a poll at once.
+    launch.replay->finish(
+        end.abandoned,
+        {.rival = rival != launches_.all().end() ? std::string_view(rival->second.task->call) : "",
+         .unsure = end.idle || end.launch == 0,
+         .stopping = stopping_});
+  } else {
+    order_.finishLaunch(*launch.task, {});
+  }
+  launches_.close(end.launch);
+  recoverFromUnseenWrites();
+}
+
+// Any byte that exists may have been written, but nothing that is allocated once the launches have ended.
 void ProcessReplay::recoverFromUnseenWrites() {
-  if (init_.trusted() || !checksInit_) return;
-  for (auto& [address, buffer] : memory_.gm.all()) buffer.values = Definedness(buffer.bounds, true);
+  if (undefined_.trusted() || !checksInit_) return;
   if (lifetimes_.sharesMemory()) lifetimes_.noteUnseenAccesses();
-  init_.resume();
+  if (!launches_.empty()) return;
+  for (auto& [address, buffer] : memory_.gm.all()) buffer.values = Definedness(buffer.bounds, true);
+  undefined_.resume();
 }
 
 void ProcessReplay::on(const DeviceFailure& failure) {
   job_->verdict.noteGap(std::string(failure.cause));
-  init_.giveUp();
-  if (!launch_) recoverFromUnseenWrites();
+  undefined_.giveUp();
+  recoverFromUnseenWrites();
 }
 
 // A forked rank often ends with _exit, which after aclFinalize loses nothing.
-std::optional<std::string> ProcessReplay::finish() {
-  if (launch_) {
-    launch_->conclude();
-    return fmt::format("{} in kernel {}", program_.name(), launch_->kernel());
+std::optional<std::string> ProcessReplay::finish(bool cut) {
+  if (finalised_ && !ended_ && launches_.empty()) {
+    stopping_ |= cut;
+    on(ProcessEnd{});
   }
-  if (finalised_ && !ended_) on(ProcessEnd{});
-  return ended_ ? std::nullopt : std::optional(program_.name());
-}
-
-LaunchReplay& ProcessReplay::currentLaunch() {
-  if (!launch_) throw MalformedData("a kernel's records lie outside any launch");
-  return *launch_;
-}
-
-void ProcessReplay::requireNoLaunch() const {
-  if (launch_ || inUncheckedLaunch_) throw MalformedData("a host call lies inside a launch");
+  cut = stopping_ || (cut && !ended_);
+  if (linked_) job_->noteLinked(order_.process());
+  if (cut) {
+    job_->noteCut(order_.process());
+    job_->undefinedReads.withdrawUnsettled(order_.process(),
+                                           [this](TaskId task) { return order_.precedesAllToCome(task); });
+  }
+  std::optional<std::string> place = ended_ ? std::nullopt : std::optional(program_.name());
+  for (const auto& [number, launch] : launches_.all()) {
+    if (!launch.replay) continue;
+    launch.replay->abandon(cut);
+    place = fmt::format("{} in kernel {}", program_.name(), launch.task->call);
+  }
+  return place;
 }
 
 }  // namespace npusan

@@ -3,6 +3,7 @@
 
 #include "host_analyzer/checkers/tasks/lifetimes.h"
 #include "host_analyzer/replay/launch_replay.h"
+#include "host_analyzer/trace/open_launches.h"
 
 namespace npusan {
 
@@ -13,26 +14,33 @@ class ProcessReplay {
   // False if it follows something in another process that has not been replayed yet.
   bool ready(const Message& message) const;
 
-  void on(const ModuleSites& module) { program_.add(module); }
-  void on(const InternedName& name) { names_[name.id] = name.text; }
+  void on(const ModuleSites& module);
+  void on(const InternedName& name) { program_.add(name); }
   void on(const LaunchBegin& begin, LaunchId id);
-  void on(const CoreRecords& chunk) { currentLaunch().feed(chunk); }
+  void on(const CoreRecords& chunk);
   void on(const LaunchEnd& end);
   void on(const DeviceFailure& failure);
   void on(const ProcessEnd& end);
   template <class Payload>
   void on(const Payload& payload) {
-    requireNoLaunch();
     apply(payload);
   }
 
-  // When no more will come. Returns where the records stop, if that is not where the process ended.
-  std::optional<std::string> finish();
+  // From here on it is being stopped from outside, so what it leaves undone is no fault of its own.
+  void interrupt() { stopping_ = !ended_; }
+  // When no more will come. Returns where the records stop, if that is not where the process ended. They are
+  // `cut` unless the process has died of itself.
+  std::optional<std::string> finish(bool cut);
 
   // Whether it has to do with other processes.
   bool linked() const { return linked_; }
 
  private:
+  struct Launch {
+    std::shared_ptr<TaskRun> task;
+    std::unique_ptr<LaunchReplay> replay;  // null if it is not checked
+  };
+
   void apply(const Allocate& allocate) { lifetimes_.allocate(allocate, stackOf(allocate)); }
   void apply(const Free& free) { lifetimes_.free(free, stackOf(free)); }
   void apply(const PoolChange& change) { lifetimes_.divide(change, stackOf(change)); }
@@ -53,8 +61,6 @@ class ProcessReplay {
   void apply(const auto& /*payload*/) {}
 
   StackId stackOf(const auto& payload) { return program_.stackOf(payload.stack); }
-  LaunchReplay& currentLaunch();
-  void requireNoLaunch() const;
   void recoverFromUnseenWrites();
 
   Job* job_;
@@ -62,18 +68,16 @@ class ProcessReplay {
   bool recordsInstructions_;
   bool checksInit_;
   Program program_;
-  std::map<u64, std::string> names_;
   HostView memory_;
-  InitChecker init_;
   TaskOrder order_{*job_};
+  UndefinedData undefined_;
   TaskRaces races_{*job_, order_};
-  Transfers transfers_{*job_, memory_, init_, order_, races_};
+  Transfers transfers_{*job_, memory_, undefined_, order_, races_};
   Lifetimes lifetimes_{*job_, memory_, order_, races_, *options_};
-  std::optional<LaunchReplay> launch_;
-  std::shared_ptr<TaskRun> launchTask_;
-  bool inUncheckedLaunch_ = false;
+  OpenLaunches<Launch> launches_;
   bool linked_ = false;
   bool finalised_ = false;
+  bool stopping_ = false;
   bool ended_ = false;
 };
 

@@ -1,5 +1,6 @@
 #include "host_analyzer/replay/run_replay.h"
 
+#include <csignal>
 #include <cstring>
 
 #include "host_analyzer/replay/process_replay.h"
@@ -9,6 +10,12 @@ namespace {
 
 // What a process follows is sent before that process goes on. If it has not come by now, it never will.
 constexpr u64 kMaxBacklog = u64{64} << 20U;
+
+// A shell passes a signal on as its status.
+bool killedFromOutside(const RunEnd& end) {
+  const i64 signal = end.signal != 0 ? end.signal : i64{end.exitCode} - 128;
+  return signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGQUIT;
+}
 
 }  // namespace
 
@@ -68,7 +75,7 @@ void RunReplay::begin(const Arrival& arrival, const ProcessBegin& begin) {
   if (arrival.replaced) {
     Process& old = *processes_.at(*arrival.replaced);
     if (!old.replay.linked() && old.deferred.empty()) {
-      retire(old);
+      retire(old, false);
       processes_.erase(*arrival.replaced);
     }
   }
@@ -112,8 +119,8 @@ bool RunReplay::linked() const {
          std::ranges::any_of(processes_, [](const auto& entry) { return entry.second->replay.linked(); });
 }
 
-void RunReplay::retire(Process& process) {
-  if (std::optional<std::string> place = process.replay.finish()) cutShort_.push_back(*place);
+void RunReplay::retire(Process& process, bool cut) {
+  if (std::optional<std::string> place = process.replay.finish(cut)) cutShort_.push_back(*place);
 }
 
 // Each early end has one cause, and gives one message.
@@ -126,10 +133,11 @@ void RunReplay::finish(std::optional<std::string> damage) {
   } catch (const MalformedData& error) {
     damage = damage.value_or(std::string("the records are damaged: ") + error.what());
   }
-  for (auto& [number, process] : processes_) retire(*process);
   if (walk_.skippedChunks())
     verdict_->noteGap("some chunks are of a kind that this version of npusan does not know");
   const std::optional<RunEnd>& end = walk_.end();
+  const bool cut = damage || !end || killedFromOutside(*end);
+  for (auto& [number, process] : processes_) retire(*process, cut);
   if (damage || !end) {
     verdict_->noteGap(damage.value_or("the records end before the run did"));
   } else if (end->signal != 0) {

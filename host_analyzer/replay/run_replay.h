@@ -42,7 +42,7 @@ class RunReplay {
   void begin(const Arrival& arrival, const ProcessBegin& begin);
   bool resume(Process& process);
   void stopWaiting(Process& process);
-  void retire(Process& process);
+  void retire(Process& process, bool cut);
 
   std::unique_ptr<Job> ownJob_;
   Job* job_;

@@ -9,6 +9,7 @@ Buffer& Allocations::add(Range range, bool defined) {
   if (old != buffers_.begin() && std::prev(old)->second.bounds.meets(range)) --old;
   for (; old != buffers_.end() && old->second.bounds.meets(range); old = buffers_.erase(old)) {
     if (!old->second.freed && !old->second.image) throw MalformedData("two live allocations overlap");
+    if (old->second.history) throw MalformedData("an address is used again while a running kernel uses it");
     cache_ = {};
   }
   return buffers_.try_emplace(range.begin, Space::GM, range, defined).first->second;

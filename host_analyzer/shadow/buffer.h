@@ -7,30 +7,26 @@
 #include "host_analyzer/shadow/definedness.h"
 #include "host_analyzer/shadow/history.h"
 #include "host_analyzer/shadow/pool.h"
+#include "host_analyzer/shadow/read_log.h"
 
 namespace npusan {
 
 class TaskHistory;
 struct SharedBuffer;
 
-struct Buffer {
-  Buffer(Space where, Range range, bool defined) : space(where), bounds(range), values(range, defined) {}
+struct Buffer : MemoryObject {
+  Buffer(Space where, Range range, bool defined) : MemoryObject{where, range}, values(range, defined) {}
 
-  Space space;
-  Range bounds;
   Definedness values;
-  std::unique_ptr<History> history;    // of the current launch
-  std::unique_ptr<Pool> pool;          // if the program divides it
-  std::unique_ptr<ByteSet> used;       // if unused memory is looked for
-  std::shared_ptr<TaskHistory> tasks;  // of the launches and copies before
-  SharedBuffer* shared = nullptr;      // if other processes may map it
+  std::unique_ptr<History> history;         // of the launches that are running, the latest to come here first
+  std::unique_ptr<ReadLog> undefinedReads;  // if there have been any
+  std::unique_ptr<Pool> pool;               // if the program divides it
+  std::unique_ptr<ByteSet> used;            // if unused memory is looked for
+  std::shared_ptr<TaskHistory> tasks;       // of the launches and copies that have ended
+  SharedBuffer* shared = nullptr;           // if other processes may map it
   u32 device = 0;
-  StackId allocatedAt = kNoStack;
-  StackId freedAt = kNoStack;
-  bool freed = false;
   bool image = false;     // the program's own constants, which cannot be freed
   bool imported = false;  // from another process
-  bool pinned = false;    // not GM, but host memory that queued copies use
 };
 
 // A process's GM. Freed allocations stay until their addresses are used again.

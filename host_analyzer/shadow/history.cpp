@@ -3,7 +3,6 @@
 namespace npusan {
 
 void History::notePoll(Range bytes) {
-  polled = true;
   const auto first = std::ranges::lower_bound(polledBytes, bytes.begin, {}, &Range::end);
   const auto last = std::ranges::upper_bound(polledBytes, bytes.end, {}, &Range::begin);
   if (first == last) {
@@ -25,14 +24,10 @@ void History::lookAhead(const Series& series) {
 void History::unfoldWrites(const Region& region, bool unlessFirstIsCovered) {
   std::vector<Series> parts;
   writes.sweep(region.span(), [&](const Series& series) {
-    if (series.count == 1 || (unlessFirstIsCovered && region.covers(series.first))) return false;
-    const Range near = series.membersNear(region.span());
-    if (near.empty() || !series.members(near.begin, near.end).overlap(region)) return false;
-    if (near.begin > 0) parts.push_back(series.slice({0, near.begin}));
-    for (i64 member = near.begin; member < near.end; ++member)
-      parts.push_back(series.slice({member, member + 1}));
-    if (near.end < series.count) parts.push_back(series.slice({near.end, series.count}));
-    return true;
+    if (unlessFirstIsCovered && region.covers(series.first)) return false;
+    std::vector<Series> unfolded = series.unfoldedAt(region);
+    std::ranges::move(unfolded, std::back_inserter(parts));
+    return !unfolded.empty();
   });
   for (Series& part : parts) writes.insert(std::move(part));
 }

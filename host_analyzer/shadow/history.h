@@ -1,4 +1,4 @@
-// The accesses to one buffer that a later access could still conflict with. An access leaves only
+// One launch's accesses to one buffer that a later access could still conflict with. An access leaves only
 // when a later one stands in for it, so no race is forgotten.
 #pragma once
 
@@ -6,12 +6,17 @@
 
 namespace npusan {
 
+class OpenLaunch;
+
 struct History {
+  // While the launch runs. The histories of other running launches follow.
+  OpenLaunch* launch = nullptr;
+  std::unique_ptr<History> next;
+
   SeriesIndex reads;
   SeriesIndex writes;  // and atomic updates
   bool anyCached = false;
   // Polling reads are not among `reads`. Their bytes are sorted and merged.
-  bool polled = false;
   std::vector<Range> polledBytes;
 
   SeriesIndex& of(Mode mode) { return mode == Mode::Read ? reads : writes; }
@@ -45,15 +50,10 @@ struct History {
   // a series can leave it to Series::dropCoveredBy.
   void unfoldWrites(const Region& region, bool unlessFirstIsCovered);
 
-  // Calls `visit(actor, mode, atomic, region)` with regions that together hold exactly the bytes still
-  // remembered for each instruction. The actor is the first execution that a region holds.
-  template <class Visitor>
-  void forEachAccess(Visitor&& visit) const {
-    const auto visitSeries = [&visit](const Series& series) {
-      visit(series.actor, series.mode, series.atomic, series.members(0, series.count));
-    };
-    writes.forEach(visitSeries);
-    reads.forEach(visitSeries);
+  // These together hold exactly the bytes that are still remembered for each instruction.
+  void forEachSeries(const std::function<void(const Series&)>& visit) const {
+    writes.forEach(visit);
+    reads.forEach(visit);
   }
 
  private:

@@ -3,22 +3,12 @@
 
 #include <map>
 
+#include "host_analyzer/base/memory_object.h"
 #include "host_analyzer/base/region.h"
 #include "host_analyzer/base/stacks.h"
 #include "recorder/dump/messages.h"
 
 namespace npusan {
-
-struct PoolBlock {
-  Range bounds;
-  PoolOp madeBy;  // Malloc or AddRegion
-  StackId allocatedAt;
-  u32 holders = 1;  // a region may be registered more than once; 0 once it is freed
-  u64 permissions = PoolChange::kRead | PoolChange::kWrite;
-  StackId changedAt = kNoStack;  // where it was freed, or else given its permissions
-
-  bool freed() const { return holders == 0; }
-};
 
 struct PoolHeap {
   Range bounds;

@@ -6,15 +6,17 @@
 
 #include "host_analyzer/base/actor.h"
 #include "host_analyzer/footprint/footprint.h"
-#include "host_analyzer/order/clock.h"
+#include "host_analyzer/order/task_clock.h"
 
 namespace npusan {
 
 // What a polling read learns by seeing a write.
 struct Publication {
-  Clock known;                    // to the writer of the first member
-  CoreEpochs step{};              // what each further member adds to the epochs of its own core
-  std::vector<Moment> observers;  // a write that has any stands alone
+  Clock known;        // to the writer of the first member
+  CoreEpochs step{};  // what each further member adds to the epochs of its own core
+  // The polls that have seen it, in this launch and in others. A write that has any stands alone.
+  std::vector<Moment> observers;
+  std::vector<std::pair<TaskId, Moment>> otherObservers;
 
   Clock knownTo(u32 member) const {
     Clock clock = known;
@@ -97,6 +99,8 @@ struct Series : Manner {
 
   // Some of the members, as a series of their own.
   Series slice(Range part) const;
+  // Cut so that each member near `region` is a series of its own. Empty if none overlaps it.
+  std::vector<Series> unfoldedAt(const Region& region) const;
 
  private:
   void dropFirst(u32 dropped);
@@ -108,5 +112,7 @@ inline bool whollyBefore(const Series& series, const Clock& known) {
 
 // The members of a series that may not be complete when `actor`, knowing `known`, starts.
 Range unorderedMembers(const Series& series, const Actor& actor, const Clock& known);
+// The same for a series of another launch.
+Range unorderedMembers(const Series& series, TaskId launch, const Viewpoint& view);
 
 }  // namespace npusan

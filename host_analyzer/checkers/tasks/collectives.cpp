@@ -1,54 +1,26 @@
 #include "host_analyzer/checkers/tasks/collectives.h"
 
-#include <fmt/ranges.h>
-
-#include "host_analyzer/checkers/pools.h"
-#include "recorder/dump/wire.h"
+#include <fmt/format.h>
 
 namespace npusan {
 namespace {
 
-using Part = Collectives::Part;
-
-template <class Value>
-std::string contrast(std::string_view what, const Part& a, Value ofA, const Part& b, Value ofB) {
-  return fmt::format("{} on rank {} has {} {}, where {} on rank {} has {}", a.call, a.record.rank, what, ofA,
-                     b.call, b.record.rank, ofB);
-}
-
-std::string sizesOf(const Part& sender, const Part& receiver) {
-  const auto bytes = [](const std::vector<u64>& sizes, u32 rank) {
-    return rank < sizes.size() ? sizes[rank] : 0;
-  };
-  const u64 sent = bytes(sender.record.bytesTo, receiver.record.rank);
-  const u64 expected = bytes(receiver.record.bytesFrom, sender.record.rank);
-  if (sent == expected) return "";
-  return fmt::format("{} on rank {} sends {} to rank {}, which expects {}", sender.call, sender.record.rank,
-                     counted(sent, "byte"), receiver.record.rank, expected);
-}
-
-// Empty if they agree. Both make the same call, or are a send and its receive.
-std::string disagreement(const Part& a, const Part& b, bool pairwise) {
+// `pairwise` is for a send and its receive.
+std::optional<fault::Difference> differenceOf(const Collectives::Part& a, const Collectives::Part& b,
+                                              bool pairwise) {
+  using enum fault::Difference;
   const Collective& x = a.record;
   const Collective& y = b.record;
-  if (x.type != y.type) return contrast("type", a, nameOf(x.type), b, nameOf(y.type));
-  if (x.reduce != y.reduce) return contrast("operator", a, nameOf(x.reduce), b, nameOf(y.reduce));
-  if (!pairwise && x.partner != y.partner) return contrast("root", a, x.partner, b, y.partner);
-  if (x.bytesTo.empty()) return x.count != y.count ? contrast("count", a, x.count, b, y.count) : "";
-  const std::string outward = sizesOf(a, b);
-  return !outward.empty() ? outward : sizesOf(b, a);
+  if (!pairwise && x.op != y.op) return Call;
+  if (x.type != y.type) return Type;
+  if (x.reduce != y.reduce) return Operator;
+  if (!pairwise && x.partner != y.partner) return Root;
+  if (x.bytesTo.empty()) return x.count != y.count ? std::optional(Count) : std::nullopt;
+  if (a.bytesTo(b) != b.bytesFrom(a)) return BytesSent;
+  return b.bytesTo(a) != a.bytesFrom(b) ? std::optional(BytesReceived) : std::nullopt;
 }
 
 }  // namespace
-
-std::string describeRanks(const std::vector<u32>& ranks) {
-  constexpr size_t kListed = 8;
-  if (ranks.size() <= 1) return fmt::format("rank {}", fmt::join(ranks, ""));
-  const std::span first(ranks.data(), std::min(ranks.size() - 1, kListed));
-  return fmt::format("ranks {} and {}", fmt::join(first, ", "),
-                     first.size() + 1 == ranks.size() ? std::to_string(ranks.back())
-                                                      : fmt::format("{} more", ranks.size() - first.size()));
-}
 
 Collectives::Series Collectives::Series::of(CollectiveOp op, u32 rank, u32 partner) {
   if (op == CollectiveOp::Send) return {rank, partner};
@@ -91,21 +63,11 @@ void Collectives::begin(const Collective& collective, StackId stack) {
 void Collectives::compare(Group& group, const Part& part, const Part& earlier) {
   const Collective& record = part.record;
   const bool pairwise = Series::of(record.op, record.rank, record.partner) != Series{};
-  const bool sameCall = pairwise || record.op == earlier.record.op;
-  const std::string cause = sameCall ? disagreement(part, earlier, pairwise)
-                                     : fmt::format("rank {} calls {} where rank {} calls {}", record.rank,
-                                                   part.call, earlier.record.rank, earlier.call);
-  if (cause.empty()) return;
-  group.outOfStep |= !sameCall;
+  const std::optional<fault::Difference> difference = differenceOf(part, earlier, pairwise);
+  if (!difference) return;
+  group.outOfStep |= difference == fault::Difference::Call;
   verdict_->add({Kind::CollectiveMismatch, part.stack, earlier.stack}, [&] {
-    return Finding{.kind = Kind::CollectiveMismatch,
-                   .message = fmt::format("{} ({} {} of {})", cause, pairwise ? "message" : "collective",
-                                          record.sequence, group.name),
-                   .sites = {hostSite("call", part.call, part.stack),
-                             hostSite("other rank's call", earlier.call, earlier.stack)},
-                   .fix =
-                       "make the same calls in the same order on every rank, with the same count, type, "
-                       "operator and root"};
+    return describe(fault::CollectiveMismatch{*difference, part, earlier, group.name, pairwise});
   });
 }
 
@@ -124,7 +86,7 @@ void Collectives::noteMissingRanks() const {
     }
     const auto namesakes = std::ranges::equal_range(partial, group->name, {}, &Group::name);
     verdict_->noteGap(fmt::format(
-        "the records of {} of {} are missing: {}", describeRanks(missing), group->name,
+        "the records of {} of {} are missing: {}", fault::describeRanks(missing), group->name,
         namesakes.size() > 1 ? "the dumps come from different runs, and were not joined"
                              : "run every rank with --dump, and give all the dumps to npusan check"));
   }

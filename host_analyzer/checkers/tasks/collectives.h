@@ -2,6 +2,7 @@
 // send from one rank to another and the nth receive at that end.
 #pragma once
 
+#include "host_analyzer/findings/diagnostics/ranks.h"
 #include "host_analyzer/findings/verdict.h"
 #include "recorder/dump/task_messages.h"
 
@@ -9,9 +10,6 @@ namespace npusan {
 
 // A device of a process.
 using Party = std::pair<u32, u32>;
-
-// Such as "rank 3" or "ranks 1, 2 and 5".
-std::string describeRanks(const std::vector<u32>& ranks);
 
 class Collectives {
  public:
@@ -31,12 +29,7 @@ class Collectives {
     std::map<Series, u64> begun;  // the last of each series
   };
 
-  struct Part {
-    Collective record;  // without its `call`, which points into a chunk
-    std::string call;
-    StackId stack;
-  };
-
+  using Part = fault::CollectivePart;
   struct Group {
     std::string name;
     u32 ranks = 0;

@@ -6,16 +6,9 @@ void SharedBuffer::spread(const Buffer& from, const Region& region) const {
   for (Buffer* view : views) {
     if (view == &from) continue;
     region.forEachRun([&](Range run) {
-      InitChecker::copyOnDevice(*view, view->bounds.begin + (run.begin - from.bounds.begin), from, run);
+      UndefinedData::copyOnDevice(*view, view->bounds.begin + (run.begin - from.bounds.begin), from, run);
     });
   }
-}
-
-void SharedBuffer::spreadWrites(const Buffer& from) const {
-  from.history->forEachAccess(
-      [&](const Actor& /*actor*/, Mode mode, AtomicMode /*atomic*/, const Region& region) {
-        if (mode != Mode::Read) spread(from, region);
-      });
 }
 
 void SharedBuffer::forgetValues() {
@@ -23,18 +16,33 @@ void SharedBuffer::forgetValues() {
   for (Buffer* view : views) view->values = Definedness(view->bounds, true);
 }
 
-void Job::noteRacingRead(StackId stack) {
-  ledger.racingReads.insert(stack);
-  racingTaskReads_.insert(verdict.stacks.userPart(stack));
+void Job::notePollingDeadlock(Finding* finding, const TaskRun& launch, bool excusable) {
+  pollingDeadlocks_.emplace(launch.id, PollingDeadlock{finding, launch.process, excusable});
+}
+
+bool Job::excuseDeadlock(TaskId launch) {
+  bool excused = false;
+  for (auto [entry, end] = pollingDeadlocks_.equal_range(launch); entry != end; ++entry) {
+    if (!entry->second.excusable) continue;
+    excused = true;
+    if (Finding* finding = std::exchange(entry->second.finding, nullptr)) --finding->count;
+  }
+  return excused;
 }
 
 void Job::finish() {
-  verdict.withdrawIf([this](const FindingKey& key, const Finding& finding) {
-    if (key.kind == Kind::Deadlock) return starvedKernels_.contains(finding.kernel);
-    return key.kind == Kind::UninitializedRead &&
-           (racingTaskReads_.contains(key.first) || racingTaskReads_.contains(key.second));
-  });
-  stuckWaits.report(verdict, collectives);
+  const bool partnerCut =
+      std::ranges::any_of(cut_, [this](u32 process) { return linked_.contains(process); });
+  const auto missesPartner = [&](u32 process) { return partnerCut && linked_.contains(process); };
+  undefinedReads.finish(partnerCut);
+  for (const auto& [launch, deadlock] : pollingDeadlocks_) {
+    const bool doubtful =
+        (deadlock.excusable && cut_.contains(deadlock.process)) || missesPartner(deadlock.process);
+    if (doubtful && deadlock.finding != nullptr) --deadlock.finding->count;
+  }
+  verdict.dropUncounted();
+  stuckWaits.report(verdict, collectives,
+                    [&](u32 process) { return cut_.contains(process) || missesPartner(process); });
   collectives.noteMissingRanks();
   if (missesRecords_ && verdict.complete()) {
     verdict.noteGap(

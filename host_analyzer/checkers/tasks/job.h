@@ -2,10 +2,10 @@
 // cross processes are named by random numbers, so those of different runs never meet.
 #pragma once
 
-#include "host_analyzer/checkers/initialisation.h"
 #include "host_analyzer/checkers/tasks/collectives.h"
 #include "host_analyzer/checkers/tasks/stuck_waits.h"
 #include "host_analyzer/checkers/tasks/task_history.h"
+#include "host_analyzer/checkers/undefined_data.h"
 
 namespace npusan {
 
@@ -20,8 +20,6 @@ struct SharedBuffer {
 
   // Gives the other views what `from` now holds in a region.
   void spread(const Buffer& from, const Region& region) const;
-  // The same for all that the current launch has written.
-  void spreadWrites(const Buffer& from) const;
   void forgetValues();
 };
 
@@ -32,11 +30,16 @@ class Job {
   Lane newLane() { return lanes_++; }
   u32 newProcess() { return processes_++; }
 
-  // A read that races with a later task may have been reported as uninitialised already.
-  void noteRacingRead(StackId stack);
-  // A launch was abandoned while it polled for what a later task writes.
-  void excuseDeadlock(const std::string& kernel) { starvedKernels_.insert(kernel); }
-
+  // The deadlock of a launch that polls stands only if nothing else could have ended the poll. If it is
+  // `excusable`, the device gave up without knowing that.
+  void notePollingDeadlock(Finding* finding, const TaskRun& launch, bool excusable);
+  bool anyPollingDeadlock() const { return !pollingDeadlocks_.empty(); }
+  // A later task writes what the launch polled for. True if that takes its deadlock back.
+  bool excuseDeadlock(TaskId launch);
+  // The records of a process were cut short, by a signal from outside or with the dump.
+  void noteCut(u32 process) { cut_.insert(process); }
+  // It has to do with other processes.
+  void noteLinked(u32 process) { linked_.insert(process); }
   // A process follows another whose records never came.
   void noteMissingRecords() { missesRecords_ = true; }
 
@@ -44,18 +47,25 @@ class Job {
   void finish();
 
   Verdict& verdict;
-  InitLedger ledger;
+  UndefinedReads undefinedReads;
   Collectives collectives;
   StuckWaits stuckWaits;
-  std::map<NotifyKey, TaskClock> signals;                                      // that no wait has taken yet
-  std::map<NotifyKey, std::vector<InitChecker::Undefined>> undefinedInFlight;  // counted from a piece's start
+  std::map<NotifyKey, TaskClock> signals;                         // that no wait has taken yet
+  std::map<NotifyKey, std::vector<Undefined>> undefinedInFlight;  // counted from a piece's start
   std::map<u64, SharedBuffer> sharedBuffers;
 
  private:
+  struct PollingDeadlock {
+    Finding* finding;
+    u32 process;
+    bool excusable;
+  };
+
   Lane lanes_ = 0;
   u32 processes_ = 0;
-  std::set<StackId> racingTaskReads_;
-  std::set<std::string> starvedKernels_;
+  std::multimap<TaskId, PollingDeadlock> pollingDeadlocks_;
+  std::set<u32> cut_;
+  std::set<u32> linked_;
   bool missesRecords_ = false;
 };
 

@@ -27,11 +27,13 @@ void Lifetimes::free(const Free& free, StackId stack) {
   if (buffer != nullptr && (buffer->image || !buffer->bounds.contains(address))) buffer = nullptr;
   if (buffer == nullptr || buffer->bounds.begin != address || buffer->freed) {
     // An import is still there to be closed after its exporter has freed it.
-    if (buffer == nullptr || !buffer->imported) reportInvalidFree(free, buffer, stack);
+    if (buffer == nullptr || !buffer->imported)
+      job_->verdict.add({Kind::InvalidFree, stack},
+                        [&] { return describe(fault::InvalidFree{free, stack, buffer}); });
     return;
   }
   const char* call = buffer->imported ? "aclrtIpcMemClose" : free.pinned ? "aclrtFreeHost" : "aclrtFree";
-  if (buffer->tasks) races_->free(*order_->start(0, call, stack), *buffer);
+  if (buffer->tasks || buffer->history) races_->free(*order_->start(0, call, stack), *buffer);
   if (!free.pinned) retire(*buffer, false);
   if (buffer->shared != nullptr && !buffer->imported) {
     for (Buffer* view : std::vector(buffer->shared->views)) release(*view, stack);
@@ -45,28 +47,11 @@ void Lifetimes::release(Buffer& buffer, StackId stack) {
   buffer.freedAt = stack;
   buffer.values = Definedness(buffer.bounds, true);
   buffer.tasks.reset();
+  buffer.undefinedReads.reset();
   if (SharedBuffer* shared = std::exchange(buffer.shared, nullptr)) {
     std::erase(shared->views, &buffer);
     if (shared->views.empty()) *shared->tasks = {};
   }
-}
-
-void Lifetimes::reportInvalidFree(const Free& free, const Buffer* buffer, StackId stack) const {
-  const char* call = free.pinned ? "aclrtFreeHost" : "aclrtFree";
-  job_->verdict.add({Kind::InvalidFree, stack}, [&] {
-    Finding finding{Kind::InvalidFree,
-                    fmt::format("{} is given {:#x}, which ", call, free.address),
-                    {hostSite("free", call, stack)}};
-    if (buffer == nullptr) {
-      finding.message += free.pinned ? "aclrtMallocHost did not return" : "aclrtMalloc did not return";
-      return finding;
-    }
-    finding.message += buffer->freed ? "has been freed already"
-                                     : fmt::format("is {} into an allocation",
-                                                   counted(free.address - buffer->bounds.begin, "byte"));
-    if (buffer->freed) finding.sites.push_back(hostSite("earlier free", call, buffer->freedAt));
-    return about(*buffer, buffer->bounds, std::move(finding));
-  });
 }
 
 void Lifetimes::share(const SharedMemory& shared) {
@@ -77,7 +62,7 @@ void Lifetimes::share(const SharedMemory& shared) {
     throw MalformedData("shared memory is not a live allocation of the right size");
   }
   if (!all.views.empty()) {
-    InitChecker::copyOnDevice(*buffer, buffer->bounds.begin, *all.views.front(), all.views.front()->bounds);
+    UndefinedData::copyOnDevice(*buffer, buffer->bounds.begin, *all.views.front(), all.views.front()->bounds);
   } else if (buffer->tasks) {
     all.tasks = buffer->tasks;
   }

@@ -32,7 +32,6 @@ class Lifetimes {
  private:
   void retire(Buffer& buffer, bool atExit);
   void release(Buffer& buffer, StackId stack);
-  void reportInvalidFree(const Free& free, const Buffer* buffer, StackId stack) const;
 
   Job* job_;
   HostView* memory_;

@@ -1,9 +1,5 @@
 #include "host_analyzer/checkers/tasks/stuck_waits.h"
 
-#include <fmt/ranges.h>
-
-#include "host_analyzer/checkers/pools.h"
-
 namespace npusan {
 
 void StuckWaits::add(const Stuck& stuck, StackId stack, Party party, Lane lane) {
@@ -18,20 +14,19 @@ void StuckWaits::noteSignal(const NotifyUse& notify, Lane lane) {
   if (const auto entry = signallers_.find(keyOf(notify)); entry != signallers_.end()) entry->second = lane;
 }
 
-std::pair<StuckWaits::Judgement, std::string> StuckWaits::judgeNotify(const Wait& wait) const {
+std::pair<StuckWaits::Judgement, fault::HostWait> StuckWaits::judgeNotify(const Wait& wait) const {
   const Stuck& stuck = wait.record;
-  const std::string waiter = fmt::format("{} on stream {} waits for ", wait.call, stuck.stream);
-  if (stuck.notify.turn == 0) return {Judgement::Deadlock, waiter + "an event that is not recorded"};
-  const std::string what = fmt::format("{}notify {}", waiter, stuck.notify.id);
-  const std::optional<Lane> signaller = signallers_.at(keyOf(stuck.notify));
-  if (!signaller) return {Judgement::Deadlock, what + ", which nothing records"};
-  if (stuckLanes_.contains(*signaller)) return {Judgement::BehindAnother, what};
-  if (stuck.cause == StuckCause::Idle) return {Judgement::Slow, what};
-  return {Judgement::Deadlock, what + ", which is recorded only after the host has waited for it"};
+  fault::HostWait what{stuck, wait.call, wait.stack};
+  const std::optional<Lane> signaller =
+      stuck.notify.turn != 0 ? signallers_.at(keyOf(stuck.notify)) : std::nullopt;
+  if (signaller && stuckLanes_.contains(*signaller)) return {Judgement::BehindAnother, what};
+  if (signaller && stuck.cause == StuckCause::Idle) return {Judgement::Slow, what};
+  what.partner = signaller ? fault::HostWait::Partner::ComesTooLate : fault::HostWait::Partner::NeverComes;
+  return {Judgement::Deadlock, what};
 }
 
-std::pair<StuckWaits::Judgement, std::string> StuckWaits::judgeRanks(const Wait& wait,
-                                                                     Collectives::Group& group) const {
+std::pair<StuckWaits::Judgement, fault::HostWait> StuckWaits::judgeRanks(const Wait& wait,
+                                                                         Collectives::Group& group) const {
   const Stuck& stuck = wait.record;
   const bool joining = stuck.stream == 0;
   group.neverFormed |= joining;
@@ -49,47 +44,39 @@ std::pair<StuckWaits::Judgement, std::string> StuckWaits::judgeRanks(const Wait&
       never.push_back(rank);
     }
   }
-  const std::string what = fmt::format("{} on rank {} of {} waits for {}", wait.call, stuck.rank, group.name,
-                                       describeRanks(never.empty() ? stuck.absentRanks : never));
+  fault::HostWait what{stuck, wait.call, wait.stack, group.name, never.empty() ? stuck.absentRanks : never};
   if (group.outOfStep) return {Judgement::Consequence, what};
   if (never.empty()) return {blocked ? Judgement::BehindAnother : Judgement::Slow, what};
-  const char* ending = never.size() == 1 ? "s" : "";
-  return {Judgement::Deadlock, stuck.cause == StuckCause::Left
-                                   ? fmt::format("{}, which end{} without the matching call", what, ending)
-                                   : fmt::format("{}, which never make{} the matching call", what, ending)};
+  what.partner = fault::HostWait::Partner::NeverComes;
+  return {Judgement::Deadlock, what};
 }
 
-void StuckWaits::report(Verdict& verdict, Collectives& collectives) const {
-  const auto deadlock = [](std::string message, std::vector<FindingSite> sites) {
-    return Finding{.kind = Kind::Deadlock,
-                   .message = std::move(message),
-                   .sites = std::move(sites),
-                   .fix = "give each wait its partner, and queue them in an order in which they can meet"};
-  };
+void StuckWaits::report(Verdict& verdict, Collectives& collectives,
+                        const std::function<bool(u32)>& cut) const {
+  constexpr size_t kListedOfCycle = 4;
   bool explained = false;
-  std::vector<std::string> cycle;
-  std::vector<FindingSite> cycleSites;
+  std::vector<fault::HostWait> cycle;
   for (const Wait& wait : waits_) {
     const auto [judgement, what] =
         wait.record.group == 0 ? judgeNotify(wait) : judgeRanks(wait, collectives.group(wait.record.group));
-    const FindingSite site = hostSite("wait", wait.call, wait.stack);
-    explained |= judgement != Judgement::BehindAnother;
-    if (judgement == Judgement::Deadlock) {
-      verdict.add({Kind::Deadlock, wait.stack}, [&] { return deadlock(what, {site}); });
+    const bool doubtful = cut(wait.party.first);
+    explained |= doubtful || judgement != Judgement::BehindAnother;
+    if (doubtful) {
+      verdict.noteGap(describeWait(what) + ", and the run was cut short before the cause could be told");
+    } else if (judgement == Judgement::Deadlock) {
+      verdict.add({Kind::Deadlock, wait.stack}, [&] { return describe(fault::HostDeadlock{{what}}); });
     } else if (judgement == Judgement::Consequence) {
       verdict.noteGap("ranks that disagree on a collective got stuck, and what follows was not checked");
     } else if (judgement == Judgement::Slow) {
-      verdict.noteGap(what + ", and was given up when nothing had happened for a while; raise --idle-limit");
-    } else if (constexpr size_t kListed = 4;
-               judgement == Judgement::BehindAnother && cycle.size() < kListed) {
+      verdict.noteGap(describeWait(what) +
+                      ", and was given up when nothing had happened for a while; raise --idle-limit");
+    } else if (cycle.size() < kListedOfCycle) {
       cycle.push_back(what);
-      cycleSites.push_back(site);
     }
   }
   if (explained || cycle.empty()) return;
-  verdict.add({Kind::Deadlock, cycleSites.front().stack, cycleSites.back().stack}, [&] {
-    return deadlock(fmt::format("these wait for each other: {}", fmt::join(cycle, "; ")), cycleSites);
-  });
+  verdict.add({Kind::Deadlock, cycle.front().stack, cycle.back().stack},
+              [&] { return describe(fault::HostDeadlock{cycle}); });
 }
 
 }  // namespace npusan

@@ -16,7 +16,8 @@ class StuckWaits {
   // Tells of each record of a notify.
   void noteSignal(const NotifyUse& notify, Lane lane);
 
-  void report(Verdict& verdict, Collectives& collectives) const;
+  // `cut` says of a process whether records that could explain its waits are missing.
+  void report(Verdict& verdict, Collectives& collectives, const std::function<bool(u32)>& cut) const;
 
  private:
   struct Wait {
@@ -29,8 +30,8 @@ class StuckWaits {
 
   enum class Judgement : u8 { Deadlock, BehindAnother, Slow, Consequence };
   // And whom it waits for.
-  std::pair<Judgement, std::string> judgeNotify(const Wait& wait) const;
-  std::pair<Judgement, std::string> judgeRanks(const Wait& wait, Collectives::Group& group) const;
+  std::pair<Judgement, fault::HostWait> judgeNotify(const Wait& wait) const;
+  std::pair<Judgement, fault::HostWait> judgeRanks(const Wait& wait, Collectives::Group& group) const;
 
   std::vector<Wait> waits_;
   std::set<Party> stuckParties_;

@@ -4,22 +4,24 @@
 
 #include <functional>
 
-#include "host_analyzer/checkers/scene.h"
+#include "host_analyzer/findings/diagnostics/tasks.h"
+#include "host_analyzer/order/launch_context.h"
 #include "host_analyzer/order/task_clock.h"
+#include "host_analyzer/shadow/flush_log.h"
+#include "host_analyzer/shadow/history.h"
 
 namespace npusan {
 
-// A launch, a copy or a step of a collective.
-struct TaskRun {
-  Lane lane;
-  Tick tick;
-  u32 stream;  // 0 if a host thread does it
-  u32 thread;
-  u32 device;
-  u32 process;
-  std::string call;  // or the kernel
-  StackId stack;
-  std::optional<Scene> launch;
+// What a poll needs of a task whose write it sees.
+struct Pollable {
+  TaskClock before;  // complete when the task starts, and for a copy the task too
+  std::shared_ptr<FlushLog> flushes;
+};
+
+struct TaskRun : fault::Task {
+  TaskId id;
+  std::optional<LaunchContext> launch;
+  std::unique_ptr<Pollable> pollable;  // if any kernel polls, or another process's might
 };
 
 struct TaskAccess {
@@ -29,7 +31,15 @@ struct TaskAccess {
   AtomicMode atomic;
   // Counted from the start of the allocation, which each process may see at another address.
   Region region;
+  // Of a launch that is pollable, as a flag may vouch for only some of its members. It has that launch's
+  // addresses.
+  std::shared_ptr<const Series> series;
   bool starved = false;  // a polling read in a launch that did not finish
+
+  // `base` is the address of the allocation in the launch's process.
+  static TaskAccess of(std::shared_ptr<const TaskRun> launch, const Series& series, i64 base);
+  i64 base() const { return series->span.begin - region.span().begin; }
+  StackId ownStack() const { return task->launch ? actor.stack : task->stack; }
 };
 
 class TaskHistory {
@@ -43,6 +53,8 @@ class TaskHistory {
   bool allKnownTo(const TaskClock& clock) const;
   // Visits the accesses that `clock` does not know to be complete, and whose span meets `span`.
   void forEachUnordered(const TaskClock& clock, Range span, bool readsToo, const Visitor& visit);
+  // Makes each of those writes that overlaps `region` an access of its own, for a poll to see.
+  void unfoldWrites(const TaskClock& clock, const Region& region);
   // Drops the lanes that one process's `clock` knows wholly, unless others may use the allocation.
   void forget(const TaskClock& clock);
   void fileLaunches();
@@ -64,6 +76,9 @@ class TaskHistory {
     void file(TaskAccess access);
     void fileLaunch();
   };
+
+  template <class Erases>
+  static void sweep(Index& index, Range span, Erases erases);
 
   std::map<Lane, LaneHistory> lanes_;
 };

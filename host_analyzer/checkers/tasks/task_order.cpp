@@ -25,11 +25,14 @@ void TaskOrder::apply(const TaskBegin& begin) {
   if (stream.queued.empty()) throw MalformedData("a task begins that no call has queued");
   stream.clock.join(stream.queued.front());
   stream.queued.pop_front();
+  stream.beginning = true;
   --queued_;
 }
 
 bool TaskOrder::canApply(const OrderEdge& edge) const {
-  if (edge.op != OrderOp::TellProcesses && edge.op != OrderOp::AwaitProcesses) return true;
+  if (edge.op != OrderOp::TellProcesses && edge.op != OrderOp::AwaitProcesses &&
+      edge.op != OrderOp::DeviceTurn)
+    return true;
   const auto shared = job_->sharedBuffers.find(edge.object);
   return edge.turn <= (shared != job_->sharedBuffers.end() ? shared->second.turn : 0) + 1;
 }
@@ -39,6 +42,10 @@ void TaskOrder::apply(const OrderEdge& edge) {
     events_.erase(edge.object);
     return;
   }
+  if (edge.op == OrderOp::DeviceTurn) {
+    takeTurn(edge);
+    return;
+  }
   TaskClock& clock = workerOf(edge.stream, edge.thread).clock;
   switch (edge.op) {
     case OrderOp::RecordEvent: events_[edge.object] = clock; break;
@@ -46,7 +53,12 @@ void TaskOrder::apply(const OrderEdge& edge) {
       // It may have been recorded before the window.
       if (const auto event = events_.find(edge.object); event != events_.end()) clock.join(event->second);
       break;
-    case OrderOp::AwaitStream: clock.join(workerOf(static_cast<u32>(edge.object), 0).clock); break;
+    case OrderOp::AwaitStream: {
+      Worker& stream = workerOf(static_cast<u32>(edge.object), 0);
+      clock.join(stream.clock);
+      stream.beginning = false;
+      break;
+    }
     case OrderOp::AwaitThread: clock.join(workerOf(0, static_cast<u32>(edge.object)).clock); break;
     case OrderOp::AwaitThreads: clock.join(anyThread_); break;
     case OrderOp::TellProcesses:
@@ -57,11 +69,16 @@ void TaskOrder::apply(const OrderEdge& edge) {
   if (edge.stream == 0) anyThread_.join(clock);
 }
 
-void TaskOrder::applyTurn(const OrderEdge& edge, TaskClock& clock) {
+SharedBuffer& TaskOrder::takeTurn(const OrderEdge& edge) {
   const bool missesTurns = !canApply(edge);
   SharedBuffer& shared = job_->sharedBuffers[edge.object];
   shared.turn = std::max(shared.turn, edge.turn);
   if (missesTurns) shared.forgetValues();
+  return shared;
+}
+
+void TaskOrder::applyTurn(const OrderEdge& edge, TaskClock& clock) {
+  SharedBuffer& shared = takeTurn(edge);
   if (edge.op == OrderOp::TellProcesses) {
     shared.told.join(clock);
     exported_.join(clock);
@@ -97,13 +114,49 @@ void TaskOrder::closeWindow() {
   queued_ = 0;
 }
 
-std::shared_ptr<TaskRun> TaskOrder::start(u32 stream, std::string_view call, StackId stack) {
+std::shared_ptr<TaskRun> TaskOrder::nextTask(u32 stream, std::string_view call, StackId stack) {
   Worker& worker = workerOf(stream, caller_);
-  const Tick tick = worker.clock.of(worker.lane) + 1;
-  worker.clock.raise(worker.lane, tick);
-  if (stream == 0) anyThread_.raise(worker.lane, tick);
-  return std::make_shared<TaskRun>(worker.lane, tick, stream, caller_, worker.device, process_,
-                                   std::string(call), stack);
+  worker.beginning = false;
+  if (worker.inLaunch) throw MalformedData("a task begins on a stream that is running a kernel");
+  return std::make_shared<TaskRun>(
+      fault::Task{stream, caller_, worker.device, process_, std::string(call), stack},
+      TaskId{worker.lane, worker.clock.of(worker.lane) + 1}, std::nullopt,
+      pollable_ ? std::make_unique<Pollable>(worker.clock) : nullptr);
+}
+
+std::shared_ptr<TaskRun> TaskOrder::start(u32 stream, std::string_view call, StackId stack) {
+  std::shared_ptr<TaskRun> task = nextTask(stream, call, stack);
+  workerOf(stream, caller_).clock.raise(task->id);
+  if (stream == 0) anyThread_.raise(task->id);
+  if (task->pollable) task->pollable->before.raise(task->id);
+  return task;
+}
+
+std::shared_ptr<TaskRun> TaskOrder::startLaunch(u32 stream, std::string_view kernel, StackId stack) {
+  std::shared_ptr<TaskRun> launch = nextTask(stream, kernel, stack);
+  workerOf(stream, caller_).inLaunch = true;
+  ++launches_;
+  return launch;
+}
+
+void TaskOrder::finishLaunch(const TaskRun& launch, const TaskClock& learnt) {
+  Worker& worker = workerOf(launch.stream, launch.thread);
+  worker.clock.join(learnt);
+  worker.clock.raise(launch.id);
+  if (launch.stream == 0) anyThread_.raise(launch.id);
+  worker.inLaunch = false;
+  --launches_;
+}
+
+bool TaskOrder::precedesAllToCome(TaskId task) const {
+  const auto threadFollows = [task](const auto& thread) { return thread.second.clock.knows(task); };
+  const auto streamFollows = [&](const auto& stream) {
+    const Worker& worker = stream.second;
+    if (worker.clock.knows(task)) return true;
+    return !worker.inLaunch && !longTasks_ && !worker.beginning &&
+           (worker.queued.empty() || worker.queued.front().knows(task));
+  };
+  return std::ranges::all_of(threads_, threadFollows) && std::ranges::all_of(streams_, streamFollows);
 }
 
 const TaskClock* TaskOrder::settled() const {

@@ -29,27 +29,39 @@ class TaskOrder {
   // A step may come long after its task began, knowing only what was known then.
   void allowLongTasks() { longTasks_ = true; }
 
+  // From here on a kernel, of this process or another, may poll for what a task writes.
+  void expectPolls() { pollable_ = true; }
+
   // The next task of a stream that touches memory, or for stream 0 that of the latest call's thread.
   std::shared_ptr<TaskRun> start(u32 stream, std::string_view call, StackId stack);
+  // A launch is complete only when it has finished, and other tasks can run in between.
+  std::shared_ptr<TaskRun> startLaunch(u32 stream, std::string_view kernel, StackId stack);
+  void finishLaunch(const TaskRun& launch, const TaskClock& learnt);
   // What is complete before that task starts.
   const TaskClock& knownTo(const TaskRun& task) { return workerOf(task.stream, task.thread).clock; }
   // What is complete before any task that is still to come, if that can be told.
   const TaskClock* settled() const;
 
+  bool precedesAllToCome(TaskId task) const;
+
   u32 process() const { return process_; }
   u32 deviceOf(u32 stream) { return workerOf(stream, caller_).device; }
   Lane laneOf(u32 stream) { return workerOf(stream, caller_).lane; }
-  bool idle() const { return queued_ == 0; }
+  bool idle() const { return queued_ == 0 && launches_ == 0; }
 
  private:
   struct Worker {
     Lane lane;
     TaskClock clock;
     u32 device = 0;
+    bool inLaunch = false;
+    bool beginning = false;        // its latest task has begun, and may have done nothing yet
     std::deque<TaskClock> queued;  // what the host knew at each call whose task has not begun
   };
 
   Worker& workerOf(u32 stream, u32 thread);
+  std::shared_ptr<TaskRun> nextTask(u32 stream, std::string_view call, StackId stack);
+  SharedBuffer& takeTurn(const OrderEdge& edge);
   void applyTurn(const OrderEdge& edge, TaskClock& clock);
 
   Job* job_;
@@ -63,7 +75,9 @@ class TaskOrder {
   TaskClock beforeWindow_;
   u32 caller_ = 0;
   u64 queued_ = 0;
+  u32 launches_ = 0;  // that are running
   bool longTasks_ = false;
+  bool pollable_ = false;
 };
 
 }  // namespace npusan

@@ -1,6 +1,6 @@
 #include "host_analyzer/checkers/tasks/task_races.h"
 
-#include "host_analyzer/checkers/pools.h"
+#include "host_analyzer/findings/diagnostics/accesses.h"
 
 namespace npusan {
 namespace {
@@ -10,41 +10,57 @@ bool commute(const TaskAccess& a, const TaskAccess& b) {
          a.atomic.op == b.atomic.op;
 }
 
-// Says as much as tells it from the other task.
-std::string placeOf(const TaskRun& task, const TaskRun& other) {
-  std::string place = task.stream != 0    ? fmt::format("stream {}", task.stream)
-                      : other.stream != 0 ? "the host"
-                                          : fmt::format("host thread {}", task.thread);
-  if (task.stream != 0 && task.device != other.device) place += fmt::format(" of device {}", task.device);
-  if (task.process > other.process) place += " in another process";
-  return place;
-}
-
-std::string describeActor(const TaskAccess& access, const TaskRun& other) {
-  const TaskRun& task = *access.task;
-  return fmt::format("{}{} on {}", task.launch ? task.launch->instructionOf(access.actor) + " in " : "",
-                     task.call, placeOf(task, other));
-}
-
 Range addressesOf(const Buffer& buffer, Range offsets) {
   return {buffer.bounds.begin + offsets.begin, buffer.bounds.begin + offsets.end};
 }
 
-std::string kernelOf(const TaskRun& task) { return task.launch ? task.call : ""; }
+// The allocation as each process sees it.
+template <class Visitor>
+void forEachView(Buffer& buffer, Visitor visit) {
+  if (buffer.shared == nullptr) return visit(buffer);
+  for (Buffer* view : buffer.shared->views) visit(*view);
+}
+
+template <class Visitor>
+void forEachOtherLaunch(const TaskRun& task, Buffer& buffer, Visitor visit) {
+  forEachView(buffer, [&](const Buffer& view) {
+    for (History* history = view.history.get(); history != nullptr; history = history->next.get()) {
+      if (history->launch->task.get() == &task || !history->launch->ordered) continue;
+      history->stopWalking();
+      visit(*history, view);
+    }
+  });
+}
+
+// Null if the access is known to be complete.
+std::optional<Region> unorderedPart(const TaskAccess& earlier, const Viewpoint& view) {
+  if (view.knows(earlier.task->id)) return std::nullopt;
+  if (!earlier.series) return earlier.region;
+  const Range members = unorderedMembers(*earlier.series, earlier.task->id, view);
+  if (members.empty()) return std::nullopt;
+  return earlier.series->members(members.begin, members.end).shifted(-earlier.base());
+}
+
+fault::TaskSide sideOf(const TaskAccess& access, const Buffer& buffer) {
+  const TaskRun& task = *access.task;
+  FindingSite site = task.launch
+                         ? task.launch->withLaunch(task.launch->siteOf(access.actor, nounOf(access.mode)))
+                         : hostSite(nounOf(access.mode), task.call, task.stack);
+  site.bytes = addressesOf(buffer, access.region.span());
+  return {task, site, access.mode};
+}
+
+// A kernel's stack goes on into the line that launched it.
+StackId wholeStackOf(Stacks& stacks, const TaskAccess& access) {
+  return stacks.concatenate(access.task->stack, access.actor.stack);
+}
 
 }  // namespace
 
-std::string describeBytes(const Buffer& buffer, Range bytes) {
-  return buffer.pinned ? fmt::format("pinned host memory [{:#x}, {:#x})", bytes.begin, bytes.end)
-                       : describeRange(Space::GM, bytes);
-}
-
-Finding about(const Buffer& buffer, Range bytes, Finding finding) {
-  if (!buffer.pinned) return at(buffer, bytes, std::move(finding));
-  finding.bytes = bytes;
-  finding.buffer = {fmt::format("{} of pinned host memory", counted(buffer.bounds.size(), "byte")),
-                    buffer.bounds, buffer.allocatedAt};
-  return finding;
+void TaskRaces::giveUpAtPoll(const TaskRun& poller, std::string_view writer) {
+  giveUp();
+  job_->verdict.noteGap(fmt::format(
+      "{} polls for GM that {}; races between tasks were not checked from there on", poller.call, writer));
 }
 
 TaskHistory& TaskRaces::historyOf(Buffer& buffer) {
@@ -57,76 +73,170 @@ void TaskRaces::forgetSettled(TaskHistory& history) const {
   if (const TaskClock* settled = order_->settled()) history.forget(*settled);
 }
 
-void TaskRaces::access(const std::shared_ptr<TaskRun>& task, Buffer& buffer, Range bytes, Mode mode,
-                       AtomicMode atomic) {
-  if (!ordered_) return;
-  TaskAccess access{task, {}, mode, atomic, Region(bytes.begin - buffer.bounds.begin, bytes.size())};
-  if (buffer.tasks) check(buffer, access);
-  const bool settledAtOnce = task->stream == 0 && order_->settled() != nullptr && buffer.shared == nullptr;
-  if (!settledAtOnce) historyOf(buffer).add(std::move(access));
+void TaskRaces::forEachUnordered(const TaskRun& task, Buffer& buffer, const Search& search,
+                                 const Visitor& visit) const {
+  if (buffer.tasks) {
+    buffer.tasks->forEachUnordered(knownTo(task), search.offsets, search.readsToo,
+                                   [&visit](const TaskAccess& access) { visit(access, nullptr); });
+  }
+  forEachOtherLaunch(task, buffer, [&](History& history, const Buffer& view) {
+    if (!search.allLaunches && !history.launch->linked) return;
+    const auto visitSeries = [&](const Series& series) {
+      visit(TaskAccess::of(history.launch->task, series, view.bounds.begin), history.launch);
+      return false;
+    };
+    history.writes.sweep(addressesOf(view, search.offsets), visitSeries);
+    if (search.readsToo) history.reads.sweep(addressesOf(view, search.offsets), visitSeries);
+  });
 }
 
-void TaskRaces::finishLaunch(const std::shared_ptr<TaskRun>& launch, std::span<Buffer* const> touched,
-                             bool abandoned) {
+void TaskRaces::unfoldWrites(const TaskRun& task, Buffer& buffer, const Region& offsets) const {
+  if (buffer.tasks) buffer.tasks->unfoldWrites(knownTo(task), offsets);
+  forEachOtherLaunch(task, buffer, [&offsets](History& history, const Buffer& view) {
+    history.unfoldWrites(offsets.shifted(view.bounds.begin), false);
+  });
+}
+
+bool TaskRaces::access(const std::shared_ptr<TaskRun>& task, Buffer& buffer, Range bytes, Mode mode,
+                       AtomicMode atomic) {
+  if (!ordered_) return false;
+  TaskAccess access{task, {}, mode, atomic, Region(bytes.begin - buffer.bounds.begin, bytes.size())};
+  const bool races = check(buffer, access);
+  const bool settledAtOnce = task->stream == 0 && order_->settled() != nullptr && buffer.shared == nullptr;
+  if (!settledAtOnce) historyOf(buffer).add(std::move(access));
+  return races;
+}
+
+// For a launch, whose own history is one of the buffer's.
+bool TaskRaces::mayConflict(const TaskRun& task, const Buffer& buffer) const {
+  if (buffer.image || buffer.freed) return false;
+  return buffer.shared != nullptr || buffer.history->next ||
+         (buffer.tasks && !buffer.tasks->allKnownTo(knownTo(task)));
+}
+
+void TaskRaces::link(OpenLaunch& launch) {
+  if (std::exchange(launch.linked, true)) return;
+  const auto forEachAccess = [&](auto visit) {
+    for (Buffer* buffer : launch.touched()) {
+      if (!judges(launch) || !mayConflict(*launch.task, *buffer)) continue;
+      launch.historyOf(*buffer).forEachSeries([&](const Series& series) {
+        visit(*buffer, TaskAccess::of(launch.task, series, buffer->bounds.begin));
+      });
+    }
+  };
+  // A flag that came too late explains the races on the data before it.
+  if (job_->anyPollingDeadlock())
+    forEachAccess(
+        [this](const Buffer& buffer, const TaskAccess& access) { findStarvedPolls(buffer, access); });
+  forEachAccess([this](Buffer& buffer, const TaskAccess& access) { check(buffer, access); });
+}
+
+void TaskRaces::finishLaunch(OpenLaunch& launch, bool abandoned) {
+  link(launch);
+  order_->finishLaunch(*launch.task, launch.learnt);
   for (const auto& previous : std::exchange(ofLastLaunch_, {})) {
     if (const std::shared_ptr<TaskHistory> history = previous.lock()) {
       forgetSettled(*history);
       history->fileLaunches();
     }
   }
-  for (const Buffer* buffer : touched) checkPolls(launch, *buffer);
-  for (Buffer* buffer : touched) {
+  for (auto& [buffer, accesses] : launch.dropHistories()) {
+    if (!judges(launch) || buffer->image || buffer->freed) continue;
+    checkReach(launch.task, *buffer, *accesses);
     const i64 base = buffer->bounds.begin;
-    if (ordered_ && !buffer->image && !buffer->freed) {
-      checkReach(launch, *buffer);
-      TaskHistory& history = historyOf(*buffer);
-      if (!history.allKnownTo(order_->knownTo(*launch))) {
-        buffer->history->forEachAccess(
-            [&](const Actor& actor, Mode mode, AtomicMode atomic, const Region& region) {
-              check(*buffer, {launch, actor, mode, atomic, region.shifted(-base)});
-            });
-      }
-      for (const Range bytes : abandoned ? buffer->history->polledBytes : std::vector<Range>())
-        history.add({launch, {}, Mode::Read, {}, Region(bytes.begin - base, bytes.size()), true});
-      history.add(launch, std::move(buffer->history), base);
-      ofLastLaunch_.push_back(buffer->tasks);
-    }
-    buffer->history.reset();
+    TaskHistory& history = historyOf(*buffer);
+    for (const Range bytes : abandoned ? accesses->polledBytes : std::vector<Range>())
+      history.add({.task = launch.task,
+                   .mode = Mode::Read,
+                   .region = Region(bytes.begin - base, bytes.size()),
+                   .starved = true});
+    history.add(launch.task, std::move(accesses), base);
+    ofLastLaunch_.push_back(buffer->tasks);
   }
 }
 
-void TaskRaces::check(const Buffer& buffer, const TaskAccess& access) {
-  const auto compare = [&](const TaskAccess& earlier) {
-    const std::optional<Range> bytes =
-        commute(access, earlier) ? std::nullopt : earlier.region.overlap(access.region);
-    if (bytes && earlier.starved) {
-      job_->excuseDeadlock(earlier.task->call);
-      giveUpAtPolling(*earlier.task, *access.task);
-    } else if (bytes && ordered_) {
-      report(buffer, access, earlier, *bytes);
-    }
-  };
-  buffer.tasks->forEachUnordered(order_->knownTo(*access.task), access.region.span(),
-                                 access.mode != Mode::Read, compare);
+// What follows an abandoned poll would have hung behind it, or have been ordered by it.
+void TaskRaces::findStarvedPolls(const Buffer& buffer, const TaskAccess& write) {
+  if (write.mode == Mode::Read || !buffer.tasks) return;
+  buffer.tasks->forEachUnordered(
+      knownTo(*write.task), write.region.span(), true, [&](const TaskAccess& poll) {
+        if (!poll.starved || !poll.region.overlap(write.region)) return;
+        giveUp();
+        if (job_->excuseDeadlock(poll.task->id))
+          giveUpAtPoll(*poll.task,
+                       describeTask(*write.task, *poll.task) + " writes only after it had been given up");
+      });
 }
 
-void TaskRaces::checkPolls(const std::shared_ptr<TaskRun>& launch, const Buffer& buffer) {
-  if (!buffer.tasks || !ordered_) return;
-  for (const Range bytes : buffer.history->polledBytes) {
-    const Region polled(bytes.begin - buffer.bounds.begin, bytes.size());
-    buffer.tasks->forEachUnordered(order_->knownTo(*launch), polled.span(), false,
-                                   [&](const TaskAccess& write) {
-                                     if (write.region.overlap(polled)) giveUpAtPolling(*launch, *write.task);
-                                   });
-  }
+bool TaskRaces::check(Buffer& buffer, const TaskAccess& access, const Clock* clock) {
+  if (job_->anyPollingDeadlock()) findStarvedPolls(buffer, access);
+  if (!ordered_) return false;
+  const Viewpoint view{access.task->id, knownTo(*access.task), clock};
+  bool races = false;
+  forEachUnordered(*access.task, buffer, {access.region.span(), access.mode != Mode::Read},
+                   [&](const TaskAccess& earlier, OpenLaunch* /*running*/) {
+                     if (!earlier.starved && !commute(access, earlier))
+                       races |= compare(buffer, access, earlier, view);
+                   });
+  return races;
 }
 
-void TaskRaces::giveUpAtPolling(const TaskRun& poller, const TaskRun& writer) {
-  giveUp();
-  job_->verdict.noteGap(
-      fmt::format("{} polls for GM that {} on {} writes, but the model runs one task at a time; races "
-                  "between tasks were not checked from there on",
-                  poller.call, writer.call, placeOf(writer, poller)));
+bool TaskRaces::compare(Buffer& buffer, const TaskAccess& access, const TaskAccess& earlier,
+                        const Viewpoint& view) {
+  const std::optional<Region> unordered = unorderedPart(earlier, view);
+  const std::optional<Range> offsets = unordered ? unordered->overlap(access.region) : std::nullopt;
+  if (!offsets) return checkWrittenBack(buffer, access, earlier, view);
+  excuseReads(buffer, access, access.task->id.tick - 1, earlier);
+  excuseReads(buffer, earlier, view.of(earlier.task->id.lane), access);
+  if (access.actor.traits.unchecked || earlier.actor.traits.unchecked) return true;
+  Stacks& stacks = job_->verdict.stacks;
+  job_->verdict.add({Kind::Race, wholeStackOf(stacks, access), wholeStackOf(stacks, earlier)}, [&] {
+    const bool afterFlag = earlier.series && view.hasHeardOf(earlier.task->id);
+    return describe(fault::TaskRace{stacks, buffer, addressesOf(buffer, *offsets), sideOf(access, buffer),
+                                    sideOf(earlier, buffer), afterFlag});
+  });
+  return true;
+}
+
+// A flag vouches for a scalar store only with a dcci between the two. The end of its kernel needs none.
+bool TaskRaces::checkWrittenBack(const Buffer& buffer, const TaskAccess& access, const TaskAccess& store,
+                                 const Viewpoint& view) const {
+  if (!store.series || !store.series->cached || store.mode == Mode::Read || view.knows(store.task->id))
+    return false;
+  const Series& stores = *store.series;
+  const Epoch known = view.reachedBy(store.task->id, stores.actor.core, queueOf(Pipe::S));
+  const FlushLog::OfCore& flushes = store.task->pollable->flushes->of(stores.actor.core);
+  std::optional<i64> dirty;
+  forEachSharedLine(stores, access.region.shifted(store.base()), [&](u32 member, i64 line, LineMask bytes) {
+    const Epoch epoch = stores.epochOf(member);
+    if (!dirty && epoch <= known && (bytes & bytesInLine(stores.member(member), line)) != 0 &&
+        !flushes.between(line, epoch, known))
+      dirty = line - store.base();
+  });
+  if (dirty) reportHazard(fault::Hazard::NotWrittenBack, buffer, access, store, *dirty);
+  return dirty.has_value();
+}
+
+void TaskRaces::reportHazard(fault::Hazard hazard, const Buffer& buffer, const TaskAccess& access,
+                             const TaskAccess& write, i64 lineOffset) const {
+  if (access.actor.traits.unchecked || write.actor.traits.unchecked) return;
+  Stacks& stacks = job_->verdict.stacks;
+  job_->verdict.add({Kind::CacheHazard, wholeStackOf(stacks, access), wholeStackOf(stacks, write)}, [&] {
+    Finding finding = describe(fault::CacheHazard{
+        hazard, stacks, buffer, buffer.bounds.begin + lineOffset, sideOf(access, buffer).site, access.mode,
+        sideOf(write, buffer).site, describeTask(*write.task, *access.task)});
+    finding.kernel = (access.task->launch ? access : write).task->call;
+    return finding;
+  });
+}
+
+void TaskRaces::excuseReads(Buffer& buffer, const TaskAccess& read, Tick after,
+                            const TaskAccess& write) const {
+  if (read.mode == Mode::Write) return;
+  forEachView(buffer, [&](Buffer& view) {
+    job_->undefinedReads.excuse(view, addressesOf(view, write.region.span()), read.ownStack(),
+                                {read.task->id.lane, after});
+  });
 }
 
 void TaskRaces::setPeerAccess(const PeerAccess& change) {
@@ -138,104 +248,37 @@ void TaskRaces::setPeerAccess(const PeerAccess& change) {
 }
 
 // Which side has to enable the access is not documented beyond doubt, so either will do.
-void TaskRaces::checkReach(const std::shared_ptr<TaskRun>& launch, const Buffer& buffer) const {
+void TaskRaces::checkReach(const std::shared_ptr<TaskRun>& launch, const Buffer& buffer,
+                           const History& history) const {
   const u32 device = launch->device;
   if (buffer.device == device || buffer.shared != nullptr || peers_.contains({device, buffer.device}) ||
       peers_.contains({buffer.device, device}))
     return;
-  buffer.history->forEachAccess(
-      [&](const Actor& actor, Mode mode, AtomicMode /*atomic*/, const Region& region) {
-        launch->launch->report(Kind::OutOfBounds, actor, [&] {
-          const FindingSite site =
-              siteOf({launch, actor, mode, {}, region.shifted(-buffer.bounds.begin)}, buffer);
-          Finding finding = launch->launch->finding(
-              Kind::OutOfBounds,
-              fmt::format("{} on device {} {} {}, which belongs to device {}", site.instruction, device,
-                          verbOf(mode), describeBytes(buffer, region.span()), buffer.device),
-              {site});
-          finding.fix = "allocate it on the device that uses it, or call aclrtDeviceEnablePeerAccess";
-          return at(buffer, region.span(), std::move(finding));
-        });
-      });
+  history.forEachSeries([&](const Series& series) {
+    launch->launch->report(series.actor, [&] {
+      const FindingSite site = sideOf(TaskAccess::of(launch, series, buffer.bounds.begin), buffer).site;
+      return fault::OtherDevicesMemory{site, series.mode, buffer, device, buffer.device};
+    });
+  });
 }
 
 void TaskRaces::free(const TaskRun& task, Buffer& buffer) {
-  if (!ordered_ || !buffer.tasks) return;
+  if (!ordered_) return;
+  const Viewpoint view{task.id, knownTo(task)};
   std::optional<TaskAccess> last;
-  buffer.tasks->forEachUnordered(order_->knownTo(task), {0, buffer.bounds.size()}, true,
-                                 [&](const TaskAccess& use) {
-                                   // Closing an import ends only this process's right to it.
-                                   if (use.starved || use.actor.traits.unchecked ||
-                                       (buffer.imported && use.task->process != task.process))
-                                     return;
-                                   if (!last || use.task->tick > last->task->tick) last = use;
-                                 });
+  forEachUnordered(task, buffer, {{0, buffer.bounds.size()}, true, true},
+                   [&](const TaskAccess& use, OpenLaunch* /*running*/) {
+                     // Closing an import ends only this process's right to it.
+                     if (use.starved || use.actor.traits.unchecked ||
+                         (buffer.imported && use.task->process != task.process))
+                       return;
+                     if (unorderedPart(use, view) && (!last || use.task->id.tick > last->task->id.tick))
+                       last = use;
+                   });
   if (!last) return;
-  job_->verdict.add({Kind::UseAfterFree, stackOf(*last), task.stack}, [&] {
-    const Range bytes = addressesOf(buffer, last->region.span());
-    return about(buffer, bytes,
-                 {.kind = Kind::UseAfterFree,
-                  .message = fmt::format("{} {} {}, and {} does not wait for it", describeActor(*last, task),
-                                         verbOf(last->mode), describeBytes(buffer, bytes), task.call),
-                  .sites = {siteOf(*last, buffer), hostSite("free", task.call, task.stack)},
-                  .kernel = kernelOf(*last->task),
-                  .fix = fixFor(task, *last->task)});
-  });
-}
-
-void TaskRaces::report(const Buffer& buffer, const TaskAccess& access, const TaskAccess& earlier,
-                       Range offsets) {
-  for (const TaskAccess* side : {&access, &earlier}) {
-    if (side->mode != Mode::Write)
-      job_->noteRacingRead(side->task->launch ? side->actor.stack : side->task->stack);
-  }
-  if (access.actor.traits.unchecked || earlier.actor.traits.unchecked) return;
-  job_->verdict.add({Kind::Race, stackOf(access), stackOf(earlier)}, [&] {
-    const Range bytes = addressesOf(buffer, offsets);
-    return about(buffer, bytes,
-                 {.kind = Kind::Race,
-                  .message = fmt::format("{} {} {}, which {} {}, and nothing orders the two",
-                                         describeActor(access, *earlier.task), verbOf(access.mode),
-                                         describeBytes(buffer, bytes), describeActor(earlier, *access.task),
-                                         verbOf(earlier.mode)),
-                  .sites = {siteOf(access, buffer), siteOf(earlier, buffer)},
-                  .kernel = kernelOf(access.task->launch ? *access.task : *earlier.task),
-                  .fix = fixFor(*access.task, *earlier.task)});
-  });
-}
-
-// A kernel's stack goes on into the line that launched it.
-StackId TaskRaces::stackOf(const TaskAccess& access) const {
-  return job_->verdict.stacks.concatenate(access.task->stack, access.actor.stack);
-}
-
-FindingSite TaskRaces::siteOf(const TaskAccess& access, const Buffer& buffer) const {
-  const TaskRun& task = *access.task;
-  FindingSite site = task.launch ? task.launch->siteOf(access.actor, nounOf(access.mode))
-                                 : hostSite(nounOf(access.mode), task.call, kNoStack);
-  site.stack = stackOf(access);
-  site.bytes = addressesOf(buffer, access.region.span());
-  return site;
-}
-
-// The two are taken in the order in which they ran, which under the eager schedule is that of the calls.
-std::string TaskRaces::fixFor(const TaskRun& later, const TaskRun& earlier) const {
-  const Stacks& stacks = job_->verdict.stacks;
-  const auto where = [&stacks](const TaskRun& task, const TaskRun& other) {
-    return task.stack == kNoStack ? task.call : lineOf(stacks.partingFrame(task.stack, other.stack));
-  };
-  if (later.process != earlier.process) return "order the two processes with a notify or a collective";
-  if (later.stream == 0 && earlier.stream == 0)
-    return "join the first thread, or synchronise with it, before " + where(later, earlier);
-  if (later.stream == 0)
-    return fmt::format("call aclrtSynchronizeStream on the stream of {} before {}", where(earlier, later),
-                       where(later, earlier));
-  if (earlier.stream == 0)
-    return fmt::format(
-        "call aclrtSynchronizeStream on the stream of {} before {}, or queue it only afterwards",
-        where(later, earlier), where(earlier, later));
-  return fmt::format("call aclrtRecordEvent after {}, and aclrtStreamWaitEvent on the other stream before {}",
-                     where(earlier, later), where(later, earlier));
+  Stacks& stacks = job_->verdict.stacks;
+  job_->verdict.add({Kind::UseAfterFree, wholeStackOf(stacks, *last), task.stack},
+                    [&] { return describe(fault::EarlyFree{stacks, buffer, task, sideOf(*last, buffer)}); });
 }
 
 }  // namespace npusan

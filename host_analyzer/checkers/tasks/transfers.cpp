@@ -1,12 +1,12 @@
 #include "host_analyzer/checkers/tasks/transfers.h"
 
-#include "host_analyzer/checkers/bounds.h"
 #include "host_analyzer/checkers/pools.h"
+#include "host_analyzer/findings/diagnostics/accesses.h"
 #include "recorder/dump/element_sizes.h"
 
 namespace npusan {
 
-using Parts = std::vector<InitChecker::Undefined>;
+using Parts = std::vector<Undefined>;
 
 Transfers::End Transfers::touchGm(const std::shared_ptr<TaskRun>& task, u64 address, u64 size, Mode mode,
                                   AtomicMode atomic) {
@@ -16,15 +16,14 @@ Transfers::End Transfers::touchGm(const std::shared_ptr<TaskRun>& task, u64 addr
   Buffer* buffer = memory_->gm.near(bytes.begin);
   bool whole = buffer != nullptr && !buffer->freed && buffer->bounds.contains(bytes);
   if (!whole) {
-    job_->verdict.add(keyOfStray(site.stack, buffer), [&] {
-      return describeStray(site, mode, Space::GM, Region(bytes.begin, bytes.size()), buffer);
-    });
+    job_->verdict.add(fault::keyOfStray(site.stack, buffer),
+                      [&] { return describe(fault::StrayAccess{site, mode, Space::GM, bytes, buffer}); });
   } else if (!checkPools(job_->verdict, *buffer, bytes, mode, site) && mode == Mode::Read) {
     whole = false;
   }
   if (buffer == nullptr || buffer->freed || !buffer->bounds.meets(bytes)) return {};
-  races_->access(task, *buffer, bytes & buffer->bounds, mode, atomic);
-  return {buffer, bytes & buffer->bounds, whole};
+  return {buffer, bytes & buffer->bounds, whole,
+          races_->access(task, *buffer, bytes & buffer->bounds, mode, atomic)};
 }
 
 void Transfers::touchPinned(const std::shared_ptr<TaskRun>& task, u64 address, u64 size, Mode mode) {
@@ -33,15 +32,9 @@ void Transfers::touchPinned(const std::shared_ptr<TaskRun>& task, u64 address, u
   if (buffer == nullptr || !buffer->bounds.contains(bytes.begin)) return;
   if (!buffer->freed) races_->access(task, *buffer, bytes & buffer->bounds, mode);
   if (!buffer->freed && buffer->bounds.contains(bytes)) return;
-  const FindingKey key = keyOfStray(task->stack, buffer);
-  job_->verdict.add(key, [&] {
-    Finding finding{key.kind,
-                    fmt::format("{} {} {}", task->call, verbOf(mode), describeBytes(*buffer, bytes)),
-                    {hostSite(nounOf(mode), task->call, task->stack)}};
-    if (buffer->freed) finding.sites.push_back(hostSite("free", "aclrtFreeHost", buffer->freedAt));
-    finding.message += buffer->freed ? " after it was freed"
-                                     : ", " + excessOf(bytes, buffer->bounds, "its allocation").second;
-    return about(*buffer, bytes, std::move(finding));
+  job_->verdict.add(fault::keyOfStray(task->stack, buffer), [&] {
+    return describe(
+        fault::StrayAccess{hostSite(nounOf(mode), task->call, task->stack), mode, Space::GM, bytes, buffer});
   });
 }
 
@@ -69,18 +62,18 @@ void Transfers::check(const HostTransfer& transfer, StackId stack) {
   touchPinned(task, transfer.pinnedDst, transfer.size, Mode::Write);
   const End src = touchGm(task, transfer.src, transfer.size, Mode::Read);
   const End dst = touchGm(task, transfer.dst, transfer.size, Mode::Write);
-  const bool carries = src.whole && !job_->ledger.racingReads.contains(stack);
-  if (carries && transfer.dst == 0)
-    init_->checkDownload(*src.buffer, src.bytes, hostSite("read", transfer.call, stack));
-  fill(dst, carries && dst.whole ? init_->undefinedParts(*src.buffer, src.bytes, nullptr) : Parts(), false);
+  if (src.whole && transfer.dst == 0) undefined_->checkDownload(src.readBy(*task));
+  fill(dst, src.whole && dst.whole ? undefined_->partsOf(src.readBy(*task), false) : Parts(), false);
 }
 
 // A rank's source is judged as a whole, because a piece of it may be all padding.
 void Transfers::check(const Collective& collective, StackId stack) {
   const Range source = rangeAt(collective.src, collective.srcSize);
-  const Buffer* buffer = source.empty() ? nullptr : memory_->gm.near(source.begin);
+  Buffer* buffer = source.empty() ? nullptr : memory_->gm.near(source.begin);
   const bool inBounds = buffer != nullptr && !buffer->freed && buffer->bounds.contains(source);
-  if (inBounds && init_->checkSource(*buffer, source, hostSite("read", collective.call, stack))) {
+  // The steps that read it are still to come, and any of them may race.
+  const TaskId anyStep{order_->laneOf(collective.stream), ~Tick{0}};
+  if (inBounds && undefined_->checkSource({*buffer, source, collective.call, stack, anyStep})) {
     excused_.erase(collective.stream);
   } else {
     excused_.insert(collective.stream);
@@ -92,13 +85,8 @@ void Transfers::check(const Collective& collective, StackId stack) {
   for (const auto& [address, mode] : {std::pair(collective.src, Mode::Read), {collective.dst, Mode::Write}}) {
     if (!needsAlignment || address % element == 0) continue;
     job_->verdict.add({Kind::Misaligned, stack}, [&] {
-      return Finding{Kind::Misaligned,
-                     fmt::format("{} {} GM at {:#x}, which is not a multiple of {}", collective.call,
-                                 verbOf(mode), address, element),
-                     {hostSite(nounOf(mode), collective.call, stack)},
-                     {},
-                     Space::GM,
-                     rangeAt(address, element)};
+      return describe(fault::Misaligned{
+          hostSite(nounOf(mode), collective.call, stack), mode, {Space::GM, address}, element});
     });
   }
 }
@@ -107,13 +95,11 @@ void Transfers::check(const TaskRecord& record, StackId stack) {
   if (record.size == 0) return;
   const std::shared_ptr<TaskRun> task = order_->start(record.stream, record.call, stack);
   const bool ofCollective = !record.signals() && record.notify.scope != 0;
-  const FindingSite reader = hostSite("first read", record.call, stack);
   const End src = touchGm(task, record.src, record.size, Mode::Read);
   Parts undefined;
   if (src.whole &&
-      (ofCollective ? !excused_.contains(record.stream)
-                    : init_->checkSource(*src.buffer, src.bytes, hostSite("read", record.call, stack))))
-    undefined = init_->undefinedParts(*src.buffer, src.bytes, &reader);
+      (ofCollective ? !excused_.contains(record.stream) : undefined_->checkSource(src.readBy(*task))))
+    undefined = undefined_->partsOf(src.readBy(*task), true);
   if (ofCollective && record.dst == 0) {
     if (!undefined.empty()) job_->undefinedInFlight[keyOf(record.notify)] = std::move(undefined);
     return;
@@ -126,9 +112,8 @@ void Transfers::check(const TaskRecord& record, StackId stack) {
   const AtomicMode atomic{static_cast<AtomicType>(record.type), static_cast<AtomicOp>(record.reduce)};
   const End dst = touchGm(task, record.dst, record.size, record.reduces() ? Mode::Atomic : Mode::Write,
                           record.reduces() ? atomic : AtomicMode{});
-  const bool keepsOld =
-      record.reduces() && dst.whole &&
-      (ofCollective || init_->checkSource(*dst.buffer, dst.bytes, hostSite("atomic", record.call, stack)));
+  const bool keepsOld = record.reduces() && dst.whole &&
+                        (ofCollective || undefined_->checkSource(dst.readBy(*task), Mode::Atomic));
   fill(dst, undefined, keepsOld);
 }
 
@@ -137,14 +122,7 @@ void Transfers::report(const SourceChanged& change, StackId stack, StackId later
   const Buffer* buffer = memory_->pinned.near(bytes.begin);
   if (buffer == nullptr) return;
   job_->verdict.add({Kind::Race, stack, laterStack}, [&] {
-    return about(
-        *buffer, bytes,
-        {.kind = Kind::Race,
-         .message = fmt::format("{} reads {}, which the host changes before it has waited for the copy",
-                                change.call, describeBytes(*buffer, bytes)),
-         .sites = {hostSite("read", change.call, stack),
-                   hostSite("next call after the write", change.laterCall, laterStack)},
-         .fix = "wait for the stream before changing the source, or give each copy a source of its own"});
+    return describe(fault::ChangedSource{*buffer, bytes, change.call, stack, change.laterCall, laterStack});
   });
 }
 

@@ -18,8 +18,8 @@ inline Range rangeAt(u64 address, u64 size) {
 
 class Transfers {
  public:
-  Transfers(Job& job, HostView& memory, InitChecker& init, TaskOrder& order, TaskRaces& races)
-      : job_(&job), memory_(&memory), init_(&init), order_(&order), races_(&races) {}
+  Transfers(Job& job, HostView& memory, UndefinedData& undefined, TaskOrder& order, TaskRaces& races)
+      : job_(&job), memory_(&memory), undefined_(&undefined), order_(&order), races_(&races) {}
 
   void check(const HostTransfer& transfer, StackId stack);
   void check(const Collective& collective, StackId stack);
@@ -35,15 +35,20 @@ class Transfers {
     Buffer* buffer = nullptr;
     Range bytes;
     bool whole = false;
+    bool races = false;
+
+    HostRead readBy(const TaskRun& task) const {
+      return {*buffer, bytes, task.call, task.stack, task.id, races};
+    }
   };
 
   End touchGm(const std::shared_ptr<TaskRun>& task, u64 address, u64 size, Mode mode, AtomicMode atomic = {});
   void touchPinned(const std::shared_ptr<TaskRun>& task, u64 address, u64 size, Mode mode);
-  static void fill(const End& dst, const std::vector<InitChecker::Undefined>& undefined, bool keepsOld);
+  static void fill(const End& dst, const std::vector<Undefined>& undefined, bool keepsOld);
 
   Job* job_;
   HostView* memory_;
-  InitChecker* init_;
+  UndefinedData* undefined_;
   TaskOrder* order_;
   TaskRaces* races_;
   std::set<u32> excused_;  // streams whose current collective has had its source reported

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "host_analyzer/base/region.h"
+#include "host_analyzer/base/stacks.h"
+#include "recorder/chip/hardware.h"
+#include "recorder/dump/messages.h"
+
+namespace npusan {
+
+// An allocation or one core's on-chip buffer, as far as a report speaks of it.
+struct MemoryObject {
+  Space space;
+  Range bounds;
+  StackId allocatedAt = kNoStack;
+  StackId freedAt = kNoStack;
+  bool freed = false;
+  bool pinned = false;  // not GM, but host memory that queued copies use
+};
+
+// A block that the program has carved out of an allocation.
+struct PoolBlock {
+  Range bounds;
+  PoolOp madeBy;  // Malloc or AddRegion
+  StackId allocatedAt;
+  u32 holders = 1;  // a region may be registered more than once; 0 once it is freed
+  u64 permissions = PoolChange::kRead | PoolChange::kWrite;
+  StackId changedAt = kNoStack;  // where it was freed, or else given its permissions
+
+  bool freed() const { return holders == 0; }
+};
+
+}  // namespace npusan

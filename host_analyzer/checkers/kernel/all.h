@@ -1,0 +1,21 @@
+#pragma once
+
+#include "host_analyzer/checkers/kernel/bounds.h"
+#include "host_analyzer/checkers/kernel/checker_set.h"
+#include "host_analyzer/checkers/kernel/exemptions.h"
+#include "host_analyzer/checkers/kernel/initialisation.h"
+#include "host_analyzer/checkers/kernel/other_tasks.h"
+#include "host_analyzer/checkers/kernel/pool_blocks.h"
+#include "host_analyzer/checkers/kernel/races.h"
+#include "host_analyzer/checkers/kernel/state_leaks.h"
+#include "host_analyzer/checkers/kernel/tensors.h"
+#include "host_analyzer/checkers/kernel/user_syncs.h"
+
+namespace npusan {
+
+// In the order in which they see an event. One that finds an instruction faulty, or a read racing, says so in
+// the event for those after it.
+using KernelCheckers = CheckerSet<BoundsChecker, PoolBlockChecker, TensorChecker, OtherTasksChecker,
+                                  RaceChecker, InitChecker, StateLeakChecker, UserSyncs, Exemptions>;
+
+}  // namespace npusan

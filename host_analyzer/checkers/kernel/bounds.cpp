@@ -1,0 +1,55 @@
+#include "host_analyzer/checkers/kernel/bounds.h"
+
+#include "host_analyzer/findings/diagnostics/accesses.h"
+
+namespace npusan {
+
+bool BoundsChecker::report(const MemoryEvent& event) const {
+  const Actor& actor = event.actor;
+  if (event.faulty) return true;
+  // With an invalid operand the rest of the footprint is a guess.
+  if (!event.violated.empty()) {
+    context_->report(actor,
+                     [&] { return fault::BadOperand{context_->siteOf(actor, "issue"), event.violated}; });
+    return true;
+  }
+  bool outside = false;
+  for (const Stray& stray : event.strays) {
+    const Operand& operand = *stray.operand;
+    if (operand.role == Role::Values) continue;
+    if (stray.firstOfOperand && !isAligned(operand)) {
+      context_->report(actor, [&] {
+        return fault::Misaligned{context_->siteOf(actor, nounOf(operand.mode)), operand.mode, operand.start,
+                                 operand.alignment};
+      });
+    }
+    if (!isInside(*stray.region, stray.buffer) && !std::exchange(outside, true)) reportBounds(actor, stray);
+  }
+  return outside;
+}
+
+void BoundsChecker::reportBounds(const Actor& actor, const Stray& stray) const {
+  if (actor.traits.unchecked) return;
+  const FindingKey key = fault::keyOfStray(actor.stack, stray.buffer);
+  context_->add(key, [&] {
+    const FindingSite site = context_->siteOf(actor, nounOf(stray.operand->mode));
+    return fault::StrayAccess{key.kind == Kind::UseAfterFree ? context_->withLaunch(site) : site,
+                              stray.operand->mode, stray.operand->start.space, stray.region->span(),
+                              stray.buffer};
+  });
+}
+
+void BoundsChecker::on(const Unavailable& event) const {
+  context_->report(event.actor, [&] {
+    const bool onChip = event.instruction.units.has(context_->soc.chip);
+    return fault::MissingInstruction{
+        context_->siteOf(event.actor, "issue"), context_->soc.name,
+        onChip ? std::optional(context_->shape.kindOf(event.actor.core)) : std::nullopt};
+  });
+}
+
+void BoundsChecker::reportBarrier(const Actor& actor) const {
+  context_->report(actor, [&] { return fault::ScalarBarrier{context_->siteOf(actor, "issue")}; });
+}
+
+}  // namespace npusan

@@ -1,0 +1,89 @@
+#include "host_analyzer/checkers/kernel/race_advice.h"
+
+#include "recorder/chip/legal_flags.h"
+
+namespace npusan {
+namespace {
+
+// Id 6 is reserved and 7 belongs to auto-sync.
+constexpr int kUserEventIds = 6;
+
+}  // namespace
+
+void RaceAdvice::advise(Finding& finding, const Actor& actor, const Series& earlier, CoreClocks& clocks) {
+  if (!finding.fix.empty()) return;
+  Remedies& remedies = remedies_[&finding];
+  if (actor.core == earlier.actor.core) {
+    const auto [first, second] = std::ranges::minmax(earlier.actor, actor, {}, &Actor::epoch);
+    remedies.insideCore.try_emplace(context_->verdict.stacks.userPart(second.stack), first, second);
+  } else if (!remedies.betweenCores) {
+    remedies.betweenCores = cureBetweenCores(actor, earlier, clocks);
+  }
+}
+
+void RaceAdvice::finish() {
+  for (const auto& [finding, remedies] : std::exchange(remedies_, {})) {
+    std::vector<fault::CureInsideCore> insideCore;
+    insideCore.reserve(remedies.insideCore.size());
+    for (const auto& [place, edge] : remedies.insideCore)
+      insideCore.push_back(cureInsideCore(edge.first, edge.second));
+    finding->fix = describeCures(insideCore, remedies.betweenCores);
+  }
+}
+
+fault::CureInsideCore RaceAdvice::cureInsideCore(const Actor& first, const Actor& second) const {
+  const Stacks& stacks = context_->verdict.stacks;
+  // The Ascend C library, unless its C API or the bare intrinsic issued the access.
+  const bool library = second.traits.tensorApi ||
+                       (stacks.top(second.stack).library && first.traits.tensorApi) ||
+                       stacks.top(second.stack).is(FrameRole::ElementStore);
+  const int id = std::countr_one(usedIds_[first.queue()][second.queue()]);
+  const bool hasFlag =
+      first.pipe != second.pipe && id < kUserEventIds &&
+      isLegalFlag(context_->soc.chip, context_->shape.kindOf(first.core), first.pipe, second.pipe);
+  return {first.pipe, second.pipe, hasFlag ? std::optional(id) : std::nullopt, library,
+          stacks.partingFrame(second.stack, first.stack)};
+}
+
+fault::CureBetweenCores RaceAdvice::cureBetweenCores(const Actor& actor, const Series& earlier,
+                                                     CoreClocks& clocks) const {
+  using enum fault::CureBetweenCores::Lack;
+  const Actor& other = earlier.actor;
+  const auto lacking = [&](fault::CureBetweenCores::Lack lack, u32 otherQueue = 0) {
+    return fault::CureBetweenCores{lack,
+                                   context_->nameOfCore(other.core),
+                                   other.pipe,
+                                   context_->nameOfCore(actor.core),
+                                   actor.pipe,
+                                   context_->userFrameOf(actor),
+                                   pipeOfQueue(otherQueue),
+                                   earlier.mode != Mode::Read && other.stack == actor.stack};
+  };
+  const Epoch last = earlier.epochOf(earlier.count - 1);
+  for (u32 queue = 0; queue < kQueues; ++queue) {
+    if (clocks.known(queue).knows({other.core, other.queue(), last})) return lacking(WaitOnOtherPipe, queue);
+  }
+  const CoreEpochs& heard = clocks.known(actor.queue()).of(other.core);
+  const auto* latest = std::max_element(heard.begin(), heard.begin() + kQueues);
+  if (*latest > last) return lacking(SignalOnOtherPipe, latest - heard.begin());
+  return lacking(*latest > 0 ? SignalTooEarly : NoSignal);
+}
+
+fault::Assumption RaceAdvice::assumptionOf(const Actor& actor, const Touch& touch,
+                                           const Series& earlier) const {
+  using enum fault::Assumption;
+  const Actor& other = earlier.actor;
+  if (touch.mode() == Mode::Atomic && earlier.mode == Mode::Atomic) return MixedAtomics;
+  if (other.pipe == Pipe::S) {
+    const auto barrier = lastDataBarrier_.find(other.core);
+    if (barrier != lastDataBarrier_.end() && barrier->second > other.epoch) return DataBarrierIsNoFlag;
+    if (earlier.mode == Mode::Read && other.core == actor.core) return ScalarLoadOvertaken;
+  }
+  if (other.core != actor.core) return None;
+  if (actor.pipe == Pipe::MTE2 && other.pipe == Pipe::MTE2 && touch.buffer->space == Space::L1)
+    return L1WritesOutOfOrder;
+  if (actor.pipe == Pipe::M && other.pipe == Pipe::M) return SmallMad;
+  return sawVirtualFlag_ ? VirtualFlag : None;
+}
+
+}  // namespace npusan

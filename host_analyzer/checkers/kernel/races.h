@@ -1,0 +1,95 @@
+// A race is two accesses to one byte, at least one of them a write, of which neither is known to
+// be complete when the other starts. These are the races inside a launch. The rules are in docs/ordering.md.
+#pragma once
+
+#include <bitset>
+
+#include "host_analyzer/checkers/kernel/caches.h"
+#include "host_analyzer/checkers/kernel/race_advice.h"
+#include "recorder/chip/chips.h"
+
+namespace npusan {
+
+// The initialisation check has to know which reads race.
+inline bool needsHistory(const AnalysisOptions& options) {
+  return options.has(Tool::racecheck) || options.has(Tool::initcheck);
+}
+inline bool canRace(const Operand& operand) {
+  return operand.role != Role::Values && operand.start.space != Space::Stack;
+}
+
+// Nothing after a polling loop is issued before its last load has returned.
+inline Moment endOfPoll(const Actor& poll) {
+  return {poll.core, poll.pipe == Pipe::S ? kIssueSlot : poll.queue(), poll.epoch};
+}
+
+class RaceChecker {
+ public:
+  struct PerCore {
+    // The unit flag's full/empty bits, one for each fractal of L0C.
+    static constexpr i64 kUnitBytes = 1024;
+    std::bitset<largestBufferSize(Space::L0C) / kUnitBytes> fullUnits;
+  };
+
+  explicit RaceChecker(const CheckerInputs& inputs);
+
+  [[gnu::always_inline]] void on(const MemoryEvent& event, PerCore& core) {
+    if (!enabled_ || event.clocks == nullptr || event.inSoftSync) return;
+    if (event.touches.size() == 1 && event.cube.unitFlag != UnitFlag::Flip) {
+      check({event.actor, event.touches.front(), event.cube, *event.clocks, core});
+    } else {
+      checkEach(event, core);
+    }
+  }
+
+  void on(const Issued<SetFlag>& set) { advice_.noteFlag(set.record.from, set.record.to, set.record.id); }
+  void on(const Issued<WaitFlag>& wait) {
+    advice_.noteFlag(wait.record.from, wait.record.to, wait.record.id);
+  }
+  void on(const Issued<HardwareFlag>& flag);
+  void on(const Started<DataBarrier>& barrier) { advice_.noteDataBarrier(barrier.actor); }
+  void on(const Started<CacheFlush>& flush) { caches_.noteFlush(flush.actor, flush.record); }
+  // A library says that its cores pass messages at this address, and its marks order them.
+  void on(const Started<MessageMark>& mark) {
+    caches_.noteMailbox(Region(static_cast<i64>(mark.record.address), 1).span().begin);
+  }
+  void on(const LaunchEnded& /*event*/) { advice_.finish(); }
+
+ private:
+  // One access of an instruction.
+  struct Current {
+    const Actor& actor;
+    const Touch& touch;
+    Footprint::CubeOrder cube;
+    CoreClocks& clocks;
+    const PerCore& state;
+    bool inPlace = false;  // it is a read, and the instruction may write the same bytes
+  };
+
+  [[gnu::always_inline]] void check(const Current& now) {
+    const Operand& operand = *now.touch.operand;
+    if (!canRace(operand)) return;
+    History& history = launch_->historyOf(*now.touch.buffer);
+    if (now.actor.traits.polls || (operand.cached && caches_.anyStaleLines()) ||
+        !history.addIfClear(now.actor, Manner(operand, now.cube), now.touch.region))
+      checkAgainstHistory(now, history);
+  }
+  void checkEach(const MemoryEvent& event, PerCore& state);
+  void checkAgainstHistory(const Current& now, History& history);
+  static void publish(const Current& now, History& history);
+  void observe(const Current& now, History& history);
+  void compare(const Current& now, const Series& earlier);
+  bool orderedByHardware(const Current& now, const Series& earlier, Range bytes) const;
+  bool orderedByAutoSync(const Actor& actor, const Actor& earlier) const;
+  void report(const Current& now, const Series& earlier, Range bytes);
+
+  const LaunchContext* context_;
+  OpenLaunch* launch_;
+  UndefinedReads* undefinedReads_;
+  bool enabled_;
+  bool pollable_;
+  RaceAdvice advice_;
+  CacheChecker caches_;
+};
+
+}  // namespace npusan

@@ -1,0 +1,116 @@
+#include "host_analyzer/findings/diagnostics/accesses.h"
+
+#include "host_analyzer/findings/diagnostics/phrases.h"
+
+namespace npusan::fault {
+namespace {
+
+Finding describePinned(const StrayAccess& fault, const MemoryObject& pinned) {
+  Finding finding{
+      pinned.freed ? Kind::UseAfterFree : Kind::OutOfBounds,
+      fmt::format("{} {} {}", fault.site.instruction, verbOf(fault.mode), describeBytes(pinned, fault.bytes)),
+      {fault.site}};
+  if (pinned.freed) finding.sites.push_back(hostSite("free", "aclrtFreeHost", pinned.freedAt));
+  finding.message += pinned.freed ? " after it was freed"
+                                  : ", " + excessOf(fault.bytes, pinned.bounds, "its allocation").second;
+  return at(pinned, fault.bytes, std::move(finding));
+}
+
+Finding describeUndefined(std::string action, const FindingSite& site, const FindingSite* origin) {
+  Finding finding{Kind::UninitializedRead, std::move(action), {site}};
+  if (origin == nullptr) {
+    finding.message += ", which nothing has written";
+  } else {
+    finding.message +=
+        fmt::format(", which comes from uninitialised bytes that {} read", origin->instruction);
+    finding.sites.push_back(*origin);
+  }
+  return finding;
+}
+
+}  // namespace
+
+FindingKey keyOfStray(StackId stack, const MemoryObject* nearest) {
+  if (nearest != nullptr && nearest->freed) return {Kind::UseAfterFree, stack, nearest->freedAt};
+  return {Kind::OutOfBounds, stack};
+}
+
+Finding describe(const StrayAccess& fault) {
+  const MemoryObject* object = fault.nearest;
+  if (object != nullptr && object->pinned) return describePinned(fault, *object);
+  const std::string action = describeAccess(fault.site, fault.mode, fault.space, fault.bytes);
+  FindingSite site = fault.site;
+  site.bytes = fault.bytes;
+  if (object == nullptr) {
+    const char* place = fault.space == Space::GM ? "is in no allocation" : "no core of this kernel has";
+    return {.kind = Kind::OutOfBounds,
+            .message = fmt::format("{}, which {}", action, place),
+            .sites = {site},
+            .space = fault.space,
+            .bytes = fault.bytes};
+  }
+  if (object->freed) {
+    return at(*object, fault.bytes,
+              {Kind::UseAfterFree,
+               action + " after it was freed",
+               {site, hostSite("free", "aclrtFree", object->freedAt)}});
+  }
+  const auto [excess, phrase] =
+      excessOf(fault.bytes, object->bounds,
+               fault.space == Space::GM ? fmt::format("its {}-byte allocation", object->bounds.size())
+                                        : std::string(nameOf(fault.space)));
+  return at(*object, excess, {Kind::OutOfBounds, fmt::format("{}, {}", action, phrase), {site}});
+}
+
+Finding describe(const OtherDevicesMemory& fault) {
+  const Range bytes = *fault.site.bytes;
+  return at(fault.allocation, bytes,
+            {.kind = fault.kKind,
+             .message = fmt::format("{} on device {} {} {}, which belongs to device {}",
+                                    fault.site.instruction, fault.device, verbOf(fault.mode),
+                                    describeBytes(fault.allocation, bytes), fault.owner),
+             .sites = {fault.site},
+             .fix = "allocate it on the device that uses it, or call aclrtDeviceEnablePeerAccess"});
+}
+
+Finding describe(const Misaligned& fault) {
+  return {.kind = fault.kKind,
+          .message =
+              fmt::format("{} {} {} at {:#x}, which is not a multiple of {}", fault.site.instruction,
+                          verbOf(fault.mode), nameOf(fault.start.space), fault.start.offset, fault.alignment),
+          .sites = {fault.site},
+          .space = fault.start.space,
+          .bytes = Region(static_cast<i64>(fault.start.offset), static_cast<i64>(fault.alignment)).span()};
+}
+
+Finding describe(const BadOperand& fault) {
+  return {fault.kKind, fmt::format("{} needs {}", fault.site.instruction, fault.rule), {fault.site}};
+}
+
+Finding describe(const ScalarBarrier& fault) {
+  return {fault.kKind, "pipe_barrier needs PIPE_ALL or a pipe other than PIPE_S", {fault.site}};
+}
+
+Finding describe(const MissingInstruction& fault) {
+  const std::string place = !fault.core                     ? fmt::format("the {}", fault.soc)
+                            : *fault.core == CoreKind::Cube ? "a cube core"
+                                                            : "a vector core";
+  return {fault.kKind, fmt::format("{} does not exist on {}", fault.site.instruction, place), {fault.site}};
+}
+
+Finding describe(const UndefinedRead& fault) {
+  std::string action = fault.object.space == Space::Stack
+                           ? fmt::format("{} {} a variable", fault.site.instruction, verbOf(fault.mode))
+                           : describeAccess(fault.site, fault.mode, fault.object.space, fault.shown);
+  return at(fault.object, fault.undefined, describeUndefined(std::move(action), fault.site, fault.origin));
+}
+
+Finding describe(const UndefinedDownload& fault) {
+  Finding finding = describeUndefined(
+      fmt::format("{} gives the host {}", fault.site.instruction, describeRange(Space::GM, fault.undefined)),
+      fault.site, fault.origin);
+  if (fault.origin == nullptr && !fault.strict) finding.severity = Severity::warning;
+  return at(fault.allocation, fault.undefined, std::move(finding));
+}
+
+}  // namespace npusan::fault

@@ -1,0 +1,82 @@
+// Faults of one instruction or host copy: its operands, its bounds and the values that it reads.
+#pragma once
+
+#include "host_analyzer/base/memory_object.h"
+#include "host_analyzer/base/mode.h"
+#include "host_analyzer/findings/verdict.h"
+
+namespace npusan::fault {
+
+// An access that is not wholly inside a live buffer.
+struct StrayAccess {
+  FindingSite site;
+  Mode mode;
+  Space space;
+  Range bytes;
+  const MemoryObject* nearest;  // null if it is near no allocation, or the core has no such buffer
+};
+Finding describe(const StrayAccess& fault);
+FindingKey keyOfStray(StackId stack, const MemoryObject* nearest);
+
+struct OtherDevicesMemory {
+  static constexpr Kind kKind = Kind::OutOfBounds;
+  FindingSite site;
+  Mode mode;
+  const MemoryObject& allocation;
+  u32 device;
+  u32 owner;
+};
+Finding describe(const OtherDevicesMemory& fault);
+
+struct Misaligned {
+  static constexpr Kind kKind = Kind::Misaligned;
+  FindingSite site;
+  Mode mode;
+  Address start;
+  u64 alignment;
+};
+Finding describe(const Misaligned& fault);
+
+struct BadOperand {
+  static constexpr Kind kKind = Kind::InvalidOperand;
+  FindingSite site;
+  std::string_view rule;  // completes "<instruction> needs ..."
+};
+Finding describe(const BadOperand& fault);
+
+struct ScalarBarrier {
+  static constexpr Kind kKind = Kind::InvalidOperand;
+  FindingSite site;
+};
+Finding describe(const ScalarBarrier& fault);
+
+struct MissingInstruction {
+  static constexpr Kind kKind = Kind::InvalidOperand;
+  FindingSite site;
+  std::string_view soc;
+  std::optional<CoreKind> core;  // if the chip's other kind of core has it
+};
+Finding describe(const MissingInstruction& fault);
+
+struct UndefinedRead {
+  static constexpr Kind kKind = Kind::UninitializedRead;
+  FindingSite site;
+  Mode mode;
+  const MemoryObject& object;
+  Range shown;                // the whole operand if none of it is defined
+  Range undefined;            // its first such stretch
+  const FindingSite* origin;  // the first read of the bytes that these were made from, if they were
+};
+Finding describe(const UndefinedRead& fault);
+
+struct UndefinedDownload {
+  static constexpr Kind kKind = Kind::UninitializedRead;
+  FindingSite site;
+  const MemoryObject& allocation;
+  Range undefined;
+  const FindingSite* origin;
+  bool strict;
+};
+Finding describe(const UndefinedDownload& fault);
+
+}  // namespace npusan::fault

@@ -1,0 +1,135 @@
+#include "host_analyzer/findings/diagnostics/races.h"
+
+#include <fmt/ranges.h>
+
+#include "host_analyzer/findings/diagnostics/phrases.h"
+
+namespace npusan::fault {
+namespace {
+
+std::string_view textOf(Assumption assumption) {
+  switch (assumption) {
+    case Assumption::None: break;
+    case Assumption::MixedAtomics:
+      return "atomic updates of different type or operation give a result that depends on their order";
+    case Assumption::DataBarrierIsNoFlag: return "dsb does not stand in for a flag from S";
+    case Assumption::ScalarLoadOvertaken:
+      return "a scalar load can be overtaken even after its value has been used";
+    case Assumption::L1WritesOutOfOrder: return "two MTE2 writes to L1 can finish out of order";
+    case Assumption::SmallMad:
+      return "a mad orders the next accumulation only if (m/16)*(n/16), rounded down, is at least 10";
+    case Assumption::VirtualFlag: return "hset_flag and hwait_flag with v=1 order nothing";
+  }
+  return "";
+}
+
+std::string codeOf(const CureInsideCore& cure) {
+  const std::string_view from = nameOf(cure.from);
+  const std::string_view to = nameOf(cure.to);
+  if (!cure.eventId) {
+    const std::string_view pipe = cure.from == cure.to ? from : "ALL";
+    return cure.inLibraryTerms ? fmt::format("AscendC::PipeBarrier<PIPE_{}>();", pipe)
+                               : fmt::format("pipe_barrier(PIPE_{});", pipe);
+  }
+  if (cure.inLibraryTerms) {
+    return fmt::format("AscendC::SetFlag<{0}>(EVENT_ID{1}); AscendC::WaitFlag<{0}>(EVENT_ID{1});",
+                       fmt::format("AscendC::HardEvent::{}_{}", from, to), *cure.eventId);
+  }
+  return fmt::format("set_flag({0}); wait_flag({0});",
+                     fmt::format("PIPE_{}, PIPE_{}, EVENT_ID{}", from, to, *cure.eventId));
+}
+
+std::string textOf(const CureBetweenCores& cure) {
+  const std::string_view pipe = nameOf(cure.sendersAccess);
+  switch (cure.lack) {
+    case CureBetweenCores::Lack::WaitOnOtherPipe:
+      return fmt::format("{0} waits for {1} on pipe {2} only, which does not hold back {3}: wait on PIPE_{3}",
+                         cure.receiver, cure.sender, nameOf(cure.otherPipe), nameOf(cure.receiversAccess));
+    case CureBetweenCores::Lack::SignalOnOtherPipe:
+      return fmt::format("the signal from {} covers pipe {} only, and its access is on {}: {}", cure.sender,
+                         nameOf(cure.otherPipe), pipe,
+                         cure.sendersAccess == Pipe::S || cure.otherPipe == Pipe::S
+                             ? "put a PIPE_ALL barrier before the signal"
+                             : fmt::format("signal on PIPE_{}", pipe));
+    case CureBetweenCores::Lack::SignalTooEarly:
+      return fmt::format(
+          "the last signal from {} that {} waits for does not come after this access on {}: signal after it, "
+          "and wait before {}",
+          cure.sender, cure.receiver, pipe, lineOf(cure.receiversLine));
+    case CureBetweenCores::Lack::NoSignal: break;
+  }
+  return fmt::format("no signal from {} reaches {}: synchronise them, or give each core bytes of its own{}",
+                     cure.sender, cure.receiver,
+                     cure.couldAccumulate ? ", or accumulate in atomic mode" : "");
+}
+
+}  // namespace
+
+Finding describe(const Race& fault) {
+  const auto place = [&fault](const FindingSite& side) {
+    return fault.later.core == fault.earlier.core ? side.pipe : side.core;
+  };
+  Finding finding{.kind = fault.kKind,
+                  .message = fmt::format("{} on {} {} {}, which {} on {} {}, and nothing orders the two",
+                                         fault.later.instruction, place(fault.later), verbOf(fault.laterMode),
+                                         describeBytes(fault.object, fault.bytes), fault.earlier.instruction,
+                                         place(fault.earlier), verbOf(fault.earlierMode)),
+                  .sites = {fault.later, fault.earlier},
+                  .assumption = std::string(textOf(fault.assumption))};
+  if (fault.assumption == Assumption::MixedAtomics) finding.severity = Severity::warning;
+  return at(fault.object, fault.bytes, std::move(finding));
+}
+
+std::string describeCures(std::span<const CureInsideCore> insideCore,
+                          const std::optional<CureBetweenCores>& betweenCores) {
+  std::vector<std::string> steps;
+  for (const CureInsideCore& cure : insideCore)
+    steps.push_back(fmt::format("insert `{}` before {}", codeOf(cure), lineOf(cure.before)));
+  if (betweenCores) steps.push_back(textOf(*betweenCores));
+  return fmt::format("{}", fmt::join(steps, "; also, "));
+}
+
+Finding describe(const CacheHazard& fault) {
+  const FindingSite& access = fault.access;
+  const std::string action = fmt::format("{} on {} {} {}", access.instruction, access.core,
+                                         verbOf(fault.mode), describeRange(Space::GM, *access.bytes));
+  const std::string writer = fault.writersTask.empty() ? fault.write.core
+                             : fault.write.execution
+                                 ? fmt::format("{} in {}", fault.write.core, fault.writersTask)
+                                 : fault.writersTask;
+  const auto dcci = [&stacks = fault.stacks](const FindingSite& site, std::string_view side) {
+    return fmt::format("call {} on that line {} {}",
+                       stacks.top(site.stack).library ? "DataCacheCleanAndInvalid" : "dcci", side,
+                       lineOf(stacks.top(stacks.userPart(site.stack))));
+  };
+  Finding finding{fault.kKind, "", {access, fault.write}};
+  switch (fault.hazard) {
+    case Hazard::NotWrittenBack:
+      finding.message =
+          fmt::format("{} while a scalar store to it may still be in the data cache of {}", action, writer);
+      finding.fix = dcci(fault.write, "after") + ", and before the synchronisation that follows it";
+      break;
+    case Hazard::FalseSharing:
+      finding.message = fmt::format(
+          "{}, in a 64-byte cache line of which {} writes other bytes: writing the line back can undo one of "
+          "the two",
+          action, writer);
+      finding.fix =
+          "give each writer whole 64-byte lines, or store with st_dev (WriteGmByPassDCache) or a padded copy";
+      break;
+    case Hazard::NotInvalidated:
+      finding.message =
+          fmt::format("{} through a cached line that may be older than the write by {}", action, writer);
+      finding.fix = dcci(access, "before");
+      break;
+    case Hazard::StaleWriteBack:
+      finding.message = fmt::format(
+          "{} into a cached line that may be older than the write by {}, which writing it back would undo",
+          action, writer);
+      finding.fix = dcci(access, "before");
+      break;
+  }
+  return at(fault.allocation, {fault.line, fault.line + kCacheLineBytes}, std::move(finding));
+}
+
+}  // namespace npusan::fault

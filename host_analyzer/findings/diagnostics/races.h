@@ -1,0 +1,76 @@
+// Conflicts between the accesses of kernels, and their cures.
+#pragma once
+
+#include <span>
+
+#include "host_analyzer/base/memory_object.h"
+#include "host_analyzer/base/mode.h"
+#include "host_analyzer/findings/finding.h"
+
+namespace npusan::fault {
+
+// The unsettled rule of the hardware that a race rests on. docs/ordering.md lists them.
+enum class Assumption : u8 {
+  None,
+  MixedAtomics,
+  DataBarrierIsNoFlag,
+  ScalarLoadOvertaken,
+  L1WritesOutOfOrder,
+  SmallMad,
+  VirtualFlag
+};
+
+struct Race {
+  static constexpr Kind kKind = Kind::Race;
+  const MemoryObject& object;
+  Range bytes;
+  FindingSite later;
+  Mode laterMode;
+  FindingSite earlier;
+  Mode earlierMode;
+  Assumption assumption;
+};
+Finding describe(const Race& fault);
+
+// What would order two instructions of one core.
+struct CureInsideCore {
+  Pipe from;
+  Pipe to;
+  std::optional<int> eventId;  // a barrier has none
+  bool inLibraryTerms;
+  Frame before;
+};
+
+// Why the signals from one core to another leave two accesses unordered.
+struct CureBetweenCores {
+  enum class Lack : u8 { WaitOnOtherPipe, SignalOnOtherPipe, SignalTooEarly, NoSignal };
+
+  Lack lack;
+  std::string sender;
+  Pipe sendersAccess;
+  std::string receiver;
+  Pipe receiversAccess;
+  Frame receiversLine;
+  Pipe otherPipe;
+  bool couldAccumulate;  // both are one instruction, which writes
+};
+
+std::string describeCures(std::span<const CureInsideCore> insideCore,
+                          const std::optional<CureBetweenCores>& betweenCores);
+
+enum class Hazard : u8 { NotWrittenBack, FalseSharing, NotInvalidated, StaleWriteBack };
+
+struct CacheHazard {
+  static constexpr Kind kKind = Kind::CacheHazard;
+  Hazard hazard;
+  const Stacks& stacks;
+  const MemoryObject& allocation;
+  i64 line;
+  FindingSite access;
+  Mode mode;
+  FindingSite write;
+  std::string writersTask;  // if it is not the same launch
+};
+Finding describe(const CacheHazard& fault);
+
+}  // namespace npusan::fault

@@ -1,0 +1,91 @@
+#include "host_analyzer/findings/diagnostics/tasks.h"
+
+#include "host_analyzer/findings/diagnostics/phrases.h"
+
+namespace npusan::fault {
+namespace {
+
+bool inKernel(const TaskSide& side) { return side.site.execution.has_value(); }
+
+std::string describeActor(const TaskSide& side, const Task& other) {
+  return (inKernel(side) ? side.site.instruction + " in " : "") + describeTask(side.task, other);
+}
+
+// The two are taken in the order in which they ran, which under the eager schedule is that of the calls.
+std::string orderingOf(const Stacks& stacks, const Task& later, const Task& earlier) {
+  const auto where = [&stacks](const Task& task, const Task& other) {
+    return task.stack == kNoStack ? task.call : lineOf(stacks.partingFrame(task.stack, other.stack));
+  };
+  if (later.process != earlier.process) return "order the two processes with a notify or a collective";
+  if (later.stream == 0 && earlier.stream == 0)
+    return "join the first thread, or synchronise with it, before " + where(later, earlier);
+  if (later.stream == 0)
+    return fmt::format("call aclrtSynchronizeStream on the stream of {} before {}", where(earlier, later),
+                       where(later, earlier));
+  if (earlier.stream == 0)
+    return fmt::format(
+        "call aclrtSynchronizeStream on the stream of {} before {}, or queue it only afterwards",
+        where(later, earlier), where(earlier, later));
+  return fmt::format("call aclrtRecordEvent after {}, and aclrtStreamWaitEvent on the other stream before {}",
+                     where(earlier, later), where(later, earlier));
+}
+
+std::string flagOrderingOf(const Stacks& stacks, const TaskSide& earlier) {
+  return fmt::format(
+      "the flag that {} writes does not wait for {} at {}: write the flag after it, with a flag pair from "
+      "PIPE_{} or "
+      "a PIPE_ALL barrier between them, and poll for it before the other access",
+      earlier.task.call, earlier.site.instruction, lineOf(stacks.top(stacks.userPart(earlier.site.stack))),
+      earlier.site.pipe);
+}
+
+}  // namespace
+
+std::string describeTask(const Task& task, const Task& other) {
+  std::string place = task.stream != 0    ? fmt::format("stream {}", task.stream)
+                      : other.stream != 0 ? "the host"
+                                          : fmt::format("host thread {}", task.thread);
+  if (task.stream != 0 && task.device != other.device) place += fmt::format(" of device {}", task.device);
+  if (task.process > other.process) place += " in another process";
+  return fmt::format("{} on {}", task.call, place);
+}
+
+Finding describe(const TaskRace& fault) {
+  const auto& [later, earlier] = std::tie(fault.later, fault.earlier);
+  return at(fault.allocation, fault.bytes,
+            {.kind = fault.kKind,
+             .message = fmt::format("{} {} {}, which {} {}, and nothing orders the two",
+                                    describeActor(later, earlier.task), verbOf(later.mode),
+                                    describeBytes(fault.allocation, fault.bytes),
+                                    describeActor(earlier, later.task), verbOf(earlier.mode)),
+             .sites = {later.site, earlier.site},
+             .kernel = inKernel(later)     ? later.task.call
+                       : inKernel(earlier) ? earlier.task.call
+                                           : "",
+             .fix = fault.afterFlag ? flagOrderingOf(fault.stacks, earlier)
+                                    : orderingOf(fault.stacks, later.task, earlier.task)});
+}
+
+Finding describe(const EarlyFree& fault) {
+  const TaskSide& use = fault.use;
+  return at(fault.allocation, *use.site.bytes,
+            {.kind = fault.kKind,
+             .message = fmt::format("{} {} {}, and {} does not wait for it", describeActor(use, fault.free),
+                                    verbOf(use.mode), describeBytes(fault.allocation, *use.site.bytes),
+                                    fault.free.call),
+             .sites = {use.site, hostSite("free", fault.free.call, fault.free.stack)},
+             .kernel = inKernel(use) ? use.task.call : "",
+             .fix = orderingOf(fault.stacks, fault.free, use.task)});
+}
+
+Finding describe(const ChangedSource& fault) {
+  return at(fault.allocation, fault.bytes,
+            {.kind = fault.kKind,
+             .message = fmt::format("{} reads {}, which the host changes before it has waited for the copy",
+                                    fault.copy, describeBytes(fault.allocation, fault.bytes)),
+             .sites = {hostSite("read", fault.copy, fault.stack),
+                       hostSite("next call after the write", fault.laterCall, fault.laterStack)},
+             .fix = "wait for the stream before changing the source, or give each copy a source of its own"});
+}
+
+}  // namespace npusan::fault

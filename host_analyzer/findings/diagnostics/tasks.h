@@ -1,0 +1,61 @@
+// Conflicts between tasks: of two streams, of a stream and the host, or of two host threads.
+#pragma once
+
+#include "host_analyzer/base/memory_object.h"
+#include "host_analyzer/base/mode.h"
+#include "host_analyzer/findings/finding.h"
+
+namespace npusan::fault {
+
+// A launch, a copy, a free or a step of a collective.
+struct Task {
+  u32 stream;  // 0 if a host thread does it
+  u32 thread;
+  u32 device;
+  u32 process;
+  std::string call;  // or the kernel
+  StackId stack;
+};
+// Such as "produce on stream 2". It says as much as tells the task from the other.
+std::string describeTask(const Task& task, const Task& other);
+
+struct TaskSide {
+  const Task& task;
+  FindingSite site;
+  Mode mode;
+};
+
+struct TaskRace {
+  static constexpr Kind kKind = Kind::Race;
+  const Stacks& stacks;
+  const MemoryObject& allocation;
+  Range bytes;
+  TaskSide later;
+  TaskSide earlier;
+  // The later has seen a flag from the earlier's launch, which does not vouch for this access.
+  bool afterFlag;
+};
+Finding describe(const TaskRace& fault);
+
+struct EarlyFree {
+  static constexpr Kind kKind = Kind::UseAfterFree;
+  const Stacks& stacks;
+  const MemoryObject& allocation;
+  const Task& free;
+  TaskSide use;
+};
+Finding describe(const EarlyFree& fault);
+
+// The host has stored into pinned memory that a queued copy reads.
+struct ChangedSource {
+  static constexpr Kind kKind = Kind::Race;
+  const MemoryObject& allocation;
+  Range bytes;
+  std::string_view copy;
+  StackId stack;
+  std::string_view laterCall;
+  StackId laterStack;
+};
+Finding describe(const ChangedSource& fault);
+
+}  // namespace npusan::fault

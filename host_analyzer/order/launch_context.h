@@ -1,0 +1,68 @@
+// The launch that is being checked: how to name its cores and instructions, and where its findings go.
+#pragma once
+
+#include "host_analyzer/base/actor.h"
+#include "host_analyzer/base/words.h"
+#include "host_analyzer/findings/verdict.h"
+#include "host_analyzer/trace/program.h"
+
+namespace npusan {
+
+struct LaunchContext {
+  Verdict& verdict;
+  Program& program;
+  std::string kernel;
+  Soc soc;
+  LaunchShape shape;
+  bool autoSync;
+  StackId launchedAt;
+  LaunchId id;
+
+  std::string nameOfCore(u32 core) const { return coreName(soc.chip, shape, core); }
+  const std::string& instructionOf(const Actor& actor) const {
+    return program.instruction(actor.opcode).name;
+  }
+  const Frame& userFrameOf(const Actor& actor) const {
+    return verdict.stacks.top(verdict.stacks.userPart(actor.stack));
+  }
+
+  FindingSite siteOf(const Actor& actor, std::string_view access, std::optional<Range> bytes = {}) const {
+    return {nameOfCore(actor.core),
+            std::string(nameOf(actor.pipe)),
+            std::string(access),
+            instructionOf(actor),
+            actor.stack,
+            bytes,
+            Execution{id, shape.blockOf(actor.core), actor.core, actor.epoch}};
+  }
+  // Where the other side of a finding is another task, a kernel's stack goes on into the line that launched
+  // it.
+  FindingSite withLaunch(FindingSite site) const {
+    site.stack = verdict.stacks.concatenate(launchedAt, site.stack);
+    return site;
+  }
+
+  // `state` gives one of the structs in findings/diagnostics, and is called only if that has to be worded.
+  template <class State>
+  Finding* add(const FindingKey& key, State state, u64 occurrences = 1) const {
+    const auto word = [&] {
+      Finding finding = describe(state());
+      finding.kernel = kernel;
+      return finding;
+    };
+    return verdict.add(key, word, occurrences);
+  }
+  // Reports a fault of one instruction.
+  template <class State>
+  void report(const Actor& actor, State state, u32 aspect = 0) const {
+    if (!actor.traits.unchecked) add({decltype(state())::kKind, actor.stack, kNoStack, aspect}, state);
+  }
+  // Reports a conflict between two accesses.
+  template <class State>
+  Finding* reportPair(const Actor& a, const Actor& b, State state) const {
+    if (a.traits.unchecked || b.traits.unchecked) return nullptr;
+    return add({decltype(state())::kKind, a.stack, b.stack}, state);
+  }
+};
+
+}  // namespace npusan

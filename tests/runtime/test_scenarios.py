@@ -45,7 +45,7 @@ def test_each_fault_is_reported_live_and_from_its_dump(work, program, source):
         complete = result.report["complete"] or name in ("a_rank_dies", "one_rank_skips_a_collective")
         if not (right and complete and work.check("run.npurec").findings == result.findings):
             wrong[name] = result.stderr
-        drawn = Trace(work, "run.npurec")
+        drawn = Trace(work, "run.npurec", status=3 if name == "a_rank_dies" else 0)
         assert sorted(marker["name"] for marker in drawn.findings()) == result.kinds, name
         assert len(drawn.sites()) == sum(len(finding["sites"]) for finding in result.findings), name
         assert not any("circle" in note for note in drawn.notes), name
@@ -63,11 +63,12 @@ def test_each_fix_is_silent_and_right_under_any_schedule(work, program, source):
     assert_none({name: result.stderr for name, result in results.items() if result.status or result.findings})
 
 
-@pytest.mark.parametrize("poller_is_last", ["fixed", "no"])
-def test_polling_between_streams_is_not_judged(work, program, poller_is_last):
-    result = work.run(program("streams"), arguments=["_polling", poller_is_last])
-    assert (result.status, result.findings) == (3, [])
-    assert "awaitFlag polls for GM that constant" in result.stderr
+def test_a_late_flag_takes_back_the_deadlock_of_its_own_launch_only(work, program):
+    def run(mode):
+        return work.run(program("flags_in_gm"), "--idle-limit", 0.2, arguments=["_one_answer_is_late", mode])
+
+    run("fixed").assert_incomplete("awaitFlag polls for GM that raiseFlag")
+    assert run("faulty").only("deadlock")["count"] == 1
 
 
 def test_a_slow_rank_is_no_deadlock(work, program):

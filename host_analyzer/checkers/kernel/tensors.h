@@ -2,8 +2,8 @@
 #pragma once
 
 #include "host_analyzer/checkers/kernel/events.h"
-#include "host_analyzer/checkers/kernel/queues.h"
-#include "host_analyzer/checkers/kernel/tensor_origins.h"
+#include "host_analyzer/checkers/queues.h"
+#include "host_analyzer/checkers/tensor_origins.h"
 
 namespace npusan {
 

@@ -19,6 +19,7 @@ START = """  TPipe pipe;
 OOB = "out-of-bounds"
 TAKE = "x = in.DeQue<float>();\n"
 FREE = TAKE + "in.FreeTensor(x);  // free\n"
+MANY = "for (int i = 0; i < 100; ++i) {};\n"
 
 # The code, then the finding's kind, words of its message, and the marked lines that it must name.
 FAULTS = {
@@ -31,6 +32,16 @@ FAULTS = {
     "global_copy": (FREE + "DataCopy(t, table[96], 64);", OOB, "its 512-byte tensor table", "table"),
     "global_slice": (FREE + "DataCopy(t, table[256], 64);", OOB, "tensor table", "table"),
     "global_get": (FREE + "sink(table.GetValue(128));", OOB, "tensor table", "table"),
+    "after_many_globals": (
+        FREE + MANY.format("GlobalTensor<float>().SetGlobalBuffer(gm + 1024 + i, 200 + i)")
+        + "sink(table.GetValue(128));", OOB, "tensor table", "table"),
+    "after_one_with_no_size": (
+        FREE + "GlobalTensor<float>().SetGlobalBuffer(gm);\n"
+        + MANY.format("GlobalTensor<float>().SetGlobalBuffer(gm + i, 200 + i)")
+        + "table.SetGlobalBuffer(gm + 2048, 16);\nsink(table.GetValue(16));", OOB, "64-byte tensor table", ""),
+    "after_many_locals": (
+        FREE + MANY.format("LocalTensor<float>(TPosition::VECCALC, 4096 + 32 * i, 8)")
+        + "Duplicate(t[128], 1.0f, 8);", OOB, "tensor t", "t"),
     "freed": (FREE + "Muls(t, x[8], 2.0f, 8);", "use-after-free", "tensor x after it was freed", "x free"),
     "freed_enqueue": (FREE + "in.EnQue(x);", "use-after-free", "EnQue is given tensor x", "x free"),
     "double_free": (FREE + "in.FreeTensor(x);", "invalid-free", "tensor x after it was freed", "x free"),

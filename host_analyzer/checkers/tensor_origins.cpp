@@ -1,4 +1,4 @@
-#include "host_analyzer/checkers/kernel/tensor_origins.h"
+#include "host_analyzer/checkers/tensor_origins.h"
 
 #include <ranges>
 

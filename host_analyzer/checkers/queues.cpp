@@ -1,4 +1,4 @@
-#include "host_analyzer/checkers/kernel/queues.h"
+#include "host_analyzer/checkers/queues.h"
 
 namespace npusan {
 

@@ -58,6 +58,19 @@ void RingSet::drain(u32 seat, bool returned) {
   setDraining(false);
 }
 
+void RingSet::noteUnseenCode(u32 seat) {
+  std::optional<Tenant>& tenant = tenants_[seat];
+  if (!tenant || std::exchange(tenant->ranUnseenCode, true)) return;
+  drain(seat, false);
+  setDraining(true);
+  sink_({.core = tenant->core, .launch = launch_, .unseenCode = true});
+  setDraining(false);
+}
+
+void RingSet::catchUp(u32 seat, const Core& core) {
+  if (tenants_[seat] && tenants_[seat]->ranUnseenCode) memInfo_->area(seat)->state = core.state;
+}
+
 void RingSet::setDraining(bool draining) {
   std::atomic_signal_fence(std::memory_order_seq_cst);
   draining_.store(draining, std::memory_order_relaxed);

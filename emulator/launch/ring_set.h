@@ -27,6 +27,10 @@ class RingSet {
   void assign(u32 seat, u32 coreIndex, const Core& core);
 
   void drain(u32 seat, bool returned);
+  // The seat's core is about to run code that writes no records.
+  void noteUnseenCode(u32 seat);
+  // Such code may have set special registers, of which the record functions keep a copy.
+  void catchUp(u32 seat, const Core& core);
   // For a signal handler: the rings and the sink may be half-way through a change.
   bool draining() const { return draining_; }
 
@@ -36,6 +40,7 @@ class RingSet {
   struct Tenant {
     u32 core;
     RingReader reader;
+    bool ranUnseenCode = false;
   };
 
   void setDraining(bool draining);

@@ -18,7 +18,7 @@ void LaunchReplay::feed(const CoreRecords& chunk) {
   if (!started_[chunk.core]) cores_.emplace(chunk.core, std::make_unique<CoreReplay>(state_, chunk.core));
   started_[chunk.core] = true;
   lost_ += chunk.lost;
-  if (chunk.lost > 0 && !std::exchange(state_.lostRecords, true)) {
+  if ((chunk.lost > 0 || chunk.unseenCode) && !std::exchange(state_.lostRecords, true)) {
     state_.checkers.tell(OutcomeUnknown{});
     open_.races.noteUnseen(*open_.task);
     for (const auto& [index, core] : cores_) core->resume();

@@ -153,6 +153,7 @@ void ProcessReplay::recoverFromUnseenWrites() {
 
 void ProcessReplay::on(const DeviceFailure& failure) {
   job_->verdict.noteGap(std::string(failure.cause));
+  if (failure.writesKnown) return;
   undefined_.giveUp();
   recoverFromUnseenWrites();
 }

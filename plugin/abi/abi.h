@@ -48,6 +48,14 @@ void __npusan_stage_launch(const npusan::model::Kernel* kernel, const npusan::u8
                            npusan::u64 size);
 void __npusan_start_launch(npusan::u32 blocks, void* stream);
 
+// Code that the records do not cover: see compiler_pass/lower/unseen_code.h and ir/gaps.h. `name` is null for
+// a call through a pointer.
+void __npusan_register_function(const void* address, const char* name, npusan::u32 forDevice);
+void __npusan_model_call(const void* callee, const char* name, const char* place);
+void __npusan_model_enter_uninstrumented(const char* name);
+void __npusan_model_catch_up();
+void __npusan_model_gap(const char* cause, npusan::u32 hidesEffects);
+
 // From kernels. Spaces are numbered as Space.
 npusan::MemInfo* __npusan_mem_info();
 void* __npusan_model_locate(npusan::u32 space, npusan::u64 address, npusan::u64 size, npusan::u32 forWriting);

@@ -105,7 +105,8 @@ struct CoreRecords {
   bool returned;  // the kernel has returned on this core
   std::string_view records;
   LaunchNumber launch;
-  NPUSAN_RECORD(9, "core_records", core, lost, returned, records, launch)
+  bool unseenCode;  // from here on the core runs code that writes no records; a DeviceFailure names it
+  NPUSAN_RECORD(9, "core_records", core, lost, returned, records, launch, unseenCode)
 };
 
 struct LaunchEnd {
@@ -120,7 +121,8 @@ struct LaunchEnd {
 // Something the device could not do, which leaves the run incomplete.
 struct DeviceFailure {
   std::string_view cause;
-  NPUSAN_RECORD(11, "device_failure", cause)
+  bool writesKnown;  // the records still show all that was written
+  NPUSAN_RECORD(11, "device_failure", cause, writesKnown)
 };
 
 // Malloc and Free are sanitizerReportMalloc and sanitizerReportFree. The rest are mstx calls.

@@ -81,9 +81,9 @@ PointerRange Process::announceImage(const Kernel& kernel) {
   return image;
 }
 
-void Process::fail(const std::string& cause) {
+void Process::fail(const std::string& cause, bool writesKnown) {
   if (channel_.connected()) {
-    channel_.send(DeviceFailure{cause});
+    channel_.send(DeviceFailure{cause, writesKnown});
   } else {
     fmt::print(stderr, "npusan: {}\n", cause);
   }

@@ -65,7 +65,7 @@ class Process {
   PointerRange announceImage(const Kernel& kernel);
 
   // Reports something that the model cannot do.
-  void fail(const std::string& cause);
+  void fail(const std::string& cause, bool writesKnown = false);
 
   // Reports a wait that is given up.
   void reportStuck(const Origin& origin, Stuck stuck);

@@ -12,10 +12,13 @@ endforeach()
 write_basic_package_version_file(${packages}/npusan/npusanConfigVersion.cmake COMPATIBILITY SameMinorVersion
                                  ARCH_INDEPENDENT)
 
-# The toolkit's libraries that kernel projects link by name.
+# The toolkit's libraries that kernel projects link by name. npusan-cc drops them from its command line.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/npusan)
-foreach(name IN ITEMS ascendcl acl_rt hccl hcomm runtime ascendc_runtime profapi tiling_api register platform graph_base
-                      unified_dlog ascendalog ascend_acl_hook ms_tools_ext)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS toolkit/libraries.txt)
+file(STRINGS toolkit/libraries.txt vendor_libraries)
+list(JOIN vendor_libraries "," joined)
+target_compile_definitions(npusan-cc PRIVATE NPUSAN_VENDOR_LIBRARIES="${joined}")
+foreach(name IN LISTS vendor_libraries)
   file(CREATE_LINK ../libnpusan_rt.so ${PROJECT_BINARY_DIR}/lib/npusan/lib${name}.so SYMBOLIC)
 endforeach()
 

@@ -1,6 +1,5 @@
 #include "driver/compile.h"
 
-#include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/FrontendTool/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -9,9 +8,11 @@
 #include <llvm/Support/TimeProfiler.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler_pass/ascend_c/library_files.h"
 #include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/debug_paths.h"
-#include "driver/header_cache.h"
+#include "driver/library/header_cache.h"
+#include "driver/parse_action.h"
 #include "driver/rewrite.h"
 #include "driver/rewriting_files.h"
 #include "recorder/base/names.h"
@@ -32,8 +33,11 @@ void takePrefixMap(clang::CodeGenOptions& codegen, pass::Options& passes) {
 
 class SourceCompiler {
  public:
-  SourceCompiler(const clang::CompilerInvocation& invocation, Dialect dialect)
-      : invocation_(invocation), dialect_(std::move(dialect)), files_(rewritingFileSystem(dialect_.passes)) {
+  SourceCompiler(const clang::CompilerInvocation& invocation, Dialect dialect,
+                 IntrusiveRefCntPtr<vfs::FileSystem> files)
+      : invocation_(invocation),
+        dialect_(std::move(dialect)),
+        files_(rewritingFileSystem(std::move(files), dialect_.passes)) {
     dialect_.passes.growthsOf = growthsOf;
   }
 
@@ -55,6 +59,7 @@ class SourceCompiler {
       std::unique_ptr<Module>& module = sides[indexOf(side)];
       module = side == CoreKind::Vector ? CloneModule(*host) : parse(side);
       if (!module) return false;
+      for (const pass::Gap& gap : gaps_[indexOf(side)]) pass::noteGapOnEntry(*module, gap);
       kernelsUsing[indexOf(side)] = pass::buildDeviceSide(*module, chip, side, dialect_.passes);
     }
     pass::buildHostSide(*host, dialect_.target, dialect_.passes, kernelsUsing[0], kernelsUsing[1]);
@@ -92,13 +97,15 @@ class SourceCompiler {
     std::shared_ptr<clang::CompilerInvocation> invocation = invocationFor(side);
     clang::CodeGenOptions& codegen = invocation->getCodeGenOpts();
     codegen.DisableLLVMPasses = 1;
+    codegen.ClearASTBeforeBackend = 0;
     codegen.DiscardValueNames = 0;  // they tell the user's variables from Clang's
     if (dialect_.passes.sanitize && codegen.getDebugInfo() < codegenoptions::DebugLineTablesOnly) {
       codegen.setDebugInfo(codegenoptions::DebugLineTablesOnly);
     }
-    if (!dialect_.libraryHeader.empty()) {
+    if (!dialect_.libraryRoot.empty()) {
       const TimeTraceScope finding("Find the precompiled library");
-      usePrecompiledLibrary(*invocation, files_, scanLibraryUse(*invocation, files_, dialect_.libraryHeader));
+      const std::string header = (dialect_.libraryRoot + "/" + pass::file::kMainHeader).str();
+      usePrecompiledLibrary(*invocation, files_, scanLibraryUse(*invocation, files_, header));
     }
     if (side == CoreKind::Cube) {
       // The first parse has given these.
@@ -111,10 +118,11 @@ class SourceCompiler {
     }
     const std::unique_ptr<clang::CompilerInstance> instance = instanceFor(invocation);
     if (dependencies_) instance->addDependencyCollector(dependencies_);
-    clang::EmitLLVMOnlyAction action(&context_);
+    ParseAction action(context_, dialect_, side);
     if (!instance->ExecuteAction(action)) return nullptr;
     std::unique_ptr<Module> module = action.takeModule();
     pass::adoptAnnotations(*module);
+    gaps_[indexOf(side)] = std::move(action.gaps);
     return module;
   }
 
@@ -134,17 +142,19 @@ class SourceCompiler {
   Dialect dialect_;
   IntrusiveRefCntPtr<vfs::FileSystem> files_;
   LLVMContext context_;
+  std::vector<pass::Gap> gaps_[2];
   // One for both parses, as each side may include headers of its own.
   std::shared_ptr<clang::DependencyFileGenerator> dependencies_;
 };
 
 }  // namespace
 
-bool compileSource(const clang::CompilerInvocation& invocation, const Dialect& dialect) {
+bool compileSource(const clang::CompilerInvocation& invocation, const Dialect& dialect,
+                   IntrusiveRefCntPtr<vfs::FileSystem> files) {
   const clang::FrontendOptions& frontend = invocation.getFrontendOpts();
   const bool traces = !frontend.TimeTracePath.empty();
   if (traces) timeTraceProfilerInitialize(frontend.TimeTraceGranularity, "npusan-cc");
-  auto compiler = std::make_unique<SourceCompiler>(invocation, dialect);
+  auto compiler = std::make_unique<SourceCompiler>(invocation, dialect, std::move(files));
   const bool compiled = compiler->run();
   if (frontend.DisableFree) BuryPointer(std::move(compiler));  // as Clang does, to save the time
   if (!traces) return compiled;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <clang/Frontend/CompilerInvocation.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 #include "compiler_pass/host/split.h"
 
@@ -12,10 +13,11 @@ struct Dialect {
   pass::Target target;
   pass::Options passes;
   std::string prelude;
-  std::string libraryHeader;  // kernel_operator.h, if the user has Ascend C
+  std::string libraryRoot;  // empty unless the user has Ascend C
 };
 
 // False after an error, which Clang has then reported.
-bool compileSource(const clang::CompilerInvocation& invocation, const Dialect& dialect);
+bool compileSource(const clang::CompilerInvocation& invocation, const Dialect& dialect,
+                   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files);
 
 }  // namespace npusan::driver

@@ -9,9 +9,9 @@
 #include <llvm/Support/WithColor.h>
 #include <llvm/TargetParser/Host.h>
 
-#include "driver/ascend_c.h"
-#include "driver/compile.h"
 #include "driver/installation.h"
+#include "driver/jobs.h"
+#include "driver/library/library.h"
 #include "driver/options.h"
 
 using namespace llvm;
@@ -19,11 +19,8 @@ using namespace llvm;
 namespace npusan::driver {
 namespace {
 
-constexpr int kCompileError = 1;
-constexpr int kUsageError = 2;
-
 std::vector<std::string> clangCommand(const Options& options, const Installation& installed,
-                                      const AscendC& library) {
+                                      const Library& library) {
   std::vector<std::string> command = {NPUSAN_CLANG, "--driver-mode=g++"};
   const auto add = [&command](std::initializer_list<std::string> more) {
     command.insert(command.end(), more);
@@ -37,14 +34,10 @@ std::vector<std::string> clangCommand(const Options& options, const Installation
       "-Wno-unknown-pragmas",
       "-Wno-pass-failed",
   });
-#ifdef NPUSAN_LINK_FIRST
-  // This npusan was built with a sanitizer, whose library has to be the first that a program loads.
-  if (!options.clangArguments.empty()) add({"-Xlinker", NPUSAN_LINK_FIRST});
-#endif
   append_range(command, options.clangArguments);
   add({"-isystem", installed.headers});
   for (const std::string& folder : library.includeFolders) add({"-isystem", folder});
-  if (library.roots.empty()) add({"-idirafter", installed.headers / "without_ascendc"});
+  if (library.root.empty()) add({"-idirafter", installed.headers / "without_ascendc"});
   // libgcc 12 cannot convert to bfloat16.
   add({"--rtlib=compiler-rt", "--unwindlib=libgcc", "-L" + installed.libraries.native()});
   if (!options.clangArguments.empty())
@@ -52,26 +45,16 @@ std::vector<std::string> clangCommand(const Options& options, const Installation
   return command;
 }
 
-bool runJob(clang::driver::Compilation& compilation, const clang::driver::Command& job,
-            const Dialect& dialect, clang::DiagnosticsEngine& diagnostics) {
-  const ArrayRef<const char*> arguments = job.getArguments();
-  if (!arguments.empty() && StringRef(arguments.front()) == "-cc1") {
-    clang::CompilerInvocation invocation;
-    if (!clang::CompilerInvocation::CreateFromArgs(invocation, arguments.drop_front(), diagnostics))
-      return false;
-    if (invocation.getFrontendOpts().DashX.getLanguage() == clang::Language::CXX)
-      return compileSource(invocation, dialect);
-  }
-  const clang::driver::Command* failed = nullptr;
-  return compilation.ExecuteCommand(job, failed) == 0;
+SmallVector<const char*> pointersTo(ArrayRef<std::string> words) {
+  return SmallVector<const char*>(map_range(words, [](const std::string& word) { return word.c_str(); }));
 }
 
-int build(const Options& options, const AscendC& library) {
+int build(const Options& options, const Library& library, OutputGuard& guard) {
   const Installation installed;
   Dialect dialect{options.target,
-                  {options.sanitize, library.roots},
+                  {options.sanitize, library.folders},
                   installed.headers / "npusan_prelude.h",
-                  library.header};
+                  library.root};
   append_range(dialect.passes.libraryRoots,
                ArrayRef<std::string>{installed.headers, "/usr/include", "/usr/lib"});
 
@@ -83,26 +66,29 @@ int build(const Options& options, const AscendC& library) {
                                   clang::diag::Severity::Ignored);
   clang::driver::Driver driver(NPUSAN_CLANG, sys::getDefaultTargetTriple(), diagnostics);
   const std::vector<std::string> command = clangCommand(options, installed, library);
-  const std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(
-      to_vector(map_range(command, [](const std::string& word) { return word.c_str(); }))));
+  guard.addCommandLine(pointersTo(options.clangArguments));
+  const std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(pointersTo(command)));
   if (!compilation || compilation->containsError() || diagnostics.hasErrorOccurred()) return kUsageError;
   if (is_contained(options.clangArguments, "-###"))
     return compilation->getJobs().Print(errs(), "\n", true), 0;
-  for (const clang::driver::Command& job : compilation->getJobs()) {
-    if (!runJob(*compilation, job, dialect, diagnostics)) return kCompileError;
-  }
-  return 0;
+  std::vector<std::string> headerFolders = library.folders;
+  headerFolders.push_back(installed.headers);
+  return runJobs(*compilation, dialect, headerFolders, guard);
 }
 
 int run(ArrayRef<const char*> arguments) {
   const ExitOnError orExit("npusan-cc: error: ", kUsageError);
   BumpPtrAllocator storage;
   SmallVector<const char*> expanded(arguments);
-  orExit(cl::ExpansionContext(storage, cl::TokenizeGNUCommandLine).expandResponseFiles(expanded));
+  OutputGuard guard;
+  const IntrusiveRefCntPtr<vfs::FileSystem> files = guard.fileSystem();
+  orExit(cl::ExpansionContext(storage, cl::TokenizeGNUCommandLine)
+             .setVFS(files.get())
+             .expandResponseFiles(expanded));
   const Options options = orExit(parseOptions(expanded));
-  if (options.help) return outs() << kUsage, 0;
+  if (options.help) return outs() << usage(), 0;
   if (options.version) return outs() << "npusan-cc " NPUSAN_VERSION " (Clang " LLVM_VERSION_STRING ")\n", 0;
-  return build(options, options.ascendC.empty() ? AscendC{} : orExit(findAscendC(options.ascendC)));
+  return build(options, options.ascendC.empty() ? Library{} : orExit(findLibrary(options.ascendC)), guard);
 }
 
 }  // namespace

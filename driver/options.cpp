@@ -1,6 +1,8 @@
 #include "driver/options.h"
 
 #include <clang/Driver/Options.h>
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Option/ArgList.h>
 #include <llvm/Option/OptTable.h>
 
@@ -10,12 +12,14 @@ using namespace llvm;
 
 namespace npusan::driver {
 
-const char* const kUsage = R"(usage: npusan-cc [options] FILE... -o PROGRAM
+namespace {
+
+constexpr const char* kUsage = R"(usage: npusan-cc [options] FILE... -o PROGRAM
 
 Compiles Ascend C and CCE sources (.asc, .cce, .cpp) to run on npusan's CPU model.
 
   --cce-enable-sanitizer, --sanitizer     instrument; without it the program only runs
-  --npu-arch=dav-2201|dav-2002|dav-3510   910B (default), 310P or 950
+  --npu-arch=ARCH                         {}
   --cce-auto-sync[=on|off]                as in the vendor's compiler; on by default
   --ascendc DIR                           a CANN toolkit or asc-devkit checkout
                                           (default: $ASCEND_HOME_PATH)
@@ -26,14 +30,17 @@ Example:
   npusan-cc --sanitizer add.asc -o add && npusan run -- ./add
 )";
 
-namespace {
-
-// npusan's runtime takes the place of these.
-bool isVendorRuntime(StringRef library) {
-  return is_contained(
-      {"ascendcl", "acl_rt", "runtime", "ascendc_runtime", "profapi", "ascend_acl_hook", "ms_tools_ext"},
-      library);
+std::string architectures() {
+  std::vector<std::string> names;
+  for (const ChipInfo& chip : kChips) {
+    names.push_back(fmt::format("{} ({}{})", chip.architecture, shortNameOf(chip.chip),
+                                chip.chip == kDefaultChip ? ", default" : ""));
+  }
+  return join(names, ", ");
 }
+
+// npusan's runtime takes the place of these. The list is toolkit/libraries.txt.
+bool isVendorRuntime(StringRef library) { return is_contained(split(NPUSAN_VENDOR_LIBRARIES, ','), library); }
 
 // These steer the vendor's code generator, and change nothing that the model runs.
 bool isVendorTuning(StringRef option) {
@@ -69,6 +76,8 @@ std::vector<std::string> translateForClang(ArrayRef<const char*> arguments) {
 
 }  // namespace
 
+std::string usage() { return fmt::format(kUsage, architectures()); }
+
 Expected<Options> parseOptions(ArrayRef<const char*> arguments) {
   Options options;
   if (const char* home = std::getenv("ASCEND_HOME_PATH")) options.ascendC = home;
@@ -91,7 +100,7 @@ Expected<Options> parseOptions(ArrayRef<const char*> arguments) {
     } else if (name == "--npu-arch") {
       const std::optional<Chip> chip = findArchitecture(value);
       if (!chip)
-        return createStringError("unknown --npu-arch '" + value + "'; use dav-2201, dav-2002 or dav-3510");
+        return createStringError("unknown --npu-arch '" + value + "'; use one of " + architectures());
       options.target.chip = *chip;
     } else if (name == "--cce-auto-sync") {
       if (!is_contained({"", "on", "off"}, value)) {

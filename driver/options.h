@@ -11,6 +11,9 @@
 
 namespace npusan::driver {
 
+constexpr int kCompileError = 1;
+constexpr int kUsageError = 2;
+
 struct Options {
   bool help = false;
   bool version = false;
@@ -22,6 +25,6 @@ struct Options {
 
 llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char*> arguments);
 
-extern const char* const kUsage;
+std::string usage();
 
 }  // namespace npusan::driver

@@ -12,8 +12,8 @@ namespace {
 
 class RewritingFileSystem : public vfs::ProxyFileSystem {
  public:
-  explicit RewritingFileSystem(pass::Options options)
-      : ProxyFileSystem(vfs::getRealFileSystem()), options_(std::move(options)) {}
+  RewritingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> files, pass::Options options)
+      : ProxyFileSystem(std::move(files)), options_(std::move(options)) {}
 
   ErrorOr<vfs::Status> status(const Twine& path) override {
     ErrorOr<vfs::Status> real = ProxyFileSystem::status(path);
@@ -63,8 +63,9 @@ class RewritingFileSystem : public vfs::ProxyFileSystem {
 
 }  // namespace
 
-IntrusiveRefCntPtr<vfs::FileSystem> rewritingFileSystem(const pass::Options& options) {
-  return makeIntrusiveRefCnt<RewritingFileSystem>(options);
+IntrusiveRefCntPtr<vfs::FileSystem> rewritingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> files,
+                                                        const pass::Options& options) {
+  return makeIntrusiveRefCnt<RewritingFileSystem>(std::move(files), options);
 }
 
 }  // namespace npusan::driver

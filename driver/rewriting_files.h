@@ -6,7 +6,8 @@
 
 namespace npusan::driver {
 
-// The real file system, with every source outside the libraries rewritten as it is opened.
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> rewritingFileSystem(const pass::Options& options);
+// `files`, with every source outside the libraries rewritten as it is opened.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> rewritingFileSystem(
+    llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files, const pass::Options& options);
 
 }  // namespace npusan::driver

@@ -2,6 +2,9 @@
 
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "compiler_pass/ascend_c/expectations.h"
+#include "compiler_pass/ascend_c/names.h"
+#include "compiler_pass/ascend_c/signature.h"
 #include "compiler_pass/ir/accesses.h"
 #include "compiler_pass/ir/runtime_call.h"
 #include "plugin/abi/print_operand.h"
@@ -85,9 +88,23 @@ void lowerPrintf(Module& module) {
 // REGIST_MATMUL_OBJ calls ClearWorkspace, which is empty on the 910B because the vendor's compiler
 // calls clearWorkspace. A program that calls it itself is left alone.
 void clearMatmulWorkspace(Module& module) {
-  Function* clear = module.getFunction("_ZN7AscendC14clearWorkspaceEPh");
-  if (clear == nullptr || clear->isDeclaration() || !callsOf(module, clear->getName()).empty()) return;
-  for (CallBase* call : callsOf(module, "_ZN7AscendC14ClearWorkspaceEPh")) call->setCalledFunction(clear);
+  const auto find = [&module](StringRef name) -> Function* {
+    for (Function& function : module) {
+      const std::optional<Signature> signature =
+          mayMention(function, name) ? signatureOf(function) : std::nullopt;
+      if (signature && signature->owner.empty() && signature->name == name && !function.isDeclaration())
+        return &function;
+    }
+    return nullptr;
+  };
+  const Function* hook = find(name::kWorkspaceHook);
+  if (hook == nullptr) return;
+  Function* clear = find(name::kClearWorkspace);
+  if (clear == nullptr || clear->getFunctionType() != hook->getFunctionType())
+    return noteGapOnEntry(module,
+                          libraryMiss("has no " + name::kClearWorkspace + " that takes the workspace", true));
+  if (!callsOf(module, clear->getName()).empty()) return;
+  for (CallBase* call : callsOf(module, hook->getName())) call->setCalledFunction(clear);
 }
 
 }  // namespace npusan::pass

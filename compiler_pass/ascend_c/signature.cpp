@@ -1,18 +1,12 @@
 #include "compiler_pass/ascend_c/signature.h"
 
-#include <llvm/Demangle/Demangle.h>
-
 #include "compiler_pass/ascend_c/names.h"
+#include "compiler_pass/ir/demangler.h"
 
 using namespace llvm;
 
 namespace npusan::pass {
 namespace {
-
-std::string adopt(char* text) {
-  const std::unique_ptr<char, decltype(&std::free)> owned(text, std::free);
-  return text != nullptr ? text : "";
-}
 
 // The items of "(a, b<c, d>)" or "<a, b>".
 SmallVector<std::string> itemsOf(StringRef list) {
@@ -31,21 +25,7 @@ SmallVector<std::string> itemsOf(StringRef list) {
   return items;
 }
 
-// The demangler goes on reading the symbol that it was given.
-struct Demangler : ItaniumPartialDemangler {
-  explicit Demangler(std::string mangled)
-      : symbol(std::move(mangled)), understood(!partialDemangle(symbol.c_str()) && isFunction()) {}
-
-  std::string symbol;
-  bool understood;
-};
-
 }  // namespace
-
-std::string sourceNameOf(const Function& function) {
-  const Demangler demangler(function.getName().str());
-  return demangler.understood ? adopt(demangler.getFunctionBaseName(nullptr, nullptr)) : demangler.symbol;
-}
 
 bool mayMention(const Function& function, ArrayRef<StringRef> words) {
   return any_of(words, [&function](StringRef word) { return function.getName().contains(word); });
@@ -61,18 +41,17 @@ std::optional<Signature> signatureOf(const Function& function) {
   // LLVM 19 cannot read the mangling of __bf16. That of _Float16 does as well here.
   for (size_t at = 0; (at = symbol.find("DF16b", at)) != std::string::npos;) symbol.replace(at, 5, "DF16_");
   const Demangler demangler(symbol);
-  if (!demangler.understood) return std::nullopt;
-  const std::string context = adopt(demangler.getFunctionDeclContextName(nullptr, nullptr));
+  if (!demangler.understood()) return std::nullopt;
+  const std::string context = demangler.scope();
   StringRef scope = context;
   if (!scope.consume_front(name::kNamespace)) return std::nullopt;
   scope.consume_front("::");
   Signature signature{scope.split('<').first.str(), itemsOf(scope.substr(scope.find('<'))),
-                      adopt(demangler.getFunctionBaseName(nullptr, nullptr))};
+                      demangler.baseName()};
 
   unsigned hidden = function.hasStructRetAttr() ? 1 : 0;
   if (hidden < function.arg_size() && function.getArg(hidden)->getName() == "this") signature.self = hidden++;
-  const SmallVector<std::string> parameters =
-      itemsOf(adopt(demangler.getFunctionParameters(nullptr, nullptr)));
+  const SmallVector<std::string> parameters = itemsOf(demangler.parameters());
   signature.arguments.resize(function.arg_size());
   // A small struct may take two arguments or none. Clang names the halves "x.coerce0" and "x.coerce1".
   const auto whole = [](const Argument& argument) { return !argument.getName().contains(".coerce1"); };

@@ -18,9 +18,6 @@ struct Signature {
   std::optional<unsigned> self;  // the argument that is `this`
 };
 
-// Without its scope, template arguments and parameters. The symbol itself if it cannot be read.
-std::string sourceNameOf(const llvm::Function& function);
-
 // A quick test that spares most functions from being demangled: whether any of these words is in its name.
 bool mayMention(const llvm::Function& function, llvm::ArrayRef<llvm::StringRef> words);
 

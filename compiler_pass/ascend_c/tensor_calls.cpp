@@ -6,6 +6,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler_pass/ascend_c/expectations.h"
 #include "compiler_pass/ascend_c/names.h"
 #include "compiler_pass/ascend_c/signature.h"
 #include "compiler_pass/ascend_c/tensor_marks.h"
@@ -96,7 +97,7 @@ class LibraryCall {
     const ArrayRef<std::string> arguments = callee_.ownerArguments;
     if (arguments.size() < 3 || StringRef(arguments[0]).split(')').second.getAsInteger(10, source) ||
         StringRef(arguments[2]).getAsInteger(10, depth))
-      return;
+      return noteGapBefore(call_, libraryMiss("has other template parameters for " + name::kQueue));
 
     const StringRef method = callee_.name;
     Value* tensor = isInstanceOf(callee_.arguments.back(), name::kLocalTensor)
@@ -164,7 +165,10 @@ void prepareLibraryFunction(Function& function, const Signature& signature) {
 }  // namespace
 
 bool markTensorCalls(Module& module, const Options& options) {
-  if (!hasKnownLayouts(module)) return false;
+  if (const StringRef tensor = tensorOfUnknownLayout(module); !tensor.empty()) {
+    noteGapOnEntry(module, libraryMiss("has another layout of " + tensor));
+    return false;
+  }
   DenseSet<const Function*> library;
   std::vector<Function*> candidates;
   for (Function& function : module) {

@@ -7,7 +7,7 @@
 
 namespace npusan::pass {
 
-// Before inlining. False, and nothing is marked, if the library's tensors have a layout that npusan
+// Before inlining. False, with a gap and no marks, if the library's tensors have a layout that npusan
 // does not know.
 bool markTensorCalls(llvm::Module& module, const Options& options);
 

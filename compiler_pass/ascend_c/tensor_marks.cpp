@@ -47,12 +47,16 @@ std::string scalarsOf(const llvm::Type* type) {
 
 }  // namespace
 
-bool hasKnownLayouts(const Module& module) {
-  return all_of(module.getIdentifiedStructTypes(), [](const StructType* type) {
-    if (type->isOpaque()) return true;
-    if (isClass(type, name::kLocalTensor)) return scalarsOf(type).starts_with("i32 i32 ptr i8 ");
-    return !isClass(type, name::kGlobalTensor) || scalarsOf(type).starts_with("ptr ptr i64 ");
-  });
+StringRef tensorOfUnknownLayout(const Module& module) {
+  const std::pair<StringRef, StringRef> layouts[] = {{name::kLocalTensor, "i32 i32 ptr i8 "},
+                                                     {name::kGlobalTensor, "ptr ptr i64 "}};
+  for (const StructType* type : module.getIdentifiedStructTypes()) {
+    for (const auto& [tensor, scalars] : layouts) {
+      if (!type->isOpaque() && isClass(type, tensor) && !StringRef(scalarsOf(type)).starts_with(scalars))
+        return tensor;
+    }
+  }
+  return "";
 }
 
 bool isLocalTensor(const llvm::Type* type) { return isClass(type, name::kLocalTensor); }

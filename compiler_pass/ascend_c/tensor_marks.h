@@ -8,7 +8,8 @@
 
 namespace npusan::pass {
 
-bool hasKnownLayouts(const llvm::Module& module);
+// The name of its class, or an empty string.
+llvm::StringRef tensorOfUnknownLayout(const llvm::Module& module);
 bool isLocalTensor(const llvm::Type* type);
 
 // The library leaves members undefined that the marks read, such as the size of a GlobalTensor.

@@ -23,7 +23,7 @@ bool addNamedPass(StringRef name, ModulePassManager& passes,
   const bool both = name == "npusan";
   if (both || name == "npusan-flatten") passes.addPass(FlattenPass(options()));
   if (both || name == "npusan-instrument") passes.addPass(InstrumentPass(options()));
-  if (name == "npusan-lower") passes.addPass(LowerToModelPass());
+  if (name == "npusan-lower") passes.addPass(LowerToModelPass(options()));
   return both || is_contained({"npusan-flatten", "npusan-instrument", "npusan-lower"}, name);
 }
 

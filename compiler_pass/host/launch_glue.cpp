@@ -1,6 +1,6 @@
 #include "compiler_pass/host/launch_glue.h"
 
-#include "compiler_pass/ascend_c/signature.h"
+#include "compiler_pass/ir/demangler.h"
 #include "compiler_pass/ir/runtime_call.h"
 
 using namespace llvm;

@@ -7,12 +7,14 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 
 #include "compiler_pass/ascend_c/library_calls.h"
+#include "compiler_pass/ascend_c/tiling_key.h"
 #include "compiler_pass/host/host_stacks.h"
 #include "compiler_pass/host/host_threads.h"
 #include "compiler_pass/host/launch_glue.h"
 #include "compiler_pass/ir/accesses.h"
 #include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/polling.h"
+#include "compiler_pass/lower/unseen_code.h"
 #include "recorder/records/sync.h"
 
 using namespace llvm;
@@ -40,11 +42,6 @@ bool runsOn(const Function& kernel, Chip chip, CoreKind side) {
   if (infoOf(chip).unifiedCores) return side == CoreKind::Vector;
   const std::optional<LaunchShape> shape = declaredShape(kernel);
   return !shape || shape->perBlock(side) > 0;
-}
-
-// Another file may call it.
-bool isExportedDeviceFunction(const Function& function) {
-  return isDeviceFunction(function) && !isKernel(function) && !function.isDiscardableIfUnused();
 }
 
 void internalize(GlobalObject& object) {
@@ -122,15 +119,17 @@ bool hasCodeFor(const Module& module, Chip chip, CoreKind side) {
 
 StringSet<> buildDeviceSide(Module& module, Chip chip, CoreKind side, const Options& options) {
   const TimeTraceScope traced("Build a device side");
+  watchTilingKey(module, options);
   keepDeviceCode(module, chip, side);
   if (infoOf(chip).compilerClearsWorkspace && side == CoreKind::Cube) clearMatmulWorkspace(module);
   runPasses(module, GlobalDCEPass(), FlattenPass(options));
   lowerAsserts(module);
   if (options.sanitize) {
-    runPasses(module, InstrumentPass(options), LowerToModelPass());
+    runPasses(module, InstrumentPass(options), LowerToModelPass(options));
   } else {
-    runPasses(module, LowerToModelPass());
+    runPasses(module, LowerToModelPass(options));
   }
+  watchForUnseenCode(module, options);
 
   StringSet<> usingThisSide;
   for (Function& kernel : module) {
@@ -155,10 +154,13 @@ void buildHostSide(Module& module, const Target& target, const Options& options,
       internalize(function);
     }
   }
+  shareTilingKey(module);
   runPasses(module, GlobalDCEPass());
-  if (!options.sanitize) return;
-  recordHostStacks(module, options);
-  markHostSynchronisation(module);
+  if (options.sanitize) {
+    recordHostStacks(module, options);
+    markHostSynchronisation(module);
+  }
+  nameHostCopies(module);
 }
 
 void linkSides(Module& host, std::unique_ptr<Module> device) {

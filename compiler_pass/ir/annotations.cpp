@@ -107,6 +107,9 @@ void adoptAnnotations(Module& module) {
 
 bool isKernel(const Function& function) { return function.hasFnAttribute(kKernel); }
 bool isDeviceFunction(const Function& function) { return function.hasFnAttribute(kDevice); }
+bool isExportedDeviceFunction(const Function& function) {
+  return isDeviceFunction(function) && !isKernel(function) && !function.isDiscardableIfUnused();
+}
 bool isUnchecked(const Function& function) {
   return function.hasFnAttribute(Attribute::DisableSanitizerInstrumentation);
 }

@@ -13,9 +13,10 @@ namespace npusan::pass {
 void adoptAnnotations(llvm::Module& module);
 
 bool isKernel(const llvm::Function& function);
-bool isDeviceFunction(const llvm::Function& function);  // __aicore__
-bool isUnchecked(const llvm::Function& function);       // no_sanitize
-bool isPerCore(const llvm::GlobalVariable& variable);   // __BLOCK_LOCAL__
+bool isDeviceFunction(const llvm::Function& function);          // __aicore__
+bool isExportedDeviceFunction(const llvm::Function& function);  // and another file may call it
+bool isUnchecked(const llvm::Function& function);               // no_sanitize
+bool isPerCore(const llvm::GlobalVariable& variable);           // __BLOCK_LOCAL__
 
 // The cores of one block, if the kernel's source states them. `blocks` is left at 0.
 std::optional<LaunchShape> declaredShape(const llvm::Function& kernel);

@@ -56,9 +56,11 @@ struct InstrumentPass : RequiredPass<InstrumentPass> {
 };
 
 // Makes device code run on the CPU model: redirects its accesses, places its static on-chip
-// arrays, and lets its polling loops yield.
+// arrays, replaces its assembly, and lets its polling loops yield.
 struct LowerToModelPass : RequiredPass<LowerToModelPass> {
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
+  explicit LowerToModelPass(Options chosen) : options(std::move(chosen)) {}
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const;
+  Options options;
 };
 
 }  // namespace npusan::pass

@@ -4,8 +4,11 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
 
+#include <filesystem>
+
 #include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/debug_paths.h"
+#include "compiler_pass/ir/demangler.h"
 #include "compiler_pass/ir/runtime_call.h"
 #include "recorder/dump/wire.h"
 
@@ -22,6 +25,12 @@ constexpr size_t kLongestStatement = 2000;
 
 std::filesystem::path pathOf(const DIFile& file) {
   return std::filesystem::path(file.getDirectory().str()) / file.getFilename().str();
+}
+
+std::string nameFrom(const std::filesystem::path& directory, const std::filesystem::path& path) {
+  const std::filesystem::path normal = path.lexically_normal();
+  const std::filesystem::path relative = normal.lexically_relative(directory);
+  return relative.empty() || *relative.begin() == ".." ? normal.native() : relative.native();
 }
 
 std::string abridged(StringRef statement) {
@@ -50,6 +59,15 @@ bool isLibraryFile(const DIFile* file, const Options& options) {
 
 bool isLibraryFunction(const Function& function, const Options& options) {
   return function.getSubprogram() != nullptr && isLibraryFile(function.getSubprogram()->getFile(), options);
+}
+
+std::string placeOf(const Instruction& instruction, const Options& options) {
+  const DILocation* frame = instruction.getDebugLoc();
+  if (frame == nullptr) return sourceNameOf(*instruction.getFunction());
+  while (frame->getInlinedAt() != nullptr && isLibraryFile(frame->getFile(), options))
+    frame = frame->getInlinedAt();
+  return nameFrom(std::filesystem::current_path(), pathOf(*frame->getFile())) + ":" +
+         std::to_string(frame->getLine());
 }
 
 void rememberUncheckedFunctions(Module& module) {
@@ -137,12 +155,6 @@ SiteTableBuilder::Row SiteTableBuilder::describe(const DILocation& location) {
           .roles = roles_.lookup(function) | inherited};
 }
 
-u32 SiteTableBuilder::internPath(const std::filesystem::path& path) {
-  const std::filesystem::path normal = path.lexically_normal();
-  const std::filesystem::path relative = normal.lexically_relative(table_.directory);
-  return intern(relative.empty() || *relative.begin() == ".." ? normal.native() : relative.native());
-}
-
 u32 SiteTableBuilder::intern(StringRef text) {
   const auto [known, added] = strings_.try_emplace(text, table_.strings.size());
   if (added) table_.strings.push_back(text.str());
@@ -154,8 +166,9 @@ const SiteTableBuilder::SourceFile& SiteTableBuilder::sourceFile(const DIFile& f
   SourceFile& source = known->second;
   if (!added) return source;
   const std::filesystem::path path = pathOf(file);
-  source.name = internPath(path);
-  if (const u32 mapped = internPath(mappedPath(path.native(), options_)); mapped != source.name)
+  source.name = intern(nameFrom(table_.directory, path));
+  if (const u32 mapped = intern(nameFrom(table_.directory, mappedPath(path.native(), options_)));
+      mapped != source.name)
     source.mappedName = mapped;
   source.library = isLibraryFile(&file, options_);
   // A #line directive can name anything.

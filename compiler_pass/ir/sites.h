@@ -6,8 +6,6 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 
-#include <filesystem>
-
 #include "compiler_pass/ir/passes.h"
 #include "compiler_pass/ir/source_text.h"
 #include "recorder/dump/site_table.h"
@@ -17,6 +15,9 @@ namespace npusan::pass {
 bool isLibraryFile(const llvm::DIFile* file, const Options& options);
 // False without debug information.
 bool isLibraryFunction(const llvm::Function& function, const Options& options);
+
+// Such as "add.asc:12", in the user's code. Without debug information, the function's name.
+std::string placeOf(const llvm::Instruction& instruction, const Options& options);
 
 // These note what inlining would otherwise erase. A function must have debug information.
 void rememberUncheckedFunctions(llvm::Module& module);
@@ -57,7 +58,6 @@ class SiteTableBuilder {
 
   u32 addFrame(const llvm::DILocation* location, SiteTraits traits);
   Row describe(const llvm::DILocation& location);
-  u32 internPath(const std::filesystem::path& path);
   u32 intern(llvm::StringRef text);
   const SourceFile& sourceFile(const llvm::DIFile& file);
 

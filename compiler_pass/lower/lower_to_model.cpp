@@ -1,5 +1,4 @@
 // The functions called from here are declared in plugin/abi/abi.h.
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -10,6 +9,7 @@
 #include "compiler_pass/ir/passes.h"
 #include "compiler_pass/ir/polling.h"
 #include "compiler_pass/ir/runtime_call.h"
+#include "compiler_pass/lower/assembly.h"
 #include "compiler_pass/lower/block_numbers.h"
 #include "compiler_pass/lower/static_buffers.h"
 
@@ -52,21 +52,6 @@ void redirect(Instruction& instruction) {
   }
 }
 
-// The library's inline assembly reads the cycle counter or stalls. An empty one is a compiler barrier.
-void replaceAssembly(CallInst& call) {
-  const StringRef text = cast<InlineAsm>(call.getCalledOperand())->getAsmString();
-  if (text.empty()) return;
-  IRBuilder<> builder(&call);
-  if (text.contains("SYS_CNT")) {
-    Value* cycles = callRuntime(builder, "__cce_get_sys_cnt", builder.getInt64Ty(), {});
-    call.replaceAllUsesWith(builder.CreateZExtOrTrunc(cycles, call.getType()));
-  } else if (!call.getType()->isVoidTy()) {
-    const bool inPlace = call.arg_size() == 1 && call.getArgOperand(0)->getType() == call.getType();
-    call.replaceAllUsesWith(inPlace ? call.getArgOperand(0) : Constant::getNullValue(call.getType()));
-  }
-  call.eraseFromParent();
-}
-
 void lower(Function& function, ArrayRef<PollingLoop> pollingLoops) {
   for (const PollingLoop& loop : pollingLoops) {
     for (const auto& [latch, header] : loop.backEdges) {
@@ -76,13 +61,7 @@ void lower(Function& function, ArrayRef<PollingLoop> pollingLoops) {
                   builder.getInt32(loop.endless ? 1 : 0));
     }
   }
-  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-    if (auto* call = dyn_cast<CallInst>(&instruction); call != nullptr && call->isInlineAsm()) {
-      replaceAssembly(*call);
-    } else {
-      redirect(instruction);
-    }
-  }
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) redirect(instruction);
 }
 
 void registerPerCoreVariables(Module& module) {
@@ -101,11 +80,13 @@ void registerPerCoreVariables(Module& module) {
 
 }  // namespace
 
-PreservedAnalyses LowerToModelPass::run(Module& module, ModuleAnalysisManager& analyses) {
+PreservedAnalyses LowerToModelPass::run(Module& module, ModuleAnalysisManager& analyses) const {
   if (!markOnce(module, "npusan.lowered")) return PreservedAnalyses::all();
   auto& functionAnalyses = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
   for (Function& function : module) {
-    if (!function.isDeclaration()) lower(function, functionAnalyses.getResult<PollingLoopAnalysis>(function));
+    if (function.isDeclaration()) continue;
+    lower(function, functionAnalyses.getResult<PollingLoopAnalysis>(function));
+    lowerAssembly(function, options);
   }
   lowerPrintf(module);
   lowerBlockNumbers(module);

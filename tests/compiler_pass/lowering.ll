@@ -30,3 +30,14 @@ define i64 @accesses_and_assembly(ptr addrspace(6) %ub) {
   %cycles = call i64 asm sideeffect "MOV $0, SYS_CNT", "=l,0"(i64 0)
   ret i64 %cycles
 }
+
+; CHECK-LABEL: define i64 @unknown_assembly(
+; CHECK-NEXT: call void @__npusan_model_gap(ptr @{{.*}}, i32 1)
+; CHECK-NEXT: br label %on
+define i64 @unknown_assembly() {
+  callbr void asm sideeffect "JUMP ${0:l}", "!i"() to label %on [label %away]
+on:
+  ret i64 0
+away:
+  ret i64 1
+}

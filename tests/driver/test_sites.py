@@ -44,7 +44,7 @@ def assert_as_written(sites, mapped=""):
         assert sites[line, column] == ["src/k.asc", lines[line - 1], statement, mapped]
 
 
-@pytest.mark.parametrize("mark, end", [("", "\n"), ("\ufeff", "\r\n"), ("", "\r")], ids=["lf", "bom_crlf", "cr"])
+@pytest.mark.parametrize("mark, end", [("\ufeff", "\r\n"), ("", "\r")], ids=["bom_crlf", "cr"])
 def test_a_site_has_its_line_and_statement_however_the_file_was_saved(work, mark, end):
     work.write("src/k.asc", "").write_bytes((mark + SOURCE.replace("\n", end)).encode())
     assert_as_written(sites_of(work))

@@ -5,4 +5,10 @@
 #include "fixture/operations.h"
 #include "fixture/queues.h"
 
+#ifndef TILING_KEY_VAR
+uint64_t g_tilingKey;
+#define TILING_KEY_VAR g_tilingKey
+#endif
+#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
+
 #define GM_ADDR __gm__ uint8_t*

@@ -15,7 +15,7 @@ if(NOT TARGET npusan::npusan)
                                                    INTERFACE_INCLUDE_DIRECTORIES "${NPUSAN_INCLUDE_DIR}")
 endif()
 
-# npusan_add_executable(TARGET SOURCE... [ARCH dav-2201|dav-2002|dav-3510])
+# npusan_add_executable(TARGET SOURCE... [ARCH dav-2201])
 # Kernels may be in .cpp files too, so npusan-cc compiles those as well.
 function(npusan_add_executable target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "ARCH" "")

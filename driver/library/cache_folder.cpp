@@ -1,4 +1,4 @@
-#include "driver/cache_folder.h"
+#include "driver/library/cache_folder.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/SmallString.h>

@@ -10,6 +10,7 @@ inline bool runQuietly(clang::FrontendAction& action, std::shared_ptr<clang::Com
                        llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files) {
   invocation->getDependencyOutputOpts() = {};
   invocation->getDiagnosticOpts().ShowCarets = 0;
+  invocation->getDiagnosticOpts().DiagnosticSerializationFile.clear();
   clang::CompilerInstance instance;
   instance.setInvocation(std::move(invocation));
   instance.createDiagnostics(new clang::IgnoringDiagConsumer);

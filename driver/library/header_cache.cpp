@@ -1,4 +1,4 @@
-#include "driver/header_cache.h"
+#include "driver/library/header_cache.h"
 
 #include <clang/Basic/Version.h>
 #include <clang/Frontend/FrontendActions.h>
@@ -11,8 +11,8 @@
 
 #include <map>
 
-#include "driver/cache_folder.h"
-#include "driver/quiet_run.h"
+#include "driver/library/cache_folder.h"
+#include "driver/library/quiet_run.h"
 
 using namespace llvm;
 namespace fs = std::filesystem;

@@ -1,9 +1,10 @@
-#include "driver/library_scan.h"
+#include "driver/library/library_scan.h"
 
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
-#include "driver/quiet_run.h"
+#include "compiler_pass/ascend_c/library_files.h"
+#include "driver/library/quiet_run.h"
 
 using namespace llvm;
 
@@ -11,7 +12,7 @@ namespace npusan::driver {
 namespace {
 
 // The library itself is skipped. The Matmul API counts only if it follows at once, since anything
-// else in between might depend on the library's macros. Only ASCENDC_CUBE_ONLY may be defined there.
+// else in between might depend on the library's macros. Only kCubeOnlyMacro may be defined there.
 class IncludeWatcher : public clang::PPCallbacks {
  public:
   IncludeWatcher(clang::Preprocessor& preprocessor, StringRef libraryHeader, LibraryUse& use)
@@ -35,9 +36,10 @@ class IncludeWatcher : public clang::PPCallbacks {
     if (reason != LexedFileChangeReason::EnterFile || !entry) return;
     const StringRef path = entry->getName();
     const char* matmul = std::exchange(matmul_, nullptr);
-    if (matmul != nullptr && clang::SrcMgr::isSystem(kind) && path.ends_with("/lib/matmul_intf.h")) {
+    if (matmul != nullptr && clang::SrcMgr::isSystem(kind) &&
+        path.ends_with(("/" + pass::file::kMatmulAlias).str())) {
       use_.headers.insert(use_.headers.begin(), matmul);
-    } else if (!reached_ && path.ends_with("kernel_operator.h") &&
+    } else if (!reached_ && path.ends_with(sys::path::filename(libraryHeader_)) &&
                sys::fs::equivalent(path, libraryHeader_)) {
       reached_ = true;
       if (braces_ == 0 && !preprocessor_.getDiagnostics().hasErrorOccurred()) {
@@ -50,7 +52,8 @@ class IncludeWatcher : public clang::PPCallbacks {
   }
 
   void MacroDefined(const clang::Token& name, const clang::MacroDirective* directive) override {
-    const bool cubeOnly = matmul_ != nullptr && name.getIdentifierInfo()->getName() == "ASCENDC_CUBE_ONLY" &&
+    const bool cubeOnly = matmul_ != nullptr &&
+                          name.getIdentifierInfo()->getName() == pass::file::kCubeOnlyMacro &&
                           directive->getMacroInfo()->tokens_empty();
     matmul_ = cubeOnly ? "npusan_matmul_cube_only.h" : nullptr;
     note(name);

@@ -5,7 +5,7 @@
 // that defines, before including the library, a macro that the library mentions.
 #pragma once
 
-#include "driver/library_scan.h"
+#include "driver/library/library_scan.h"
 
 namespace npusan::driver {
 

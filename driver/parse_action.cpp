@@ -1,0 +1,102 @@
+#include "driver/parse_action.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/Preprocessor.h>
+
+#include "compiler_pass/ascend_c/expectations.h"
+#include "compiler_pass/ascend_c/names.h"
+#include "compiler_pass/ascend_c/tiling_key.h"
+
+using namespace llvm;
+
+namespace npusan::driver {
+namespace {
+
+// In `#if`, the variable that stands for a missing key counts as 0 and leaves no trace in the code.
+class TilingKeyWatcher : public clang::PPCallbacks {
+ public:
+  TilingKeyWatcher(clang::Preprocessor& preprocessor, std::vector<pass::Gap>& gaps)
+      : preprocessor_(preprocessor), gaps_(gaps) {}
+
+ private:
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition,
+                    clang::SourceRange /*range*/, const clang::MacroArgs* /*arguments*/) override {
+    if (!preprocessor_.isParsingIfOrElifDirective() || !gaps_.empty() ||
+        name.getIdentifierInfo()->getName() != pass::name::kTilingKeyMacro)
+      return;
+    const ArrayRef<clang::Token> body = definition.getMacroInfo()->tokens();
+    if (body.size() != 1 || preprocessor_.getSpelling(body.front()) != pass::name::kTilingKeyVariable) return;
+    const clang::PresumedLoc place = preprocessor_.getSourceManager().getPresumedLoc(name.getLocation());
+    gaps_.push_back(
+        pass::missingTilingKey((Twine(place.getFilename()) + ":" + Twine(place.getLine())).str()));
+  }
+
+  clang::Preprocessor& preprocessor_;
+  std::vector<pass::Gap>& gaps_;
+};
+
+class TranslationUnit : public pass::ParsedSource {
+ public:
+  TranslationUnit(clang::CompilerInstance& instance, StringRef libraryRoot)
+      : instance_(instance), libraryRoot_(libraryRoot) {}
+
+  bool includes(StringRef header) const override {
+    const clang::OptionalFileEntryRef file =
+        instance_.getFileManager().getOptionalFileRef((libraryRoot_ + "/" + header).str());
+    return file && instance_.getPreprocessor().alreadyIncluded(*file);
+  }
+
+  std::optional<Declaration> find(ArrayRef<StringRef> qualifiedName) const override {
+    const clang::Decl* found = instance_.getASTContext().getTranslationUnitDecl();
+    for (const StringRef name : qualifiedName) {
+      const auto* scope = dyn_cast<clang::DeclContext>(found);
+      found = scope != nullptr ? memberOf(*scope, name) : nullptr;
+      if (found == nullptr) return std::nullopt;
+    }
+    if (const auto* enumerator = dyn_cast<clang::EnumConstantDecl>(found))
+      return Declaration{.value = enumerator->getInitVal().getExtValue()};
+    const auto* record = dyn_cast<clang::TagDecl>(found);
+    return Declaration{.isClass = record != nullptr && record->isClass()};
+  }
+
+ private:
+  // Of a class or its template, the definition.
+  const clang::Decl* memberOf(const clang::DeclContext& scope, StringRef name) const {
+    for (const clang::NamedDecl* member :
+         scope.lookup(&instance_.getPreprocessor().getIdentifierTable().get(name))) {
+      if (isa<clang::UsingDecl, clang::UsingShadowDecl>(member) ||
+          !member->getDeclContext()->getRedeclContext()->Equals(&scope))
+        continue;
+      if (const auto* pattern = dyn_cast<clang::ClassTemplateDecl>(member))
+        member = pattern->getTemplatedDecl();
+      const auto* tag = dyn_cast<clang::TagDecl>(member);
+      return tag != nullptr ? tag->getDefinition() : member;
+    }
+    return nullptr;
+  }
+
+  clang::CompilerInstance& instance_;
+  StringRef libraryRoot_;
+};
+
+}  // namespace
+
+bool ParseAction::BeginSourceFileAction(clang::CompilerInstance& instance) {
+  clang::Preprocessor& preprocessor = instance.getPreprocessor();
+  preprocessor.addPPCallbacks(std::make_unique<TilingKeyWatcher>(preprocessor, gaps));
+  return EmitLLVMOnlyAction::BeginSourceFileAction(instance);
+}
+
+void ParseAction::EndSourceFileAction() {
+  clang::CompilerInstance& instance = getCompilerInstance();
+  if (dialect_.passes.sanitize && !dialect_.libraryRoot.empty() && instance.hasASTContext()) {
+    const TranslationUnit unit(instance, dialect_.libraryRoot);
+    if (std::optional<pass::Gap> miss = pass::firstMissingName(unit, side_ == CoreKind::Cube))
+      gaps.push_back(std::move(*miss));
+  }
+  EmitLLVMOnlyAction::EndSourceFileAction();
+}
+
+}  // namespace npusan::driver

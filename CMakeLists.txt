@@ -70,6 +70,14 @@ target_compile_definitions(runtime PRIVATE NPUSAN_PLATFORM_HEADER="emulator/laun
 add_dependencies(runtime generate_hooks generate_probes generate_model)
 add_library(npusan_rt SHARED)
 target_link_libraries(npusan_rt PRIVATE runtime)
+# Its threads and handlers outlast the dlclose of a library of kernels.
+target_link_options(npusan_rt PRIVATE LINKER:-z,nodelete)
+# GCC's libbacktrace. Its header lies among GCC's own, which Clang must not see.
+find_library(BACKTRACE_ARCHIVE libbacktrace.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
+cmake_path(REPLACE_FILENAME BACKTRACE_ARCHIVE include/backtrace.h OUTPUT_VARIABLE backtrace_header)
+configure_file(${backtrace_header} ${GENERATED}/backtrace.h COPYONLY)
+target_link_libraries(runtime PUBLIC ${BACKTRACE_ARCHIVE})
+target_link_options(npusan_rt PRIVATE LINKER:--exclude-libs,libbacktrace.a)
 
 npusan_folder(host_analyzer STATIC USES recorder CLI11::CLI11 nlohmann_json::nlohmann_json
               EXCEPT cli/main.cpp APART compare/)

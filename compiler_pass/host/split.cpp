@@ -14,6 +14,7 @@
 #include "compiler_pass/ir/accesses.h"
 #include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/polling.h"
+#include "compiler_pass/lower/registration.h"
 #include "compiler_pass/lower/unseen_code.h"
 #include "recorder/records/sync.h"
 
@@ -129,6 +130,7 @@ StringSet<> buildDeviceSide(Module& module, Chip chip, CoreKind side, const Opti
   } else {
     runPasses(module, LowerToModelPass(options));
   }
+  registerDeviceCode(module, chip);
   watchForUnseenCode(module, options);
 
   StringSet<> usingThisSide;

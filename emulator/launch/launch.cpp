@@ -200,6 +200,7 @@ void Launch::seatBlock(u32 firstSeat, u32 place) {
                                                  crossCore_, claim_.fiber(place, member));
     Core& core = running->core;
     core.image = plan_.image;
+    core.data = plan_.data;
     core.checksums = plan_.checksums;
     core.state.registers[Register::CoreId] = place * shape.groupSize() + member;
     running->start([this, kind = core.kind()] { plan_.kernel(kind); });

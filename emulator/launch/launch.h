@@ -22,6 +22,7 @@ struct LaunchPlan {
   LaunchShape shape;
   std::function<void(CoreKind)> kernel;
   PointerRange image;
+  ProgramData data;
   bool autoSync = true;
   GmChecksums* checksums = nullptr;  // if they are wanted
 };

@@ -29,7 +29,7 @@ void RingSet::reserve(u64 seats, LaunchNumber launch) {
 }
 
 void RingSet::assign(u32 seat, u32 coreIndex, const Core& core) {
-  auto* area = new (memInfo_->area(seat)) CoreArea{core.state, core.stack, core.image};
+  auto* area = new (memInfo_->area(seat)) CoreArea{core.state, core.stack, core.image, core.data};
   area->ring.capacity = ringBytes_;
   area->ring.onFull = onFull_;
   tenants_[seat] = Tenant{coreIndex, RingReader(area->ring)};

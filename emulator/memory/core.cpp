@@ -65,11 +65,9 @@ Core::Core(Chip chip, CoreKind kind, GlobalMemory& gm)
     return {0, buffer.size(), buffer.data()};
   }
   if (GlobalMemory::contains(address.offset)) return gm_->near(address.offset);
-  for (const PointerRange& host : {stack, image}) {
-    if (host.contains(address.offset))
-      return {host.begin, host.begin + host.size, std::bit_cast<u8*>(host.begin)};
-  }
-  return {};
+  const PointerRange* host = stack.contains(address.offset) ? &stack : data.partAt(address.offset);
+  if (host == nullptr) return {};
+  return {host->begin, host->begin + host->size, std::bit_cast<u8*>(host->begin)};
 }
 
 [[gnu::cold, gnu::noinline]] void Core::addToChecksums(Address address, u64 size, bool reads,

@@ -45,6 +45,8 @@ class Core {
   CoreState state;
   // Host memory that the kernel may use through GM pointers.
   PointerRange stack{};
+  ProgramData data{};
+  // Of the program or library that holds the kernel.
   PointerRange image{};
   // By Owner. Null if the group has no such core.
   std::array<Core*, kEnumSize<Owner>> group{};

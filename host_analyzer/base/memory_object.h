@@ -15,6 +15,7 @@ struct MemoryObject {
   StackId freedAt = kNoStack;
   bool freed = false;
   bool pinned = false;  // not GM, but host memory that queued copies use
+  bool image = false;   // constants or a variable of the program itself, which cannot be freed
 };
 
 // A block that the program has carved out of an allocation.

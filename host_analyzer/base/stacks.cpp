@@ -5,8 +5,8 @@ namespace npusan {
 StackId Stacks::push(StackId callers, Frame frame) {
   if (nodes_[callers].depth == kMaxDepth) return callers;
   if (const auto known = ids_.find({callers, frame}); known != ids_.end()) return known->second;
-  for (std::string_view* text :
-       {&frame.directory, &frame.file, &frame.function, &frame.text, &frame.statement, &frame.mappedFile}) {
+  for (std::string_view* text : {&frame.directory, &frame.file, &frame.function, &frame.text,
+                                 &frame.statement, &frame.mappedFile, &frame.module}) {
     *text = *strings_.emplace(*text).first;
   }
   const auto id = static_cast<StackId>(nodes_.size());

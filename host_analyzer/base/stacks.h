@@ -23,10 +23,14 @@ struct Frame {
   std::string_view statement;   // all of it, without comments and layout; empty before format 1.2
   std::string_view mappedFile;  // `file` under the build's -ffile-prefix-map, or empty if that is the same
   u32 roles = 0;
+  std::string_view module;  // only of host code that another compiler built; `pc` is an offset into it
 
+  bool unwound() const { return !module.empty(); }
   bool is(FrameRole role) const { return (roles & bitOf(role)) != 0; }
   auto operator<=>(const Frame&) const = default;
 };
+
+inline std::string_view fileNameOf(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 using StackId = u32;
 constexpr StackId kNoStack = 0;

@@ -25,7 +25,6 @@ struct Buffer : MemoryObject {
   std::shared_ptr<TaskHistory> tasks;       // of the launches and copies that have ended
   SharedBuffer* shared = nullptr;           // if other processes may map it
   u32 device = 0;
-  bool image = false;     // the program's own constants, which cannot be freed
   bool imported = false;  // from another process
 };
 

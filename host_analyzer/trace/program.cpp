@@ -37,9 +37,11 @@ Frame frameOfEntry(const SiteTable& table, size_t index) {
           .line = entry.line,
           .column = entry.column,
           .library = entry.library,
+          .pc = table.offset,
           .statement = stringIn(table.statements),
           .mappedFile = stringIn(table.mappedFiles),
-          .roles = table.roles.empty() ? rolesByName(function, entry.library) : table.roles[index]};
+          .roles = table.roles.empty() ? rolesByName(function, entry.library) : table.roles[index],
+          .module = table.module};
 }
 
 }  // namespace

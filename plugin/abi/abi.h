@@ -28,6 +28,11 @@ extern "C" {
 // At start-up. The first returns the id of the module's first site.
 npusan::u64 __npusan_register_sites(const char* table, npusan::u64 bytes, npusan::u64 sites);
 void __npusan_register_core_variable(npusan::u8* address, npusan::u64 size);
+// For each module of device code, named by an address in it. A size of 0 is not known.
+void __npusan_register_module(const npusan::u8* module, npusan::u32 chip);
+void __npusan_register_variable(const npusan::u8* module, const npusan::u8* address, npusan::u64 size);
+// At dlclose, and at exit.
+void __npusan_unregister_module(const npusan::u8* module);
 
 // The host's call stack: a function reads its depth once, and sets that slot around each call.
 npusan::u64 __npusan_host_depth();

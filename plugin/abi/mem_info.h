@@ -14,10 +14,30 @@ struct PointerRange {
   constexpr bool contains(u64 pointer) const { return pointer - begin < size; }
 };
 
+// The parts of the program that kernels may reach through GM pointers: its constants, and the variables that
+// device code names. The host's other variables are not GM.
+struct ProgramData {
+  PointerRange hull;
+  const PointerRange* parts;  // sorted and disjoint
+  u64 count;
+
+  // Null if the pointer is in none.
+  const PointerRange* partAt(u64 pointer) const { return hull.contains(pointer) ? search(pointer) : nullptr; }
+
+  [[gnu::noinline, gnu::pure]] const PointerRange* search(u64 pointer) const {
+    const PointerRange* part = parts;
+    for (u64 left = count; left > 1; left -= left / 2) {
+      if (part[left / 2].begin <= pointer) part += left / 2;
+    }
+    return part->contains(pointer) ? part : nullptr;
+  }
+};
+
 struct CoreArea {
   CoreState state;  // the record functions' mirror of the special registers
   PointerRange stack;
-  PointerRange image;  // the program's constants and globals
+  PointerRange image;  // of the program or library that holds the kernel
+  ProgramData data;
   // The part of the stack that holds variables without an initialiser. The rest is not recorded.
   u64 watchedBegin;
   u64 watchedEnd;

@@ -20,7 +20,7 @@ inline void record(const Recorder& recorder, const SetRegister& set) {
     const u64 offset = pointer - area.stack.begin;
     if (offset >= area.watchedEnd || offset + access.size <= area.watchedBegin) return;
     access = {access.op, {Space::Stack, offset}, access.size, 0};
-  } else if (access.address.space == Space::GM && area.image.contains(pointer)) {
+  } else if (access.address.space == Space::GM && area.data.partAt(pointer) != nullptr) {
     return;
   }
   recorder.write(access);

@@ -48,7 +48,11 @@ struct SiteTable {
   std::vector<u32> statements;   // a string: the whole statement, without comments and layout
   std::vector<u32> mappedFiles;  // a string: the file's name under -ffile-prefix-map, if that differs
   std::vector<u32> roles;        // bitOf each FrameRole
-  NPUSAN_FIELDS(directory, strings, entries, statements, mappedFiles, roles)
+  // Of a table that the runtime made for one call that it found by unwinding: the file name of the program or
+  // library, and the address in that file.
+  std::string module;
+  u64 offset = 0;
+  NPUSAN_FIELDS(directory, strings, entries, statements, mappedFiles, roles, module, offset)
 };
 
 }  // namespace npusan

@@ -4,14 +4,11 @@
 #include "emulator/memory/elements.h"
 #include "runtime/acl/call.h"
 #include "runtime/acl/handles.h"
-#include "runtime/recording/settings.h"
 
 using namespace npusan;
 using namespace npusan::model;
 
 namespace {
-
-constexpr u32 kDefaultDevices = 8;
 
 thread_local constinit aclrtContext chosenContext = nullptr;
 
@@ -33,7 +30,7 @@ aclrtContext currentHandle() {
 aclError setPeerAccess(const char* name, int32_t peer, bool enabled) {
   const Call call(name);
   const u32 device = currentContext().device;
-  if (peer < 0 || static_cast<u32>(peer) == device) return ACL_ERROR_RT_INVALID_DEVICEID;
+  if (!Process::hasDevice(peer) || static_cast<u32>(peer) == device) return ACL_ERROR_RT_INVALID_DEVICEID;
   call->recording().postAlways(PeerAccess{device, static_cast<u32>(peer), enabled, hostStack()});
   return ACL_SUCCESS;
 }
@@ -41,7 +38,7 @@ aclError setPeerAccess(const char* name, int32_t peer, bool enabled) {
 // Only the last user's reset waits for the device.
 aclError reset(const char* name, int32_t device, bool forced) {
   Call call(name);
-  if (device < 0) return ACL_ERROR_RT_INVALID_DEVICEID;
+  if (!Process::hasDevice(device)) return ACL_ERROR_RT_INVALID_DEVICEID;
   DeviceEntry& entry = entryOf(device);
   entry.users = forced || entry.users == 0 ? 0 : entry.users - 1;
   if (entry.users == 0) call.synchronise(*Handles<AclContext>::find(entry.defaultContext));
@@ -92,7 +89,7 @@ aclError aclrtGetLastError(aclrtLastErrLevel /*level*/) {
 }
 
 aclError aclrtSetDevice(int32_t device) {
-  if (device < 0) return ACL_ERROR_RT_INVALID_DEVICEID;
+  if (!Process::hasDevice(device)) return ACL_ERROR_RT_INVALID_DEVICEID;
   const Process::Locked lock = Process::lock();
   ++entryOf(device).users;
   chosenContext = entryOf(device).defaultContext;
@@ -107,9 +104,7 @@ aclError aclrtGetDevice(int32_t* device) {
   return give(device, static_cast<int32_t>(currentContext().device));
 }
 
-aclError aclrtGetDeviceCount(uint32_t* count) {
-  return give(count, static_cast<u32>(settingOr(environment::kDevices, kDefaultDevices)));
-}
+aclError aclrtGetDeviceCount(uint32_t* count) { return give(count, Process::deviceCount()); }
 
 aclError aclrtSynchronizeDevice() { return Call(__func__).synchronise(currentContext()); }
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t milliseconds) {
@@ -117,6 +112,7 @@ aclError aclrtSynchronizeDeviceWithTimeout(int32_t milliseconds) {
 }
 
 aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t* value) {
+  if (!Process::hasDevice(device)) return ACL_ERROR_RT_INVALID_DEVICEID;
   const Soc& soc = *Process::lock()->device(device).soc;
   switch (attribute) {
     case ACL_DEV_ATTR_AICORE_CORE_NUM:
@@ -128,7 +124,8 @@ aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t* va
 }
 
 aclError aclrtDeviceCanAccessPeer(int32_t* canAccess, int32_t device, int32_t peer) {
-  return device < 0 || peer < 0 ? ACL_ERROR_RT_INVALID_DEVICEID : give(canAccess, device != peer ? 1 : 0);
+  return !Process::hasDevice(device) || !Process::hasDevice(peer) ? ACL_ERROR_RT_INVALID_DEVICEID
+                                                                  : give(canAccess, device != peer ? 1 : 0);
 }
 aclError aclrtDeviceEnablePeerAccess(int32_t peer, uint32_t /*flags*/) {
   return setPeerAccess(__func__, peer, true);
@@ -141,7 +138,7 @@ aclError aclrtMemP2PMap(void* pointer, size_t /*size*/, int32_t peer, uint64_t /
 }
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t device) {
-  if (device < 0) return ACL_ERROR_RT_INVALID_DEVICEID;
+  if (!Process::hasDevice(device)) return ACL_ERROR_RT_INVALID_DEVICEID;
   const Process::Locked lock = Process::lock();
   return give(context, chosenContext = Handles<AclContext>::add({static_cast<u32>(device)}));
 }

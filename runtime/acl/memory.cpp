@@ -1,4 +1,6 @@
 // ACL's allocations. A free acts at once, and waits for no stream.
+#include <fmt/format.h>
+
 #include "runtime/acl/call.h"
 
 using namespace npusan;
@@ -16,6 +18,14 @@ void recordFree(const Call& call, const void* pointer, bool pinned, bool valid) 
   }
 }
 
+// A device might have had the memory, so whatever the program does instead is not what it would do there.
+aclError refuseAllocation(const Call& call, u64 size, aclError error) {
+  call->fail(fmt::format(
+      "{} was refused {} bytes: {}", call.name(), size,
+      size > Allocate::kMaxSize ? "the model's limit is 64 GiB" : "this machine has no memory for them"));
+  return error;
+}
+
 }  // namespace
 
 aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy /*policy*/) {
@@ -23,7 +33,7 @@ aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy /*policy*
   const Call call(__func__);
   const std::optional<u64> address =
       size <= Allocate::kMaxSize ? call->machine().gm.allocate(size) : std::nullopt;
-  if (!address) return ACL_ERROR_RT_MEMORY_ALLOCATION;
+  if (!address) return refuseAllocation(call, size, ACL_ERROR_RT_MEMORY_ALLOCATION);
   call->recording().keep(
       Allocate{*address, size, AllocationKind::Device, hostStack(), currentContext().device});
   return give(pointer, std::bit_cast<void*>(*address));
@@ -49,7 +59,7 @@ aclError aclrtMallocHost(void** pointer, size_t size) {
   if (pointer == nullptr || size == 0) return ACL_ERROR_INVALID_PARAM;
   const Call call(__func__);
   *pointer = size <= Allocate::kMaxSize ? call->pinned().allocate(size) : nullptr;
-  if (*pointer == nullptr) return ACL_ERROR_BAD_ALLOC;
+  if (*pointer == nullptr) return refuseAllocation(call, size, ACL_ERROR_BAD_ALLOC);
   call->recording().keep(Allocate{std::bit_cast<u64>(*pointer), size, AllocationKind::Pinned, hostStack()});
   return ACL_SUCCESS;
 }

@@ -14,6 +14,8 @@ namespace {
 // Deeper host frames are left out of stacks.
 constexpr u64 kHostStackDepth = 64;
 thread_local constinit std::array<u32, kHostStackDepth> hostSites{};
+// The stack pointer at each of those calls.
+thread_local constinit std::array<u64, kHostStackDepth> hostFrames{};
 thread_local constinit u64 hostDepth = 0;
 
 struct StagedLaunch {
@@ -29,13 +31,18 @@ Address addressOf(const Core& core, u32 space, u64 pointer) {
 }  // namespace
 
 HostStack npusan::model::hostStack() {
-  return {hostSites.begin(), hostSites.begin() + std::min(hostDepth, kHostStackDepth)};
+  HostStack stack(hostSites.begin(), hostSites.begin() + std::min(hostDepth, kHostStackDepth));
+  if (hostDepth > kHostStackDepth || (hostDepth > 0 && !thisThread.inUnseenCode)) return stack;
+  const Process::Locked process = Process::lock();
+  if (process->channel().connected())
+    process->unwinder().addFramesBelow(hostDepth > 0 ? hostFrames[hostDepth - 1] : ~u64{0}, stack);
+  return stack;
 }
 
 u64 __npusan_register_sites(const char* table, u64 bytes, u64 sites) {
   relaunchUnderChecker();
   const Process::Locked process = Process::lock();
-  const u32 first = process->channel().addSites({table, bytes}, sites);
+  const u32 first = process->channel().addSites(process->libraries().keepTable({table, bytes}), sites);
   process->machine().schedule.learnSites(first, {table, bytes});
   return first;
 }
@@ -44,10 +51,26 @@ void __npusan_register_core_variable(u8* address, u64 size) {
   Process::lock()->machine().coreVariables.add(address, size);
 }
 
+void __npusan_register_module(const u8* module, u32 chip) {
+  const Process::Locked process = Process::lock();
+  process->libraries().holding(module);
+  process->noteChip(static_cast<Chip>(chip));
+}
+
+void __npusan_register_variable(const u8* module, const u8* address, u64 size) {
+  const Process::Locked process = Process::lock();
+  process->libraries().addVariable(*process->libraries().holding(module), std::bit_cast<u64>(address), size);
+}
+
+void __npusan_unregister_module(const u8* module) { Process::unload(module); }
+
 u64 __npusan_host_depth() { return hostDepth; }
 
 void __npusan_host_call(u64 depth, u64 site) {
-  if (depth < kHostStackDepth) hostSites[depth] = site;
+  if (depth < kHostStackDepth) {
+    hostSites[depth] = site;
+    hostFrames[depth] = std::bit_cast<u64>(__builtin_dwarf_cfa());
+  }
   hostDepth = depth + 1;
 }
 
@@ -85,8 +108,12 @@ void __npusan_start_launch(u32 blocks, void* stream) {
   const Kernel* kernel = std::exchange(staged.kernel, nullptr);
   if (kernel == nullptr)
     return Process::lock()->fail("a function that is not __global__ was launched with <<<>>>");
-  Call call(kernel->name, Call::Queues{});
-  const auto launch = std::make_shared<const KernelCall>(kernel, std::move(staged.arguments), blocks);
+  Kernel copy = *kernel;
+  copy.name = Process::lock()->libraries().keepName(kernel->name);
+  Call call(copy.name, Call::Queues{});
+  call->watchForExit();
+  const auto launch = std::make_shared<const KernelCall>(copy, call->libraries().holding(kernel),
+                                                         std::move(staged.arguments), blocks);
   if (call.submit(stream, [launch](Stream& /*stream*/) { return launchTask(launch); }) != ACL_SUCCESS)
     call->fail(std::string(kernel->name) + " was launched on a stream that does not exist, and did not run");
 }

@@ -174,7 +174,7 @@ HcclResult HcclCommInitAll(uint32_t ranks, int32_t* devices, HcclComm* comms) {
   if (devices == nullptr || comms == nullptr) return HCCL_E_PTR;
   if (const HcclResult error = checkSize(call, 0, ranks); error != HCCL_SUCCESS) return error;
   const std::set<int32_t> distinct(devices, devices + ranks);
-  if (distinct.size() != ranks || *distinct.begin() < 0) return HCCL_E_PARA;
+  if (distinct.size() != ranks || !std::ranges::all_of(distinct, Process::hasDevice)) return HCCL_E_PARA;
   const std::shared_ptr<SharedFile> file = SharedFile::create(sizeof(GroupState));
   if (!file) return refuse(call, HCCL_E_MEMORY, std::strerror(errno));
   const std::string name = nextName();

@@ -12,7 +12,12 @@ namespace {
 class LaunchTask {
  public:
   explicit LaunchTask(std::shared_ptr<const KernelCall> call)
-      : call_(std::move(call)), kernel_(call_->kernel) {}
+      : call_(std::move(call)), kernel_(&call_->kernel) {
+    ++call_->library->launches;
+  }
+  LaunchTask(const LaunchTask&) = delete;
+  LaunchTask& operator=(const LaunchTask&) = delete;
+  ~LaunchTask() { --call_->library->launches; }
 
   bool advance(const Origin& origin);
   void giveUp(StuckCause cause) { givenUp_ = cause; }
@@ -36,6 +41,7 @@ class LaunchTask {
   // Decided as it begins, whatever windows open or close while it runs.
   bool recorded_ = false;
   bool instructionsWanted_ = false;
+  std::shared_ptr<const LibraryData> data_;
   std::optional<GmChecksums> checksums_;
   std::unique_ptr<RingSet> rings_;
   std::optional<Launch> launch_;
@@ -57,6 +63,8 @@ bool LaunchTask::advance(const Origin& origin) {
 
 // Empty if there is none.
 std::string LaunchTask::objection(const Soc& soc) const {
+  if (!call_->library->loaded)
+    return fmt::format("{} did not run, as its library has been unloaded", kernel_->name);
   if (soc.chip != kernel_->chip) {
     return fmt::format("{} was compiled for {}, and cannot run on an {}", kernel_->name,
                        architectureOf(kernel_->chip), soc.name);
@@ -87,7 +95,8 @@ void LaunchTask::begin(const Process::Locked& process, const Origin& origin) {
     (kind == CoreKind::Cube ? kernel_->cubeEntry : kernel_->vectorEntry)(call_->arguments.data());
   };
   number_ = recorded_ ? process->newLaunchNumber() : 0;
-  LaunchPlan plan{number_, device.soc, shape(), run, process->announceImage(*kernel_), kernel_->autoSync};
+  data_ = process->libraries().announceData();
+  LaunchPlan plan{number_, device.soc, shape(), run, call_->library->image, data_->view(), kernel_->autoSync};
   if (process->wantsChecksums()) plan.checksums = &checksums_.emplace(process->machine().gm);
   if (kernel_->instrumented && instructionsWanted_) rings_ = process->borrowRings();
   process->recording().post(Level::op,

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "plugin/abi/abi.h"
+#include "runtime/process/libraries.h"
 #include "runtime/streams/streams.h"
 
 namespace npusan::model {
 
 struct KernelCall {
-  const Kernel* kernel;
+  Kernel kernel;  // its name outlasts the library
+  std::shared_ptr<Library> library;
   std::vector<u8> arguments;
   u32 blocks;
 };

@@ -1,6 +1,5 @@
 #include "runtime/process/process.h"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <pthread.h>
 
@@ -10,6 +9,7 @@ namespace npusan::model {
 namespace {
 
 constexpr u64 kDefaultRingBytes = u64{64} << 10U;
+constexpr u32 kDefaultDevices = 8;
 
 u64 ringBytes() {
   return static_cast<u64>(
@@ -39,7 +39,7 @@ void Process::forgetParent() {
   sharedGm_.forgetParent();
   for (auto& [number, device] : devices_) device.cores.forgetClaims();
   launches_ = 0;
-  announcedImages_.clear();
+  libraries_.forgetParent();
 }
 
 Process& Process::instance() {
@@ -47,15 +47,24 @@ Process& Process::instance() {
   return process;
 }
 
+u32 Process::deviceCount() { return static_cast<u32>(settingOr(environment::kDevices, kDefaultDevices)); }
+
 Device& Process::device(u32 number) {
   const auto known = devices_.find(number);
-  return known != devices_.end() ? known->second : devices_[number] = {&socFor(kDefaultChip)};
+  return known != devices_.end() ? known->second
+                                 : devices_[number] = {&socFor(firstChip_.value_or(kDefaultChip))};
 }
 
 const Soc& Process::socFor(Chip chip) {
   if (chosenSoc_) return *chosenSoc_;
   if (!defaultSocs_.contains(chip)) defaultSocs_[chip] = defaultSoc(chip);
   return defaultSocs_[chip];
+}
+
+void Process::noteChip(Chip chip) {
+  if (firstChip_) return;
+  firstChip_ = chip;
+  for (auto& [number, device] : devices_) device.soc = &socFor(chip);
 }
 
 std::unique_ptr<RingSet> Process::borrowRings() {
@@ -71,14 +80,18 @@ std::unique_ptr<RingSet> Process::borrowRings() {
   return rings;
 }
 
-PointerRange Process::announceImage(const Kernel& kernel) {
-  dl_find_object object{};
-  _dl_find_object(const_cast<Kernel*>(&kernel), &object);
-  const auto begin = std::bit_cast<u64>(object.dlfo_map_start);
-  const PointerRange image{begin, std::bit_cast<u64>(object.dlfo_map_end) - begin};
-  if (announcedImages_.insert(begin).second)
-    recording_.keep(Allocate{image.begin, image.size, AllocationKind::Image, {}});
-  return image;
+// The handler runs before the loader's destructors.
+void Process::watchForExit() {
+  if (!std::exchange(watchesForExit_, true)) std::atexit([] { lock()->exitBegun_ = true; });
+}
+
+void Process::unload(const void* addressInLibrary) {
+  Locked process = lock();
+  if (process->exitBegun_ || !process->libraries_.knows(addressInLibrary)) return;
+  const std::shared_ptr<Library> library = process->libraries_.holding(addressInLibrary);
+  process->streams_.wait(process.lock(), {[&library] { return library->launches == 0; }});
+  process->machine_.coreVariables.remove(library->image);
+  process->libraries_.remove(*library);
 }
 
 void Process::fail(const std::string& cause, bool writesKnown) {

@@ -2,14 +2,16 @@
 // tasks take turns.
 #pragma once
 
+#include <map>
 #include <mutex>
-#include <set>
 
 #include "emulator/launch/launch.h"
 #include "plugin/abi/abi.h"
 #include "runtime/process/device.h"
+#include "runtime/process/libraries.h"
 #include "runtime/process/pinned_memory.h"
 #include "runtime/recording/settings.h"
+#include "runtime/recording/unwinder.h"
 #include "runtime/streams/host_threads.h"
 
 namespace npusan::model {
@@ -46,10 +48,17 @@ class Process {
   HostThreads& threads() { return threads_; }
   PinnedMemory& pinned() { return pinned_; }
   SharedGm& sharedGm() { return sharedGm_; }
+  Libraries& libraries() { return libraries_; }
+  Unwinder& unwinder() { return unwinder_; }
+
+  static u32 deviceCount();
+  static bool hasDevice(i64 number) { return number >= 0 && number < deviceCount(); }
   Device& device(u32 number);
 
   // What --soc has chosen, or else the first product with this chip.
   const Soc& socFor(Chip chip);
+  // Until it runs a kernel, a device has the chip of the first device code that was loaded.
+  void noteChip(Chip chip);
 
   // A core's view of GM, through which an overrun by a copy is absorbed like a kernel's.
   Core port() { return {device(0).soc->chip, CoreKind::Vector, machine_.gm}; }
@@ -62,7 +71,11 @@ class Process {
   // Rings are used again, as new ones are costly.
   std::unique_ptr<RingSet> borrowRings();
   void returnRings(std::unique_ptr<RingSet> rings) { spareRings_.push_back(std::move(rings)); }
-  PointerRange announceImage(const Kernel& kernel);
+
+  // From the first launch on, it tells a library's unloading from the program's exit.
+  void watchForExit();
+  // Lets the library's kernels finish, and forgets it.
+  static void unload(const void* addressInLibrary);
 
   // Reports something that the model cannot do.
   void fail(const std::string& cause, bool writesKnown = false);
@@ -86,12 +99,16 @@ class Process {
   SharedGm sharedGm_{recording_, channel_, machine_.gm};
   HostThreads threads_{recording_, sharedGm_};
   PinnedMemory pinned_{recording_};
+  Libraries libraries_{recording_};
+  Unwinder unwinder_{channel_};
+  std::optional<Chip> firstChip_;
   std::optional<Soc> chosenSoc_;
   std::map<Chip, Soc> defaultSocs_;
   std::map<u32, Device> devices_;
   std::vector<std::unique_ptr<RingSet>> spareRings_;
   LaunchNumber launches_ = 0;
-  std::set<u64> announcedImages_;
+  bool watchesForExit_ = false;
+  bool exitBegun_ = false;
 };
 
 }  // namespace npusan::model

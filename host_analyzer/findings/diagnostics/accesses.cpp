@@ -41,7 +41,8 @@ Finding describe(const StrayAccess& fault) {
   const std::string action = describeAccess(fault.site, fault.mode, fault.space, fault.bytes);
   FindingSite site = fault.site;
   site.bytes = fault.bytes;
-  if (object == nullptr) {
+  // What lies beside a variable is not an overrun of it, but the host's own data.
+  if (object == nullptr || (object->image && !object->bounds.meets(fault.bytes))) {
     const char* place = fault.space == Space::GM ? "is in no allocation" : "no core of this kernel has";
     return {.kind = Kind::OutOfBounds,
             .message = fmt::format("{}, which {}", action, place),

@@ -1,0 +1,164 @@
+#include "runtime/recording/unwinder.h"
+
+#include <backtrace.h>
+#include <cxxabi.h>
+#include <gnu/libc-version.h>
+#include <sys/auxv.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <bit>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <utility>
+
+#include "recorder/dump/site_table.h"
+
+namespace npusan::model {
+namespace {
+
+constexpr size_t kMostFrames = 64;
+constexpr size_t kLongestLine = 400;
+// Within so many bytes of its start, the program calls the C library, which calls main.
+constexpr u64 kEntryBytes = 48;
+
+struct Walk {
+  u64 limit;
+  std::vector<u64> calls;  // an address in each, innermost first
+};
+
+_Unwind_Reason_Code noteFrame(_Unwind_Context* frame, void* state) {
+  Walk& walk = *static_cast<Walk*>(state);
+  if (_Unwind_GetCFA(frame) >= walk.limit || walk.calls.size() == kMostFrames) return _URC_END_OF_STACK;
+  if (const u64 next = _Unwind_GetIP(frame); next != 0) walk.calls.push_back(next - 1);
+  return _URC_NO_REASON;
+}
+
+// A file without debug information or symbols is no error here.
+void ignoreError(void* /*data*/, const char* /*message*/, int /*number*/) {}
+
+struct SourceFrame {
+  std::string file;
+  u32 line = 0;
+  std::string function;
+};
+
+// Without its parameters.
+std::string readableName(const char* symbol) {
+  if (symbol == nullptr) return {};
+  if (!std::string_view(symbol).starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> whole(
+      abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), std::free);
+  const std::string_view name = whole ? whole.get() : symbol;
+  int depth = 0;
+  for (size_t at = name.rfind(')') + 1; at-- > 0;) {
+    depth += (name[at] == ')' ? 1 : 0) - (name[at] == '(' ? 1 : 0);
+    if (depth == 0) return std::string(name.substr(0, at));
+  }
+  return std::string(name);
+}
+
+// Outermost first, and never empty.
+std::vector<SourceFrame> sourceFramesAt(backtrace_state* symbols, u64 pc) {
+  std::vector<SourceFrame> frames;
+  const auto noteLine = [](void* all, uintptr_t /*pc*/, const char* file, int line, const char* function) {
+    const bool known = file != nullptr;
+    static_cast<std::vector<SourceFrame>*>(all)->emplace_back(
+        known ? std::filesystem::path(file).lexically_normal() : "", known ? line : 0,
+        readableName(function));
+    return 0;
+  };
+  backtrace_pcinfo(symbols, pc, noteLine, ignoreError, &frames);
+  if (frames.empty()) frames.emplace_back();
+  std::ranges::reverse(frames);
+  const auto noteSymbol = [](void* name, uintptr_t /*pc*/, const char* symbol, uintptr_t /*start*/,
+                             uintptr_t /*size*/) { *static_cast<std::string*>(name) = readableName(symbol); };
+  if (frames.front().function.empty())
+    backtrace_syminfo(symbols, pc, noteSymbol, ignoreError, &frames.front().function);
+  return frames;
+}
+
+std::string textOf(const SourceFrame& frame) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(frame.file, error)) return {};  // a #line directive can name anything
+  std::ifstream source(frame.file);
+  std::string text;
+  for (u32 line = 0; line < frame.line; ++line) {
+    if (!std::getline(source, text)) return {};
+  }
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (frame.line == 1 && text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  text.resize(std::min(text.find_last_not_of(" \t\r") + 1, kLongestLine));
+  return text;
+}
+
+bool isSystemPath(std::string_view path) {
+  return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") || path.starts_with("/lib/");
+}
+
+SiteTable describe(const LoadedObject& object, u64 pc, const std::vector<SourceFrame>& frames) {
+  std::error_code error;
+  const std::filesystem::path path = object.path.empty()
+                                         ? std::filesystem::read_symlink("/proc/self/exe", error)
+                                         : std::filesystem::path(object.path);
+  SiteTable table;
+  table.directory = std::filesystem::current_path(error);
+  table.module = path.has_filename() ? path.filename() : "program";
+  table.offset = pc - object.bias;
+  const auto add = [&table](std::string text) {
+    table.strings.push_back(std::move(text));
+    return static_cast<u32>(table.strings.size() - 1);
+  };
+  for (const SourceFrame& frame : frames) {
+    const bool library = isSystemPath(frame.file.empty() ? object.path : frame.file);
+    const std::filesystem::path relative =
+        std::filesystem::path(frame.file).lexically_relative(table.directory);
+    const bool inside = !frame.file.empty() && !relative.empty() && *relative.begin() != "..";
+    table.entries.push_back({.caller = static_cast<u32>(table.entries.size()),
+                             .file = add(inside ? relative.native() : frame.file),
+                             .function = add(frame.function),
+                             .text = add(library ? "" : textOf(frame)),
+                             .line = frame.line,
+                             .library = library});
+  }
+  return table;
+}
+
+}  // namespace
+
+void Unwinder::addFramesBelow(u64 limit, HostStack& stack) {
+  if (const u64 unloaded = objectsUnloaded(); std::exchange(unloaded_, unloaded) != unloaded) {
+    sites_.clear();
+    objectsInSymbols_.clear();
+  }
+  Walk walk{limit};
+  _Unwind_Backtrace(noteFrame, &walk);
+  for (; !walk.calls.empty(); walk.calls.pop_back()) {
+    if (const u32 site = siteOf(walk.calls.back()); site != kNoSite) stack.push_back(site);
+  }
+}
+
+u32 Unwinder::siteOf(u64 pc) {
+  if (const auto known = sites_.find(pc); known != sites_.end()) return known->second;
+  const std::optional<LoadedObject> object = objectAt(pc);
+  // The version's text lies in the C library, even where a function's address would be the program's stub.
+  const bool hidden = !object || object->image().contains(std::bit_cast<u64>(&noteFrame)) ||
+                      object->image().contains(std::bit_cast<u64>(gnu_get_libc_version())) ||
+                      pc - getauxval(AT_ENTRY) < kEntryBytes;
+  if (hidden) return sites_[pc] = kNoSite;
+  const SiteTable table = describe(*object, pc, sourceFramesAt(symbolsFor(*object), pc));
+  appendField(tables_.emplace_back(), table);
+  const auto count = static_cast<u32>(table.entries.size());
+  return sites_[pc] = channel_->addSites(tables_.back(), count) + count - 1;
+}
+
+// libbacktrace knows only the objects that were loaded when it was first asked, and cannot free what it has
+// read.
+backtrace_state* Unwinder::symbolsFor(const LoadedObject& object) {
+  if (objectsInSymbols_.contains(object.image().begin)) return symbols_;
+  for (const LoadedObject& loaded : loadedObjects()) objectsInSymbols_.insert(loaded.image().begin);
+  return symbols_ = backtrace_create_state("/proc/self/exe", 0, ignoreError, nullptr);
+}
+
+}  // namespace npusan::model

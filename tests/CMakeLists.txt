@@ -52,7 +52,7 @@ if(NPUSAN_SANITIZE STREQUAL thread)
   # The ring is tested with a real writer thread and a real reader thread.
   add_executable(ring_tests recorder/ring_test.cpp)
   target_link_libraries(ring_tests PRIVATE GTest::gmock GTest::gtest_main recorder -fsanitize=thread)
-  target_compile_options(ring_tests PRIVATE -fsanitize=thread)
+  target_compile_options(ring_tests PRIVATE -fsanitize=thread -O1)
   add_test(NAME ring COMMAND ring_tests --gtest_brief=1)
   set(folders tests/runtime)
 else()

@@ -109,7 +109,7 @@ class Workspace:
     def build(self, source, *flags, name="program"):
         """`source` is a file, or the text of one, which is then written to kernel.asc."""
         path = source if isinstance(source, Path) else self.write("kernel.asc", source).name
-        arguments = [f"-I{CASES}", "--sanitizer", path, *flags]
+        arguments = [f"-I{CASES}", "--sanitizer", "-fuse-ld=lld", path, *flags]  # lld is quicker
         program = self.folder / name
 
         def compile_program():

@@ -36,6 +36,10 @@ npusan_unit_tests(emulator runtime emulator plugin host_analyzer ${CMAKE_DL_LIBS
 
 add_subdirectory(fuzz)
 
+add_library(own_code_only MODULE EXCLUDE_FROM_ALL lint/own_code_only.cpp)
+target_include_directories(own_code_only SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_options(own_code_only PRIVATE -O0)
+
 set(pytest ${NPUSAN_PYTHON} -m pytest -q -n auto)
 if(NOT NPUSAN_SANITIZE)
   # What the two tests below run, besides the product.

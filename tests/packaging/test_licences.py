@@ -32,11 +32,17 @@ def included_in(target):
     return system_files(line.strip() for line in lines if line.startswith(" "))
 
 
+def own_notice(path):
+    """GCC's package holds libraries that its notice leaves out. Each states its licence in its header."""
+    header = path.parent / f"include/{path.stem.removeprefix('lib')}.h"
+    return header if path.suffix == ".a" and header.exists() else None
+
+
 def notices_of(paths):
-    """Debian's notice for each file."""
+    """The notice that covers each file."""
     lines = must("dpkg-query", "--search", *paths).splitlines()
     owners = {Path(line.rsplit(": ", 1)[1]): re.match(r"[^:,]+", line)[0] for line in lines}
-    return {path: Path("/usr/share/doc", owners[path], "copyright") for path in paths}
+    return {path: own_notice(path) or Path("/usr/share/doc", owners[path], "copyright") for path in paths}
 
 
 def is_copyleft(notice):
@@ -71,5 +77,5 @@ def test_the_package_carries_the_notice_of_every_library_in_it(package, binaries
     documents = (package.prefix / "share/doc/npusan").rglob("*")
     carried = {path.read_bytes() for path in documents if path.is_file()}
     owed = set(notices_of(headers | linked).values())
-    missing = sorted(notice.parent.name for notice in owed if notice.read_bytes() not in carried)
+    missing = sorted(str(notice) for notice in owed if notice.read_bytes() not in carried)
     assert missing == [], "add these to the notices in cmake/Install.cmake"

@@ -41,6 +41,8 @@ foreach(package IN ITEMS libc6-dev libclang-rt-19-dev libcli11-dev libcsv-dev li
   string(REGEX REPLACE -dev$ "" library ${package})
   install(FILES ${notice} DESTINATION share/doc/npusan/notices RENAME ${library})
 endforeach()
+# GCC's notice leaves this library out.
+install(FILES ${backtrace_header} DESTINATION share/doc/npusan/notices RENAME libbacktrace)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)

@@ -10,7 +10,7 @@ import re
 import shutil
 
 # Options that name no file.
-PLAIN_OPTION = re.compile(r"-(D.*|O.|g\d?|pthread|fuse-ld=lld|std=.*|-sanitizer|-ascendc|-npu-arch=.*|-cce-.*)")
+PLAIN_OPTION = re.compile(r"-(D.*|O.|g\d?|pthread|fuse-ld=lld|std=.*|-sanitizer|-ascendc|-npu-.*|-cce-.*)")
 COMPILER_VARIABLE = re.compile(r"ASCEND_.*|C.*_INCLUDE_PATH|CPATH|LIBRARY_PATH")
 
 

@@ -32,6 +32,7 @@ install(DIRECTORY ${HEADERS} DESTINATION include)
 install(DIRECTORY ${packages} ${PROJECT_BINARY_DIR}/lib/npusan DESTINATION lib)
 install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME npusan)
 install(DIRECTORY docs/ examples DESTINATION share/doc/npusan)
+install(FILES CHANGELOG.md DESTINATION share/doc/npusan)
 install(FILES LICENSE DESTINATION share/doc/npusan RENAME copyright)
 # The notices of the libraries whose code is in the programs, from an archive or from headers.
 foreach(package IN ITEMS libc6-dev libclang-rt-19-dev libcli11-dev libcsv-dev libdeflate-dev libexpat1-dev libfmt-dev

@@ -1,4 +1,4 @@
-# Builds of npusan that check npusan itself. docs/reliability.md says how they are used.
+# Builds of npusan that check npusan itself. docs/developing.md says how they are used.
 # They have no compiler: the tests swap their runtime into programs that the release build has compiled.
 
 set(NPUSAN_SANITIZE "" CACHE STRING "address (with UBSan, for the analyzer and the runtime), or thread (for the runtime)")

@@ -1,4 +1,4 @@
-"""The manual names every option, and its example of each kind gives that finding until it is fixed."""
+"""The manual names every option, its links lead somewhere, and its examples give the findings they show."""
 
 import re
 
@@ -28,6 +28,28 @@ def offered(*words):
 def test_every_option_is_documented():
     page = (ROOT / "docs/commands.md").read_text()
     assert [option for option in offered("run", "--") if f"`{option}" not in page] == []
+
+
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+
+
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere():
+    links = [(page, link) for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+             for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose_of(page))]
+    assert links
+
+    def resolves(page, link):
+        path, _, anchor = link.partition("#")
+        target = page.parent / (path or page.name)
+        return target.exists() and (not anchor or anchor in anchors_in(target))
+
+    assert [(page.name, link) for page, link in links if not resolves(page, link)] == []
 
 
 @pytest.mark.parametrize("fixed", [False, True])

@@ -1,4 +1,4 @@
-"""Each limit of docs/reliability.md is met with a clear refusal, in little memory and processor time."""
+"""Each limit of docs/limits.md is met with a clear refusal, in little memory and processor time."""
 
 import json
 import struct

@@ -38,7 +38,8 @@ FAULTS = {
     "after_one_with_no_size": (
         FREE + "GlobalTensor<float>().SetGlobalBuffer(gm);\n"
         + MANY.format("GlobalTensor<float>().SetGlobalBuffer(gm + i, 200 + i)")
-        + "table.SetGlobalBuffer(gm + 2048, 16);\nsink(table.GetValue(16));", OOB, "64-byte tensor table", ""),
+        + "table.SetGlobalBuffer(gm + 2048, 16);\nsink(table.GetValue(16));",
+        OOB, "64-byte tensor table", ""),
     "after_many_locals": (
         FREE + MANY.format("LocalTensor<float>(TPosition::VECCALC, 4096 + 32 * i, 8)")
         + "Duplicate(t[128], 1.0f, 8);", OOB, "tensor t", "t"),

@@ -29,8 +29,9 @@ inline std::string_view verbOf(Mode mode) {
 }
 
 inline std::string lineOf(const Frame& frame) {
-  return frame.file.empty() ? fmt::format("pc {:#x}", frame.pc)
-                            : fmt::format("{}:{}", frame.file, frame.line);
+  if (!frame.file.empty()) return fmt::format("{}:{}", frame.file, frame.line);
+  return frame.unwound() ? fmt::format("{}+{:#x}", fileNameOf(frame.module), frame.pc)
+                         : fmt::format("pc {:#x}", frame.pc);
 }
 
 // GitHub's runner obeys this wherever it stands in a line of a job's log.

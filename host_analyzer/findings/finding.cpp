@@ -14,4 +14,23 @@ std::string headingOf(const FindingSite& site) {
   return printable(fmt::format("{} by {} on {}", site.access, site.instruction, place));
 }
 
+void Finding::absorb(Finding other) {
+  if (other.severity > severity) std::swap(*this, other);
+  count += other.count;
+  for (const auto& [access, reach] : other.reaches) addReach(reaches, access, reach);
+}
+
+Reaches reachesOf(const Finding& finding) {
+  if (!finding.reaches.empty() || finding.sites.empty()) return finding.reaches;
+  // Which side of a conflict comes first is an accident.
+  const bool conflict = finding.kind == Kind::Race || finding.kind == Kind::CacheHazard;
+  const std::string mode = conflict ? "" : finding.sites.front().access;
+  if (const std::optional<FindingBuffer>& buffer = finding.buffer) {
+    return {{{mode, finding.space, buffer->allocatedAt, static_cast<u64>(buffer->bounds.size())},
+             reachOf(finding.bytes, buffer->bounds)}};
+  }
+  const u64 size = finding.space ? finding.bytes.size() : 0;
+  return {{{mode, finding.space}, {0, size, size}}};
+}
+
 }  // namespace npusan

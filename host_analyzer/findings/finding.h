@@ -8,6 +8,7 @@
 #include "host_analyzer/base/region.h"
 #include "host_analyzer/base/stacks.h"
 #include "host_analyzer/findings/kinds.h"
+#include "host_analyzer/findings/reach.h"
 #include "recorder/chip/hardware.h"
 
 namespace npusan {
@@ -72,6 +73,17 @@ struct Confirmation {
   std::string_view label() const { return changed() ? "confirmed" : "not confirmed"; }
 };
 
+// One cause gives one finding: those of one kind at the same one or two user stacks fold.
+struct FindingKey {
+  Kind kind;
+  StackId first;
+  StackId second = kNoStack;
+  u32 aspect = 0;    // keeps apart different faults of one kind at one place
+  u64 unplaced = 0;  // set by Verdict: a hash of the calls that have no stack to tell them apart
+
+  auto operator<=>(const FindingKey&) const = default;
+};
+
 struct Finding {
   Kind kind;
   std::string message;
@@ -86,6 +98,15 @@ struct Finding {
   u64 count = 1;
   std::vector<Step> steps;  // in each core's program order; only for the HTML report
   std::optional<Confirmation> confirmation;
+  // Set by Verdict.
+  FindingKey key{};
+  Reaches reaches;  // of all occurrences, if the kind gathers them
+
+  // Takes in the occurrences of another, which describes them all if it is more severe.
+  void absorb(Finding other);
 };
+
+// Those that were gathered, or else that of the occurrence which describes the finding.
+Reaches reachesOf(const Finding& finding);
 
 }  // namespace npusan

@@ -3,32 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 namespace npusan {
-namespace {
-
-// FNV-1a. Baselines store these values, so the function and its input never change.
-u64 stableHash(std::string_view text) {
-  u64 hash = 0xCBF29CE484222325;
-  for (const char byte : text) hash = (hash ^ static_cast<u8>(byte)) * 0x100000001B3;
-  return hash;
-}
-
-std::string identityOf(const std::vector<Frame>& frames) {
-  std::string identity;
-  for (const Frame& frame : frames) {
-    if (frame.library) continue;
-    std::string code(frame.text.substr(0, frame.text.find("//")));
-    std::erase_if(code, [](unsigned char letter) { return std::isspace(letter) != 0; });
-    identity += fmt::format("{} {} {} {}\n", frame.file.substr(frame.file.rfind('/') + 1), frame.function,
-                            code, frame.pc);
-  }
-  return identity;
-}
-
-}  // namespace
 
 void Verdict::dropUncounted() {
   std::map<size_t, FindingKey> kept;
@@ -62,6 +39,14 @@ Finding* Verdict::findFinal(const FindingKey& key) {
   return finding.severity >= infoOf(key.kind).severity ? &finding : nullptr;
 }
 
+bool Verdict::addRepeat(const FindingKey& key, const BufferAccess& access, const Reach& reach) {
+  Finding* known = findFinal(canonical(key));
+  if (known == nullptr) return false;
+  ++known->count;
+  addReach(known->reaches, access, reach);
+  return true;
+}
+
 Finding* Verdict::fold(FindingKey key, Finding finding, u64 occurrences) {
   if (!selection.takesAll() && !selection.takes(finding)) return nullptr;
   for (const FindingSite& site : finding.sites) {
@@ -69,6 +54,8 @@ Finding* Verdict::fold(FindingKey key, Finding finding, u64 occurrences) {
       key.unplaced += std::hash<std::string>()(site.access + ' ' + site.instruction);
   }
   finding.count = occurrences;
+  finding.key = key;
+  if (gathersReaches(key.kind)) finding.reaches = reachesOf(finding);
   const auto known = byKey_.find(key);
   if (known == byKey_.end()) {
     if (!hasRoom()) return nullptr;
@@ -76,8 +63,7 @@ Finding* Verdict::fold(FindingKey key, Finding finding, u64 occurrences) {
     return &findings.emplace_back(std::move(finding));
   }
   Finding& kept = findings[known->second];
-  finding.count = kept.count += occurrences;
-  if (finding.severity > kept.severity) kept = std::move(finding);
+  kept.absorb(std::move(finding));
   return &kept;
 }
 
@@ -97,17 +83,6 @@ ExitStatus Verdict::status(Severity failOn) const {
   }
   if (!complete()) return ExitStatus::Incomplete;
   return programExitCode == 0 ? ExitStatus::Clean : ExitStatus::ProgramFailed;
-}
-
-std::string Verdict::fingerprintOf(const Finding& finding) const {
-  // Which side of a race was seen first is an accident.
-  std::array<std::string, 2> sides;
-  for (size_t i = 0; i < std::min(sides.size(), finding.sites.size()); ++i) {
-    sides[i] = identityOf(stacks.frames(finding.sites[i].stack));
-  }
-  std::ranges::sort(sides);
-  return fmt::format("{:016x}",
-                     stableHash(fmt::format("{}\n{}\n{}", infoOf(finding.kind).name, sides[0], sides[1])));
 }
 
 }  // namespace npusan

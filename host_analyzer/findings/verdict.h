@@ -10,17 +10,6 @@
 
 namespace npusan {
 
-// One cause gives one finding: those of one kind at the same one or two user stacks fold.
-struct FindingKey {
-  Kind kind;
-  StackId first;
-  StackId second = kNoStack;
-  u32 aspect = 0;    // keeps apart different faults of one kind at one place
-  u64 unplaced = 0;  // set by Verdict: a hash of the calls that have no stack to tell them apart
-
-  auto operator<=>(const FindingKey&) const = default;
-};
-
 enum class ExitStatus : u8 { Clean, Errors, BadUsage, Incomplete, ProgramFailed };
 
 class Verdict {
@@ -36,11 +25,15 @@ class Verdict {
   template <class Make>
   Finding* add(FindingKey key, Make make, u64 occurrences = 1) {
     key = canonical(key);
-    Finding* known = findFinal(key);
+    Finding* known = gathersReaches(key.kind) ? nullptr : findFinal(key);
     if (known == nullptr) return fold(key, make(), occurrences);
     known->count += occurrences;
     return known;
   }
+
+  // Counts one more occurrence of a finding that gathers reaches, without the cost of wording it. False if
+  // it has to be added instead.
+  bool addRepeat(const FindingKey& key, const BufferAccess& access, const Reach& reach);
 
   // Later records can explain an occurrence, which is then taken off its finding's count. This removes the
   // findings that have none left, and so moves the others.
@@ -64,9 +57,6 @@ class Verdict {
   const std::map<FindingKey, size_t>& keys() const { return byKey_; }
   bool complete() const { return gaps.empty(); }
   ExitStatus status(Severity failOn) const;
-
-  // Stays the same when lines move or the checkout does.
-  std::string fingerprintOf(const Finding& finding) const;
 
   Stacks& stacks;
   Selection selection;

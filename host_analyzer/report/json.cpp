@@ -5,9 +5,10 @@
 namespace npusan {
 
 Json frameJson(const Frame& frame) {
-  if (frame.file.empty()) return {{"pc", frame.pc}};
-  Json json = {
-      {"file", frame.file}, {"line", frame.line}, {"column", frame.column}, {"function", frame.function}};
+  if (frame.file.empty() && !frame.unwound()) return {{"pc", frame.pc}};
+  Json json = frame.file.empty() ? Json{{"module", frame.module}, {"pc", frame.pc}}
+                                 : Json{{"file", frame.file}, {"line", frame.line}, {"column", frame.column}};
+  json["function"] = frame.function;
   if (frame.library) json["library"] = true;
   return json;
 }

@@ -2,6 +2,7 @@
 #include "host_analyzer/base/words.h"
 #include "host_analyzer/findings/kinds.h"
 #include "host_analyzer/report/json.h"
+#include "host_analyzer/report/known/identity.h"
 #include "host_analyzer/report/renderers.h"
 
 namespace npusan {
@@ -106,8 +107,9 @@ class JsonWriter {
     Json json = {{"kind", infoOf(finding.kind).name},
                  {"severity", nameOf(finding.severity)},
                  {"count", finding.count},
-                 {"fingerprint", verdict_->fingerprintOf(finding)},
-                 {"message", finding.message}};
+                 {"fingerprint", fingerprintOf(finding, verdict_->stacks)}};
+    if (sources_ == nullptr) json["identity"] = writtenIdentityOf(finding, verdict_->stacks);
+    json["message"] = finding.message;
     putText(json, "fix", finding.fix);
     putText(json, "assumption", finding.assumption);
     putText(json, "kernel", finding.kernel);

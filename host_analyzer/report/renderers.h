@@ -27,7 +27,7 @@ std::string renderHtml(const Verdict& verdict, const ReportOptions& options);
 // Workflow commands, which GitHub Actions turns into annotations.
 std::string renderGithub(const Verdict& verdict, const ReportOptions& options);
 std::string renderMarkdown(const Verdict& verdict, const ReportOptions& options);
-// A suppressions file that covers every finding.
+// A suppressions file that covers every finding, and no other.
 std::string renderSuppressions(const Verdict& verdict, const ReportOptions& options);
 
 struct ReportFormat {

@@ -2,6 +2,7 @@
 #include "host_analyzer/base/words.h"
 #include "host_analyzer/findings/kinds.h"
 #include "host_analyzer/report/json.h"
+#include "host_analyzer/report/known/matching.h"
 #include "host_analyzer/report/renderers.h"
 
 namespace npusan {
@@ -39,26 +40,37 @@ Json ruleOf(Kind kind) {
           {"properties", {{"tags", Json::array({"correctness", nameOf(info.tool)})}}}};
 }
 
+// Equal lines in one function have equal fingerprints, and are numbered from the top.
+std::map<const Finding*, std::string> alertNamesOf(const Verdict& verdict) {
+  std::multimap<std::set<SourcePosition>, const Finding*> inSourceOrder;
+  for (const Finding& finding : verdict.findings)
+    inSourceOrder.emplace(positionsOf(finding, verdict.stacks), &finding);
+  std::map<std::string, u32> seen;
+  std::map<const Finding*, std::string> names;
+  for (const auto& [positions, finding] : inSourceOrder) {
+    const std::string fingerprint = fingerprintOf(*finding, verdict.stacks);
+    names[finding] = fmt::format("{}:{}", fingerprint, ++seen[fingerprint]);
+  }
+  return names;
+}
+
 class SarifWriter {
  public:
   SarifWriter(const Verdict& verdict, const SourceTree& sources) : verdict_(&verdict), sources_(&sources) {}
 
-  Json result(const Finding& finding) {
-    const std::string fingerprint = verdict_->fingerprintOf(finding);
+  Json result(const Finding& finding) const {
     std::string text = finding.message + ".";
     if (!finding.fix.empty()) text += " Fix: " + finding.fix + ".";
     if (!finding.assumption.empty()) text += " Assumes: " + finding.assumption + ".";
     if (const std::optional<Confirmation>& confirmation = finding.confirmation)
       text += fmt::format(" It is {}: {}.", confirmation->label(), confirmation->message);
-    Json json = {
-        {"ruleId", infoOf(finding.kind).name},
-        {"ruleIndex", indexOf(finding.kind)},
-        {"level", nameOf(finding.severity)},
-        {"message", messageOf(text)},
-        {"locations", Json::array({location(userFrame(verdict_->stacks, finding))})},
-        // Equal lines in one function have equal fingerprints.
-        {"partialFingerprints", {{"npusan/v1", fmt::format("{}:{}", fingerprint, ++seen_[fingerprint])}}},
-        {"occurrenceCount", finding.count}};
+    Json json = {{"ruleId", infoOf(finding.kind).name},
+                 {"ruleIndex", indexOf(finding.kind)},
+                 {"level", nameOf(finding.severity)},
+                 {"message", messageOf(text)},
+                 {"locations", Json::array({location(userFrame(verdict_->stacks, finding))})},
+                 {"partialFingerprints", {{"npusan/v1", alerts_.at(&finding)}}},
+                 {"occurrenceCount", finding.count}};
     for (const FindingSite& site : finding.sites) {
       if (&site != &finding.sites.front()) relate(json, site.stack, headingOf(site));
       addStack(json, site.stack, headingOf(site));
@@ -116,7 +128,7 @@ class SarifWriter {
 
   const Verdict* verdict_;
   const SourceTree* sources_;
-  std::map<std::string, u32> seen_;
+  std::map<const Finding*, std::string> alerts_ = alertNamesOf(*verdict_);
 };
 
 Json invocationOf(const Verdict& verdict, Severity failOn) {
@@ -143,7 +155,7 @@ std::string renderSarif(const Verdict& verdict, const ReportOptions& options) {
               {"invocations", Json::array({invocationOf(verdict, options.failOn)})},
               {"columnKind", "unicodeCodePoints"},
               {"results", Json::array()}};
-  SarifWriter writer(verdict, options.sources);
+  const SarifWriter writer(verdict, options.sources);
   for (const Finding& finding : verdict.findings) run["results"].push_back(writer.result(finding));
   return serialise({{"version", "2.1.0"},
                     {"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},

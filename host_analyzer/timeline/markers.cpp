@@ -1,6 +1,7 @@
 #include "host_analyzer/timeline/markers.h"
 
 #include "host_analyzer/base/words.h"
+#include "host_analyzer/report/known/fingerprint.h"
 
 namespace npusan::timeline {
 namespace {
@@ -56,7 +57,7 @@ void Markers::addTo(Trace& trace) const {
     args.add("severity", nameOf(finding.severity))
         .add("message", finding.message)
         .add("count", finding.count);
-    args.add("fingerprint", verdict_->fingerprintOf(finding));
+    args.add("fingerprint", fingerprintOf(finding, verdict_->stacks));
     if (!finding.fix.empty()) args.add("fix", finding.fix);
     SliceId first = kNoSlice;
     for (const FindingSite& site : finding.sites) {

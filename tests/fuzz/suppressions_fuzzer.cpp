@@ -18,9 +18,6 @@ void addOrRefuse(Reader& reader, std::string_view text) {
 }
 
 void fuzzSuppressions(std::string_view text) {
-  Baseline baseline;
-  addOrRefuse(baseline, text);
-
   const std::string name(text.substr(0, std::min<size_t>(text.find('\0'), 40)));
   Stacks stacks;
   const StackId stack = stacks.push(kNoStack, {"/project", "src/kernel.asc", name, "", 1});
@@ -28,18 +25,21 @@ void fuzzSuppressions(std::string_view text) {
   verdict.findings.push_back({Kind::Race, "", {{.stack = stack}}, name});
   static const ReportOptions options;
 
+  Baseline baseline;
+  addOrRefuse(baseline, text);
+  require(baseline.covers(verdict).size() == 1, "a baseline answers for each finding");
+
   Suppressions given;
   addOrRefuse(given, text);
   const size_t entries = given.unused().size();
-  const bool covered = given.covers(verdict.findings.front(), stacks, options.sources);
+  const bool covered = given.covers(verdict, options.sources).front();
   require(covered == (given.unused().size() < entries), "only an entry suppresses");
 
   const std::string rendered = renderSuppressions(verdict, options);
   requireSafeOnTerminal(rendered);
   Suppressions written;
   written.add("written", rendered);
-  require(written.covers(verdict.findings.front(), stacks, options.sources),
-          "a written suppression covers its finding");
+  require(written.covers(verdict, options.sources).front(), "a written suppression covers its finding");
 }
 
 }  // namespace

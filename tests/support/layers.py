@@ -19,7 +19,7 @@ LAYERS = {
     "host_analyzer": (
         "recorder",
         """base output findings findings/diagnostics trace footprint footprint/moves footprint/vector
-        order shadow checkers checkers/tasks checkers/kernel replay report report/known listing timeline
+        order shadow checkers checkers/tasks checkers/kernel replay report/known report listing timeline
         compare/base compare/msprobe compare confirm run commands cli""",
     ),
 }

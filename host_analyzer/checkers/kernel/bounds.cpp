@@ -31,6 +31,13 @@ bool BoundsChecker::report(const MemoryEvent& event) const {
 void BoundsChecker::reportBounds(const Actor& actor, const Stray& stray) const {
   if (actor.traits.unchecked) return;
   const FindingKey key = fault::keyOfStray(actor.stack, stray.buffer);
+  // A scalar loop can overrun a buffer millions of times.
+  if (const auto* buffer = stray.buffer;
+      key.kind == Kind::OutOfBounds && buffer != nullptr && buffer->space != Space::Stack) {
+    const BufferAccess access{std::string(nounOf(stray.operand->mode)), buffer->space, buffer->allocatedAt,
+                              static_cast<u64>(buffer->bounds.size())};
+    if (context_->verdict.addRepeat(key, access, reachOf(stray.region->span(), buffer->bounds))) return;
+  }
   context_->add(key, [&] {
     const FindingSite site = context_->siteOf(actor, nounOf(stray.operand->mode));
     return fault::StrayAccess{key.kind == Kind::UseAfterFree ? context_->withLaunch(site) : site,

@@ -1,8 +1,7 @@
-// The findings of an earlier JSON report, which are not new.
+// The findings of earlier JSON reports, which are not new.
 #pragma once
 
-#include <map>
-#include <string>
+#include "host_analyzer/report/known/matching.h"
 
 namespace npusan {
 
@@ -11,11 +10,11 @@ class Baseline {
   // Throws InputError.
   void add(const std::string& file, std::string_view text);
 
-  // Each known finding excuses one, so a copy of a faulty line is new.
-  bool take(const std::string& fingerprint) { return known_[fingerprint]-- > 0; }
+  // For each of the verdict's findings.
+  std::vector<bool> covers(const Verdict& verdict) const;
 
  private:
-  std::map<std::string, long> known_;
+  std::vector<KnownFault> faults_;
 };
 
 }  // namespace npusan

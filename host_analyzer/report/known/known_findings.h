@@ -10,7 +10,7 @@ namespace npusan {
 void mergeAcrossCheckouts(Verdict& verdict, const SourceTree& sources);
 
 // Moves what is suppressed or in the baseline out of the verdict's findings.
-void setAsideKnown(Verdict& verdict, Suppressions& suppressions, Baseline& baseline,
+void setAsideKnown(Verdict& verdict, Suppressions& suppressions, const Baseline& baseline,
                    const SourceTree& sources);
 
 }  // namespace npusan

@@ -61,7 +61,8 @@ FINDING = '{"fingerprint": "0123456789abcdef"}'
 
 @pytest.mark.parametrize("option, content, error", [
     ("--suppressions", "race\n\nrase\n", "3: unknown kind 'rase'"),
-    ("--suppressions", "race\r\nrace kernal=a", "2: expected kernel=, file= or function=, not 'kernal'"),
+    ("--suppressions", "race\r\nrace kernal=a", "2: expected kernel=, file=, function= or identity=, not"),
+    ("--suppressions", "race identity=error:12", "1: identity= is not as npusan wrote it"),
     ("--suppressions", "race\rrace file = a", "2: write file=PATTERN"),
     ("--suppressions", "race file= kernel=a", "1: file= has no pattern"),
     ("--suppressions", 'race file="a b', "1: the quote after file= is not closed"),

@@ -44,6 +44,11 @@ def test_file_covers_the_dump(released, work, name, option, ending):
     assert_all_covered(result, stuck=name == "stuck")
 
 
+def test_baseline_that_a_tool_has_saved_with_decimal_points(released, work):
+    work.write("known.json", json.dumps(json.loads((released / "faulty.json").read_text(), parse_int=float)))
+    assert_all_covered(work.check(released / "faulty.npurec", "--leak-check", "--baseline=known.json"))
+
+
 def test_hand_written_suppressions_cover_the_dump(released, work):
     result = work.check(released / "faulty.npurec", "--leak-check", f"--suppressions={released}/by_hand.supp")
     assert_all_covered(result)
@@ -58,3 +63,28 @@ def test_file_covers_the_program_built_again(released, rebuilt, option, name):
     else:
         result = rebuilt.check(rebuilt.dump, "--leak-check", option, released / name)
     assert_all_covered(result, stuck=name.startswith("stuck"))
+
+
+def test_program_built_again_has_the_same_fingerprints(released, rebuilt):
+    stored = json.loads((released / "faulty.json").read_text())["findings"]
+    assert {finding["fingerprint"] for finding in rebuilt.result.findings} == {
+        finding["fingerprint"] for finding in stored}
+
+
+@pytest.mark.parametrize("kind", ["baseline", "suppressions"])
+def test_file_of_this_version_covers_an_old_dump(released, rebuilt, kind):
+    result = rebuilt.check(released / "faulty.npurec", rebuilt.option(kind))
+    # An entry that names a function of the host asks for a stack, and the old dump has none.
+    assert [finding for finding in result.findings if kind == "baseline" or "kernel" in finding] == []
+    assert len(result.report["baselined" if kind == "baseline" else "suppressed"]) >= 12
+
+
+@pytest.mark.parametrize("name", ["overruns.json", "overruns_mapped.json"])
+def test_baseline_covers_a_build_that_finds_its_sources(released, overruns, name):
+    """The release found no source lines under -ffile-prefix-map."""
+    assert_all_covered(overruns.check(overruns.dump, "--baseline", released / name))
+
+
+def test_baseline_with_a_byte_order_mark_in_its_source_line(released, work):
+    result = work.sanitize(released / "marked.asc", options=["--baseline", released / "marked.json"])
+    assert_all_covered(result)

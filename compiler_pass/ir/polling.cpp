@@ -7,6 +7,7 @@
 
 #include "compiler_pass/ir/accesses.h"
 #include "compiler_pass/ir/loop_dependences.h"
+#include "compiler_pass/ir/priming.h"
 #include "recorder/records/sync.h"
 
 using namespace llvm;
@@ -53,7 +54,9 @@ class LoopInspector {
         any_of(onChipLoads_, [&](const Value* load) { return decisive.contains(load); });
     for (const auto& [read, address] : gmReads_) {
       const bool decides = read->getType()->isVoidTy() ? decidedOnChip : decisive.contains(read);
-      if (decides && !varying.contains(address)) result_.reads.push_back(read);
+      if (!decides || varying.contains(address)) continue;
+      result_.reads.push_back(read);
+      append_range(result_.reads, readsPriming(loop_, *read, decisive));
     }
     if (result_.reads.empty()) return std::nullopt;
     for (BasicBlock* latch : latches_) result_.backEdges.emplace_back(latch, loop_.getHeader());

@@ -10,7 +10,7 @@
 namespace npusan::pass {
 
 struct PollingLoop {
-  llvm::SmallVector<llvm::Instruction*, 2> reads;
+  llvm::SmallVector<llvm::Instruction*, 2> reads;  // with those that prime it
   llvm::SmallVector<std::pair<llvm::BasicBlock*, llvm::BasicBlock*>, 1> backEdges;
   bool endless = true;       // no counter can end it
   bool invalidates = false;  // it has a dcci

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "host_analyzer/commands/check.h"
+#include "host_analyzer/listing/print.h"
 #include "recorder/dump/chunk.h"
 #include "tests/fuzz/harness.h"
 

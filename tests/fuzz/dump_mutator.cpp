@@ -166,11 +166,11 @@ class DumpMutator {
   template <class Element>
   void rearrange(std::vector<Element>& list) {
     const auto chosen = list.begin() + values_.below(list.size());
-    const Element copy = *chosen;
+    Element copy = *chosen;
     const u64 how = values_.below(4);
     if (how == 0) list.erase(chosen, chosen + 1 + values_.below(list.end() - chosen));
     if (how == 1 || how == 2) list.erase(chosen);
-    if (how >= 2) list.insert(list.begin() + values_.below(list.size() + 1), copy);
+    if (how >= 2) list.insert(list.begin() + values_.below(list.size() + 1), std::move(copy));
   }
 
   void changeChunks() {

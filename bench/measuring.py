@@ -66,4 +66,5 @@ def in_turns(first: Callable[[], float], second: Callable[[], float], seconds: f
     end = time.monotonic() + seconds
     while len(pairs) < 3 or (len(pairs) < 41 and time.monotonic() < end):
         pairs.append((first(), second()) if len(pairs) % 2 else (second(), first())[::-1])
-    return [*map(statistics.median, zip(*pairs)), statistics.median(a / b for a, b in pairs)]
+    columns = [a for a, _ in pairs], [b for _, b in pairs], [a / b for a, b in pairs]
+    return [statistics.median(column) for column in columns]

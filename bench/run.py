@@ -81,7 +81,9 @@ class Bench:
 
     @functools.cache
     def check_mebibytes(self, name: str, records: int) -> float:
-        return peak_mebibytes(self.bin / "npusan", "check", self.dump(name, records), status=status_of(name))
+        # How much of a program is mapped depends on how its file came into the page cache, so take a copy.
+        copy = shutil.copy(self.bin / "npusan", self.folder)
+        return peak_mebibytes(copy, "check", self.dump(name, records), status=status_of(name))
 
     @functools.cache
     def check(self, name: str, records: int) -> Check:

@@ -64,6 +64,10 @@ bool StreamSet::step(Stream* wanted) {
   return std::ranges::any_of(turns, [this](u32 id) { return advance(streams_[id - 1]); });
 }
 
+bool StreamSet::anyOpenLaunch() {
+  return std::ranges::any_of(busy_, [this](u32 id) { return head(id).isOpenLaunch(); });
+}
+
 void StreamSet::runAll() {
   while (step(nullptr)) {
   }
@@ -100,6 +104,8 @@ bool StreamSet::wait(Lock& lock, const Wait& wait) {
       if (const bool alone = hopeless(nullptr); (alone || idle->expired()) && !anyCanTimeOut()) {
         // Another process may have done its part just before it ended.
         if (step(wait.wanted)) continue;
+        // The time-out comes early. The host may yet end the launch's wait.
+        if (wait.deadline != SteadyClock::time_point::max() && anyOpenLaunch()) break;
         const StuckCause cause = alone ? StuckCause::Left : StuckCause::Idle;
         if (wait.giveUp) wait.giveUp(cause);
         if ((wait.giveUp ? giveUpWaits(cause) : giveUpCause(cause, wait.wanted)) || wait.done()) continue;
@@ -111,6 +117,7 @@ bool StreamSet::wait(Lock& lock, const Wait& wait) {
     idle.reset();
   }
   waits_.erase(entry);
+  if (!wait.done() && wait.wanted != nullptr && anyOpenLaunch()) noteFruitlessQuery(*wait.wanted);
   return wait.done();
 }
 
@@ -146,9 +153,7 @@ void StreamSet::attend() {
 }
 
 void StreamSet::finishLaunches(Lock& lock) {
-  const auto launchIsOpen = [this](u32 id) { return head(id).isOpenLaunch(); };
-  for (runAll(); std::ranges::any_of(busy_, launchIsOpen); runAll())
-    wait(lock, {[&] { return std::ranges::none_of(busy_, launchIsOpen); }});
+  for (runAll(); anyOpenLaunch(); runAll()) wait(lock, {[this] { return !anyOpenLaunch(); }});
 }
 
 void StreamSet::finishAtExit(Lock& lock) {

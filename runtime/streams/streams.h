@@ -121,6 +121,7 @@ class StreamSet {
  private:
   bool advance(Stream& stream);
   bool step(Stream* wanted);
+  bool anyOpenLaunch();
   Stream::Queued& head(u32 id) { return streams_[id - 1].queue.front(); }
 
   // In stuck_streams.cpp.

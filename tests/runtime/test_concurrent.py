@@ -71,7 +71,7 @@ def test_only_the_cause_is_abandoned(run):
 
 
 @pytest.mark.parametrize("way", [
-    "flag", "synchronise", "exit", "finalize", "stream", "event", "free", "thread"])
+    "flag", "synchronise", "exit", "finalize", "stream", "event", "free", "thread", "patient", "timed"])
 def test_a_wait_that_cannot_end_is_abandoned(run, way):
     assert run("_never", way, options=["--idle-limit", 0.6]).abandoned() == [(1, 0, way == "thread")]
 

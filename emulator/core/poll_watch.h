@@ -9,6 +9,8 @@ namespace npusan::model {
 
 class PollWatch {
  public:
+  using Place = std::pair<u64, u64>;  // address and size
+
   explicit PollWatch(Core& core) : core_(&core) {}
   PollWatch(const PollWatch&) = delete;
   PollWatch& operator=(const PollWatch&) = delete;
@@ -16,6 +18,7 @@ class PollWatch {
   // Remembers what the reads since the last turn ended would give now, and watches the next turn.
   void endTurn();
 
+  const std::vector<Place>& places() const { return places_; }
   // Whether that turn read GM, and only in a few places, for as long as it was watched.
   bool readFewPlaces() const { return !places_.empty() && places_.size() <= kPlaces; }
   // Whether it read just what the turn before it did.
@@ -29,8 +32,6 @@ class PollWatch {
   static constexpr size_t kPlaces = 128;
   // Watching is slow, and the loop may have ended.
   static constexpr u32 kAccesses = 4096;
-
-  using Place = std::pair<u64, u64>;  // address and size
 
   void note(Address address, u64 size, bool write);
   size_t contents() const;

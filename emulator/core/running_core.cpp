@@ -98,7 +98,7 @@ void RunningCore::waitUntil(std::function<bool()> condition) {
 
 void RunningCore::yield() {
   accessesThisTurn_ = 0;
-  gaveWay_ = false;
+  gaveWay_ = interrupted_ = false;
   fiber_->suspend();
 }
 

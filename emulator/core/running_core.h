@@ -40,6 +40,10 @@ class RunningCore {
   // It seems to wait for GM to change, in a loop that may also end by itself. It can run, but has nothing new
   // to see.
   bool dozes() const { return dozes_ && !watch_.news(); }
+  // What such a loop reads.
+  const std::vector<PollWatch::Place>& polledPlaces() const { return watch_.places(); }
+  // It stops after the instruction that it is issuing, or else after its next.
+  void interrupt() { interrupted_ = true; }
 
   // Why the kernel has stopped though it waits for no flag or signal.
   enum class Pause : u8 { None, Idle, GivingWay };
@@ -58,6 +62,7 @@ class RunningCore {
       if constexpr (std::is_same_v<Instruction, ScalarAccess>) {
         if (instruction.op != ScalarOp::StoreDevice) noteUncachedRead(instruction.address);
       }
+      stopIfInterrupted();
       return result;
     } else {
       const Pipe pipe = pipeOf(instruction, declared);
@@ -68,6 +73,7 @@ class RunningCore {
       }
       if constexpr (requires { instruction.src.space; }) noteGmRead(instruction.src, Read::Copy);
       if constexpr (std::is_same_v<Instruction, CacheFlush>) noteFlush(instruction.address);
+      stopIfInterrupted();
       return 0;
     }
   }
@@ -167,6 +173,11 @@ class RunningCore {
   void idle();
 
   void yield();
+  // Only here has all that is recorded been issued.
+  void stopIfInterrupted() {
+    if (interrupted_) [[unlikely]]
+      yield();
+  }
   void waitUntil(std::function<bool()> condition);
 
   u32 index_;
@@ -178,6 +189,7 @@ class RunningCore {
   std::function<bool()> awaited_;
   bool returned_ = false;
   bool trapped_ = false;
+  bool interrupted_ = false;
   u32 accessesThisTurn_ = 0;
 
   std::unique_ptr<Deferral> deferral_;  // null under the eager schedule

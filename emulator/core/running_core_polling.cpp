@@ -38,7 +38,8 @@ void RunningCore::poll(bool endless) {
   Idling& since = idling();
   since.reads.count = since.flushes.count = uncached_.count = 0;
   if (!endless) return endWatchedTurn(std::exchange(since.polled, true));
-  ++since.endlessPolls >= kIdleTurnsOfEndlessLoop ? waitForGmChange() : idle();
+  if (++since.endlessPolls >= kIdleTurnsOfEndlessLoop - 1) watch_.endTurn();
+  since.endlessPolls >= kIdleTurnsOfEndlessLoop ? waitForGmChange() : idle();
 }
 
 void RunningCore::noteGmRead(Address address, Read read) {

@@ -36,19 +36,55 @@ Launch::Launch(LaunchPlan plan, Machine& machine, CorePool& cores, RingSet* ring
       seats_(size_t{plan_.soc->residentBlocks(plan_.shape)} * plan_.shape.groupSize()),
       blocksLeft_(plan_.shape.blocks) {
   if (rings != nullptr) rings->reserve(seats_.size(), plan_.number);
+  machine.openLaunches.push_back(this);
 }
 
 bool Launch::ready() const {
+  const auto looksFirst = [](const Launch* other) { return !other->wokePoller_ && other->anyCoreAwake(); };
+  if (wokePoller_ && std::ranges::any_of(machine_->openLaunches, looksFirst)) return false;
   return interrupted_ || roundsToPass_ > 0 || claim_.hasNewPlaces() || anyCoreAwake();
 }
 
 Outcome Launch::step(bool company) {
   if (roundsToPass_ == 0) roundsLastPassed_ = 0;
-  interrupted_ = false;
+  interrupted_ = wokePoller_ = false;
   seatNewPlaces();
+  const std::vector<PollWatch::Place> polled = polledByOthers();
+  auto& observer = machine_->gm.writeObserver;
+  const auto earlier = observer;
+  if (!polled.empty()) {
+    observer = [&](u64 address, u64 size) {
+      if (earlier) earlier(address, size);
+      noteWrite(polled, address, size);
+    };
+  }
   schedule_.defersInstructions() ? runAsScheduled(company && roundsToPass_ == 0) : runInTurn();
+  observer = earlier;
   roundsToPass_ = 0;
   return outcome();
+}
+
+std::vector<PollWatch::Place> Launch::polledByOthers() const {
+  std::vector<PollWatch::Place> places;
+  for (const Launch* other : machine_->openLaunches) {
+    if (other == this) continue;
+    for (const Seat& seat : other->seats_) {
+      if (!seat.running || !(seat.running->awaitsGm() || seat.running->dozes())) continue;
+      places.insert(places.end(), seat.running->polledPlaces().begin(), seat.running->polledPlaces().end());
+    }
+  }
+  std::ranges::sort(places);
+  places.erase(std::ranges::unique(places).begin(), places.end());
+  return places;
+}
+
+void Launch::noteWrite(const std::vector<PollWatch::Place>& polled, u64 address, u64 size) {
+  const auto meets = [&](const PollWatch::Place& place) {
+    return address < place.first + place.second && place.first < address + size;
+  };
+  if (std::ranges::none_of(polled, meets)) return;
+  interrupted_ = wokePoller_ = true;
+  if (current.running != nullptr) current.running->interrupt();
 }
 
 void Launch::passTime() {
@@ -95,7 +131,7 @@ void Launch::runInTurn() {
       if (!seats_[first].running) continue;
       for (u32 seat = first; seat < first + groupSize; ++seat) {
         progress |= advance(seat);
-        if (seats_[seat].running->trapped()) return;
+        if (seats_[seat].running->trapped() || interrupted_) return;
       }
       refill(first);
     }
@@ -109,7 +145,7 @@ void Launch::runAsScheduled(bool company) {
       if (seats_[first].running) refill(first);
     }
     progress = progress || stepAsScheduled();
-    interrupted_ = progress && company && schedule_.onceIn(kTurnsPerStep);
+    interrupted_ |= progress && company && schedule_.onceIn(kTurnsPerStep);
   }
   const bool keepsHolding = interrupted_ && !anyCore(&RunningCore::trapped);
   for (const Seat& seat : seats_) {

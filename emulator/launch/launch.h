@@ -27,11 +27,14 @@ struct LaunchPlan {
   GmChecksums* checksums = nullptr;  // if they are wanted
 };
 
+class Launch;
+
 // What the devices of a process share.
 struct Machine {
   Schedule schedule;
   GlobalMemory gm;
   CoreVariables coreVariables;
+  std::vector<const Launch*> openLaunches;
 };
 
 enum class Outcome : u8 { Open, Finished, Deadlocked, Trapped };
@@ -40,10 +43,14 @@ class Launch {
  public:
   // `rings` is null if the kernel is not to be recorded.
   Launch(LaunchPlan plan, Machine& machine, CorePool& cores, RingSet* rings);
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+  ~Launch() { std::erase(machine_->openLaunches, this); }
 
   // Whether a step would get further.
   bool ready() const;
-  // Runs until the launch ends, or needs a change of GM or more cores. If it has `company`, a seed may
+  // Runs until the launch ends, or needs a change of GM or more cores, or has written what another
+  // launch polls, which must see each value before the next. If it has `company`, a seed may
   // stop it sooner. It is Deadlocked only if nothing outside it could help.
   Outcome step(bool company);
 
@@ -71,6 +78,8 @@ class Launch {
         seats_, [&](const Seat& seat) { return seat.running && std::invoke(test, *seat.running); });
   }
   bool anyCoreAwake() const;
+  std::vector<PollWatch::Place> polledByOthers() const;
+  void noteWrite(const std::vector<PollWatch::Place>& polled, u64 address, u64 size);
   bool pumpAll();
   bool passRound();
   Outcome outcome() const;
@@ -95,7 +104,8 @@ class Launch {
   std::vector<Seat> seats_;
   u32 nextBlock_ = 0;
   u32 blocksLeft_;            // that have not ended
-  bool interrupted_ = false;  // by the seed
+  bool interrupted_ = false;  // it could have gone on
+  bool wokePoller_ = false;   // of another launch, in its last step
   u32 roundsToPass_ = 0;      // in this step, though every core dozes
   u32 roundsLastPassed_ = 0;
 };

@@ -38,6 +38,7 @@ void Process::forgetParent() {
   threads_.forgetParent();
   sharedGm_.forgetParent();
   for (auto& [number, device] : devices_) device.cores.forgetClaims();
+  machine_.openLaunches.clear();
   launches_ = 0;
   libraries_.forgetParent();
 }

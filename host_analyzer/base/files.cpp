@@ -1,12 +1,11 @@
 #include "host_analyzer/base/files.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
-#include <random>
 
 namespace npusan {
 
@@ -14,47 +13,27 @@ void failWithErrno(const std::string& what) {
   throw UsageError(fmt::format("{}: {}", what, std::strerror(errno)));
 }
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
-  constexpr mode_t kReadWrite = 0666;
-  const std::filesystem::path folder = std::filesystem::absolute(path_).parent_path();
-  std::error_code absent;
-  const std::filesystem::file_status existing = std::filesystem::symlink_status(path_, absent);
-  if (exists(existing) && !is_regular_file(existing)) {
-    file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kReadWrite));
-  } else {
-    // Process ids repeat across the containers that share a folder.
-    draft_ = folder / fmt::format(".npusan-{:08x}.part", std::random_device()());
-    std::filesystem::create_directories(folder, absent);
-    file_ = FileDescriptor(open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, kReadWrite));
-    // NFS, for one, has no nameless files.
-    if (file_.get() < 0) {
-      file_ = FileDescriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kReadWrite));
-      hasDraftName_ = file_.get() >= 0;
-    }
-  }
-  if (file_.get() < 0) failWithErrno("cannot write " + path_);
+std::optional<FileId> fileIdOf(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return FileId(status.st_dev, status.st_ino);
 }
 
-OutputFile::~OutputFile() {
-  if (hasDraftName_) unlink(draft_.c_str());
-}
+std::string pathOfDescriptor(int fd) { return fmt::format("/proc/self/fd/{}", fd); }
 
-std::string OutputFile::ownPath() const { return fmt::format("/proc/self/fd/{}", file_.get()); }
-
-void OutputFile::write(std::string_view bytes) {
+void writeAll(int fd, std::string_view bytes, const std::string& name) {
   while (!bytes.empty()) {
-    const ssize_t written = TEMP_FAILURE_RETRY(::write(file_.get(), bytes.data(), bytes.size()));
-    if (written < 0) failWithErrno("cannot write " + path_);
+    const ssize_t written = TEMP_FAILURE_RETRY(write(fd, bytes.data(), bytes.size()));
+    if (written < 0) failWithErrno("cannot write " + name);
     bytes.remove_prefix(written);
   }
 }
 
-void OutputFile::commit() {
-  if (!isRegular()) return;
-  hasDraftName_ =
-      hasDraftName_ || linkat(AT_FDCWD, ownPath().c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) == 0;
-  if (!hasDraftName_ || rename(draft_.c_str(), path_.c_str()) != 0) failWithErrno("cannot write " + path_);
-  hasDraftName_ = false;
+std::string readHead(const std::string& path, size_t bytes) {
+  const Stream file(isRegularFile(path) ? std::fopen(path.c_str(), "re") : nullptr);
+  std::string head(bytes, '\0');
+  head.resize(file ? std::fread(head.data(), 1, bytes, file.get()) : 0);
+  return head;
 }
 
 std::string readFile(const std::string& path) {

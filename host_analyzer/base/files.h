@@ -43,29 +43,18 @@ struct CloseStream {
 };
 using Stream = std::unique_ptr<std::FILE, CloseStream>;
 
-// A file that has no name until commit(), so that it appears whole or not at all. Its folder is made
-// if need be. A device, a pipe or a link is written in place.
-class OutputFile {
- public:
-  explicit OutputFile(std::string path);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
+// What all the names of one file share.
+using FileId = std::pair<dev_t, ino_t>;
 
-  bool isRegular() const { return !draft_.empty(); }
-  // Reaches what was written here, even if another run has replaced the file since.
-  std::string ownPath() const;
-  void write(std::string_view bytes);
-  // Writing may go on afterwards.
-  void commit();
+// Nothing if there is no such file. Links are followed.
+std::optional<FileId> fileIdOf(const std::string& path);
+// A name for an open file, even if it has no other.
+std::string pathOfDescriptor(int fd);
 
- private:
-  std::string path_;
-  std::string draft_;  // the name that it has just before its own; empty if it is written in place
-  bool hasDraftName_ = false;
-  FileDescriptor file_;
-};
-
+// `name` is for the error.
+void writeAll(int fd, std::string_view bytes, const std::string& name);
+// Up to `bytes` from the start of a regular file. Empty for anything else, and if it cannot be read.
+std::string readHead(const std::string& path, size_t bytes);
 std::string readFile(const std::string& path);
 bool isRegularFile(const std::string& path);
 // One that understands escape sequences.

@@ -4,13 +4,16 @@
 
 #include "host_analyzer/base/words.h"
 #include "host_analyzer/cli/arguments.h"
+#include "host_analyzer/cli/named_outputs.h"
 #include "host_analyzer/cli/needless_options.h"
 #include "host_analyzer/commands/explain.h"
 #include "host_analyzer/commands/requested_reports.h"
 #include "host_analyzer/commands/timeline.h"
 #include "host_analyzer/compare/commands.h"
 #include "host_analyzer/listing/print.h"
+#include "host_analyzer/output/console.h"
 #include "recorder/chip/soc.h"
+#include "recorder/dump/messages.h"
 #include "recorder/dump/schedule_name.h"
 #include "recorder/ring/ring.h"
 
@@ -78,6 +81,9 @@ void addAnalysisOptions(CLI::App& command, CheckOptions& check) {
       ->take_all();
   command.add_flag("--strict-init", check.analysis.strictInit,
                    "Report every read of an undefined byte, padding included");
+  command.callback([&analysis = check.analysis] {
+    if (analysis.strictInit) analysis.tools.set(indexOf(Tool::initcheck));
+  });
   command.add_flag("--leak-check", check.analysis.leakCheck, "Report GM that is never freed");
   command.add_flag("--check-unused-memory", check.analysis.unusedMemory, "Report GM that is never used");
   command.add_flag("--redundant-sync", check.redundantSync,
@@ -132,7 +138,7 @@ void addNeedlessOptions(CLI::App& command) {
     const std::string name(option.name);
     const std::string reason(option.reason);
     const auto explain = [name, reason](const auto& /*value*/) {
-      fmt::print(stderr, "npusan: note: {} is not needed: {}\n", name, reason);
+      say("note", fmt::format("{} is not needed: {}", name, reason));
     };
     switch (option.value) {
       case NeedlessOption::Value::Switch: command.add_flag_function(name, explain, reason); break;
@@ -153,6 +159,8 @@ void addCheckOptions(CLI::App& command, CheckOptions& check) {
 void addRunOptions(CLI::App& command, RunOptions& run) {
   command.set_version_flag("-v,--version", "npusan " NPUSAN_VERSION);
   command.add_option("--dump", run.dump, "Also keep the records")->type_name("FILE");
+  // From an instrumented program that was started on its own. With no group it is not listed.
+  command.add_option("--argv0", run.programName)->group("");
   command.add_option("--timeout", run.timeoutSeconds, "End the program after this long. Default: 0, never")
       ->type_name("SECONDS")
       ->check(CLI::NonNegativeNumber.description(""));
@@ -208,6 +216,7 @@ Grammar grammarOf(const CLI::App& app) {
   for (const CLI::App* command : app.get_subcommands({})) {
     auto& options = grammar[command->get_name()];
     for (const CLI::Option* option : command->get_options()) {
+      if (option->get_group().empty()) continue;
       OptionSyntax syntax{option->get_items_expected_max() > 0,
                           CLI::detail::split(option->get_type_name(), '|')};
       if (syntax.choices.size() < 2) syntax.choices.clear();
@@ -219,16 +228,40 @@ Grammar grammarOf(const CLI::App& app) {
   return grammar;
 }
 
-// An instrumented program that was started on its own passes this, and so does npusan_add_test.
-Words withEnvironmentOptions(Words words) {
-  if (words.size() < 2 || words[1] != "--options-from-environment") return words;
-  const char* text = std::getenv("NPUSAN_OPTIONS");
-  const Words options = CLI::detail::split_up(text == nullptr ? "" : text);
-  words.insert(words.erase(words.begin() + 1), options.begin(), options.end());
-  return words;
+Words environmentOptions() {
+  const char* text = std::getenv(environment::kOptions);
+  return CLI::detail::split_up(text == nullptr ? "" : text);
 }
 
-int dispatch(const Words& arguments) {
+// The command line comes last, and so wins.
+Words withEnvironmentOptions(Words own, const Words& options, const Grammar& grammar, RunOptions& run) {
+  const Words program = {"program"};
+  Words trial = options;
+  trial.insert(trial.begin(), "run");
+  trial.push_back(program.front());
+  const CommandLine line = splitCommandLine(trial, grammar);
+  if (line.program != program)
+    throw UsageError(fmt::format("{} must hold only options, each with its value", environment::kOptions));
+  const std::vector<NamedOutput> outputs = namedOutputs(line.own);
+  requireOneNameEach(outputs);
+  for (const NamedOutput& output : outputs) run.sharedNames.insert(output.name);
+  for (const NamedOutput& output : namedOutputs(own)) run.sharedNames.erase(output.name);
+  own.insert(own.begin() + 1, line.own.begin() + 1, line.own.end());
+  return own;
+}
+
+// So that the write fails and is reported, as on a full disk. Unlike SIG_IGN, the program does not inherit
+// this.
+void survive(int signal) {
+  if (std::signal(signal, [](int /*signal*/) {}) == SIG_IGN) std::signal(signal, SIG_IGN);
+}
+
+void sayFailure(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return say("npusan: error: out of memory\n");
+  say("error", error.what());
+}
+
+ExitStatus dispatch(const Words& arguments) {
   CLI::App app("npusan: a memory sanitizer for Ascend AI Core kernels", "npusan");
   app.set_version_flag("-v,--version", "npusan " NPUSAN_VERSION);
   app.require_subcommand(1);
@@ -274,42 +307,67 @@ int dispatch(const Words& arguments) {
   if (!arguments.empty() && arguments.front() == "--complete") {
     for (const std::string& word : completions({arguments.begin() + 1, arguments.end()}, grammar))
       fmt::print("{}\n", word);
-    return 0;
+    return ExitStatus::Clean;
   }
-  const CommandLine line = splitCommandLine(withEnvironmentOptions(arguments), grammar);
-  try {
-    app.parse(Words(line.own.rbegin(), line.own.rend()));
-  } catch (const CLI::ParseError& error) {
-    if (error.get_exit_code() == 0) return app.exit(error);
-    throw UsageError(std::string(error.what()) + "; see npusan --help");
-  }
+  const CommandLine line = splitCommandLine(arguments, grammar);
+  const bool runs = !line.own.empty() && line.own.front() == "run";
+  const auto execute = [&]() -> ExitStatus {
+    requireOneNameEach(namedOutputs(line.own));
+    const Words own = runs ? withEnvironmentOptions(line.own, environmentOptions(), grammar, run) : line.own;
+    try {
+      app.parse(Words(own.rbegin(), own.rend()));
+    } catch (const CLI::ParseError& error) {
+      if (error.get_exit_code() != 0) {
+        throw UsageError(fmt::format("{}; see npusan --help{}", error.what(),
+                                     own == line.own ? "" : " and NPUSAN_OPTIONS"));
+      }
+      app.exit(error);
+      return ExitStatus::Clean;
+    }
+    if (explainer->parsed()) return explainCommand(kind);
+    for (const std::string& input : {dump, compare.target, compare.golden})
+      Outputs().protect(input, "the input");
+    if (printer->parsed()) return printCommand(dump, format == "jsonl");
+    if (informer->parsed()) return infoCommand(compare);
+    if (differ->parsed()) return diffCommand(compare);
+    survive(SIGPIPE);
+    if (drawer->parsed()) return timelineCommand(dumps, timeline);
+    if (checker->parsed()) {
+      if (dumps.empty()) throw UsageError("no dump to check; see npusan --help");
+      return checkCommand(dumps, check);
+    }
+    run.command = line.program;
+    if (run.command.empty()) throw UsageError("no program to run; see npusan --help");
+    return runCommand(run, check);
+  };
 
-  if (explainer->parsed()) return indexOf(explainCommand(kind));
-  if (printer->parsed()) return indexOf(printCommand(dump, format == "jsonl"));
-  if (drawer->parsed()) return indexOf(timelineCommand(dumps, timeline));
-  if (informer->parsed()) return indexOf(infoCommand(compare));
-  if (differ->parsed()) return indexOf(diffCommand(compare));
-  if (checker->parsed()) {
-    if (dumps.empty()) throw UsageError("no dump to check; see npusan --help");
-    return indexOf(checkCommand(dumps, check));
+  Words words = runs ? environmentOptions() : Words();
+  words.insert(words.end(), line.own.begin(), line.own.end());
+  const EarlierReports earlier(namedOutputs(words));
+  try {
+    return execute();
+  } catch (const std::exception& error) {
+    sayFailure(error);
+    words.insert(words.end(), line.program.begin(), line.program.end());
+    earlier.withdraw(words);
+    if (!line.program.empty()) tellOuterRun(line.program.front(), error.what());
+    return ExitStatus::BadUsage;
   }
-  run.command = line.program;
-  if (run.command.empty()) throw UsageError("no program to run; see npusan --help");
-  return indexOf(runCommand(run, check));
 }
 
 }  // namespace
 }  // namespace npusan
 
 int main(int argc, char** argv) {
-  // A write past `ulimit -f` then fails as on a full disk. Unlike SIG_IGN, the program does not inherit this.
-  std::signal(SIGXFSZ, [](int /*signal*/) {});
+  using namespace npusan;
+  survive(SIGXFSZ);
   try {
-    return npusan::dispatch({argv + 1, argv + argc});
-  } catch (const std::bad_alloc&) {
-    std::fputs("npusan: error: out of memory\n", stderr);
+    occupyStandardDescriptors();
+    const ExitStatus status = dispatch({argv + 1, argv + argc});
+    if (status != ExitStatus::BadUsage) requireConsoleWritten();
+    return indexOf(status);
   } catch (const std::exception& error) {
-    fmt::print(stderr, "npusan: error: {}\n", npusan::printable(error.what()));
+    sayFailure(error);
   }
-  return npusan::indexOf(npusan::ExitStatus::BadUsage);
+  return indexOf(ExitStatus::BadUsage);
 }

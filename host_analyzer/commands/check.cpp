@@ -2,23 +2,24 @@
 
 #include "host_analyzer/checkers/sync_census.h"
 #include "host_analyzer/commands/requested_reports.h"
+#include "host_analyzer/commands/run_settings.h"
+#include "host_analyzer/output/contents.h"
 #include "host_analyzer/replay/joined_dumps.h"
 #include "host_analyzer/replay/run_replay.h"
 #include "host_analyzer/report/known/known_findings.h"
 #include "host_analyzer/report/race_steps.h"
 #include "host_analyzer/run/child_run.h"
 #include "host_analyzer/run/dump_copy.h"
+#include "host_analyzer/run/outer_run.h"
 #include "host_analyzer/run/processes.h"
 #include "host_analyzer/run/progress.h"
 #include "host_analyzer/run/reruns.h"
-#include "host_analyzer/trace/dump_reader.h"
-#include "recorder/dump/checksum_scope.h"
+#include "host_analyzer/trace/dump_search.h"
 
 namespace npusan {
 namespace {
 
 volatile std::sig_atomic_t interrupted = 0;
-struct Interruption {};
 
 // The first Ctrl-C ends the check after the chunk at hand, and a second one at once.
 void catchInterrupt() {
@@ -35,32 +36,51 @@ bool holdsLine(const Chunk& chunk, const ScheduleName& schedule) {
   return std::ranges::count(schedule.sitesOnLine(table), true) > 0;
 }
 
+Outputs& withInputs(Outputs& outputs, const CheckOptions& options) {
+  for (const std::string& file : options.suppressions) outputs.protect(file, "the suppressions");
+  for (const std::string& file : options.baselines) outputs.protect(file, "the baseline");
+  return outputs;
+}
+
+// Whoever asks for these wants them, whichever tools are chosen.
+bool isReported(Kind kind, const AnalysisOptions& analysis) {
+  return kind == Kind::RedundantSync || kind == Kind::Leak || kind == Kind::UnusedMemory ||
+         analysis.has(infoOf(kind).tool);
+}
+
 class Check {
  public:
-  // Reads and opens every file that the options name, before any time is spent.
-  Check(const CheckOptions& options, const std::vector<std::string>& dumps, std::FILE* console)
-      : options_(&options), reports_(options, dumps, console), progress_(options.progressSeconds) {
-    for (const std::string& file : options.suppressions) suppressions_.add(file, readFile(file));
-    for (const std::string& file : options.baselines) baseline_.add(file, readFile(file));
+  Check(const CheckOptions& options, Outputs& outputs, std::FILE* console)
+      : options_(&options),
+        reports_(options, withInputs(outputs, options), console),
+        progress_(options.progressSeconds) {
     verdict_.selection = options.selection;
   }
 
-  void warn(std::string warning) { verdict_.warnings.push_back(std::move(warning)); }
+  // Before any time is spent.
+  void readKnownFindings() {
+    for (const std::string& file : options_->suppressions) suppressions_.add(file, readFile(file));
+    for (const std::string& file : options_->baselines) baseline_.add(file, readFile(file));
+  }
+
+  Verdict& verdict() { return verdict_; }
   bool readsRecordsAgain() const { return options_->redundantSync || reports_.drawsRaces(); }
 
-  void replayRun(const RunPlan& plan, const Supervision& supervision,
+  void replayRun(const RunPlan& plan, const Supervision& supervision, const std::function<void()>& started,
                  const std::function<void(const Chunk&)>& observe) {
     replayWhileAble(verdict_, [&] {
       RunReplay run(verdict_, options_->analysis);
-      try {
-        run.finish(runAndCollect(plan, supervision, verdict_, [&](const Chunk& chunk) {
-          observe(chunk);
-          if (!goOn()) throw Interruption();
-          run.consume(chunk);
-        }));
-      } catch (const Interruption&) {
-        run.finish(kInterrupted);
+      const auto consume = [&](const Chunk& chunk) {
+        observe(chunk);
+        progress_.tick(verdict_);
+        run.consume(chunk);
+      };
+      const RunOutcome outcome = runAndCollect(plan, supervision, consume, started);
+      for (const std::string& daemon : outcome.daemons) {
+        verdict_.noteWarning(fmt::format(
+            "the program left {} running; a kernel that it starts from now on is not in this check", daemon));
       }
+      run.finish(outcome.damage);
     });
   }
   void replayDumps(const std::vector<std::string>& dumps) {
@@ -69,11 +89,9 @@ class Check {
 
   ExitStatus conclude(const std::vector<std::string>& dumps, Reruns* reruns = nullptr) {
     if (options_->redundantSync) noteRedundantSync(dumps);
-    if (verdict_.launches > 0 && verdict_.kernels.empty())
-      verdict_.noteGap("no launch matches --kernel-name, --launch and --block-id");
-    verdict_.discardIf([this](const Finding& finding) {
-      return finding.kind != Kind::RedundantSync && !options_->analysis.has(infoOf(finding.kind).tool);
-    });
+    noteUnmatchedFilters();
+    verdict_.discardIf(
+        [this](const Finding& finding) { return !isReported(finding.kind, options_->analysis); });
     mergeAcrossCheckouts(verdict_, options_->report.sources);
     setAsideKnown(verdict_, suppressions_, baseline_, options_->report.sources);
     if (reports_.drawsRaces()) addSurroundings(dumps, verdict_);
@@ -91,6 +109,15 @@ class Check {
     } catch (const std::bad_alloc&) {
       verdict.noteGap("npusan ran out of memory; only what came before was checked");
     }
+  }
+
+  // A slip in one filter would hide the findings that it was meant to choose.
+  void noteUnmatchedFilters() {
+    if (verdict_.launches == 0) return;
+    const std::vector<std::string> unmatched = verdict_.selection.unmatched();
+    for (const std::string& filter : unmatched) verdict_.noteGap("no launch matches " + filter);
+    if (unmatched.empty() && verdict_.kernels.empty())
+      verdict_.noteGap("no launch matches --kernel-name, --launch and --block-id together");
   }
 
   bool goOn() {
@@ -137,42 +164,58 @@ class Check {
 }  // namespace
 
 ExitStatus checkCommand(const std::vector<std::string>& paths, const CheckOptions& options) {
-  const std::vector<std::string> dumps = findDumps(paths);
-  Check check(options, dumps, stdout);
+  const FoundDumps dumps = findDumps(paths);
+  Outputs outputs;
+  for (const std::string& dump : dumps.files) outputs.protect(dump, "the dump");
+  Check check(options, outputs, stdout);
+  outputs.open();
+  check.readKnownFindings();
+  if (dumps.searched || paths.size() > 1) check.verdict().dumps = dumps.files.size();
   catchInterrupt();
-  check.replayDumps(dumps);
-  return check.conclude(dumps);
+  check.replayDumps(dumps.files);
+  for (const std::string& gap : dumps.gaps) check.verdict().noteGap(gap);
+  return check.conclude(dumps.files);
 }
 
 ExitStatus runCommand(const RunOptions& run, const CheckOptions& options) {
+  Outputs outputs(run.command, run.sharedNames);
+  Check check(options, outputs, stderr);
+  OutputFile* dump = run.dump.empty() ? nullptr : &outputs.add(run.dump, kDumpKind);
+  outputs.open();
+  check.readKnownFindings();
+  OuterRun outer(run.command.front());
   const Supervision supervision;
-  Check check(options, {run.dump}, stderr);
-  DumpCopy copy(run.dump, check.readsRecordsAgain());
-  std::map<std::string, std::string> settings = {
-      {environment::kSoc, run.soc},
-      {environment::kRingSize, std::to_string(run.ringBytes)},
-      {environment::kOnFull, run.onFull},
-      {environment::kLevel, run.level},
-      {environment::kRecordFromStart, run.recordFromStart ? "yes" : "no"},
-      {environment::kDevices, std::to_string(run.devices)},
-      {environment::kIdleLimit, std::to_string(run.idleSeconds)}};
-  if (!run.schedule.empty()) settings[environment::kSchedule] = run.schedule;
-  if (run.checksums) settings[environment::kChecksums] = environment::kChecksumsOfOperations;
-  const RunPlan plan{run.command, settings, run.timeoutSeconds};
+  DumpCopy copy(dump, check.readsRecordsAgain());
+  const RunPlan plan{run.command, run.programName.empty() ? run.command.front() : run.programName,
+                     settingsOf(run, options.analysis, outer.exists()), run.timeoutSeconds};
   const auto reruns = run.confirm ? std::make_unique<Reruns>(plan, supervision) : nullptr;
   const ScheduleName schedule = ScheduleName::parse(run.schedule).value_or(ScheduleName{});
   bool missesLine = schedule.kind == ScheduleName::Kind::LateLine;
-  check.replayRun(plan, supervision, [&](const Chunk& chunk) {
-    copy.write(chunk);
-    if (reruns) reruns->noteFirstRun(chunk);
-    missesLine = missesLine && !holdsLine(chunk, schedule);
-  });
-  if (missesLine)
-    check.warn(
+  check.replayRun(
+      plan, supervision, [&copy] { copy.noteStart(); },
+      [&](const Chunk& chunk) {
+        copy.write(chunk);
+        outer.forward(chunk);
+        if (reruns) reruns->noteFirstRun(chunk);
+        missesLine = missesLine && !holdsLine(chunk, schedule);
+      });
+  copy.finish();
+  if (missesLine) {
+    check.verdict().noteWarning(
         fmt::format("no instrumented code is at {}:{}, so nothing was late", schedule.file, schedule.number));
+  }
   const ExitStatus status = check.conclude({copy.pathToRead()}, reruns.get());
+  std::vector<std::string> gaps = check.verdict().gaps;
+  if (const std::string own = checksBeyondOuterRun(options.analysis);
+      status == ExitStatus::Errors && !own.empty())
+    gaps.push_back("it found errors with" + own + ", which the outer run lacks");
+  outer.finish(gaps);
   copy.throwIfFailed();
   return status;
+}
+
+void tellOuterRun(const std::string& program, const std::string& failure) {
+  OuterRun(program).finish({failure});
 }
 
 }  // namespace npusan

@@ -1,6 +1,7 @@
 // `npusan run` and `npusan check`: the same analysis, on live records or on dumps.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,7 +26,9 @@ struct CheckOptions {
 
 struct RunOptions {
   std::vector<std::string> command;
+  std::string programName;  // its argv[0], if that is not the command's first word
   std::string dump;
+  std::set<std::string> sharedNames;  // of the outputs that come from NPUSAN_OPTIONS
   std::string soc;
   u64 ringBytes = 0;  // 0 leaves it to the runtime
   std::string onFull = "wait";
@@ -40,6 +43,8 @@ struct RunOptions {
 };
 
 ExitStatus runCommand(const RunOptions& run, const CheckOptions& options);
+// Lets a run around this one know that `program` may not have been checked.
+void tellOuterRun(const std::string& program, const std::string& failure);
 ExitStatus checkCommand(const std::vector<std::string>& paths, const CheckOptions& options);
 
 }  // namespace npusan

@@ -4,16 +4,15 @@
 #include <cstdio>
 #include <list>
 
-#include "host_analyzer/base/files.h"
 #include "host_analyzer/commands/check.h"
+#include "host_analyzer/output/outputs.h"
 
 namespace npusan {
 
 class RequestedReports {
  public:
-  // Opens the files at once, so that a bad path is not found out after a long run. Unless some
-  // report goes to `console`, text does. No report may replace one of `dumps`.
-  RequestedReports(const CheckOptions& check, const std::vector<std::string>& dumps, std::FILE* console);
+  // Adds their files to `outputs`. Unless some report goes to `console`, text does.
+  RequestedReports(const CheckOptions& check, Outputs& outputs, std::FILE* console);
 
   bool drawsRaces() const;
   // A file that cannot be written costs no other report; its error is thrown at the end.
@@ -24,10 +23,11 @@ class RequestedReports {
 
   struct Report {
     Renderer render;
-    std::optional<OutputFile> file;
+    OutputFile* file;
   };
 
   bool has(Renderer render) const;
+  bool isOnConsole(const Report& report) const;
 
   const CheckOptions* check_;
   std::FILE* console_;

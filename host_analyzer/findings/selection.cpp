@@ -21,6 +21,28 @@ bool Selection::takesPartOf(std::string_view kernel, u64 launch, u32 blocksLaunc
          emptyOrAny(blocks, [blocksLaunched](u32 wanted) { return wanted < blocksLaunched; });
 }
 
+void Selection::noteLaunch(std::string_view kernel, u64 launch, u32 blocksLaunched) {
+  for (const std::string& part : kernels) {
+    if (kernel.find(part) != kernel.npos) matchedKernels.insert(part);
+  }
+  launchesSeen = std::max(launchesSeen, launch + 1);
+  blocksSeen = std::max(blocksSeen, blocksLaunched);
+}
+
+std::vector<std::string> Selection::unmatched() const {
+  std::vector<std::string> filters;
+  for (const std::string& part : kernels) {
+    if (!matchedKernels.contains(part)) filters.push_back("--kernel-name " + part);
+  }
+  for (const u64 launch : launches) {
+    if (launch >= launchesSeen) filters.push_back("--launch " + std::to_string(launch));
+  }
+  for (const u32 block : blocks) {
+    if (block >= blocksSeen) filters.push_back("--block-id " + std::to_string(block));
+  }
+  return filters;
+}
+
 // A host call belongs to no kernel, and a deadlock leaves what follows it unchecked, so both always count.
 bool Selection::takes(const Finding& finding) const {
   if (finding.kernel.empty() || finding.kind == Kind::Deadlock) return true;

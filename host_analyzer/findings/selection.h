@@ -2,6 +2,8 @@
 // what it wrote and signalled decides what is true of the selected part.
 #pragma once
 
+#include <set>
+
 #include "host_analyzer/findings/finding.h"
 
 namespace npusan {
@@ -16,6 +18,14 @@ struct Selection {
   bool takesBlock(u32 block) const;
   bool takesPartOf(std::string_view kernel, u64 launch, u32 blocksLaunched) const;
   bool takes(const Finding& finding) const;
+
+  void noteLaunch(std::string_view kernel, u64 launch, u32 blocksLaunched);
+  // The filters that none of those launches matched, each such as "--launch 7".
+  std::vector<std::string> unmatched() const;
+
+  std::set<std::string> matchedKernels;
+  u64 launchesSeen = 0;  // these are of the dump and the launch that had most
+  u32 blocksSeen = 0;
 };
 
 }  // namespace npusan

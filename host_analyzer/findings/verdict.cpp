@@ -21,6 +21,7 @@ void Verdict::dropUncounted() {
 }
 
 void Verdict::noteLaunch(std::string_view kernel, LaunchId id, u32 blocks, bool instrumented) {
+  selection.noteLaunch(kernel, id.number, blocks);
   if (instrumented && selection.takesPartOf(kernel, id.number, blocks)) kernels.emplace(kernel);
 }
 
@@ -81,6 +82,7 @@ ExitStatus Verdict::status(Severity failOn) const {
                           [failOn](const Finding& finding) { return finding.severity >= failOn; })) {
     return ExitStatus::Errors;
   }
+  if (failOn <= Severity::warning && !warnings.empty()) return ExitStatus::Errors;
   if (!complete()) return ExitStatus::Incomplete;
   return programExitCode == 0 ? ExitStatus::Clean : ExitStatus::ProgramFailed;
 }

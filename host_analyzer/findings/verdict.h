@@ -69,6 +69,7 @@ class Verdict {
   std::set<std::string> kernels;      // that were checked and selected
   u64 records = 0;
   u64 launches = 0;  // that were checked
+  u64 dumps = 0;     // that were read; 0 for a live run, and for one dump that was named
   int programExitCode = 0;
   bool droppedFindings = false;  // past kMaxFindings
 

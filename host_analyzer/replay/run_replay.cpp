@@ -56,6 +56,7 @@ RunReplay::~RunReplay() = default;
 
 void RunReplay::consume(const Chunk& chunk) {
   const Arrival arrival = walk_.take(chunk);
+  if (arrival.gap) noteGap(arrival);
   if (!arrival.message) return;
   const Message& message = *arrival.message;
   if (const auto* first = std::get_if<ProcessBegin>(&message)) return begin(arrival, *first);
@@ -71,6 +72,15 @@ void RunReplay::consume(const Chunk& chunk) {
   if (backlog_ > kMaxBacklog) stopWaiting(process);
 }
 
+void RunReplay::noteGap(const Arrival& arrival) {
+  const RunGap& gap = *arrival.gap;
+  verdict_->noteGap(std::string(gap.cause));
+  if (arrival.wholeRun && gap.stop != RunStop::none) stop_ = gap.stop;
+  if (gap.stop != RunStop::interrupted) return;
+  if (!arrival.wholeRun) return processes_.at(arrival.process)->replay.interrupt();
+  for (auto& [number, process] : processes_) process->replay.interrupt();
+}
+
 void RunReplay::begin(const Arrival& arrival, const ProcessBegin& begin) {
   if (arrival.replaced) {
     Process& old = *processes_.at(*arrival.replaced);
@@ -80,6 +90,7 @@ void RunReplay::begin(const Arrival& arrival, const ProcessBegin& begin) {
     }
   }
   processes_.emplace(arrival.process, std::make_unique<Process>(begin, *job_, *options_));
+  if (stop_ == RunStop::interrupted) processes_.at(arrival.process)->replay.interrupt();
 }
 
 bool RunReplay::resume() {
@@ -136,7 +147,8 @@ void RunReplay::finish(std::optional<std::string> damage) {
   if (walk_.skippedChunks())
     verdict_->noteGap("some chunks are of a kind that this version of npusan does not know");
   const std::optional<RunEnd>& end = walk_.end();
-  const bool cut = damage || !end || killedFromOutside(*end);
+  // A run that had stalled would have done nothing more.
+  const bool cut = damage || !end || (killedFromOutside(*end) && stop_ != RunStop::stalled);
   for (auto& [number, process] : processes_) retire(*process, cut);
   if (damage || !end) {
     verdict_->noteGap(damage.value_or("the records end before the run did"));

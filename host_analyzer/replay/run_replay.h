@@ -39,6 +39,7 @@ class RunReplay {
  private:
   struct Process;
 
+  void noteGap(const Arrival& arrival);
   void begin(const Arrival& arrival, const ProcessBegin& begin);
   bool resume(Process& process);
   void stopWaiting(Process& process);
@@ -51,6 +52,7 @@ class RunReplay {
   RunWalk walk_;
   std::map<u32, std::unique_ptr<Process>> processes_;  // by number
   std::vector<std::string> cutShort_;
+  RunStop stop_ = RunStop::none;
   u64 backlog_ = 0;
   size_t gapsBefore_;
 };

@@ -122,6 +122,7 @@ std::string summaryOf(const Verdict& verdict) {
   };
   std::string text = fmt::format("{}, {} in {} of {}", tally(Severity::error), tally(Severity::warning),
                                  counted(verdict.records, "record"), counted(verdict.launches, "kernel run"));
+  if (verdict.dumps > 0) text += " from " + counted(verdict.dumps, "dump");
   if (!verdict.selection.takesAll()) text += "; filtered";
   if (!verdict.suppressed.empty()) text += fmt::format("; {} suppressed", verdict.suppressed.size());
   if (!verdict.baselined.empty()) text += fmt::format("; {} in the baseline", verdict.baselined.size());

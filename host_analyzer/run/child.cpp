@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "host_analyzer/run/processes.h"
+#include "recorder/dump/checker_link.h"
 
 namespace npusan {
 namespace {
@@ -27,8 +28,11 @@ std::vector<char*> pointersTo(std::vector<std::string>& words) {
 
 }  // namespace
 
-Child::Child(std::vector<std::string> command, const std::map<std::string, std::string>& settings) {
-  const sigset_t watched = blockRunSignals(originalMask_);
+Child::Child(std::vector<std::string> command, const std::string& name,
+             const std::map<std::string, std::string>& settings) {
+  sigset_t watched = blockRunSignals(originalMask_);
+  sigaddset(&watched, kAlarmSignal);
+  sigprocmask(SIG_BLOCK, &watched, nullptr);
   signals_ = FileDescriptor(signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK));
   if (fd() < 0) failWithErrno("cannot watch the program");
   std::vector<std::string> environment = environmentWith(settings);
@@ -36,27 +40,35 @@ Child::Child(std::vector<std::string> command, const std::map<std::string, std::
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &originalMask_);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  errno = posix_spawnp(&pid_, command.front().c_str(), nullptr, &attributes, pointersTo(command).data(),
+  const std::string file = std::exchange(command.front(), name);
+  errno = posix_spawnp(&pid_, file.c_str(), nullptr, &attributes, pointersTo(command).data(),
                        pointersTo(environment).data());
-  if (errno != 0) failWithErrno("cannot run " + command.front());
+  if (errno != 0) failWithErrno("cannot run " + file);
+  // Each process needs a socket here. The program keeps the user's limit.
+  getrlimit(RLIMIT_NOFILE, &openFiles_);
+  const rlimit raised{openFiles_.rlim_max, openFiles_.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &raised);
 }
 
 Child::~Child() {
   if (!released_) killAll();
+  setrlimit(RLIMIT_NOFILE, &openFiles_);
   // One interrupt can arrive twice, directly and through the supervisor, and must not cost the report.
   if (!interrupted_) sigprocmask(SIG_SETMASK, &originalMask_, nullptr);
 }
 
-int Child::takeSignals() {
-  int interrupt = 0;
+Child::Signals Child::takeSignals() {
+  Signals signals;
   for (signalfd_siginfo info{}; read(fd(), &info, sizeof info) > 0;) {
-    if (info.ssi_signo == SIGCHLD || std::exchange(interrupted_, true)) continue;
-    interrupt = static_cast<int>(info.ssi_signo);
-    // The terminal has signalled the program itself.
-    if (info.ssi_code != SI_KERNEL) signalAll(interrupt);
+    if (info.ssi_signo == kAlarmSignal) {
+      if (info.ssi_int == kAlarmValue) signals.alarmed.push_back(static_cast<pid_t>(info.ssi_pid));
+    } else if (info.ssi_signo != SIGCHLD && !std::exchange(interrupted_, true)) {
+      signals.interrupt = static_cast<int>(info.ssi_signo);
+      signals.fromTerminal = info.ssi_code == SI_KERNEL;
+    }
   }
   reap();
-  return interrupt;
+  return signals;
 }
 
 void Child::reap() {

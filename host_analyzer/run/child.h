@@ -1,6 +1,8 @@
 // The program under `npusan run`, with every process that it starts, and the signals that concern them.
 #pragma once
 
+#include <sys/resource.h>
+
 #include <csignal>
 #include <map>
 #include <string>
@@ -12,8 +14,9 @@ namespace npusan {
 
 class Child {
  public:
-  // `settings` are added to this process's environment.
-  Child(std::vector<std::string> command, const std::map<std::string, std::string>& settings);
+  // `settings` are added to this process's environment. `name` is the program's argv[0].
+  Child(std::vector<std::string> command, const std::string& name,
+        const std::map<std::string, std::string>& settings);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   // Kills what is left, unless release() was called.
@@ -21,8 +24,13 @@ class Child {
 
   // Readable when takeSignals() has something to do.
   int fd() const { return signals_.get(); }
-  // Notes the processes that have ended. The first interrupt is passed on and returned; otherwise 0.
-  int takeSignals();
+  struct Signals {
+    int interrupt = 0;           // only the first is told
+    bool fromTerminal = false;   // which has signalled the program too
+    std::vector<pid_t> alarmed;  // could not reach the collector
+  };
+  // Also notes the processes that have ended.
+  Signals takeSignals();
 
   void signalAll(int signal) const;
   void killAll();
@@ -37,6 +45,7 @@ class Child {
   void reap();
 
   sigset_t originalMask_{};
+  rlimit openFiles_{};
   FileDescriptor signals_;
   pid_t pid_ = 0;
   int status_ = 0;

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "host_analyzer/run/child.h"
 #include "host_analyzer/run/collector.h"
+#include "host_analyzer/run/leftovers.h"
 #include "host_analyzer/run/processes.h"
 #include "recorder/dump/messages.h"
 
@@ -19,6 +21,8 @@ constexpr auto kTick = 50ms;
 constexpr double kGraceSeconds = 3;
 // For a process that outlives the program, to end or to load the runtime.
 constexpr double kLingerSeconds = 2;
+// The same, if it looks like a job that has yet to launch a kernel.
+constexpr double kJobSeconds = 10;
 constexpr double kStallSeconds = 5;
 constexpr double kIdleCpuSeconds = kStallSeconds / 50;
 
@@ -59,31 +63,33 @@ class StallWatch {
 
 class ChildRun {
  public:
-  ChildRun(const RunPlan& plan, const std::string& socketPath, Verdict& verdict,
+  ChildRun(const RunPlan& plan, const std::string& socketPath,
            const std::function<void(const Chunk&)>& consume)
       : timeoutSeconds_(plan.timeoutSeconds),
-        verdict_(&verdict),
-        collector_(socketPath,
+        collector_(socketPath, withAddress(plan.environment, socketPath),
                    [this, &consume](const Chunk& chunk) {
                      stall_.note(chunk);
                      consume(chunk);
                    }),
-        child_(plan.command, withSocket(plan.environment, socketPath)) {}
+        child_(plan.command, plan.name, withAddress(plan.environment, socketPath)) {}
 
-  RunEnd run() {
+  RunEnd run(RunOutcome& outcome) {
     for (;;) {
       // Decided before the look, so that a process that has come and gone is not missed.
       const bool gone = allGone();
       const bool received = collector_.receive(child_.fd(), gone ? 0ms : kTick);
-      if (received || !child_.ended()) quiet_ = {};
-      if (const int signal = child_.takeSignals())
-        noteEnding(signal, fmt::format("npusan was interrupted ({})", strsignal(signal)));
+      if (received || !child_.ended()) {
+        quiet_ = {};
+        patienceSeconds_ = kLingerSeconds;
+      }
+      takeSignals();
       if ((gone && !received) || !keepTime()) break;
     }
+    outcome.stopped = ending_.has_value();
     // A signal can tear the chunk that is being written.
     if (collector_.damage() && !ending_)
-      verdict_->noteGap("the program's records are damaged: " + *collector_.damage());
-    if (!ending_) leaveDaemons();
+      collector_.noteGap("the program's records are damaged: " + *collector_.damage());
+    if (!ending_) outcome.daemons = leaveTheRest();
     // A program that catches the signal and exits in good order has still not done all its work.
     return {child_.exitCode(), ending_ ? ending_->signal : child_.fatalSignal(), collector_.chunks()};
   }
@@ -95,35 +101,53 @@ class ChildRun {
     bool killed = false;
   };
 
-  static std::map<std::string, std::string> withSocket(std::map<std::string, std::string> settings,
-                                                       const std::string& path) {
-    settings[environment::kSocket] = path;
+  static std::map<std::string, std::string> withAddress(std::map<std::string, std::string> settings,
+                                                        const std::string& socketPath) {
+    settings[environment::kSocket] = socketPath;
+    settings[environment::kAnalyzer] = std::to_string(getpid());
     return settings;
   }
 
-  bool allGone() const {
+  bool allGone() {
     if (!child_.ended() || collector_.connected()) return false;
     const std::vector<ProcessStatus> left = descendants();
     if (left.empty() || ending_) return left.empty();
-    return quiet_.seconds() >= kLingerSeconds &&
-           std::ranges::none_of(left, hasLoadedRuntime, &ProcessStatus::id);
+    if (quiet_.seconds() < patienceSeconds_ ||
+        std::ranges::any_of(left, hasLoadedRuntime, &ProcessStatus::id))
+      return false;
+    jobs_ = unfinishedJobs(left);
+    if (jobs_.empty() || patienceSeconds_ >= kJobSeconds) return true;
+    jobs_.clear();
+    patienceSeconds_ += kLingerSeconds;
+    return false;
+  }
+
+  void takeSignals() {
+    const Child::Signals signals = child_.takeSignals();
+    for (const pid_t process : signals.alarmed)
+      collector_.noteGap(fmt::format("process {} could not reach npusan, and is not in this check", process));
+    if (signals.interrupt == 0) return;
+    noteEnding(signals.interrupt, RunStop::interrupted,
+               fmt::format("npusan was interrupted ({})", strsignal(signals.interrupt)));
+    if (!signals.fromTerminal) child_.signalAll(signals.interrupt);
   }
 
   void endIfDue() {
     if (timeoutSeconds_ > 0 && started_.seconds() >= timeoutSeconds_) {
-      noteEnding(SIGTERM, fmt::format("the --timeout of {} s ran out", timeoutSeconds_));
+      noteEnding(SIGTERM, RunStop::interrupted,
+                 fmt::format("the --timeout of {} s ran out", timeoutSeconds_));
     } else if (stall_.stalled()) {
-      noteEnding(SIGTERM, fmt::format("a wait for a rank or notify was given up, and then nothing happened "
-                                      "for {} s",
-                                      kStallSeconds));
+      noteEnding(SIGTERM, RunStop::stalled,
+                 fmt::format("a wait for a rank or notify was given up, and then nothing happened for {} s",
+                             kStallSeconds));
     }
     if (ending_) child_.signalAll(SIGTERM);
   }
 
-  void noteEnding(int signal, const std::string& cause) {
+  void noteEnding(int signal, RunStop stop, const std::string& cause) {
     if (ending_) return;
     ending_ = Ending{signal};
-    verdict_->noteGap(cause + ", so the program was ended");
+    collector_.noteGap(cause + ", so the program was ended", stop);
   }
 
   // False when it is time to give up on a process that cannot be killed.
@@ -136,38 +160,53 @@ class ChildRun {
     return true;
   }
 
-  // Such as a compiler's cache server. They are the user's, and are meant to stay.
-  void leaveDaemons() {
+  // They are the user's. Returns the daemons among them, such as a compiler's cache server.
+  std::vector<std::string> leaveTheRest() {
     child_.release();
-    for (const ProcessStatus& process : descendants()) {
-      verdict_->warnings.push_back(fmt::format(
-          "the program left {} running; a kernel that it starts from now on is not checked", process.name));
+    const std::vector<ProcessStatus> left = descendants();
+    std::vector<std::string> daemons;
+    for (const ProcessStatus& process : left) {
+      if (std::ranges::count(jobs_, process.id, &ProcessStatus::id) == 0) {
+        daemons.push_back(process.name);
+        continue;
+      }
+      collector_.noteGap(
+          fmt::format("{} was still running {} s after the program, and may yet launch a kernel; "
+                      "wait for it or end it, or start a daemon with setsid",
+                      process.name, kJobSeconds));
     }
+    return daemons;
   }
 
   double timeoutSeconds_;
-  Verdict* verdict_;
   StallWatch stall_;
   Collector collector_;
   Child child_;
   Stopwatch started_;
   Stopwatch quiet_;  // since the program ended, or the last records came
+  double patienceSeconds_ = kLingerSeconds;
+  std::vector<ProcessStatus> jobs_;  // that were given up on
   std::optional<Ending> ending_;
 };
 
 }  // namespace
 
-std::optional<std::string> runAndCollect(const RunPlan& plan, const Supervision& supervision,
-                                         Verdict& verdict, const std::function<void(const Chunk&)>& consume) {
+RunOutcome runAndCollect(const RunPlan& plan, const Supervision& supervision,
+                         const std::function<void(const Chunk&)>& consume,
+                         const std::function<void()>& started) {
+  RunOutcome outcome;
   try {
+    ChildRun run(plan, supervision.socketPath(), consume);
+    started();
     std::string bytes;
-    appendChunk(bytes, 0, ChildRun(plan, supervision.socketPath(), verdict, consume).run());
+    appendChunk(bytes, 0, run.run(outcome));
     consume({RunEnd::kTag, 0, bytes});
   } catch (const MalformedData& error) {
-    return fmt::format("the program's records cannot be checked any further ({}), so it was ended",
-                       error.what());
+    outcome.stopped = true;
+    outcome.damage = fmt::format("the program's records cannot be checked any further ({}), so it was ended",
+                                 error.what());
   }
-  return std::nullopt;
+  return outcome;
 }
 
 }  // namespace npusan

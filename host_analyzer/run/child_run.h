@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "host_analyzer/findings/verdict.h"
 #include "host_analyzer/run/supervision.h"
 #include "recorder/dump/chunk.h"
 
@@ -15,14 +14,22 @@ namespace npusan {
 
 struct RunPlan {
   std::vector<std::string> command;
+  std::string name;                                // the program's argv[0]
   std::map<std::string, std::string> environment;  // on top of this process's
   double timeoutSeconds = 0;                       // 0 for none
 };
 
-// Returns when the program has ended, and so has every process of it that uses the runtime; the last
-// chunk is a RunEnd. `verdict` is told why the program was ended, and what it left running.
-// If `consume` throws, the program is killed, and the cause of a MalformedData is returned.
-std::optional<std::string> runAndCollect(const RunPlan& plan, const Supervision& supervision,
-                                         Verdict& verdict, const std::function<void(const Chunk&)>& consume);
+struct RunOutcome {
+  std::vector<std::string> daemons;   // that it left running
+  bool stopped = false;               // npusan had to end the program
+  std::optional<std::string> damage;  // why the chunks stop early
+};
+
+// Returns when the program has ended, and so has every process of it that uses the runtime. Among the chunks
+// is a RunGap for each reason why some may be missing, and the last is a RunEnd. If `consume` throws, the
+// program is killed; a MalformedData becomes the damage.
+RunOutcome runAndCollect(
+    const RunPlan& plan, const Supervision& supervision, const std::function<void(const Chunk&)>& consume,
+    const std::function<void()>& started = [] {});
 
 }  // namespace npusan

@@ -1,65 +1,107 @@
 #include "host_analyzer/run/collector.h"
 
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 
-#include "recorder/dump/messages.h"
+#include <algorithm>
+
+#include "recorder/dump/checker_link.h"
 
 namespace npusan {
 namespace {
 
-// `attach` is bind or connect. On failure the descriptor is -1.
-FileDescriptor socketAt(std::string_view path, int (*attach)(int, const sockaddr*, socklen_t)) {
-  sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
-  path.copy(address.sun_path, sizeof address.sun_path - 1);
+// For watching the processes, and for the reports.
+constexpr int kSpareDescriptors = 6;
+
+FileDescriptor listenAt(const sockaddr_un& address, const std::string& name) {
   FileDescriptor made(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  if (attach(made.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
-    return FileDescriptor();
+  if (bind(made.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+      listen(made.get(), SOMAXCONN) != 0)
+    failWithErrno("cannot listen at " + name);
   return made;
 }
 
-// Stands for a process that ended with all its chunks unsent. The replay finds that it has no end.
-std::string beginningOfPeer(int socket) {
+ucred peerOf(const FileDescriptor& socket) {
   ucred peer{};
   socklen_t size = sizeof peer;
-  getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size);
-  std::string bytes;
-  appendChunk(bytes, 0, ProcessBegin{"process " + std::to_string(peer.pid)});
-  return bytes;
+  getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  return peer;
+}
+
+// Every user of the machine can reach the door.
+bool belongsToRun(const ucred& peer) {
+  return peer.uid == geteuid() || std::ranges::count(ancestorsOf(peer.pid), getpid()) > 0;
+}
+
+// A process that is killed before it has read the settings resets the connection.
+bool fillFrom(ChunkReader& reader, const FileDescriptor& socket) {
+  try {
+    return reader.fill(socket.get());
+  } catch (const std::system_error&) {
+    return false;
+  }
 }
 
 }  // namespace
 
-Collector::Collector(std::string socketPath, std::function<void(const Chunk&)> consume)
-    : path_(std::move(socketPath)), consume_(std::move(consume)), listener_(socketAt(path_, bind)) {
-  if (listener_.get() < 0 || listen(listener_.get(), SOMAXCONN) != 0)
-    failWithErrno("cannot listen at " + path_);
+Collector::Collector(std::string socketPath, const std::map<std::string, std::string>& settings,
+                     std::function<void(const Chunk&)> consume)
+    : path_(std::move(socketPath)),
+      consume_(std::move(consume)),
+      listener_(listenAt(socketAddress(path_), path_)),
+      door_(listenAt(doorOf(getpid()), "an abstract socket")) {
+  for (const auto& [name, value] : settings) settings_ += fmt::format("{}={}{}", name, value, '\0');
 }
 
 bool Collector::receive(int other, std::chrono::milliseconds patience) {
-  std::vector<pollfd> watched = {{listener_.get(), POLLIN, 0}, {other, POLLIN, 0}};
+  std::vector<pollfd> watched = {{other, POLLIN, 0}, {listener_.get(), POLLIN, 0}, {door_.get(), POLLIN, 0}};
   for (const Connection& connection : connections_) watched.push_back({connection.socket.get(), POLLIN, 0});
   const int events = TEMP_FAILURE_RETRY(poll(watched.data(), watched.size(), patience.count()));
   if (events < 0) failWithErrno("cannot wait for the program's records");
-  auto ready = watched.begin() + 2;
+  auto ready = watched.begin() + 3;
   connections_.remove_if(
       [&](Connection& connection) { return (ready++)->revents != 0 && !readFrom(connection); });
-  if (watched[0].revents != 0) {
-    connections_.push_back({FileDescriptor(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC))});
-    if (connections_.back().socket.get() < 0) failWithErrno("cannot accept a process's records");
+  if (watched[1].revents != 0) admit(listener_);
+  if (watched[2].revents != 0) admit(door_);
+  return events > (watched[0].revents != 0 ? 1 : 0);
+}
+
+void Collector::admit(const FileDescriptor& listener) {
+  FileDescriptor socket(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC));
+  if (socket.get() < 0) failWithErrno("cannot accept a process's records");
+  const bool byDoor = &listener == &door_;
+  if (byDoor && !belongsToRun(peerOf(socket))) return;
+  if (const long limit = sysconf(_SC_OPEN_MAX); socket.get() + kSpareDescriptors >= limit) {
+    noteGap(fmt::format(
+        "some processes were turned away, as npusan may open only {} files; raise `ulimit -n`, or "
+        "run fewer at once",
+        limit));
+    return;
   }
-  return events > (watched[1].revents != 0 ? 1 : 0);
+  if (byDoor) {
+    send(socket.get(), settings_.data(), settings_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    shutdown(socket.get(), SHUT_WR);
+  }
+  connections_.push_back({std::move(socket), byDoor});
 }
 
 bool Collector::readFrom(Connection& connection) {
-  const bool open = connection.reader.fill(connection.socket.get());
+  const bool open = fillFrom(connection.reader, connection.socket);
   while (const std::optional<Chunk> chunk = nextOf(connection)) {
-    connection.begun = true;
-    deliver(*chunk);
+    if (!std::exchange(connection.begun, true) && chunk->tag == RunGap::kTag) {
+      connection.unfinished = std::get<RunGap>(*decodeMessage(*chunk)).cause;
+    } else if (connection.unfinished && chunk->tag == RunEnd::kTag) {
+      connection.unfinished.reset();
+    } else {
+      deliver(*chunk);
+    }
   }
-  if (!open && !connection.begun) deliver({ProcessBegin::kTag, 0, beginningOfPeer(connection.socket.get())});
-  return open;
+  if (open) return true;
+  if (connection.unfinished) noteGap(*connection.unfinished);
+  if (!connection.begun && (!connection.mayStaySilent || connection.reader.insideChunk()))
+    noteGap(fmt::format("the records of process {} stop before its end", peerOf(connection.socket).pid));
+  return false;
 }
 
 // After damage the rest is read and dropped, so that the process can go on.
@@ -74,22 +116,15 @@ std::optional<Chunk> Collector::nextOf(Connection& connection) {
   return std::nullopt;
 }
 
-void Collector::deliver(const Chunk& chunk) {
-  forwardToOuterChecker(chunk.bytes);
-  ++chunks_;
-  consume_(chunk);
+void Collector::noteGap(std::string_view cause, RunStop stop) {
+  std::string bytes;
+  appendChunk(bytes, 0, RunGap{cause, stop});
+  deliver({RunGap::kTag, 0, bytes});
 }
 
-// As in `npusan run -- ctest` when the tests use npusan too: without a copy of the records it would
-// conclude that no kernel ran. If it has gone, this checker's own verdict still stands.
-void Collector::forwardToOuterChecker(std::string_view bytes) {
-  if (const char* path = chunks_ == 0 ? std::getenv(environment::kSocket) : nullptr)
-    outer_ = socketAt(path, connect);
-  while (!bytes.empty() && outer_.get() >= 0) {
-    const ssize_t sent = TEMP_FAILURE_RETRY(send(outer_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL));
-    if (sent < 0) outer_ = FileDescriptor();
-    bytes.remove_prefix(std::max<ssize_t>(sent, 0));
-  }
+void Collector::deliver(const Chunk& chunk) {
+  ++chunks_;
+  consume_(chunk);
 }
 
 }  // namespace npusan

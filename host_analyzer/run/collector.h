@@ -1,17 +1,21 @@
-// The socket to which the processes of a run send their chunks.
+// The sockets to which the processes of a run send their chunks. See recorder/dump/checker_link.h.
 #pragma once
 
 #include <chrono>
 #include <functional>
 #include <list>
+#include <map>
 
 #include "host_analyzer/base/files.h"
+#include "recorder/dump/messages.h"
 
 namespace npusan {
 
 class Collector {
  public:
-  Collector(std::string socketPath, std::function<void(const Chunk&)> consume);
+  // `settings` are told to the processes that come by the door.
+  Collector(std::string socketPath, const std::map<std::string, std::string>& settings,
+            std::function<void(const Chunk&)> consume);
   Collector(const Collector&) = delete;
   Collector& operator=(const Collector&) = delete;
   ~Collector() { unlink(path_.c_str()); }
@@ -19,6 +23,9 @@ class Collector {
   // Takes in what has arrived, first waiting until something does, `other` is readable or `patience`
   // runs out. False if nothing has.
   bool receive(int other, std::chrono::milliseconds patience);
+
+  // Puts it among the chunks, so that a dump has it too.
+  void noteGap(std::string_view cause, RunStop stop = RunStop::none);
 
   bool connected() const { return !connections_.empty(); }
   u64 chunks() const { return chunks_; }
@@ -28,22 +35,25 @@ class Collector {
  private:
   struct Connection {
     FileDescriptor socket;
+    bool mayStaySilent;  // it may have come to the door only for the settings
     ChunkReader reader;
     bool begun = false;
     bool damaged = false;
+    std::optional<std::string> unfinished;  // of an inner run: the gap that it leaves if no RunEnd comes
   };
 
+  void admit(const FileDescriptor& listener);
   // False once the process has closed its end.
   bool readFrom(Connection& connection);
   std::optional<Chunk> nextOf(Connection& connection);
   void deliver(const Chunk& chunk);
-  void forwardToOuterChecker(std::string_view bytes);
 
   std::string path_;
+  std::string settings_;
   std::function<void(const Chunk&)> consume_;
   FileDescriptor listener_;
+  FileDescriptor door_;
   std::list<Connection> connections_;
-  FileDescriptor outer_;
   u64 chunks_ = 0;
   std::optional<std::string> damage_;
 };

@@ -1,36 +1,62 @@
 #include "host_analyzer/run/dump_copy.h"
 
-#include <fmt/format.h>
-
-#include "host_analyzer/base/words.h"
+#include "host_analyzer/output/console.h"
 
 namespace npusan {
 
-DumpCopy::DumpCopy(const std::string& path, bool readAgain) {
-  if (!path.empty()) files_.emplace_back(path);
-  if (readAgain && (files_.empty() || !files_.front().isRegular())) {
-    const Stream scratch(std::tmpfile());
-    if (!scratch) failWithErrno("cannot make a temporary file for the records");
-    files_.emplace_back(fmt::format("/proc/self/fd/{}", fileno(scratch.get())));
+DumpCopy::DumpCopy(OutputFile* dump, bool readAgain) : dump_(dump) {
+  if (readAgain && (dump_ == nullptr || !dump_->replaces())) {
+    scratch_.reset(std::tmpfile());
+    if (!scratch_) failWithErrno("cannot make a temporary file for the records");
   }
-  for (OutputFile& file : files_) {
-    file.write(dumpHeader());
-    file.commit();
-  }
+  append(dumpHeader());
+  if (dump_ == nullptr) return;
+  // What the program prints must not end up among the records.
+  if (dump_->destination().descriptor == STDOUT_FILENO) dup2(STDERR_FILENO, STDOUT_FILENO);
+  dump_->withdrawEarlier();
+  dump_->publish();
 }
 
-void DumpCopy::write(const Chunk& chunk) {
+DumpCopy::~DumpCopy() {
+  if (dump_ != nullptr && !started_) dump_->restoreEarlier();
+}
+
+void DumpCopy::noteStart() {
+  started_ = true;
+  if (dump_ != nullptr) dump_->deleteEarlier();
+}
+
+void DumpCopy::append(std::string_view bytes) {
+  if (scratch_) writeAll(fileno(scratch_.get()), bytes, "the temporary file for the records");
+  if (dump_ != nullptr) dump_->write(bytes);
+}
+
+template <class Step>
+void DumpCopy::attempt(Step step) {
   if (failure_) return;
   try {
-    for (OutputFile& file : files_) file.write(chunk.bytes);
+    step();
   } catch (const UsageError& error) {
-    fmt::print(stderr, "npusan: warning: {}; the check goes on without it\n", printable(error.what()));
+    say("warning", std::string(error.what()) + "; the check goes on without it");
     failure_ = std::current_exception();
   }
 }
 
+void DumpCopy::write(const Chunk& chunk) {
+  attempt([&] { append(chunk.bytes); });
+}
+
+void DumpCopy::finish() {
+  if (dump_ != nullptr) attempt([this] { dump_->commit(); });
+}
+
 void DumpCopy::throwIfFailed() const {
   if (failure_) std::rethrow_exception(failure_);
+}
+
+std::string DumpCopy::pathToRead() const {
+  if (scratch_) return pathOfDescriptor(fileno(scratch_.get()));
+  return dump_ != nullptr && dump_->replaces() ? dump_->ownPath() : "";
 }
 
 }  // namespace npusan

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <exception>
-#include <list>
 
-#include "host_analyzer/base/files.h"
+#include "host_analyzer/output/output_file.h"
+#include "recorder/dump/chunk.h"
 
 namespace npusan {
 
@@ -12,18 +12,30 @@ namespace npusan {
 // dump of an earlier run. Without its last chunk it cannot pass as clean.
 class DumpCopy {
  public:
-  // `path` is empty if no dump is asked for.
-  DumpCopy(const std::string& path, bool readAgain);
+  // Made just before the program starts. `dump` is null if none is asked for.
+  DumpCopy(OutputFile* dump, bool readAgain);
+  DumpCopy(const DumpCopy&) = delete;
+  DumpCopy& operator=(const DumpCopy&) = delete;
+  // If the program never started, the earlier dump comes back.
+  ~DumpCopy();
 
+  void noteStart();
   // A full disk does not stop the check: the error is printed, and kept for throwIfFailed().
   void write(const Chunk& chunk);
+  void finish();
   void throwIfFailed() const;
 
   // If `readAgain`.
-  std::string pathToRead() const { return files_.empty() ? "" : files_.back().ownPath(); }
+  std::string pathToRead() const;
 
  private:
-  std::list<OutputFile> files_;
+  void append(std::string_view bytes);
+  template <class Step>
+  void attempt(Step step);
+
+  OutputFile* dump_;
+  Stream scratch_;
+  bool started_ = false;
   std::exception_ptr failure_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "host_analyzer/base/files.h"
 #include "host_analyzer/base/words.h"
+#include "host_analyzer/output/console.h"
 
 namespace npusan {
 namespace {
@@ -21,13 +22,13 @@ void Progress::tick(const Verdict& verdict) {
   if (interval_.count() == 0 || now - last_ < interval_) return;
   last_ = now;
   drawn_ = terminal_;
-  fmt::print(stderr, "{}npusan: checking: {} of {}, {} so far{}", terminal_ ? kEraseLine : "",
-             counted(verdict.records, "record"), counted(verdict.launches, "kernel run"),
-             counted(verdict.findings.size(), "finding"), terminal_ ? '\r' : '\n');
+  say(fmt::format("{}npusan: checking: {} of {}, {} so far{}", terminal_ ? kEraseLine : "",
+                  counted(verdict.records, "record"), counted(verdict.launches, "kernel run"),
+                  counted(verdict.findings.size(), "finding"), terminal_ ? '\r' : '\n'));
 }
 
 void Progress::erase() {
-  if (std::exchange(drawn_, false)) fmt::print(stderr, "{}", kEraseLine);
+  if (std::exchange(drawn_, false)) say(kEraseLine);
 }
 
 }  // namespace npusan

@@ -50,7 +50,6 @@ void Reruns::confirm(Verdict& verdict) {
   if (plan_.timeoutSeconds == 0)
     plan_.timeoutSeconds = kLeastSeconds + kSlowdownAllowed * secondsSince(start_);
   plan_.environment[environment::kChecksums] = environment::kChecksumsOfCopiesToo;
-  unsetenv(environment::kSocket);  // a checker around this one has had the records once
   confirmRaces(verdict, std::bind_front(&Reruns::run, this));
 }
 
@@ -59,11 +58,8 @@ RerunEnd Reruns::run(const ScheduleName& schedule, const std::function<void(cons
   input_.rewind();
   const Silence output(STDOUT_FILENO);
   const Silence errors(STDERR_FILENO);
-  Stacks stacks;
-  Verdict ending(stacks);
   const Timer::time_point start = Timer::now();
-  const std::optional<std::string> damage = runAndCollect(plan_, *supervision_, ending, consume);
-  if (ending.complete() && !damage) return RerunEnd::Finished;
+  if (!runAndCollect(plan_, *supervision_, consume).stopped) return RerunEnd::Finished;
   return secondsSince(start) < plan_.timeoutSeconds ? RerunEnd::Interrupted : RerunEnd::TimedOut;
 }
 

@@ -10,7 +10,9 @@
 
 #include "host_analyzer/base/files.h"
 #include "host_analyzer/findings/verdict.h"
+#include "host_analyzer/output/console.h"
 #include "host_analyzer/run/processes.h"
+#include "recorder/dump/checker_link.h"
 
 namespace npusan {
 namespace {
@@ -51,6 +53,7 @@ Supervision::Supervision() {
   }
   if (analyzer == 0) {
     adoptOrphans();
+    prctl(PR_SET_NAME, kAnalyzerName);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() != supervisor) std::raise(SIGTERM);
     sigprocmask(SIG_SETMASK, &originalMask, nullptr);
@@ -62,10 +65,9 @@ Supervision::Supervision() {
   if (WIFEXITED(status)) _exit(WEXITSTATUS(status));
   killDescendants(inherited);
   while (waitpid(-1, nullptr, WNOHANG) > 0) continue;
-  fmt::print(stderr,
-             "npusan: incomplete: the analyzer was killed by signal {} ({}), and the program was ended; "
-             "a --dump keeps the records up to such an end\n",
-             WTERMSIG(status), strsignal(WTERMSIG(status)));
+  say("incomplete", fmt::format("the analyzer was killed by signal {} ({}), and the program was ended; "
+                                "a --dump keeps the records up to such an end",
+                                WTERMSIG(status), strsignal(WTERMSIG(status))));
   _exit(indexOf(ExitStatus::Incomplete));
 }
 

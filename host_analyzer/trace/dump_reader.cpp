@@ -3,36 +3,9 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include <filesystem>
-#include <set>
-
 #include "recorder/dump/messages.h"
 
 namespace npusan {
-
-std::vector<std::string> findDumps(const std::vector<std::string>& paths) {
-  namespace fs = std::filesystem;
-  std::vector<std::string> dumps;
-  std::set<fs::path> seen;
-  std::error_code absent;
-  for (const std::string& path : paths) {
-    std::set<fs::path> files = {path};
-    if (fs::is_directory(path, absent)) {
-      files.clear();
-      for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-        if (entry.path().extension() == ".npurec" && !entry.is_directory()) files.insert(entry);
-      }
-      // A shard that left nothing behind must not pass as clean.
-      if (files.empty()) throw UsageError("there is no *.npurec file under " + path);
-    }
-    for (const fs::path& file : files) {
-      // A pipe has no path of its own, and neither has an open file that was deleted.
-      const fs::path real = fs::canonical(file, absent);
-      if (absent || !isRegularFile(file) || seen.insert(real).second) dumps.push_back(file);
-    }
-  }
-  return dumps;
-}
 
 DumpReader::DumpReader(std::string path)
     : path_(std::move(path)), file_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {

@@ -1,13 +1,10 @@
-// Finds dumps, and cuts them into chunks.
+// Cuts a dump into chunks.
 #pragma once
 
 #include "host_analyzer/base/files.h"
 #include "recorder/dump/chunk.h"
 
 namespace npusan {
-
-// The files among `paths`, and the *.npurec under the folders among them, each once.
-std::vector<std::string> findDumps(const std::vector<std::string>& paths);
 
 // Reads a dump as far as it is whole.
 class DumpReader {

@@ -12,6 +12,12 @@ Arrival RunWalk::take(const Chunk& chunk) {
     if (end->chunks != position) throw MalformedData("whole chunks are missing");
     end_ = *end;
     arrival.message.reset();
+  } else if (const auto* gap = std::get_if<RunGap>(&*arrival.message)) {
+    const auto known = processes_.find(chunk.process);
+    arrival.wholeRun = known == processes_.end();
+    if (!arrival.wholeRun) arrival.process = known->second;
+    arrival.gap = *gap;
+    arrival.message.reset();
   } else if (chunk.tag == ProcessBegin::kTag) {
     const auto [entry, added] = processes_.try_emplace(chunk.process);
     if (!added) arrival.replaced = entry->second;

@@ -11,10 +11,12 @@ namespace npusan {
 
 // A chunk, decoded and placed in its run.
 struct Arrival {
-  std::optional<Message> message;  // none for the end of the run, or a kind that this version does not know
+  std::optional<Message> message;  // none for the run's own chunks, or a kind that this version does not know
   u32 process = 0;                 // counted from 0, in the order in which processes begin
   LaunchId launch;                 // of a LaunchBegin
   std::optional<u32> replaced;     // of a ProcessBegin: the process that had its id until now
+  std::optional<RunGap> gap;
+  bool wholeRun = false;  // the gap is about all processes, and not just `process`
 };
 
 class RunWalk {

@@ -82,6 +82,7 @@ Walker::~Walker() = default;
 
 void Walker::consume(const Chunk& chunk) {
   Arrival arrival = run_.take(chunk);
+  if (arrival.gap && !firstGap_) firstGap_ = arrival.gap->cause;
   if (!arrival.message) return;
   if (auto* begin = std::get_if<ProcessBegin>(&*arrival.message)) {
     if (arrival.replaced) retire(*arrival.replaced);
@@ -108,6 +109,8 @@ Omissions Walker::finish(const std::string& name, std::optional<std::string> dam
     omissions.cut = fmt::format("{} is of a program that signal {} killed", name, fatalSignal());
   } else if (cutShort_ || !run_.end()) {
     omissions.cut = fmt::format("{} stops before the end of {}", name, cutShort_.value_or("the run"));
+  } else if (firstGap_) {
+    omissions.cut = fmt::format("{} is of an incomplete run: {}", name, *firstGap_);
   }
   if (run_.skippedChunks() || skippedRecords_) {
     omissions.unknown = fmt::format("{} has {} of a kind that this version of npusan does not know", name,

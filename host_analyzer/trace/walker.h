@@ -45,7 +45,8 @@ class Walker {
   OpenReader open_;
   RunWalk run_;
   std::map<u32, std::unique_ptr<Process>> processes_;  // by number
-  std::optional<std::string> cutShort_;                // the first program whose records stop early
+  std::optional<std::string> firstGap_;
+  std::optional<std::string> cutShort_;  // the first program whose records stop early
   bool skippedRecords_ = false;
   u64 lostRecords_ = 0;
 };

@@ -15,7 +15,6 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr std::string_view kMagic = "NPUSANRC";
 constexpr size_t kChecksumOffset = 12;  // in both headers
 constexpr size_t kReadBytes = size_t{256} << 10U;
 
@@ -40,7 +39,7 @@ u32 checksumOf(std::string_view bytes) {
 }  // namespace
 
 std::string dumpHeader() {
-  std::string header(kMagic);
+  std::string header(kDumpMagic);
   header.resize(kDumpHeaderBytes);
   store(header, 8, kDumpMajorVersion);
   store(header, 10, kDumpMinorVersion);
@@ -50,7 +49,8 @@ std::string dumpHeader() {
 
 void checkDumpHeader(std::string_view bytes) {
   if (bytes.empty()) throw MalformedData("the file is empty");
-  if (!kMagic.starts_with(bytes.substr(0, kMagic.size()))) throw MalformedData("this is not an npusan dump");
+  if (!kDumpMagic.starts_with(bytes.substr(0, kDumpMagic.size())))
+    throw MalformedData("this is not an npusan dump");
   if (bytes.size() < kDumpHeaderBytes) throw MalformedData("the dump is truncated inside its header");
   if (load<u32>(bytes, kChecksumOffset) != checksumOf(bytes.substr(0, kDumpHeaderBytes))) {
     throw MalformedData("the dump's header is damaged");

@@ -12,6 +12,7 @@
 
 namespace npusan {
 
+constexpr std::string_view kDumpMagic = "NPUSANRC";
 constexpr u16 kDumpMajorVersion = 1;
 constexpr u16 kDumpMinorVersion = 2;
 constexpr size_t kDumpHeaderBytes = 16;

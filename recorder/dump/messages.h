@@ -40,6 +40,17 @@ struct RunEnd {
   NPUSAN_RECORD(3, "run_end", exitCode, signal, chunks)
 };
 
+// Interrupted is by a signal or --timeout. Stalled is when nothing happens after a wait was given up.
+NPUSAN_ENUM(RunStop, none, interrupted, stalled)
+
+// Written by `npusan run`: why the run is incomplete. One that has a `stop` comes just before the first
+// signal is sent. It is about the chunk's process, or if that is 0, about all.
+struct RunGap {
+  std::string_view cause;
+  RunStop stop;
+  NPUSAN_RECORD(12, "run_gap", cause, stop)
+};
+
 struct ModuleSites {
   u32 base;
   std::string_view table;  // an encoded SiteTable
@@ -143,7 +154,7 @@ using Message =
     std::variant<ProcessBegin, ProcessEnd, RunEnd, ModuleSites, Allocate, Free, HostTransfer, LaunchBegin,
                  CoreRecords, LaunchEnd, DeviceFailure, PoolChange, HostCall, TaskBegin, OrderEdge,
                  RecordingWindow, UnrecordedWrite, PeerAccess, SharedMemory, SourceChanged, InternedName,
-                 Communicator, Collective, TaskRecord, CcuTask, Mc2Communicator, Stuck, Checksums>;
+                 Communicator, Collective, TaskRecord, CcuTask, Mc2Communicator, Stuck, Checksums, RunGap>;
 
 // Nothing if the chunk is of a kind that this version does not know. Views point into the chunk.
 std::optional<Message> decodeMessage(const Chunk& chunk);
@@ -151,6 +162,11 @@ std::optional<Message> decodeMessage(const Chunk& chunk);
 // How `npusan run` talks to the programs under it.
 namespace environment {
 constexpr const char* kSocket = "NPUSAN_SOCKET";
+constexpr const char* kAnalyzer = "NPUSAN_ANALYZER";  // its process id
+// The user sets the first. The second is its value in the nearest run.
+constexpr const char* kOptions = "NPUSAN_OPTIONS";
+constexpr const char* kAppliedOptions = "NPUSAN_APPLIED_OPTIONS";
+constexpr const char* kExtraChecks = "NPUSAN_EXTRA_CHECKS";  // such as --leak-check
 constexpr const char* kSoc = "NPUSAN_SOC";
 constexpr const char* kRingSize = "NPUSAN_RING_SIZE";
 constexpr const char* kOnFull = "NPUSAN_ON_FULL";

@@ -1,31 +1,38 @@
 #include "runtime/process/relaunch.h"
 
 #include <dlfcn.h>
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <utility>
 #include <vector>
 
+#include "recorder/dump/checker_link.h"
 #include "recorder/dump/messages.h"
+#include "runtime/recording/settings.h"
 
 namespace npusan::model {
 
 void relaunchUnderChecker() {
-  if (std::getenv(environment::kSocket) != nullptr) return;
+  // A library that is loaded later must not start the program again.
+  static bool decided = false;
+  if (std::exchange(decided, true)) return;
+  const std::string options(setting(environment::kOptions));
+  if (findChecker() && (options.empty() || options == setting(environment::kAppliedOptions))) return;
   Dl_info runtime{};
   dladdr(reinterpret_cast<const void*>(&relaunchUnderChecker), &runtime);
   const std::filesystem::path checker =
       std::filesystem::canonical(runtime.dli_fname).parent_path() / "../bin/npusan";
 
-  std::vector<std::string> command = {checker, "run", "--options-from-environment", "--",
-                                      std::filesystem::canonical("/proc/self/exe")};
+  std::vector<std::string> command = {checker, "run"};
   std::ifstream commandLine("/proc/self/cmdline");
   std::string argument;
   std::getline(commandLine, argument, '\0');
+  if (!argument.empty()) command.push_back("--argv0=" + argument);
+  command.insert(command.end(), {"--", std::filesystem::canonical("/proc/self/exe")});
   while (std::getline(commandLine, argument, '\0')) command.push_back(argument);
 
   std::vector<char*> words;
@@ -33,7 +40,7 @@ void relaunchUnderChecker() {
   for (std::string& word : command) words.push_back(word.data());
   words.push_back(nullptr);
   execv(words.front(), words.data());
-  fmt::print(stderr, "npusan: cannot start {}: {}\n", checker.native(), std::strerror(errno));
+  std::fprintf(stderr, "npusan: cannot start %s: %s\n", checker.c_str(), std::strerror(errno));
   _exit(2);
 }
 

@@ -1,16 +1,16 @@
 #include "runtime/recording/channel.h"
 
-#include <fmt/format.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <utility>
 
 #include "plugin/table/table.h"
 #include "recorder/base/names.h"
+#include "recorder/dump/checker_link.h"
 #include "runtime/recording/settings.h"
 
 namespace npusan::model {
@@ -18,7 +18,7 @@ namespace {
 
 // Running on unchecked would look like a clean run.
 [[noreturn]] void failWithoutChecker() {
-  fmt::print(stderr, "npusan: lost the connection to the checker: {}\n", std::strerror(errno));
+  std::fprintf(stderr, "npusan: lost the connection to the checker: %s\n", std::strerror(errno));
   _exit(3);
 }
 
@@ -31,7 +31,7 @@ ProcessBegin describeProcess(Level level) {
 
 }  // namespace
 
-Channel::Channel() : socketPath_(setting(environment::kSocket)) {
+Channel::Channel() : connected_(findChecker()) {
   for (const Level level : {Level::api, Level::op, Level::task}) {
     if (setting(environment::kLevel) == nameOf(level)) level_ = level;
   }
@@ -44,14 +44,11 @@ u32 Channel::addSites(std::string_view table, u32 sites) {
 
 void Channel::openInThisProcess() {
   if (socket_ < 0) {
-    sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
-    socketPath_.copy(address.sun_path, sizeof address.sun_path - 1);
-    socket_ = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (socket_ < 0 || connect(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
-      failWithoutChecker();
-    }
+    socket_ = connectToChecker();
+    if (socket_ < 0) failWithoutChecker();
     process_ = getpid();
     appendChunk(pending_, process_, describeProcess(level_));
+    flush();  // from now on its end is missed
   }
   for (; modulesSent_ < modules_.size(); ++modulesSent_)
     appendChunk(pending_, process_, modules_[modulesSent_]);

@@ -13,7 +13,7 @@ class Channel {
  public:
   Channel();
 
-  bool connected() const { return !socketPath_.empty(); }
+  bool connected() const { return connected_; }
 
   Level level() const { return level_; }
 
@@ -48,7 +48,7 @@ class Channel {
 
   void openInThisProcess();
 
-  std::string socketPath_;
+  bool connected_;
   Level level_ = Level::instruction;
   int socket_ = -1;
   u32 process_ = 0;

@@ -25,7 +25,7 @@ void requireSafeOnTerminal(std::string_view text) {
 
 ExitStatus runOn(std::string_view bytes, const std::function<ExitStatus(const std::string& path)>& command) {
   const FileDescriptor input(memfd_create("input", 0));
-  OutputFile(pathOf(input.get())).write(bytes);
+  writeAll(input.get(), bytes, "the input");
   const FileDescriptor output(memfd_create("output", 0));
   dup2(output.get(), STDOUT_FILENO);
   ExitStatus status = ExitStatus::BadUsage;

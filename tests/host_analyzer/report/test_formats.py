@@ -115,8 +115,8 @@ def test_several_reports_appear_whole_or_not_at_all(work, faults):
     old = work.write("out/a.sarif", "old")
     options = ["--report=sarif:out/a.sarif", "--report=junit:out/new/b.xml"]
     assert work.check(faults.dump, "missing.npurec", *options).status == 2
-    assert [path for path in (work.folder / "out").rglob("*") if path.is_file()] == [old]
-    assert old.read_text() == "old"
+    (kept,) = [path for path in (work.folder / "out").rglob("*") if path.is_file()]
+    assert (kept.name, kept.read_text()) == ("a.sarif.previous", "old")
     assert work.check(faults.dump, *options).status == 1
     assert len(results_of(old.read_text())) == 3 and (work.folder / "out/new/b.xml").exists()
 

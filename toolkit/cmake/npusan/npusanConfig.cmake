@@ -54,7 +54,7 @@ function(npusan_add_test)
     set(program "$<TARGET_FILE:${program}>")
   endif()
   add_test(NAME "${arg_NAME}"
-           COMMAND npusan::npusan run --options-from-environment ${arg_OPTIONS} -- "${program}" ${arg_COMMAND}
+           COMMAND npusan::npusan run ${arg_OPTIONS} -- "${program}" ${arg_COMMAND}
            WORKING_DIRECTORY "${arg_WORKING_DIRECTORY}")
   set_tests_properties("${arg_NAME}" PROPERTIES LABELS npusan)
 endfunction()

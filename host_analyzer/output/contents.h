@@ -1,0 +1,22 @@
+// Tells from what a file holds whether an output may take its place.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace npusan {
+
+// The kind of an output is one of these, or a format of --report.
+constexpr std::string_view kDumpKind = "dump";
+constexpr std::string_view kTimelineKind = "timeline";
+
+// Such as "a program", if the file is plainly no output of this kind.
+std::optional<std::string_view> foreignContent(const std::string& path, std::string_view kind);
+
+// Whether npusan wrote the file, as far as one can tell.
+bool isOwnReport(const std::string& path);
+
+// Baselines, suppressions and dumps serve later runs, and may be all that is left of an earlier one.
+bool servesAsInput(std::string_view kind);
+
+}  // namespace npusan

@@ -1,0 +1,107 @@
+#include "host_analyzer/trace/dump_search.h"
+
+#include <fmt/format.h>
+#include <strings.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <set>
+
+#include "host_analyzer/base/files.h"
+#include "recorder/dump/chunk.h"
+
+namespace npusan {
+namespace {
+
+constexpr const char* kDumpExtension = ".npurec";
+
+// Reads through gzip, if that is what the file is.
+std::string unpackedHead(const std::string& path) {
+  constexpr unsigned kBytes = 4096;
+  std::string head(kBytes, '\0');
+  gzFile file = gzopen(path.c_str(), "rbe");
+  head.resize(std::max(gzread(file, head.data(), kBytes), 0));
+  gzclose(file);
+  return head;
+}
+
+// A compressed dump, or an archive whose first names show one.
+bool isPackedDump(const std::filesystem::path& path) {
+  const std::string extension = path.extension();
+  if (std::ranges::none_of(std::initializer_list<const char*>{".gz", ".tgz", ".zst", ".xz", ".bz2", ".lz4",
+                                                              ".zip", ".7z", ".tar"},
+                           [&](const char* packed) { return strcasecmp(extension.c_str(), packed) == 0; }))
+    return false;
+  const std::string head = unpackedHead(path);
+  return strcasestr(path.filename().c_str(), kDumpExtension) != nullptr || head.starts_with(kDumpMagic) ||
+         head.find(kDumpExtension) != head.npos;
+}
+
+class DumpSearch {
+ public:
+  void add(const std::string& path) {
+    std::error_code absent;
+    if (!std::filesystem::is_directory(path, absent)) return addFile(path);
+    found.searched = true;
+    folders_.clear();
+    // A shard that left nothing behind must not pass as clean.
+    if (!search(path)) {
+      throw UsageError(fmt::format("there is no *.npurec file under {}{}", path,
+                                   found.gaps.empty() ? "" : "; " + found.gaps.back()));
+    }
+  }
+
+  FoundDumps found;
+
+ private:
+  // A pipe gives other bytes each time.
+  void addFile(const std::string& path) {
+    const std::optional<FileId> id = fileIdOf(path);
+    if (!id || !isRegularFile(path) || files_.insert(*id).second) found.files.push_back(path);
+  }
+
+  // True if it holds a dump.
+  bool search(const std::filesystem::path& folder) {
+    if (!folders_.insert(fileIdOf(folder)).second) return false;
+    std::set<std::filesystem::path> entries;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(folder, error), end; entry != end; entry.increment(error))
+      entries.insert(entry->path());
+    if (error) throw UsageError(fmt::format("cannot read {}: {}", folder.native(), error.message()));
+    bool any = false;
+    for (const std::filesystem::path& entry : entries) any |= visit(entry);
+    return any;
+  }
+
+  bool visit(const std::filesystem::path& path) {
+    std::error_code error;
+    if (is_directory(path, error)) return search(path);
+    if (strcasecmp(path.extension().c_str(), kDumpExtension) == 0 ||
+        readHead(path, kDumpMagic.size()) == kDumpMagic) {
+      addFile(path);
+      return true;
+    }
+    if (error) {
+      found.gaps.push_back(fmt::format("{} was passed over: {}", path.native(), error.message()));
+    } else if (isRegularFile(path) && isPackedDump(path) &&
+               !isRegularFile(path.parent_path() / path.stem())) {
+      found.gaps.push_back(path.native() + " was passed over; unpack it");
+    }
+    return false;
+  }
+
+  std::set<FileId> files_;
+  std::set<std::optional<FileId>> folders_;  // a link may lead back up
+};
+
+}  // namespace
+
+FoundDumps findDumps(const std::vector<std::string>& paths) {
+  DumpSearch search;
+  for (const std::string& path : paths) search.add(path);
+  return search.found;
+}
+
+}  // namespace npusan

@@ -1,0 +1,1 @@
+from suite_shell import prepared, sh  # noqa: F401

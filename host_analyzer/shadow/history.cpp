@@ -2,15 +2,15 @@
 
 namespace npusan {
 
-void History::notePoll(Range bytes) {
-  const auto first = std::ranges::lower_bound(polledBytes, bytes.begin, {}, &Range::end);
-  const auto last = std::ranges::upper_bound(polledBytes, bytes.end, {}, &Range::begin);
+void History::notePoll(const Actor& actor, Range bytes) {
+  const auto first = std::ranges::lower_bound(polls, bytes.begin, {}, &Range::end);
+  const auto last = std::ranges::upper_bound(polls, bytes.end, {}, &Range::begin);
   if (first == last) {
-    polledBytes.insert(first, bytes);
+    polls.insert(first, {bytes, actor});
     return;
   }
-  *first = {std::min(first->begin, bytes.begin), std::max(std::prev(last)->end, bytes.end)};
-  polledBytes.erase(std::next(first), last);
+  *first = {{std::min(first->begin, bytes.begin), std::max(std::prev(last)->end, bytes.end)}, first->actor};
+  polls.erase(std::next(first), last);
 }
 
 void History::lookAhead(const Series& series) {

@@ -16,11 +16,14 @@ struct History {
   SeriesIndex reads;
   SeriesIndex writes;  // and atomic updates
   bool anyCached = false;
-  // Polling reads are not among `reads`. Their bytes are sorted and merged.
-  std::vector<Range> polledBytes;
+  // Polling reads are not among `reads`. Their bytes are sorted and merged, under the first to read them.
+  struct Poll : Range {
+    Actor actor;
+  };
+  std::vector<Poll> polls;
 
   SeriesIndex& of(Mode mode) { return mode == Mode::Read ? reads : writes; }
-  void notePoll(Range bytes);
+  void notePoll(const Actor& actor, Range bytes);
 
   // Remembers an access that has been compared with those before it.
   [[gnu::always_inline]] void add(const Actor& actor, const Manner& manner, const Region& region) {

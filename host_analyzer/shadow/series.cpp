@@ -7,8 +7,8 @@ namespace {
 template <class Knowledge>
 bool followsPollOfOtherLaunch(const Publication& publication, const Knowledge& known) {
   return std::ranges::any_of(publication.otherObservers, [&known](const auto& observer) {
-    const auto& [launch, poll] = observer;
-    return known.reachedBy(launch, poll.core, poll.queue) >= poll.epoch;
+    const auto& [who, poll] = observer;
+    return known.reachedBy(who.first, poll.core, poll.queue) >= poll.epoch;
   });
 }
 

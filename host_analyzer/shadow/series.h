@@ -1,6 +1,7 @@
 // The unit of the access history.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -16,7 +17,7 @@ struct Publication {
   CoreEpochs step{};  // what each further member adds to the epochs of its own core
   // The polls that have seen it, in this launch and in others. A write that has any stands alone.
   std::vector<Moment> observers;
-  std::vector<std::pair<TaskId, Moment>> otherObservers;
+  std::map<std::pair<TaskId, u32>, Moment> otherObservers;  // by launch and core
 
   Clock knownTo(u32 member) const {
     Clock clock = known;

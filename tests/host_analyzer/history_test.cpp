@@ -195,8 +195,9 @@ TEST(History, CoresThatTakeTurnsLeaveOneSeriesEachEvenIfTheProgramPolls) {
 TEST(History, PolledBytesAreSortedAndMerged) {
   History history;
   for (const Range bytes : {Range{40, 44}, {0, 4}, {8, 12}, {40, 44}, {20, 24}, {4, 8}, {22, 30}})
-    history.notePoll(bytes);
-  EXPECT_EQ(history.polledBytes, (std::vector<Range>{{0, 12}, {20, 30}, {40, 44}}));
+    history.notePoll({}, bytes);
+  EXPECT_EQ(std::vector<Range>(history.polls.begin(), history.polls.end()),
+            (std::vector<Range>{{0, 12}, {20, 30}, {40, 44}}));
 }
 
 // Families with the same fields differ only in their tag, and some footprints depend on the chip.

@@ -10,14 +10,42 @@ bool follows(const Viewpoint& view, const TaskAccess& write) {
          (write.series && unorderedMembers(*write.series, write.task->id, view).empty());
 }
 
-// All that is complete once a write has been seen.
-TaskClock vouchedForBy(const TaskAccess& write) {
-  TaskClock complete = write.task->pollable->before;
-  if (!write.series) return complete;
-  const SharedEpochs known = write.series->publication->known.publish();
-  if (known.tasks() != nullptr) complete.join(*known.tasks());
-  complete.raise(write.task->id, known.withoutTasks());
+// The same for a poll, without a search among all the other cores that have seen the write.
+bool hasSeen(const Viewpoint& view, const Actor& poll, const TaskAccess& write) {
+  if (view.knows(write.task->id)) return true;
+  return write.series && write.series->publication &&
+         write.series->publication->otherObservers.contains({view.task, poll.core});
+}
+
+// All that is complete once these writes have been seen. A counter may have one from each of many cores.
+TaskClock vouchedForBy(std::span<const TaskAccess> writes) {
+  TaskClock complete;
+  std::map<TaskId, std::map<u32, Clock>> writers;
+  for (const TaskAccess& write : writes) {
+    complete.join(write.task->pollable->before);
+    if (!write.series) continue;
+    const Clock& known = write.series->publication->known;
+    writers[write.task->id].try_emplace(known.core, known).first->second.join(known);
+  }
+  for (const auto& [launch, cores] : writers) {
+    SharedEpochs::Builder builder;
+    for (const auto& [core, known] : cores) builder.add(known);
+    const SharedEpochs known = builder.build();
+    if (known.tasks() != nullptr) complete.join(*known.tasks());
+    complete.raise(launch, known.withoutTasks());
+  }
   return complete;
+}
+
+// To have been seen, its line must have been written back, unless the model has been too kind.
+void noteSeenStore(const Buffer& buffer, const TaskAccess& store, OpenLaunch* running,
+                   const TaskAccess& poll) {
+  const Series& series = *store.series;
+  FlushLog::OfCore& flushes = store.task->pollable->flushes->of(series.actor.core);
+  const i64 line = lineAt(series.span.begin);
+  if (running != nullptr && !flushes.between(line, series.actor.epoch, ~Epoch{0}))
+    running->seenWhileCached.push_back({buffer, store, poll});
+  flushes.noteSeenStore(line, series.actor.epoch);
 }
 
 }  // namespace
@@ -54,39 +82,60 @@ void OtherTasksChecker::observe(const TaskAccess& poll, const Touch& touch, Cloc
   if (!races_->followsAllUnseen(task) || (buffer.shared != nullptr && !buffer.shared->valuesKnown))
     return races_->giveUpAtPoll(task, "a task which was not checked may write");
   races_->unfoldWrites(task, buffer, poll.region);
-  std::vector<std::pair<TaskAccess, OpenLaunch*>> seen;
+  std::vector<TaskAccess> seen;
+  std::vector<OpenLaunch*> writers;
   const Viewpoint view{task.id, races_->knownTo(task), &known};
   races_->forEachUnordered(task, buffer, {poll.region.span(), false, true},
                            [&](const TaskAccess& write, OpenLaunch* running) {
-                             if (write.region.overlap(poll.region) && !follows(view, write))
-                               seen.emplace_back(write, running);
+                             if (!write.region.overlap(poll.region) || hasSeen(view, poll.actor, write))
+                               return;
+                             seen.push_back(write);
+                             writers.push_back(running);
                            });
-  for (const auto& [write, running] : seen) {
+  if (seen.empty()) return;
+  races_->link(*launch_);
+  for (size_t i = 0; i < seen.size(); ++i) {
+    const TaskAccess& write = seen[i];
     if (!write.task->pollable || (write.series && !write.series->publication))
       return races_->giveUpAtPoll(
           task, describeTask(*write.task, task) + " wrote before the polling kernel was loaded");
-    races_->link(*launch_);
-    if (running != nullptr) running->races.link(*running);
-    learnFrom(write, poll, known);
+    if (writers[i] != nullptr) writers[i]->races.link(*writers[i]);
+    if (write.series && write.series->cached) noteSeenStore(buffer, write, writers[i], poll);
     if (poll.actor.traits.neverInvalidates)
       races_->reportHazard(fault::Hazard::NotInvalidated, buffer, poll, write,
                            lineAt(poll.region.span().begin));
   }
+  learnFrom(seen, poll, known);
+  checkSeenStores(poll.actor, known);
 }
 
-void OtherTasksChecker::learnFrom(const TaskAccess& write, const TaskAccess& poll, Clock& known) {
+void OtherTasksChecker::learnFrom(std::span<const TaskAccess> writes, const TaskAccess& poll, Clock& known) {
   const TaskId self = poll.task->id;
-  const TaskClock complete = vouchedForBy(write);
+  const TaskClock complete = vouchedForBy(writes);
   launch_->learnt.join(complete);
-  // The writer may have heard from other cores of this launch.
+  // A writer may have heard from other cores of this launch.
   known.learn(complete.progressOf(self));
   known.others.join(SharedEpochs::ofTasks(complete));
-  if (!write.series) return;
-  const Actor& writer = write.series->actor;
-  if (write.series->cached)
-    write.task->pollable->flushes->of(writer.core)
-        .noteSeenStore(lineAt(write.series->span.begin), writer.epoch);
-  write.series->publication->otherObservers.emplace_back(self, endOfPoll(poll.actor));
+  for (const TaskAccess& write : writes) {
+    if (write.series)
+      write.series->publication->otherObservers.try_emplace({self, poll.actor.core}, endOfPoll(poll.actor));
+  }
+}
+
+// A core that waits for the answer to a flag which is still in its cache may wait for ever.
+void OtherTasksChecker::checkSeenStores(const Actor& poll, const Clock& known) {
+  const Viewpoint view{launch_->task->id, races_->knownTo(*launch_->task), &known};
+  std::erase_if(launch_->seenWhileCached, [&](const OpenLaunch::SeenStore& seen) {
+    const Series& store = *seen.store.series;
+    if (store.actor.core != poll.core) return false;
+    if (launch_->flushes->of(poll.core).between(lineAt(store.span.begin), store.actor.epoch + 1, poll.epoch))
+      return true;
+    const Moment observer = endOfPoll(seen.poll.actor);
+    if (view.reachedBy(seen.poll.task->id, observer.core, observer.queue) < observer.epoch) return false;
+    races_->reportHazard(fault::Hazard::NotWrittenBack, seen.allocation, seen.poll, seen.store,
+                         lineAt(seen.store.region.span().begin));
+    return true;
+  });
 }
 
 // A kernel starts with an empty cache, so only a write that it did not start after can be missed.

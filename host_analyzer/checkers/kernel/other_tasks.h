@@ -24,7 +24,8 @@ class OtherTasksChecker {
  private:
   void check(const MemoryEvent& event, PerCore& core);
   void observe(const TaskAccess& poll, const Touch& touch, Clock& known);
-  void learnFrom(const TaskAccess& write, const TaskAccess& poll, Clock& known);
+  void learnFrom(std::span<const TaskAccess> writes, const TaskAccess& poll, Clock& known);
+  void checkSeenStores(const Actor& poll, const Clock& known);
   void checkInvalidated(const TaskAccess& load, const Touch& touch, const Clock& known, const PerCore& core);
   bool filledBefore(const TaskAccess& write, const Actor& load, Buffer& buffer, i64 line,
                     const PerCore& core);

@@ -103,7 +103,7 @@ void RaceChecker::publish(const Current& now, History& history) {
 // A polling read follows the other cores' writes that it sees, and whatever preceded those.
 void RaceChecker::observe(const Current& now, History& history) {
   const Actor& actor = now.actor;
-  history.notePoll(now.touch.region.span());
+  history.notePoll(actor, now.touch.region.span());
   history.unfoldWrites(now.touch.region, false);
   const auto visit = [&](Series& write) {
     if (write.actor.core == actor.core || !write.publication) {

@@ -28,6 +28,13 @@ class OpenLaunch {
   const std::shared_ptr<FlushLog> flushes = std::make_shared<FlushLog>();
   // All that its polls have learnt, which the next task of its stream knows too.
   TaskClock learnt;
+  // Scalar stores that a poll of another launch has seen on the model before any dcci of their line.
+  struct SeenStore {
+    MemoryObject allocation;
+    TaskAccess store;
+    TaskAccess poll;
+  };
+  std::vector<SeenStore> seenWhileCached;
   // A poll has passed between it and another task. Until then its accesses all have one place in the order of
   // tasks, and are compared with other tasks' when it ends. From then on each is compared as it happens.
   bool linked = false;

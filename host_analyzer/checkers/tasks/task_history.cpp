@@ -5,7 +5,7 @@ namespace {
 
 bool standsInFor(const TaskAccess& later, const TaskAccess& earlier) {
   return later.task->id.tick >= earlier.task->id.tick && later.task->stack == earlier.task->stack &&
-         later.actor.stack == earlier.actor.stack && later.mode == earlier.mode &&
+         later.actor.stack == earlier.actor.stack && !earlier.starved && later.mode == earlier.mode &&
          later.atomic.type == earlier.atomic.type && later.atomic.op == earlier.atomic.op &&
          later.region.covers(earlier.region);
 }

@@ -34,10 +34,12 @@ struct TaskAccess {
   // Of a launch that is pollable, as a flag may vouch for only some of its members. It has that launch's
   // addresses.
   std::shared_ptr<const Series> series;
-  bool starved = false;  // a polling read in a launch that did not finish
+  bool starved = false;  // a poll in a launch that did not finish
 
   // `base` is the address of the allocation in the launch's process.
   static TaskAccess of(std::shared_ptr<const TaskRun> launch, const Series& series, i64 base);
+  // It races with no write.
+  bool polls() const { return actor.traits.polls && mode == Mode::Read; }
   i64 base() const { return series->span.begin - region.span().begin; }
   StackId ownStack() const { return task->launch ? actor.stack : task->stack; }
 };

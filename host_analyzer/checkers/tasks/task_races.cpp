@@ -10,7 +10,7 @@ bool commute(const TaskAccess& a, const TaskAccess& b) {
          a.atomic.op == b.atomic.op;
 }
 
-Range addressesOf(const Buffer& buffer, Range offsets) {
+Range addressesOf(const MemoryObject& buffer, Range offsets) {
   return {buffer.bounds.begin + offsets.begin, buffer.bounds.begin + offsets.end};
 }
 
@@ -32,7 +32,7 @@ void forEachOtherLaunch(const TaskRun& task, Buffer& buffer, Visitor visit) {
   });
 }
 
-// Null if the access is known to be complete.
+// Nothing if the access is known to be complete.
 std::optional<Region> unorderedPart(const TaskAccess& earlier, const Viewpoint& view) {
   if (view.knows(earlier.task->id)) return std::nullopt;
   if (!earlier.series) return earlier.region;
@@ -41,7 +41,7 @@ std::optional<Region> unorderedPart(const TaskAccess& earlier, const Viewpoint& 
   return earlier.series->members(members.begin, members.end).shifted(-earlier.base());
 }
 
-fault::TaskSide sideOf(const TaskAccess& access, const Buffer& buffer) {
+fault::TaskSide sideOf(const TaskAccess& access, const MemoryObject& buffer) {
   const TaskRun& task = *access.task;
   FindingSite site = task.launch
                          ? task.launch->withLaunch(task.launch->siteOf(access.actor, nounOf(access.mode)))
@@ -53,6 +53,14 @@ fault::TaskSide sideOf(const TaskAccess& access, const Buffer& buffer) {
 // A kernel's stack goes on into the line that launched it.
 StackId wholeStackOf(Stacks& stacks, const TaskAccess& access) {
   return stacks.concatenate(access.task->stack, access.actor.stack);
+}
+
+void reportReach(const Buffer& buffer, const TaskAccess& access) {
+  const TaskRun& task = *access.task;
+  task.launch->report(access.actor, [&] {
+    return fault::OtherDevicesMemory{sideOf(access, buffer).site, access.mode, buffer, task.device,
+                                     buffer.device};
+  });
 }
 
 }  // namespace
@@ -142,14 +150,18 @@ void TaskRaces::finishLaunch(OpenLaunch& launch, bool abandoned) {
   }
   for (auto& [buffer, accesses] : launch.dropHistories()) {
     if (!judges(launch) || buffer->image || buffer->freed) continue;
-    checkReach(launch.task, *buffer, *accesses);
     const i64 base = buffer->bounds.begin;
+    const bool reaches = canReach(*launch.task, *buffer);
+    if (!reaches)
+      accesses->forEachSeries(
+          [&](const Series& series) { reportReach(*buffer, TaskAccess::of(launch.task, series, base)); });
     TaskHistory& history = historyOf(*buffer);
-    for (const Range bytes : abandoned ? accesses->polledBytes : std::vector<Range>())
-      history.add({.task = launch.task,
-                   .mode = Mode::Read,
-                   .region = Region(bytes.begin - base, bytes.size()),
-                   .starved = true});
+    for (const History::Poll& poll : accesses->polls) {
+      TaskAccess access{launch.task, poll.actor, Mode::Read, {}, Region(poll.begin - base, poll.size()),
+                        nullptr,     abandoned};
+      if (!reaches) reportReach(*buffer, access);
+      history.add(std::move(access));
+    }
     history.add(launch.task, std::move(accesses), base);
     ofLastLaunch_.push_back(buffer->tasks);
   }
@@ -175,7 +187,7 @@ bool TaskRaces::check(Buffer& buffer, const TaskAccess& access, const Clock* clo
   bool races = false;
   forEachUnordered(*access.task, buffer, {access.region.span(), access.mode != Mode::Read},
                    [&](const TaskAccess& earlier, OpenLaunch* /*running*/) {
-                     if (!earlier.starved && !commute(access, earlier))
+                     if (!earlier.polls() && !commute(access, earlier))
                        races |= compare(buffer, access, earlier, view);
                    });
   return races;
@@ -217,7 +229,7 @@ bool TaskRaces::checkWrittenBack(const Buffer& buffer, const TaskAccess& access,
   return dirty.has_value();
 }
 
-void TaskRaces::reportHazard(fault::Hazard hazard, const Buffer& buffer, const TaskAccess& access,
+void TaskRaces::reportHazard(fault::Hazard hazard, const MemoryObject& buffer, const TaskAccess& access,
                              const TaskAccess& write, i64 lineOffset) const {
   if (access.actor.traits.unchecked || write.actor.traits.unchecked) return;
   Stacks& stacks = job_->verdict.stacks;
@@ -248,18 +260,9 @@ void TaskRaces::setPeerAccess(const PeerAccess& change) {
 }
 
 // Which side has to enable the access is not documented beyond doubt, so either will do.
-void TaskRaces::checkReach(const std::shared_ptr<TaskRun>& launch, const Buffer& buffer,
-                           const History& history) const {
-  const u32 device = launch->device;
-  if (buffer.device == device || buffer.shared != nullptr || peers_.contains({device, buffer.device}) ||
-      peers_.contains({buffer.device, device}))
-    return;
-  history.forEachSeries([&](const Series& series) {
-    launch->launch->report(series.actor, [&] {
-      const FindingSite site = sideOf(TaskAccess::of(launch, series, buffer.bounds.begin), buffer).site;
-      return fault::OtherDevicesMemory{site, series.mode, buffer, device, buffer.device};
-    });
-  });
+bool TaskRaces::canReach(const TaskRun& launch, const Buffer& buffer) const {
+  return buffer.device == launch.device || buffer.shared != nullptr ||
+         peers_.contains({launch.device, buffer.device}) || peers_.contains({buffer.device, launch.device});
 }
 
 void TaskRaces::free(const TaskRun& task, Buffer& buffer) {
@@ -272,6 +275,9 @@ void TaskRaces::free(const TaskRun& task, Buffer& buffer) {
                      if (use.starved || use.actor.traits.unchecked ||
                          (buffer.imported && use.task->process != task.process))
                        return;
+                     // Only the first turn of a poll is kept, so any later flag from its launch is taken to
+                     // follow it.
+                     if (use.polls() && view.hasHeardOf(use.task->id)) return;
                      if (unorderedPart(use, view) && (!last || use.task->id.tick > last->task->id.tick))
                        last = use;
                    });

@@ -47,7 +47,7 @@ class TaskRaces {
   // Makes each of those writes that overlaps `offsets` an access of its own.
   void unfoldWrites(const TaskRun& task, Buffer& buffer, const Region& offsets) const;
 
-  void reportHazard(fault::Hazard hazard, const Buffer& buffer, const TaskAccess& access,
+  void reportHazard(fault::Hazard hazard, const MemoryObject& buffer, const TaskAccess& access,
                     const TaskAccess& write, i64 lineOffset) const;
 
  private:
@@ -58,7 +58,7 @@ class TaskRaces {
   bool compare(Buffer& buffer, const TaskAccess& access, const TaskAccess& earlier, const Viewpoint& view);
   bool checkWrittenBack(const Buffer& buffer, const TaskAccess& access, const TaskAccess& store,
                         const Viewpoint& view) const;
-  void checkReach(const std::shared_ptr<TaskRun>& launch, const Buffer& buffer, const History& history) const;
+  bool canReach(const TaskRun& launch, const Buffer& buffer) const;
   void excuseReads(Buffer& buffer, const TaskAccess& read, Tick after, const TaskAccess& write) const;
 
   Job* job_;

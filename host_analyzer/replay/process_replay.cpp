@@ -159,12 +159,13 @@ void ProcessReplay::on(const DeviceFailure& failure) {
 }
 
 // A forked rank often ends with _exit, which after aclFinalize loses nothing.
-std::optional<std::string> ProcessReplay::finish(bool cut) {
+std::optional<std::string> ProcessReplay::finish(RunEnding ending) {
   if (finalised_ && !ended_ && launches_.empty()) {
-    stopping_ |= cut;
+    stopping_ |= ending == RunEnding::Cut;
     on(ProcessEnd{});
   }
-  cut = stopping_ || (cut && !ended_);
+  // A script does not say how the processes under it have died.
+  const bool cut = stopping_ || (!ended_ && ending != RunEnding::Died);
   if (linked_) job_->noteLinked(order_.process());
   if (cut) {
     job_->noteCut(order_.process());

@@ -28,9 +28,13 @@ class ProcessReplay {
 
   // From here on it is being stopped from outside, so what it leaves undone is no fault of its own.
   void interrupt() { stopping_ = !ended_; }
-  // When no more will come. Returns where the records stop, if that is not where the process ended. They are
-  // `cut` unless the process has died of itself.
-  std::optional<std::string> finish(bool cut);
+  enum class RunEnding : u8 {
+    Exited,
+    Died,  // of a fault of its own, or stalled, so the records hold all that it would ever have done
+    Cut
+  };
+  // When no more will come. Returns where the records stop, if that is not where the process ended.
+  std::optional<std::string> finish(RunEnding ending);
 
   // Whether it has to do with other processes.
   bool linked() const { return linked_; }

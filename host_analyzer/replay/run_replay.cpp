@@ -11,10 +11,14 @@ namespace {
 // What a process follows is sent before that process goes on. If it has not come by now, it never will.
 constexpr u64 kMaxBacklog = u64{64} << 20U;
 
-// A shell passes a signal on as its status.
-bool killedFromOutside(const RunEnd& end) {
-  const i64 signal = end.signal != 0 ? end.signal : i64{end.exitCode} - 128;
-  return signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGQUIT;
+using RunEnding = ProcessReplay::RunEnding;
+
+RunEnding endingOf(const RunEnd& end, RunStop stop) {
+  if (stop == RunStop::stalled) return RunEnding::Died;
+  for (const int fromOutside : {SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGQUIT}) {
+    if (end.signal == fromOutside) return RunEnding::Cut;
+  }
+  return end.signal != 0 ? RunEnding::Died : RunEnding::Exited;
 }
 
 }  // namespace
@@ -85,7 +89,7 @@ void RunReplay::begin(const Arrival& arrival, const ProcessBegin& begin) {
   if (arrival.replaced) {
     Process& old = *processes_.at(*arrival.replaced);
     if (!old.replay.linked() && old.deferred.empty()) {
-      retire(old, false);
+      noteCutShort(old.replay.finish(RunEnding::Exited));
       processes_.erase(*arrival.replaced);
     }
   }
@@ -130,8 +134,8 @@ bool RunReplay::linked() const {
          std::ranges::any_of(processes_, [](const auto& entry) { return entry.second->replay.linked(); });
 }
 
-void RunReplay::retire(Process& process, bool cut) {
-  if (std::optional<std::string> place = process.replay.finish(cut)) cutShort_.push_back(*place);
+void RunReplay::noteCutShort(const std::optional<std::string>& place) {
+  if (place) cutShort_.push_back(*place);
 }
 
 // Each early end has one cause, and gives one message.
@@ -147,9 +151,8 @@ void RunReplay::finish(std::optional<std::string> damage) {
   if (walk_.skippedChunks())
     verdict_->noteGap("some chunks are of a kind that this version of npusan does not know");
   const std::optional<RunEnd>& end = walk_.end();
-  // A run that had stalled would have done nothing more.
-  const bool cut = damage || !end || (killedFromOutside(*end) && stop_ != RunStop::stalled);
-  for (auto& [number, process] : processes_) retire(*process, cut);
+  const RunEnding ending = damage || !end ? RunEnding::Cut : endingOf(*end, stop_);
+  for (auto& [number, process] : processes_) noteCutShort(process->replay.finish(ending));
   if (damage || !end) {
     verdict_->noteGap(damage.value_or("the records end before the run did"));
   } else if (end->signal != 0) {

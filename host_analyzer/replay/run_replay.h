@@ -43,7 +43,7 @@ class RunReplay {
   void begin(const Arrival& arrival, const ProcessBegin& begin);
   bool resume(Process& process);
   void stopWaiting(Process& process);
-  void retire(Process& process, bool cut);
+  void noteCutShort(const std::optional<std::string>& place);
 
   std::unique_ptr<Job> ownJob_;
   Job* job_;

@@ -20,11 +20,4 @@ constexpr std::string_view nameOf(Enum value) {
   return nthName(enumerators(value), indexOf(value));
 }
 
-// Calls `visit(name, value)` for each field.
-template <class Struct, class Visitor>
-void forEachField(Struct& value, Visitor&& visit) {
-  unsigned index = 0;
-  value.withFields([&](auto&... fields) { (visit(nthName(Struct::kFieldNames, index++), fields), ...); });
-}
-
 }  // namespace npusan

@@ -184,10 +184,10 @@ TEST(History, CoresThatTakeTurnsLeaveOneSeriesEachEvenIfTheProgramPolls) {
             Region(core * 4096 + turn * 32, 32), polled);
     }
     std::vector<i64> sizes;
-    history.forEachAccess(
-        [&](const Actor& /*actor*/, Mode /*mode*/, AtomicMode /*atomic*/, const Region& region) {
-          sizes.push_back(region.runCount() * region.runLength());
-        });
+    history.forEachSeries([&](const Series& series) {
+      const Region region = series.members(0, series.count);
+      sizes.push_back(region.runCount() * region.runLength());
+    });
     EXPECT_EQ(sizes, std::vector<i64>(kCores, 50 * 32));
   }
 }

@@ -42,10 +42,10 @@ def test_each_fault_is_reported_live_and_from_its_dump(work, program, source):
         found = {(f["kind"], line) for f in result.findings for site in f["sites"] for line in lines_of(site)}
         says = all(text in result.stderr for text in phrases)
         right = expected <= found and result.kinds == list(kinds) and says
-        complete = result.report["complete"] or name in ("a_rank_dies", "one_rank_skips_a_collective")
+        complete = result.report["complete"] or name == "one_rank_skips_a_collective"
         if not (right and complete and work.check("run.npurec").findings == result.findings):
             wrong[name] = result.stderr
-        drawn = Trace(work, "run.npurec", status=3 if name == "a_rank_dies" else 0)
+        drawn = Trace(work, "run.npurec")
         assert sorted(marker["name"] for marker in drawn.findings()) == result.kinds, name
         assert len(drawn.sites()) == sum(len(finding["sites"]) for finding in result.findings), name
         assert not any("circle" in note for note in drawn.notes), name
@@ -69,6 +69,11 @@ def test_a_late_flag_takes_back_the_deadlock_of_its_own_launch_only(work, progra
 
     run("fixed").assert_incomplete("awaitFlag polls for GM that raiseFlag")
     assert run("faulty").only("deadlock")["count"] == 1
+
+
+def test_a_rank_that_is_killed_is_named_and_is_no_fault_of_the_others(work, program):
+    result = work.run(program("processes"), arguments=["a_rank_ends_early", "killed"])
+    result.assert_incomplete("waits for rank 1")
 
 
 def test_a_slow_rank_is_no_deadlock(work, program):

@@ -18,7 +18,7 @@ def play(work):
 
 
 def verdict_of(result):
-    facts = [(f["kind"], f["severity"], f["count"], f["fingerprint"]) for f in result.findings]
+    facts = [(f["kind"], f["severity"], f["count"], f["fingerprint"], f["identity"]) for f in result.findings]
     return result.status, sorted(facts)
 
 

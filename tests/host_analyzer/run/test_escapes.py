@@ -69,6 +69,14 @@ def test_an_inner_runs_gaps_reach_the_outer_run_and_its_dump(sh, inner, cause):
     assert sh.report("live") == sh.report("replayed")
 
 
+def test_a_timeout_excuses_only_the_processes_that_it_ends(sh):
+    ended = "npusan run --leak-check --timeout 0.5 -- ./prog leak sleep"
+    sh(ended, 3, "0 errors")
+    sh(suite(ended, "--leak-check"), 3)
+    sh(suite(f"{ended}; ./prog leak", "--leak-check --report json:r"), 1)
+    assert [finding["count"] for finding in sh.report("r")["findings"]] == [1]
+
+
 def test_a_complete_inner_run_leaves_no_gap(sh):
     sh(suite("npusan run --confirm ./prog; npusan run --help; npusan check good.npurec"), 0, "2 kernel runs")
 

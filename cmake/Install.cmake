@@ -12,7 +12,7 @@ endforeach()
 write_basic_package_version_file(${packages}/npusan/npusanConfigVersion.cmake COMPATIBILITY SameMinorVersion
                                  ARCH_INDEPENDENT)
 
-# The toolkit's libraries that kernel projects link by name. npusan-cc drops them from its command line.
+# The toolkit's libraries that kernel projects link by name. npusan-cc drops them from the linker's command line.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/npusan)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS toolkit/libraries.txt)
 file(STRINGS toolkit/libraries.txt vendor_libraries)

@@ -13,6 +13,7 @@
 #include "driver/jobs.h"
 #include "driver/library/library.h"
 #include "driver/options.h"
+#include "driver/vendor_libraries.h"
 
 using namespace llvm;
 
@@ -69,6 +70,7 @@ int build(const Options& options, const Library& library, OutputGuard& guard) {
   guard.addCommandLine(pointersTo(options.clangArguments));
   const std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(pointersTo(command)));
   if (!compilation || compilation->containsError() || diagnostics.hasErrorOccurred()) return kUsageError;
+  dropVendorLibraries(*compilation);
   if (is_contained(options.clangArguments, "-###"))
     return compilation->getJobs().Print(errs(), "\n", true), 0;
   std::vector<std::string> headerFolders = library.folders;

@@ -39,9 +39,6 @@ std::string architectures() {
   return join(names, ", ");
 }
 
-// npusan's runtime takes the place of these. The list is toolkit/libraries.txt.
-bool isVendorRuntime(StringRef library) { return is_contained(split(NPUSAN_VENDOR_LIBRARIES, ','), library); }
-
 // These steer the vendor's code generator, and change nothing that the model runs.
 bool isVendorTuning(StringRef option) {
   return is_contained({"--cce-simd-vf-fusion", "--cce-res-usage", "--asc-aicore-lang", "-dc"}, option);
@@ -64,8 +61,7 @@ std::vector<std::string> translateForClang(ArrayRef<const char*> arguments) {
       translated.insert(translated.end(), {"-xc++", value.str(), "-xnone"});
     } else if (option.matches(id::OPT_x) && (value == "asc" || value == "cce")) {
       translated.emplace_back("-xc++");
-    } else if (!(option.matches(id::OPT_mllvm) && value.starts_with("-cce-")) &&
-               !(option.matches(id::OPT_l) && isVendorRuntime(value))) {
+    } else if (!option.matches(id::OPT_mllvm) || !value.starts_with("-cce-")) {
       opt::ArgStringList rendered;
       argument->render(parsed, rendered);
       translated.insert(translated.end(), rendered.begin(), rendered.end());

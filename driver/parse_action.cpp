@@ -3,11 +3,13 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
 
 #include "compiler_pass/ascend_c/expectations.h"
 #include "compiler_pass/ascend_c/names.h"
 #include "compiler_pass/ascend_c/tiling_key.h"
+#include "driver/launch_operands.h"
 
 using namespace llvm;
 
@@ -87,6 +89,15 @@ bool ParseAction::BeginSourceFileAction(clang::CompilerInstance& instance) {
   clang::Preprocessor& preprocessor = instance.getPreprocessor();
   preprocessor.addPPCallbacks(std::make_unique<TilingKeyWatcher>(preprocessor, gaps));
   return EmitLLVMOnlyAction::BeginSourceFileAction(instance);
+}
+
+std::unique_ptr<clang::ASTConsumer> ParseAction::CreateASTConsumer(clang::CompilerInstance& instance,
+                                                                   StringRef file) {
+  std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+  consumers.push_back(launchJoiner());
+  consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(instance, file));
+  if (!consumers.back()) return nullptr;
+  return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
 }
 
 void ParseAction::EndSourceFileAction() {

@@ -19,6 +19,8 @@ class ParseAction : public clang::EmitLLVMOnlyAction {
 
  private:
   bool BeginSourceFileAction(clang::CompilerInstance& instance) override;
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& instance,
+                                                        llvm::StringRef file) override;
   void EndSourceFileAction() override;
 
   const Dialect& dialect_;

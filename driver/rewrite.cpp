@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "driver/callee.h"
 #include "driver/tokens.h"
 
 using namespace llvm;
@@ -69,7 +68,7 @@ class Rewriter {
     if (!close || !is(*close + 1, tok::l_paren)) return;
     const std::optional<size_t> end = closing(*close + 1, tok::r_paren);
     if (!end) return;
-    std::string launch = ", ::__npusan_launch(";
+    std::string launch = " __npusan_then_launch(";
     for (size_t i = open + 1; i < *close; ++i) {
       const std::string spelling = tokens_[i].spelling();
       // Neither of these can move into another line.
@@ -79,15 +78,7 @@ class Rewriter {
       if (i > open + 1 && endOf(i - 1) != offsetOf(i)) launch += ' ';
       launch += spelling;
     }
-    std::string blank = tokens_[open].blank();
-    if (const std::optional<size_t> callee = startOfCallee(tokens_, open)) {
-      edits_.push_back({offsetOf(*callee), 0, "("});
-      launch += ')';
-      const StringRef spanned = StringRef(source_).slice(offsetOf(*callee), endOf(open));
-      if (spanned.find_first_of("\r\n") == StringRef::npos) blank.pop_back();
-    }
-    edits_.push_back({offsetOf(open), tokens_[open].text.size(), blank});
-    for (size_t i = open + 1; i <= *close; ++i) blankOut(i);
+    for (size_t i = open; i <= *close; ++i) blankOut(i);
     edits_.push_back({endOf(*end), 0, launch + ")"});
   }
 

@@ -13,7 +13,7 @@
 namespace npusan::driver {
 
 // Nothing if the source needs no change.
-//   kernel<<<config>>>(arguments)   (kernel(arguments), __npusan_launch(config))
+//   kernel<<<config>>>(arguments)   kernel(arguments) __npusan_then_launch(config)
 //   __ubuf__ T array[N];            static __ubuf__ T array[N];
 //   [aicore]                        __aicore__
 std::optional<std::string> rewriteSource(llvm::StringRef source);

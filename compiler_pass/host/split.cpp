@@ -166,6 +166,7 @@ void buildHostSide(Module& module, const Target& target, const Options& options,
 }
 
 void linkSides(Module& host, std::unique_ptr<Module> device) {
+  registerReachedData(host, *device);
   // The entries met their stubs by name, and two files may each have a static kernel of that name.
   SmallVector<std::string> entries;
   for (const Function& function : *device) {

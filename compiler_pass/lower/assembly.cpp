@@ -28,6 +28,24 @@ Effect effectOfStatement(StringRef statement) {
   return kCycles.match(text) ? Effect::ReadsCycles : Effect::Unknown;
 }
 
+std::string withoutComments(StringRef text) {
+  std::string code;
+  while (!text.empty()) {
+    const bool startsLine =
+        StringRef(code).rtrim(" \t").empty() || StringRef(code).rtrim(" \t").ends_with("\n");
+    if (text.starts_with("//") || (startsLine && text.starts_with("#"))) {
+      text = text.substr(text.find('\n'));
+    } else if (text.consume_front("/*")) {
+      text = text.split("*/").second;
+      code += ' ';
+    } else {
+      code += text.front();
+      text = text.drop_front();
+    }
+  }
+  return code;
+}
+
 Effect effectOf(const CallBase& call, StringRef text) {
   SmallVector<StringRef> statements;
   SplitString(text, statements, "\n;");
@@ -36,11 +54,30 @@ Effect effectOf(const CallBase& call, StringRef text) {
   return effect == Effect::ReadsCycles && !call.getType()->isIntegerTy() ? Effect::Unknown : effect;
 }
 
+// An output that is also an input keeps its value, and any other is 0.
+Value* unchangedOutputs(CallBase& call, IRBuilder<>& builder) {
+  const InlineAsm::ConstraintInfoVector operands =
+      cast<InlineAsm>(call.getCalledOperand())->ParseConstraints();
+  Value* outputs = Constant::getNullValue(call.getType());
+  unsigned index = 0;
+  for (const InlineAsm::ConstraintInfo& output : operands) {
+    if (output.Type != InlineAsm::isOutput || output.isIndirect) continue;
+    const unsigned member = index++;
+    if (!output.hasMatchingInput()) continue;
+    Value* input = call.getArgOperand(count_if(ArrayRef(operands).take_front(output.MatchingInput),
+                                               [](const auto& operand) { return operand.hasArg(); }));
+    if (input->getType() == call.getType()) return input;
+    if (ExtractValueInst::getIndexedType(call.getType(), member) == input->getType())
+      outputs = builder.CreateInsertValue(outputs, input, member);
+  }
+  return outputs;
+}
+
 void replaceAssembly(CallBase& call, const Options& options) {
   const StringRef text = cast<InlineAsm>(call.getCalledOperand())->getAsmString();
   if (text.empty()) return;  // a compiler barrier
   IRBuilder<> builder(&call);
-  const Effect effect = effectOf(call, text);
+  const Effect effect = effectOf(call, withoutComments(text));
   if (effect == Effect::Unknown) {
     noteGapBefore(call, {"the inline assembly at " + placeOf(call, options) +
                              " has no model, so it was neither run nor checked",
@@ -50,8 +87,7 @@ void replaceAssembly(CallBase& call, const Options& options) {
     Value* cycles = callRuntime(builder, "__cce_get_sys_cnt", builder.getInt64Ty(), {});
     call.replaceAllUsesWith(builder.CreateZExtOrTrunc(cycles, call.getType()));
   } else if (!call.getType()->isVoidTy()) {
-    const bool inPlace = call.arg_size() == 1 && call.getArgOperand(0)->getType() == call.getType();
-    call.replaceAllUsesWith(inPlace ? call.getArgOperand(0) : Constant::getNullValue(call.getType()));
+    call.replaceAllUsesWith(unchangedOutputs(call, builder));
   }
   if (auto* jump = dyn_cast<CallBrInst>(&call)) {
     for (BasicBlock* label : jump->getIndirectDests()) label->removePredecessor(jump->getParent());

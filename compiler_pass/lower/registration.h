@@ -10,4 +10,8 @@ namespace npusan::pass {
 // may reach through pointers.
 void registerDeviceCode(llvm::Module& module, Chip chip);
 
+// An ordinary global stays the host's, and so does all that its initialiser leads to. Device code that names
+// the global can reach that too.
+void registerReachedData(llvm::Module& host, const llvm::Module& device);
+
 }  // namespace npusan::pass

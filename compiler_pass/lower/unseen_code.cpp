@@ -1,7 +1,9 @@
 #include "compiler_pass/lower/unseen_code.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Support/DynamicLibrary.h>
 #include <llvm/Support/Regex.h>
 
 #include "compiler_pass/ir/annotations.h"
@@ -25,13 +27,31 @@ bool mayActUnseen(const Function& function, const TargetLibraryInfoImpl& librari
   static const Regex kSystem(
       "^(__npusan_|__sanitizer_|__cce_|__cxa_|__assert|__errno|_Z(N[KRO]*)?(S[tsaiod]|9__gnu_cxx)|_Z(nw|na|"
       "dl|da)|"
-      "(abort|_?[eE]xit|raise|kill|getpid|pause|(u|nano)?sleep|sched_yield|clock_gettime|fflush)$|"
-      "(nearbyint|l?l?r(ound|int)|erfc?|[lt]gamma|hypot|fma|scalbl?n|ilogb|nextafter|fdim|nan)[fl]?$)");
+      "(clock_gettime|nanosleep|fflush|nan[fl]?|__(mul|div)[hsdxt]c3)$)");
   const StringRef name = function.getName();
   if (function.hasLocalLinkage() || function.isIntrinsic() || table::findIntrinsic(name) != nullptr)
     return false;
   LibFunc known{};
   return isDeviceFunction(function) || (!libraries.getLibFunc(function, known) && !kSystem.match(name));
+}
+
+bool isOnStackOrConstant(const Value* argument) {
+  if (!argument->getType()->isPointerTy()) return true;
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(argument, objects);
+  return all_of(objects, [](const Value* object) {
+    const auto* variable = dyn_cast<GlobalVariable>(object);
+    return isa<AllocaInst, ConstantPointerNull>(object) || (variable != nullptr && variable->isConstant());
+  });
+}
+
+// LLVM knows only some of the C library by name. The rest is harmless if it is given no device memory.
+bool isHarmlessLibraryCall(const CallBase& call) {
+  static auto libraries = sys::DynamicLibrary::getPermanentLibrary("libm.so.6");  // and libc, which it needs
+  const Function* callee = call.getCalledFunction();
+  return callee != nullptr && callee->isDeclaration() && !isDeviceFunction(*callee) &&
+         libraries.getAddressOfSymbol(callee->getName().str().c_str()) != nullptr &&
+         all_of(call.args(), isOnStackOrConstant);
 }
 
 SmallVector<CallBase*> callsThatMayBeUnseen(Module& module) {
@@ -44,7 +64,8 @@ SmallVector<CallBase*> callsThatMayBeUnseen(Module& module) {
   for (Function& function : module) {
     for (Instruction& instruction : instructions(function)) {
       auto* call = dyn_cast<CallBase>(&instruction);
-      if (call != nullptr && !call->isInlineAsm() && !harmless.contains(call->getCalledOperand()))
+      if (call != nullptr && !call->isInlineAsm() && !harmless.contains(call->getCalledOperand()) &&
+          !isHarmlessLibraryCall(*call))
         calls.push_back(call);
     }
   }

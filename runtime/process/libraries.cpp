@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <utility>
 
 #include "runtime/recording/loaded_objects.h"
@@ -24,6 +25,39 @@ std::vector<PointerRange> withoutOverlaps(std::vector<PointerRange> ranges) {
   return merged;
 }
 
+bool anyContains(const std::vector<PointerRange>& ranges, u64 address) {
+  return std::ranges::any_of(ranges,
+                             [address](const PointerRange& range) { return range.contains(address); });
+}
+
+void collectPointers(const PointerRange& variable, std::set<u64>& pointers) {
+  std::vector<PointerRange> images;
+  for (u64 place = variable.begin; place + sizeof(u64) <= endOf(variable); place += sizeof(u64)) {
+    u64 word = 0;
+    std::memcpy(&word, std::bit_cast<const void*>(place), sizeof word);
+    if (word == 0) continue;
+    if (images.empty())
+      std::ranges::transform(loadedObjects(), std::back_inserter(images), &LoadedObject::image);
+    if (anyContains(images, word)) pointers.insert(word);
+  }
+}
+
+// A table from another file leads to data of unknown size. Only a writable segment holds pointers that lead
+// on.
+void addUnknownTargets(const std::set<u64>& pointers, std::vector<PointerRange>& known) {
+  for (const u64 pointer : pointers) {
+    if (anyContains(known, pointer)) continue;
+    const LoadedObject object = objectAt(pointer).value_or(LoadedObject{});
+    const bool leadsOn =
+        std::ranges::any_of(object.segments, [pointer](const LoadedObject::Segment& segment) {
+          return segment.writable && segment.range.contains(pointer);
+        });
+    for (const auto& [range, writable] : object.segments) {
+      if (leadsOn || !writable) known.push_back(range);
+    }
+  }
+}
+
 }  // namespace
 
 ProgramData LibraryData::view() const {
@@ -44,22 +78,24 @@ std::shared_ptr<Library> Libraries::holding(const void* address) {
   Library& library = *loaded_.emplace_back(std::make_shared<Library>(object.image()));
   bool continues = false;
   for (const auto& [range, writable] : object.segments) {
-    if (!std::exchange(continues, !writable) && !writable) library.data.push_back(range);
-    if (!writable) library.data.back().size = endOf(range) - library.data.back().begin;
+    if (!std::exchange(continues, !writable) && !writable) library.constants.push_back(range);
+    if (!writable) library.constants.back().size = endOf(range) - library.constants.back().begin;
   }
+  if (object.relocatedConstants.size > 0) library.constants.push_back(object.relocatedConstants);
   data_.reset();
   return loaded_.back();
 }
 
 void Libraries::addVariable(Library& user, u64 address, u64 size) {
   if (address == 0) return;  // weak, and not defined
+  collectPointers({address, size}, user.pointers);
   if (size == 0) {
     const LoadedObject object = objectAt(address).value_or(LoadedObject{});
     for (const LoadedObject::Segment& segment : object.segments) {
       if (segment.range.contains(address)) size = endOf(segment.range) - address;
     }
   }
-  if (size > 0) user.data.push_back({address, size});
+  if (size > 0) user.variables.push_back({address, size});
   data_.reset();
 }
 
@@ -72,7 +108,11 @@ void Libraries::remove(Library& library) {
 std::shared_ptr<const LibraryData> Libraries::announceData() {
   if (data_) return data_;
   std::vector<PointerRange> all;
-  for (const auto& library : loaded_) all.insert(all.end(), library->data.begin(), library->data.end());
+  for (const auto& library : loaded_)
+    all.insert(all.end(), library->variables.begin(), library->variables.end());
+  for (const auto& library : loaded_) addUnknownTargets(library->pointers, all);
+  for (const auto& library : loaded_)
+    all.insert(all.end(), library->constants.begin(), library->constants.end());
   data_ = std::make_shared<LibraryData>(withoutOverlaps(std::move(all)));
   const auto earlier = std::exchange(announced_, {});
   for (const auto& [begin, size] : data_->parts) {

@@ -12,7 +12,9 @@ namespace npusan::model {
 
 struct Library {
   PointerRange image;
-  std::vector<PointerRange> data;  // its constants, and the variables that its device code names
+  std::vector<PointerRange> constants;
+  std::vector<PointerRange> variables;  // those that its device code names or reaches
+  std::set<u64> pointers;               // that those held at first, into the program or a library
   bool loaded = true;
   u64 launches = 0;  // that are queued or running
 };

@@ -17,6 +17,8 @@ std::vector<LoadedObject> loadedObjects() {
       [](dl_phdr_info* info, size_t /*size*/, void* all) {
         LoadedObject object{info->dlpi_name, info->dlpi_addr};
         for (const ElfW(Phdr) & header : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+          if (header.p_type == PT_GNU_RELRO)
+            object.relocatedConstants = {object.bias + header.p_vaddr, header.p_memsz};
           if (header.p_type == PT_LOAD)
             object.segments.push_back(
                 {{object.bias + header.p_vaddr, header.p_memsz}, (header.p_flags & PF_W) != 0});

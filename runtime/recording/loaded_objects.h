@@ -17,9 +17,10 @@ struct LoadedObject {
 
   PointerRange image() const;
 
-  std::string path;               // empty for the program
-  u64 bias;                       // what the loader has added to the addresses in its file
-  std::vector<Segment> segments;  // in rising order
+  std::string path;                   // empty for the program
+  u64 bias;                           // what the loader has added to the addresses in its file
+  std::vector<Segment> segments;      // in rising order
+  PointerRange relocatedConstants{};  // in a writable segment, but read-only once loaded
 };
 
 std::vector<LoadedObject> loadedObjects();

@@ -163,6 +163,19 @@ def test_the_library_is_found_in_a_toolkit(work, monkeypatch):
     )
 
 
+def test_only_a_toolkits_libraries_are_replaced(work):
+    work.write("main.c", "int own(void);\nint main(void) { return own(); }")
+    work.write("own.c", "int own(void) { return 0; }")
+    assert work.compile("-xc", "-c", "main.c", "own.c").returncode == 0
+    work.write("mine/libplatform.a", "INPUT(own.o)")
+    for name in ("lib64/libascendcl.so", "lib64/libplatform.so", "hccl/lib64/libhccl.so"):
+        work.write(f"cann/{name}", "for another machine")
+    for flags in (["-Lmine", "-lplatform", "-lregister", "-Wl,-lhccl"],
+                  ["-Lcann/lib64", "-Lcann/hccl/lib64", "-Wl,-L,mine,-l,platform", "-lascendcl", "-lhccl"]):
+        done = work.compile("main.o", *flags, "-o", "linked")
+        assert done.returncode == 0, done.stderr
+
+
 def test_the_precompiled_library_cannot_go_stale(work):
     def value(before=""):
         source = f'{before}\n#include "kernel_operator.h"\nint main() {{ __builtin_printf("%d", VALUE); }}'

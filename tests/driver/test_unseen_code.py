@@ -30,6 +30,7 @@ def place_of(text):
         ("mask", "narrow was not instrumented"),
         ("weak", "replaceable was not instrumented"),
         ("virtualCall", "draw was not instrumented"),
+        ("library", f"memfrob, which {place_of('KERNEL(library)')} calls, was not instrumented"),
         ("host", f"hostOnly, which {place_of('KERNEL(host)')} calls, was not instrumented"),
         ("hostPointer", f"hooked, which {place_of('KERNEL(hostPointer)')} calls, was not instrumented"),
         ("assembly", f"the inline assembly at {place_of(' BAR.ALL')} has no model"),

@@ -58,8 +58,9 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #include "npusan_debug.h"
 // clang-format on
 
-// `kernel<<<blocks, x, stream>>>(arguments)` is rewritten to `(kernel(arguments), __npusan_launch(blocks, x,
-// stream))`.
+// `kernel<<<config>>>(arguments)` is rewritten to `kernel(arguments) __npusan_then_launch(config)`. The macro
+// keeps the comma from parting the arguments of another.
+#define __npusan_then_launch(...) , ::__npusan_launch(__VA_ARGS__)
 struct __npusan_ignored {
   template <class T>
   constexpr __npusan_ignored(const T&) {}

@@ -30,6 +30,14 @@ bool readsClock(const Instruction& instruction) {
          StringRef(cast<InlineAsm>(call->getCalledOperand())->getAsmString()).contains("SYS_CNT");
 }
 
+// Code that the loop runs, and that may read anything.
+bool isOpaqueCall(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallBase>(&instruction);
+  if (call == nullptr || call->isInlineAsm() || intrinsicOf(instruction) != nullptr) return false;
+  const Function* callee = call->getCalledFunction();
+  return callee == nullptr || !(callee->isIntrinsic() || callee->getName().starts_with("__npusan"));
+}
+
 class LoopInspector {
  public:
   LoopInspector(const Loop& loop, const DominatorTree& dominators) : loop_(loop), dominators_(dominators) {
@@ -37,18 +45,26 @@ class LoopInspector {
   }
 
   std::optional<PollingLoop> inspect() {
+    bool onlyWaits = true;
     for (BasicBlock* block : loop_.blocks()) {
       for (Instruction& instruction : *block) {
         if (readsClock(instruction)) clockReads_.push_back(&instruction);
-        if (!classify(instruction) && runsOnEveryTurn(*block)) return std::nullopt;
+        callsOpaque_ |= isOpaqueCall(instruction);
+        if (!classify(instruction) && onlyWaits && runsOnEveryTurn(*block)) onlyWaits = false;
       }
     }
+    const std::vector<Read> allReads(gmReads_.begin(), gmReads_.end());
     erase_if(gmReads_,
              [this](const Read& read) { return written_.contains(getUnderlyingObject(read.address, 0)); });
-    if (gmReads_.empty()) return std::nullopt;
+    if (!onlyWaits) gmReads_.clear();
+    const auto isFresh = [this](const Read& read) { return readsAfresh(*read.instruction); };
+    if (gmReads_.empty() && !callsOpaque_ && none_of(allReads, isFresh)) return std::nullopt;
     const LoopDependences dependences(loop_, dominators_, localStores_);
     const Steps varying = dependences.varying();
-    const Steps decisive = inspectExits(dependences);
+    const Steps counted = countedSteps(dependences);
+    SmallVector<BasicBlock*> exiting;
+    loop_.getExitingBlocks(exiting);
+    const Steps decisive = inspectExits(dependences, counted, exiting);
     // A copy decides through the on-chip buffer it fills, a load through its own value.
     const bool decidedOnChip =
         any_of(onChipLoads_, [&](const Value* load) { return decisive.contains(load); });
@@ -58,7 +74,10 @@ class LoopInspector {
       result_.reads.push_back(read);
       append_range(result_.reads, readsPriming(loop_, *read, decisive));
     }
-    if (result_.reads.empty()) return std::nullopt;
+    if (result_.reads.empty()) {
+      erase_if(exiting, [this](const BasicBlock* block) { return onlyFails(*block); });
+      if (!mayDecide(allReads, inspectExits(dependences, counted, exiting))) return std::nullopt;
+    }
     for (BasicBlock* latch : latches_) result_.backEdges.emplace_back(latch, loop_.getHeader());
     return result_;
   }
@@ -72,6 +91,31 @@ class LoopInspector {
   // A library copy picks its path at run time, and the paths that it does not take may write.
   bool runsOnEveryTurn(const BasicBlock& block) const {
     return all_of(latches_, [&](const BasicBlock* latch) { return dominators_.dominates(&block, latch); });
+  }
+
+  // Without dcci, a plain load may be served by the core's cache for ever.
+  bool readsAfresh(const Instruction& read) const {
+    return !isa<LoadInst>(read) || read.isVolatile() || result_.invalidates;
+  }
+
+  // As a failed assertion does.
+  bool onlyFails(const BasicBlock& exiting) const {
+    return all_of(successors(&exiting), [this](const BasicBlock* next) {
+      return loop_.contains(next) || isa<UnreachableInst>(next->getTerminator());
+    });
+  }
+
+  bool mayDecide(ArrayRef<Read> reads, const Steps& decisive) const {
+    const auto decides = [&](const Value* step) { return decisive.contains(step); };
+    const auto mayComeFromCall = [](const Value* step) {
+      return isa<LoadInst>(step) || isOpaqueCall(*cast<Instruction>(step));
+    };
+    if (callsOpaque_ && any_of(decisive, mayComeFromCall)) return true;
+    const bool decidedOnChip = any_of(onChipLoads_, decides);
+    return any_of(reads, [&](const Read& read) {
+      const Instruction& step = *read.instruction;
+      return readsAfresh(step) && (step.getType()->isVoidTy() ? decidedOnChip : decides(&step));
+    });
   }
 
   // False if the instruction does more than wait.
@@ -111,15 +155,17 @@ class LoopInspector {
     return family != CrossCoreSignal::kName && family != CrossCoreWait::kName;
   }
 
-  // Gives the inputs of the exits' comparisons that no counter takes part in.
-  Steps inspectExits(const LoopDependences& dependences) {
-    SmallVector<BasicBlock*> exiting;
-    loop_.getExitingBlocks(exiting);
-    Steps exits;
-    for (const BasicBlock* block : exiting) exits.insert(block->getTerminator());
+  Steps countedSteps(const LoopDependences& dependences) const {
     Steps counters = dependences.counters();
     counters.insert(clockReads_.begin(), clockReads_.end());
-    const Steps counted = dependences.dependentsOf(counters);
+    return dependences.dependentsOf(counters);
+  }
+
+  // Gives the inputs of the exits' comparisons that no counter takes part in.
+  Steps inspectExits(const LoopDependences& dependences, const Steps& counted,
+                     ArrayRef<BasicBlock*> exiting) {
+    Steps exits;
+    for (const BasicBlock* block : exiting) exits.insert(block->getTerminator());
     Steps comparisons;
     for (const Value* step : dependences.inputsOf(exits)) {
       if (counted.contains(step)) {
@@ -135,6 +181,7 @@ class LoopInspector {
   const DominatorTree& dominators_;
   SmallVector<BasicBlock*> latches_;
   PollingLoop result_;
+  bool callsOpaque_ = false;
   SmallVector<Read> gmReads_;
   DenseSet<const Value*> written_;  // GM objects
   SmallVector<const Value*> onChipLoads_;

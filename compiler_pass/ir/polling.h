@@ -1,5 +1,6 @@
 // Finds loops that only wait for GM to change: they write nothing to it, read the same place on
 // every turn, and leave on what they read. Such a read races on purpose.
+// A loop that falls short of that, but may leave on what it reads afresh from GM, is listed with no reads.
 #pragma once
 
 #include <llvm/IR/Function.h>

@@ -57,8 +57,12 @@ void lower(Function& function, ArrayRef<PollingLoop> pollingLoops) {
     for (const auto& [latch, header] : loop.backEdges) {
       BasicBlock* edge = SplitBlockPredecessors(header, latch, ".poll");
       IRBuilder<> builder(edge->getTerminator());
-      callRuntime(builder, "__npusan_model_poll", builder.getVoidTy(),
-                  builder.getInt32(loop.endless ? 1 : 0));
+      if (loop.reads.empty()) {
+        callRuntime(builder, "__npusan_model_may_wait", builder.getVoidTy(), {});
+      } else {
+        callRuntime(builder, "__npusan_model_poll", builder.getVoidTy(),
+                    builder.getInt32(loop.endless ? 1 : 0));
+      }
     }
   }
   for (Instruction& instruction : make_early_inc_range(instructions(function))) redirect(instruction);

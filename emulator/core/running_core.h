@@ -85,6 +85,10 @@ class RunningCore {
 
   // One turn of a polling loop has found nothing new. No counter can end an endless one.
   void poll(bool endless);
+  // Another sort of loop goes round again, and what it has read may be the reason.
+  void noteTestedRead() {
+    idling_.reads.tested = idling_.flushes.tested = uncached_.tested = testedInLongTurn_ = true;
+  }
   // Keeps a loop that npusan does not recognise as polling from starving the core it waits for.
   void countScalarAccess() {
     if (++accessesThisTurn_ == kAccessesPerTurn) endLongTurn();
@@ -203,6 +207,7 @@ class RunningCore {
     bool note(u64 address);
 
     u32 count = 0;
+    bool tested = false;  // since it last yielded, a loop may have gone on because of them
     std::array<u64, 4> addresses{};
   };
   // What this core has done since GM last changed.
@@ -217,6 +222,7 @@ class RunningCore {
   Idling idling_;
   Rereads uncached_;  // whether or not GM changes
   PollWatch watch_{core};
+  bool testedInLongTurn_ = false;
   bool dozes_ = false;
   bool awaitsGm_ = false;
 };

@@ -1,5 +1,5 @@
 // How a core notices that it waits for GM to change. The compiler marks the loops that it recognises,
-// and the others show by their reads.
+// and the others show by their reads. Only a loop whose exit may depend on what it reads ever dozes.
 #include <algorithm>
 
 #include "emulator/core/running_core.h"
@@ -26,6 +26,7 @@ bool RunningCore::Rereads::note(u64 address) {
   std::shift_right(addresses.begin(), addresses.end(), 1);
   addresses.front() = address;
   count = 0;
+  tested = false;
   return false;
 }
 
@@ -47,6 +48,7 @@ void RunningCore::noteGmRead(Address address, Read read) {
   if (read == Read::Message || core.comparesWrites) return poll(true);
   if (++idling_.reads.count == kRereadsOfWaitingLoop) return waitForGmChange();
   if (!yieldsAfter(idling_.reads.count)) return;
+  if (!std::exchange(idling_.reads.tested, false)) return idle();
   // A loop that polls with a copy looks at what it has brought.
   read == Read::Scalar || accessesThisTurn_ >= kRereadsPerYield ? endWatchedTurn(true) : idle();
 }
@@ -56,13 +58,15 @@ void RunningCore::noteFlush(Address address) {
   if (core.comparesWrites) return;
   noteUncachedRead(address);
   if (!idling().flushes.note(address.offset) || !yieldsAfter(++idling_.flushes.count)) return;
+  if (!std::exchange(idling_.flushes.tested, false)) return;
   if (idling_.flushes.count >= kFlushesOfWaitingLoop && watch_.repeats()) return waitForGmChange();
   endWatchedTurn(true);
 }
 
 void RunningCore::noteUncachedRead(Address address) {
   if (address.space != Space::GM || !uncached_.note(address.offset)) return;
-  if (++uncached_.count >= kRereadsOfWritingLoop && uncached_.count % kRereadsPerYield == 0)
+  if (++uncached_.count >= kRereadsOfWritingLoop && uncached_.count % kRereadsPerYield == 0 &&
+      std::exchange(uncached_.tested, false))
     endWatchedTurn(true);
 }
 
@@ -71,6 +75,7 @@ bool RunningCore::yieldsAfter(u32 rereads) const {
 }
 
 void RunningCore::endLongTurn() {
+  if (!std::exchange(testedInLongTurn_, false)) return idle();
   const bool quiet = !watch_.anyChange();
   watch_.endTurn();
   dozes_ = quiet && watch_.readFewPlaces();

@@ -91,6 +91,8 @@ void Launch::passTime() {
   roundsToPass_ = roundsLastPassed_ = std::clamp(2 * roundsLastPassed_, 1U, kMostRoundsPassed);
 }
 
+bool Launch::hasBarelyWaited() const { return roundsLastPassed_ < kMostRoundsPassed / 2; }
+
 Outcome Launch::outcome() const {
   if (blocksLeft_ == 0) return Outcome::Finished;
   if (anyCore(&RunningCore::trapped)) return Outcome::Trapped;
@@ -113,6 +115,7 @@ bool Launch::pumpAll() {
 bool Launch::passRound() {
   if (roundsToPass_ == 0) return false;
   --roundsToPass_;
+  if (roundsLastPassed_ < kMostRoundsPassed) return true;
   // Their clocks run ever faster, or a limit of seconds would take hours.
   for (const Seat& seat : seats_) {
     if (!seat.running) continue;

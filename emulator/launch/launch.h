@@ -58,6 +58,8 @@ class Launch {
   bool canTimeOut() const { return anyCore(&RunningCore::dozes); }
   // Lets such loops turn in the next step: twice as often as the last time, if nothing has happened since.
   void passTime();
+  // Whether they have had only the few thousand turns that a device runs in no time.
+  bool hasBarelyWaited() const;
 
   const CoreClaim& claim() const { return claim_; }
 

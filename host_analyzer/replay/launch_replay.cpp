@@ -81,6 +81,15 @@ void LaunchReplay::explainHang(const Circumstances& circumstances) {
 }
 
 void LaunchReplay::abandon(bool cut) {
+  const auto polled = [](const auto& core) {
+    return !core.second->returned() && core.second->lastGmRead().traits.polls;
+  };
+  if (const auto core = std::ranges::find_if(cores_, polled); core != cores_.end()) {
+    const Frame& loop = state_.context.userFrameOf(core->second->lastGmRead());
+    state_.context.verdict.noteGap(
+        fmt::format("{} did not finish, and last read GM in the polling loop at {}:{}", state_.context.kernel,
+                    fileNameOf(loop.file), loop.line));
+  }
   if (cut) state_.checkers.tell(OutcomeUnknown{});
   conclude();
   if (!cut) open_.races.link(open_);

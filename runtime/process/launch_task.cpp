@@ -24,7 +24,8 @@ class LaunchTask {
   void passTime() { launch_->passTime(); }
   Stall stall() const {
     const CoreClaim& claim = launch_->claim();
-    return {launch_->canTimeOut(), claim.holdsAny(), claim.wantsMore(), claim.rival() != nullptr};
+    return {launch_->canTimeOut(), launch_->hasBarelyWaited(), claim.holdsAny(), claim.wantsMore(),
+            claim.rival() != nullptr};
   }
 
  private:

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <pthread.h>
 
+#include <csignal>
+
 #include "runtime/process/crash_guard.h"
 
 namespace npusan::model {
@@ -97,7 +99,13 @@ void Process::unload(const void* addressInLibrary) {
 
 void Process::fail(const std::string& cause, bool writesKnown) {
   if (channel_.connected()) {
+    // A kernel may be the caller, and then a signal's handler would send the same bytes again.
+    sigset_t all;
+    sigset_t earlier;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &earlier);
     channel_.send(DeviceFailure{cause, writesKnown});
+    pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
   } else {
     fmt::print(stderr, "npusan: {}\n", cause);
   }

@@ -81,7 +81,7 @@ void StreamSet::stir() {
          })) {
   }
   if (busy_.empty() || attended_) return;
-  if (!schedule_->eager() || SharedFile::anyPublic() || anyCanTimeOut()) startAttendant();
+  if (!schedule_->eager() || SharedFile::anyPublic() || anyOpenLaunch()) startAttendant();
 }
 
 void StreamSet::nudge(Stream& wanted) {
@@ -95,7 +95,10 @@ bool StreamSet::wait(Lock& lock, const Wait& wait) {
   for (u32 timesSlept = 0; !wait.done();) {
     const u64 before = changes_;
     if (!step(wait.wanted)) {
-      if (SteadyClock::now() >= wait.deadline) break;
+      if (SteadyClock::now() >= wait.deadline) {
+        passMoment();  // the model is far slower than a device
+        break;
+      }
       if (passTimeFor(wait)) {
         if (!wait.done()) sleep(lock, 0, wait.deadline);  // other threads may be at the door
         continue;
@@ -137,11 +140,24 @@ void StreamSet::attend() {
   Lock lock(*mutex_);
   SteadyClock::time_point lastChange = SteadyClock::now();
   u64 seen = changes_;
+  bool momentPassed = false;
+  std::optional<IdleWatch> idle;
   for (u32 timesSlept = 0; !exiting_; ++timesSlept) {
     if (!SharedFile::partners().empty() || SteadyClock::now() - lastChange > kLongestDeferral) runAll();
     if (std::exchange(seen, changes_) != changes_) {
       lastChange = SteadyClock::now();
       timesSlept = 0;
+      momentPassed = false;
+      idle.reset();
+    }
+    if (SteadyClock::now() - lastChange > kPatience && !std::exchange(momentPassed, true) && passMoment())
+      seen = changes_;
+    if (!hostMayWaitUnseen()) {
+      idle.reset();
+    } else if (!idle) {
+      idle.emplace();
+    } else if (idle->expired() && !step(nullptr) && giveUpCause(StuckCause::Idle, nullptr)) {
+      runAll();
     }
     if (SteadyClock::now() - lastChange > idleLimit() && passTime({})) {
       runAll();

@@ -31,6 +31,7 @@ struct Origin {
 // How a launch stands that has begun and cannot go on.
 struct Stall {
   bool canTimeOut;  // it waits in a loop that may end by itself
+  bool hasBarelyWaited;
   bool holdsCores;
   bool wantsCores;
   bool hasRival;  // for cores
@@ -128,11 +129,14 @@ class StreamSet {
   bool hopeless(const Wait* own) const;
   bool anyCanTimeOut();
   bool passTime(SteadyClock::duration patience);
+  bool passMoment();
   bool passTimeFor(const Wait& wait);
   bool giveUpWaits(StuckCause cause);
   bool giveUpCause(StuckCause cause, const Stream* wanted);
   bool countLook();
+  bool hasLookedTooLong();
   void noteFruitlessQuery(const Stream& wanted);
+  bool hostMayWaitUnseen();
 
   void sleep(Lock& lock, u32 timesSlept, SteadyClock::time_point deadline);
   void startAttendant();
@@ -160,6 +164,7 @@ class StreamSet {
   struct Looks {
     u64 changes = 0;
     u64 count = 0;
+    u64 countAttended = 0;  // when the attendant last came by
     std::optional<IdleWatch> idle;
   };
   Looks looks_;

@@ -68,6 +68,27 @@ bool StreamSet::passTime(SteadyClock::duration patience) {
   return any;
 }
 
+// Ends the loops that have a small count, which would not outlast any wait on a device. True if one had
+// turns.
+bool StreamSet::passMoment() {
+  const auto isBrief = [this](u32 id) {
+    if (!head(id).isOpenLaunch()) return false;
+    const Stall stall = head(id).task.stall();
+    return stall.canTimeOut && stall.hasBarelyWaited;
+  };
+  bool any = false;
+  for (const SteadyClock::time_point end = SteadyClock::now() + kPatience; SteadyClock::now() < end;
+       any = true) {
+    const auto brief = std::ranges::find_if(busy_, isBrief);
+    if (brief == busy_.end()) break;
+    Stream& stream = streams_[*brief - 1];
+    stream.queue.front().task.passTime();
+    advance(stream);
+    runAll();
+  }
+  return any;
+}
+
 bool StreamSet::passTimeFor(const Wait& wait) {
   if (!anyCanTimeOut()) return false;
   if (hopeless(&wait)) return passTime({});
@@ -107,16 +128,29 @@ bool StreamSet::countLook() {
   return false;
 }
 
-void StreamSet::noteDownload() {
-  if (!busy_.empty()) countLook();
+// The host could still do something else, so it is given the idle limit.
+bool StreamSet::hasLookedTooLong() {
+  IdleWatch::noteQuery();
+  if (!countLook()) return false;
+  if (!looks_.idle) looks_.idle.emplace();
+  return looks_.idle->expired();
 }
 
-// The host could still do something else, so it is given the idle limit.
+void StreamSet::noteDownload() {
+  if (anyOpenLaunch() && hasLookedTooLong() && !step(nullptr) && giveUpCause(StuckCause::Idle, nullptr))
+    step(nullptr);
+}
+
+// For a task, such as a callback, that a launch may hold up. A host that waits or keeps looking is seen.
+bool StreamSet::hostMayWaitUnseen() {
+  const bool looked = std::exchange(looks_.countAttended, looks_.count) != looks_.count;
+  if (!waits_.empty() || (looked && looks_.count >= kLooksOfWaitingHost)) return false;
+  const auto holdsUpTasks = [this](u32 id) { return streams_[id - 1].queue.size() > 1; };
+  return anyOpenLaunch() && !anyCanTimeOut() && std::ranges::any_of(busy_, holdsUpTasks);
+}
+
 void StreamSet::noteFruitlessQuery(const Stream& wanted) {
-  IdleWatch::noteQuery();
-  if (!countLook()) return;
-  if (!looks_.idle) looks_.idle.emplace();
-  if (!looks_.idle->expired()) return;
+  if (!hasLookedTooLong()) return;
   const Wait query{[] { return false; }};
   const auto entry = waits_.insert(&query);
   const bool alone = hopeless(&query);

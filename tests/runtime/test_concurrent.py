@@ -81,6 +81,30 @@ def test_so_is_any_sort_of_endless_poll(run, loop):
     assert run("_never", "synchronise", loop, options=["--level", "task"]).abandoned() == [(1, 0, False)]
 
 
+@pytest.mark.parametrize("way", ["callback", "download"])
+def test_a_host_that_waits_by_its_own_means_is_let_go(run, way):
+    assert run("_unseen_wait", way, options=["--idle-limit", 0.2]).abandoned() == [(1, 0, True)]
+
+
+def test_a_poll_that_holds_nothing_up_outlasts_a_sleeping_host(run):
+    assert run("_unseen_wait", "alone", options=["--idle-limit", 0.1]).abandoned() == []
+
+
+@pytest.mark.parametrize("way, cause", [
+    ("late", "writes only after it had been given up"), ("abort", "polling loop at concurrent.asc:")])
+def test_a_poll_that_might_have_ended_is_named_and_is_no_error(work, program, way, cause):
+    result = work.run(program("concurrent"), "--idle-limit", 0.2, arguments=["_unseen_wait", "fixed", way])
+    result.assert_incomplete(cause)
+
+
+def test_a_loop_that_does_not_wait_ends_in_the_launch_call(run):
+    assert run("_finite_loops", options=["--level", "task"]).abandoned() == []
+
+
+def test_the_models_own_time_is_not_charged_to_a_time_out(run):
+    assert run("_a_small_count_beats_a_time_out").abandoned() == []
+
+
 def test_only_a_seed_interleaves_launches_that_do_not_wait(run):
     assert run("_ready_together").turns() == list(range(1, 9))
     turns = [run("_ready_together", options=["--schedule", f"seed:{seed}"]).turns() for seed in (1, 2, 3, 1)]

@@ -13,6 +13,7 @@
 #include "host_analyzer/listing/print.h"
 #include "host_analyzer/output/console.h"
 #include "recorder/chip/soc.h"
+#include "recorder/dump/checker_link.h"
 #include "recorder/dump/messages.h"
 #include "recorder/dump/schedule_name.h"
 #include "recorder/ring/ring.h"
@@ -182,7 +183,7 @@ void addRunOptions(CLI::App& command, RunOptions& run) {
       ->check(CLI::Range(1, 256).description(""));
   command
       .add_option("--idle-limit", run.idleSeconds,
-                  "Give up a wait for a rank or notify when all have been idle this long. Default: 8")
+                  "Give up a wait when all have been idle this long. Default: 8, and 10 for a background job")
       ->type_name("SECONDS")
       ->check(CLI::PositiveNumber.description(""));
   command.add_option("--schedule", run.schedule, "When asynchronous work takes effect. Default: eager")
@@ -228,9 +229,16 @@ Grammar grammarOf(const CLI::App& app) {
   return grammar;
 }
 
-Words environmentOptions() {
-  const char* text = std::getenv(environment::kOptions);
+Words wordsOfVariable(const char* name) {
+  const char* text = std::getenv(name);
   return CLI::detail::split_up(text == nullptr ? "" : text);
+}
+
+// A run around this one puts these records into the files that it took from the same variable.
+Words environmentOptions() {
+  Words options = wordsOfVariable(environment::kOptions);
+  if (namedOutputs(options).empty() || !findChecker()) return options;
+  return withoutOutputs(options, namedOutputs(wordsOfVariable(environment::kAppliedOptions)));
 }
 
 // The command line comes last, and so wins.
@@ -311,9 +319,10 @@ ExitStatus dispatch(const Words& arguments) {
   }
   const CommandLine line = splitCommandLine(arguments, grammar);
   const bool runs = !line.own.empty() && line.own.front() == "run";
+  const Words inherited = runs ? environmentOptions() : Words();
   const auto execute = [&]() -> ExitStatus {
     requireOneNameEach(namedOutputs(line.own));
-    const Words own = runs ? withEnvironmentOptions(line.own, environmentOptions(), grammar, run) : line.own;
+    const Words own = runs ? withEnvironmentOptions(line.own, inherited, grammar, run) : line.own;
     try {
       app.parse(Words(own.rbegin(), own.rend()));
     } catch (const CLI::ParseError& error) {
@@ -341,7 +350,7 @@ ExitStatus dispatch(const Words& arguments) {
     return runCommand(run, check);
   };
 
-  Words words = runs ? environmentOptions() : Words();
+  Words words = inherited;
   words.insert(words.end(), line.own.begin(), line.own.end());
   const EarlierReports earlier(namedOutputs(words));
   try {

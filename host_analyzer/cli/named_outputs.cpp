@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "host_analyzer/output/contents.h"
@@ -27,6 +28,18 @@ std::vector<NamedOutput> namedOutputs(const Words& words) {
     }
   }
   return outputs;
+}
+
+Words withoutOutputs(const Words& words, const std::vector<NamedOutput>& unwanted) {
+  Words kept;
+  for (const std::string& word : words) {
+    const size_t before = namedOutputs(kept).size();
+    kept.push_back(word);
+    const std::vector<NamedOutput> outputs = namedOutputs(kept);
+    if (outputs.size() > before && std::ranges::count(unwanted, outputs.back()) > 0)
+      kept.resize(kept.size() - (word.starts_with(outputs.back().option + "=") ? 1 : 2));
+  }
+  return kept;
 }
 
 void requireOneNameEach(const std::vector<NamedOutput>& outputs) {

@@ -9,6 +9,8 @@ namespace npusan {
 
 std::vector<NamedOutput> namedOutputs(const Words& words);
 
+Words withoutOutputs(const Words& words, const std::vector<NamedOutput>& unwanted);
+
 // Throws UsageError if a name is missing, or if an option that takes one file is given two.
 void requireOneNameEach(const std::vector<NamedOutput>& outputs);
 

@@ -77,7 +77,7 @@ class Check {
       };
       const RunOutcome outcome = runAndCollect(plan, supervision, consume, started);
       for (const std::string& daemon : outcome.daemons) {
-        verdict_.noteWarning(fmt::format(
+        verdict_.noteRemark(fmt::format(
             "the program left {} running; a kernel that it starts from now on is not in this check", daemon));
       }
       run.finish(outcome.damage);
@@ -184,10 +184,10 @@ ExitStatus runCommand(const RunOptions& run, const CheckOptions& options) {
   outputs.open();
   check.readKnownFindings();
   OuterRun outer(run.command.front());
-  const Supervision supervision;
+  const Supervision supervision([&outputs] { outputs.abandon(); });
   DumpCopy copy(dump, check.readsRecordsAgain());
   const RunPlan plan{run.command, run.programName.empty() ? run.command.front() : run.programName,
-                     settingsOf(run, options.analysis, outer.exists()), run.timeoutSeconds};
+                     settingsOf(run, options.analysis, outer.exists()), run.timeoutSeconds, run.idleSeconds};
   const auto reruns = run.confirm ? std::make_unique<Reruns>(plan, supervision) : nullptr;
   const ScheduleName schedule = ScheduleName::parse(run.schedule).value_or(ScheduleName{});
   bool missesLine = schedule.kind == ScheduleName::Kind::LateLine;
@@ -200,6 +200,7 @@ ExitStatus runCommand(const RunOptions& run, const CheckOptions& options) {
         missesLine = missesLine && !holdsLine(chunk, schedule);
       });
   copy.finish();
+  if (outer.exists()) check.verdict().leavePeersToOuterRun();
   if (missesLine) {
     check.verdict().noteWarning(
         fmt::format("no instrumented code is at {}:{}, so nothing was late", schedule.file, schedule.number));

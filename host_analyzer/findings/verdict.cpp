@@ -68,7 +68,22 @@ Finding* Verdict::fold(FindingKey key, Finding finding, u64 occurrences) {
   return &kept;
 }
 
+void Verdict::noteMissingPeer(const std::string& cause) {
+  missingPeers_.insert(cause);
+  noteGap(cause);
+}
+
+void Verdict::leavePeersToOuterRun() {
+  if (std::erase_if(gaps, [this](const std::string& gap) { return missingPeers_.contains(gap); }) > 0)
+    noteRemark("what the program shares with other processes is checked only by the outer run");
+}
+
 void Verdict::noteWarning(const std::string& warning) {
+  narrowed_ = true;
+  noteRemark(warning);
+}
+
+void Verdict::noteRemark(const std::string& warning) {
   if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
 }
 
@@ -82,7 +97,7 @@ ExitStatus Verdict::status(Severity failOn) const {
                           [failOn](const Finding& finding) { return finding.severity >= failOn; })) {
     return ExitStatus::Errors;
   }
-  if (failOn <= Severity::warning && !warnings.empty()) return ExitStatus::Errors;
+  if (failOn <= Severity::warning && narrowed_) return ExitStatus::Errors;
   if (!complete()) return ExitStatus::Incomplete;
   return programExitCode == 0 ? ExitStatus::Clean : ExitStatus::ProgramFailed;
 }

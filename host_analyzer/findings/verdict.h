@@ -44,7 +44,14 @@ class Verdict {
 
   // Says why not everything was checked. A repeated cause is kept once.
   void noteGap(const std::string& cause);
+  // A gap that the records of another process would close.
+  void noteMissingPeer(const std::string& cause);
+  // For a run whose records go on to one that has those of the other processes too.
+  void leavePeersToOuterRun();
+  // Says that the check was narrower than it may seem. This fails --fail-on warning.
   void noteWarning(const std::string& warning);
+  // A warning that fails nothing.
+  void noteRemark(const std::string& warning);
 
   // Ends the analysis by leaving out findings, after which none can be added.
   template <class Predicate>
@@ -84,6 +91,8 @@ class Verdict {
 
   std::map<FindingKey, size_t> byKey_;
   u32 runs_ = 0;
+  std::set<std::string> missingPeers_;  // among the gaps
+  bool narrowed_ = false;
 };
 
 }  // namespace npusan

@@ -1,5 +1,6 @@
 #include "host_analyzer/output/contents.h"
 
+#include <fnmatch.h>
 #include <strings.h>
 
 #include <algorithm>
@@ -28,12 +29,12 @@ bool isSource(const std::string& path, const std::string& head) {
       hasExtension(path, {".asc", ".cce", ".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hh", ".hpp", ".hxx",
                           ".inc", ".inl", ".ipp", ".def", ".py", ".sh", ".cmake"}))
     return true;
-  // The HTML report holds code of its own. The other formats indent what they quote.
-  if (head.starts_with('<')) return false;
+  // A report may hold code, and start with the name of any file.
+  if (head.starts_with('<') || isOwnReport(path)) return false;
   return std::ranges::any_of(
       std::initializer_list<const char*>{"#include", "#define", "#pragma", "#if", "// ", "/*", "__global__",
-                                         "__aicore__", "extern \"C\"", "template", "namespace ",
-                                         "constexpr "},
+                                         "__aicore__", "extern \"C\"", "template <", "template<",
+                                         "namespace ", "constexpr "},
       [lines = "\n" + head](const char* start) { return mentions(lines, std::string("\n") + start); });
 }
 
@@ -47,6 +48,24 @@ std::string headOf(const std::string& path) {
   constexpr std::string_view kByteOrderMark = "\uFEFF";
   const std::string head = readHead(path, kHeadBytes);
   return head.substr(head.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
+bool fitsPattern(const std::string& text, const char* pattern) {
+  return fnmatch(pattern, text.c_str(), 0) == 0;
+}
+
+// Text and annotations start with a finding or a message, and end with the summary.
+bool isTextReport(const std::string& path, const std::string& head) {
+  const std::string first = head.substr(0, head.find('\n'));
+  if (!first.starts_with("npusan: ") && !fitsPattern(first, "*: *: * \\[*]") &&
+      !fitsPattern(first, "::*title=npusan*"))
+    return false;
+  const Stream file(std::fopen(path.c_str(), "re"));
+  if (!file) return false;
+  std::fseek(file.get(), -static_cast<long>(head.size()), SEEK_END);
+  std::string tail(head.size(), '\0');
+  tail.resize(std::fread(tail.data(), 1, tail.size() - 1, file.get()));
+  return fitsPattern(tail.substr(tail.rfind('\n') + 1), "npusan: [0-9]* error*, [0-9]* warning* in *");
 }
 
 }  // namespace
@@ -68,18 +87,12 @@ std::optional<std::string_view> foreignContent(const std::string& path, std::str
 
 bool isOwnReport(const std::string& path) {
   const std::string head = headOf(path);
-  if (isJsonReport(head)) return true;
-  for (const std::string_view mark :
-       {"# npusan", "\"name\": \"npusan\"", "name=\"npusan\"", "<title>npusan"}) {
-    if (mentions(head, mark)) return true;
-  }
-  // Text and annotations end with the summary.
-  const Stream file(head.empty() ? nullptr : std::fopen(path.c_str(), "re"));
-  if (!file) return false;
-  std::fseek(file.get(), -static_cast<long>(head.size()), SEEK_END);
-  std::string tail(head.size(), '\0');
-  tail.resize(std::fread(tail.data(), 1, tail.size() - 1, file.get()));
-  return std::string_view(tail).substr(tail.rfind('\n') + 1).starts_with("npusan: ");
+  constexpr const char* kStarts[] = {
+      "## npusan\n\n[0-9]* error*, [0-9]* warning* in *", "# npusan suppressions: KIND *",
+      "{*sarif-2.1.0.json*\"name\": \"npusan\"*\"semanticVersion\"*", "<?xml *<testsuites name=\"npusan\" *",
+      "<!DOCTYPE html>*<title>npusan report</title>*"};
+  return isJsonReport(head) || isTextReport(path, head) ||
+         std::ranges::any_of(kStarts, [&head](const char* start) { return fitsPattern(head, start); });
 }
 
 bool servesAsInput(std::string_view kind) {

@@ -13,7 +13,7 @@ constexpr std::string_view kTimelineKind = "timeline";
 // Such as "a program", if the file is plainly no output of this kind.
 std::optional<std::string_view> foreignContent(const std::string& path, std::string_view kind);
 
-// Whether npusan wrote the file, as far as one can tell.
+// Whether the file is surely a report that npusan wrote. Naming npusan does not make it one.
 bool isOwnReport(const std::string& path);
 
 // Baselines, suppressions and dumps serve later runs, and may be all that is left of an earlier one.

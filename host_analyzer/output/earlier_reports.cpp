@@ -19,7 +19,7 @@ bool namesFile(const std::string& word, const FileId& file) {
 
 }  // namespace
 
-EarlierReports::EarlierReports(const std::vector<NamedOutput>& outputs) {
+EarlierReports::EarlierReports(const std::vector<NamedOutput>& outputs) : outputs_(outputs) {
   for (const NamedOutput& output : outputs) {
     if (output.kind != kDumpKind && isRegularFile(output.name))
       reports_.emplace_back(output, open(output.name.c_str(), O_PATH | O_CLOEXEC));
@@ -30,13 +30,16 @@ void EarlierReports::withdraw(const std::vector<std::string>& words) const {
   for (const auto& [output, held] : reports_) {
     const auto& [option, name, kind] = output;
     const std::optional<FileId> file = fileIdOf(name);
-    if (!file || file != fileIdOf(pathOfDescriptor(held.get())) || !isOwnReport(name) ||
-        std::ranges::count_if(words, [&file](const std::string& word) { return namesFile(word, *file); }) > 1)
+    if (!file || file != fileIdOf(pathOfDescriptor(held.get())) || !isOwnReport(name)) continue;
+    if (std::ranges::count_if(words, [&file](const std::string& word) { return namesFile(word, *file); }) >
+        std::ranges::count_if(outputs_,
+                              [&file](const NamedOutput& each) { return fileIdOf(each.name) == file; }))
       continue;
     try {
       Outputs outputs;
       OutputFile& report = outputs.add(name, kind);
-      if (!std::filesystem::is_symlink(name)) {
+      if (!std::filesystem::is_symlink(name) || !servesAsInput(kind)) {
+        report.noteEarlier({});
         report.withdrawEarlier();
       } else if (report.replaces()) {
         say("note", name + " still leads to the report of an earlier run");

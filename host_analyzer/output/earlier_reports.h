@@ -10,6 +10,8 @@ struct NamedOutput {
   std::string option;
   std::string name;
   std::string kind;
+
+  bool operator==(const NamedOutput&) const = default;
 };
 
 class EarlierReports {
@@ -18,10 +20,11 @@ class EarlierReports {
   explicit EarlierReports(const std::vector<NamedOutput>& outputs);
 
   // Nothing is known of a refused command line but its `words`. So a file is withdrawn only if npusan wrote
-  // it, no other word names it, and it is not behind a link. Dumps stay.
+  // it, and every word that names it is an output. Dumps stay, and so does a likely baseline behind a link.
   void withdraw(const std::vector<std::string>& words) const;
 
  private:
+  std::vector<NamedOutput> outputs_;
   // Each is held open, so that no new file can get its id.
   std::vector<std::pair<NamedOutput, FileDescriptor>> reports_;
 };

@@ -2,9 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fnmatch.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
+
+#include <algorithm>
 
 #include "host_analyzer/output/console.h"
 #include "host_analyzer/output/contents.h"
@@ -16,6 +19,9 @@ namespace fs = std::filesystem;
 
 // Tells a rerun of one command, whose file is out of date, from the next program of a suite.
 constexpr const char* kCommandAttribute = "user.npusan.command";
+// Tells the FILE.previous that npusan made from the user's own.
+constexpr const char* kAsideAttribute = "user.npusan.aside";
+constexpr const char* kAsideEnding = ".previous";
 constexpr std::string_view kSharingAdvice = "put %p in the name to give each process its own";
 
 // Empty if the file does not say.
@@ -37,10 +43,15 @@ fs::path firstUnused(Name name) {
 
 }  // namespace
 
-OutputFile::~OutputFile() {
-  if (earlier_.empty() || !isRegularFile(earlier_)) return;
+void OutputFile::abandon() {
+  try {
+    if (kind_ != kDumpKind) withdrawEarlier();
+  } catch (const UsageError& error) {
+    say("error", error.what());
+  }
+  if (aside_.empty() || !isRegularFile(aside_)) return;
   say("note", fmt::format("{} was not written; that of an earlier run is kept as {}", destination_.name,
-                          earlier_.filename().native()));
+                          aside_.filename().native()));
 }
 
 void OutputFile::open() {
@@ -67,21 +78,88 @@ void OutputFile::moveTo(const fs::path& path) const {
     failWithErrno("cannot replace " + destination_.name);
 }
 
-void OutputFile::withdrawEarlier() {
-  const fs::path& path = destination_.path;
-  if (!replaces()) return;
-  if (shared_ && commandThatWrote(nameWith(command_)) == command_) unlink(nameWith(command_).c_str());
-  if (!isRegularFile(path)) return;
-  if (shared_) {
-    if (commandThatWrote(path) != command_) return keepOthersFile();
-    say("note", fmt::format("{} of an earlier run of this command is replaced; {}", destination_.name,
-                            kSharingAdvice));
+// Those in the file's folder. `rest` is a shell pattern.
+std::vector<fs::path> OutputFile::namesLike(const std::string& start, const std::string& rest) const {
+  std::vector<fs::path> paths;
+  std::error_code unlisted;
+  for (fs::directory_iterator entry(destination_.path.parent_path(), unlisted), end; entry != end;
+       entry.increment(unlisted)) {
+    const std::string& path = entry->path().native();
+    if (path.starts_with(start) && fnmatch(rest.c_str(), path.c_str() + start.size(), 0) == 0)
+      paths.emplace_back(path);
   }
-  if (!servesAsInput(kind_) && isOwnReport(path) && unlink(path.c_str()) == 0) return;
-  const fs::path aside =
-      firstUnused([&path](const std::string& number) { return path.native() + ".previous" + number; });
+  return paths;
+}
+
+// Where this command's files went when another program had the name.
+std::vector<fs::path> OutputFile::markedFiles() const {
+  std::string mark = ".";
+  for (size_t digit = 0; digit < command_.size(); ++digit) mark += "[0-9a-f]";
+  std::vector<fs::path> paths = namesLike(fs::path(destination_.path).replace_extension(), mark + "*");
+  std::erase_if(paths, [this](const fs::path& path) {
+    return (destination_.path.has_extension() && path.extension() != destination_.path.extension()) ||
+           commandThatWrote(path) != command_;
+  });
+  return paths;
+}
+
+std::vector<fs::path> OutputFile::filesSetAside() const {
+  std::vector<fs::path> paths = namesLike(destination_.path.native() + kAsideEnding, "*");
+  std::erase_if(paths, [](const fs::path& path) {
+    std::string name(PATH_MAX, '\0');
+    name.resize(std::max<ssize_t>(lgetxattr(path.c_str(), kAsideAttribute, name.data(), name.size()), 0));
+    return name != path.filename();
+  });
+  return paths;
+}
+
+void OutputFile::noteEarlier(const std::map<FileId, std::string>& inputs) {
+  if (!replaces()) return;
+  toWithdraw_ = true;
+  // First, as another run may move it among the marked files at any time.
+  if (FileDescriptor held(::open(destination_.path.c_str(), O_PATH | O_CLOEXEC));
+      !shared_ || commandThatWrote(pathOfDescriptor(held.get())) == command_)
+    earlier_.push_back(std::move(held));
+  for (const std::vector<fs::path>& paths : {markedFiles(), filesSetAside()}) {
+    for (const fs::path& path : paths) {
+      if (const std::optional<FileId> id = fileIdOf(path); id && !inputs.contains(*id))
+        earlier_.emplace_back(::open(path.c_str(), O_PATH | O_CLOEXEC));
+    }
+  }
+}
+
+bool OutputFile::isEarlier(const fs::path& path) const {
+  return isRegularFile(path) &&
+         std::ranges::any_of(earlier_, [id = fileIdOf(path)](const FileDescriptor& held) {
+           return fileIdOf(pathOfDescriptor(held.get())) == id;
+         });
+}
+
+void OutputFile::withdrawEarlier() {
+  if (!std::exchange(toWithdraw_, false)) return;
+  const fs::path& path = destination_.path;
+  if (isEarlier(path)) {
+    if (shared_) {
+      say("note", fmt::format("{} of an earlier run of this command is replaced; {}", destination_.name,
+                              kSharingAdvice));
+    }
+    if (servesAsInput(kind_) || !isOwnReport(path) || unlink(path.c_str()) != 0) setAside();
+  } else if (shared_ && isRegularFile(path)) {
+    keepOthersFile();
+  }
+  for (const fs::path& marked : markedFiles()) {
+    if (isEarlier(marked)) unlink(marked.c_str());
+  }
+}
+
+void OutputFile::setAside() {
+  deleteEarlier();
+  const fs::path aside = firstUnused(
+      [this](const std::string& number) { return destination_.path.native() + kAsideEnding + number; });
   moveTo(aside);
-  earlier_ = aside;
+  const std::string name = aside.filename();
+  setxattr(aside.c_str(), kAsideAttribute, name.data(), name.size(), 0);
+  aside_ = aside;
 }
 
 void OutputFile::keepOthersFile() {
@@ -108,6 +186,7 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::publish() {
   if (!replaces()) return;
+  withdrawEarlier();
   while (!draft_->publishAs(destination_.path)) keepOthersFile();
   fcntl(draft_->fd(), F_SETFL, O_APPEND);  // so that its size shows if anyone else has written to it
   published_ = true;
@@ -115,11 +194,17 @@ void OutputFile::publish() {
 
 void OutputFile::restoreEarlier() {
   if (std::exchange(published_, false)) unlink(destination_.path.c_str());
-  if (!earlier_.empty() && rename(earlier_.c_str(), destination_.path.c_str()) == 0) earlier_.clear();
+  if (aside_.empty() || rename(aside_.c_str(), destination_.path.c_str()) != 0) return;
+  removexattr(destination_.path.c_str(), kAsideAttribute);
+  aside_.clear();
 }
 
 void OutputFile::deleteEarlier() {
-  if (!earlier_.empty()) unlink(std::exchange(earlier_, {}).c_str());
+  if (!replaces()) return;
+  if (!aside_.empty()) unlink(std::exchange(aside_, {}).c_str());
+  for (const fs::path& path : filesSetAside()) {
+    if (isEarlier(path)) unlink(path.c_str());
+  }
 }
 
 // A file that has lost its last name cannot get another, so it is copied.

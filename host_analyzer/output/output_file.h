@@ -1,12 +1,14 @@
 // One report, timeline or dump. Outputs makes them.
 #pragma once
 
+#include <map>
+
 #include "host_analyzer/output/draft.h"
 
 namespace npusan {
 
-// A file appears whole or not at all. What had its name before is withdrawn first, so that it cannot pass for
-// this run's, and is deleted only when the new file is there.
+// A file appears whole or not at all. What had its name before is withdrawn, so that it cannot pass for
+// this run's. If the user may need that, it is deleted only when the new file is there.
 class OutputFile {
  public:
   // `command` stands for the command line that writes it. A `shared` name is one that other programs get too.
@@ -14,8 +16,7 @@ class OutputFile {
       : destination_(std::move(destination)), kind_(kind), command_(std::move(command)), shared_(shared) {}
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
-  // Says where the earlier file is, if no new one has come.
-  ~OutputFile();
+  ~OutputFile() { abandon(); }
 
   const Destination& destination() const { return destination_; }
   std::string_view kind() const { return kind_; }
@@ -23,7 +24,12 @@ class OutputFile {
 
   // Throws if it cannot be written. Only the folder is made.
   void open();
+  // Finds what earlier runs have left, which this file is to replace. The `inputs` are no part of that.
+  void noteEarlier(const std::map<FileId, std::string>& inputs);
+  // If this is not called, commit() or abandon() does it.
   void withdrawEarlier();
+  // Says where the earlier file is, if no new one has come.
+  void abandon();
 
   void write(std::string_view bytes);
   // Gives the file its name. The program may have removed the folder, or another run taken the name.
@@ -38,6 +44,11 @@ class OutputFile {
   std::string ownPath() const { return pathOfDescriptor(draft_->fd()); }
 
  private:
+  bool isEarlier(const std::filesystem::path& path) const;
+  std::vector<std::filesystem::path> namesLike(const std::string& start, const std::string& rest) const;
+  std::vector<std::filesystem::path> markedFiles() const;
+  std::vector<std::filesystem::path> filesSetAside() const;
+  void setAside();
   void beginDraft();
   void republish();
   void keepOthersFile();
@@ -52,7 +63,10 @@ class OutputFile {
   std::unique_ptr<Draft> draft_;
   off_t size_ = 0;
   bool published_ = false;
-  std::filesystem::path earlier_;  // where the withdrawn file is
+  // Each is held open, so that no new file can get its id.
+  std::vector<FileDescriptor> earlier_;
+  bool toWithdraw_ = false;
+  std::filesystem::path aside_;  // where the withdrawn file is
 };
 
 }  // namespace npusan

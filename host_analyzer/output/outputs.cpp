@@ -124,9 +124,19 @@ OutputFile& Outputs::addLog(const std::string& name, std::string_view kind) {
 
 void Outputs::open() {
   for (OutputFile& file : files_) file.open();
+  const bool runs = !command_.empty();
   for (OutputFile& file : files_) {
-    if (file.kind() != kDumpKind) file.withdrawEarlier();
+    file.noteEarlier(inputs_);
+    if (!runs || !servesAsInput(file.kind())) file.withdrawEarlier();
+    // What the program prints would spoil anything but lines of a log.
+    if (runs && file.destination().descriptor == STDOUT_FILENO && file.kind() != "text" &&
+        file.kind() != "github")
+      dup2(STDERR_FILENO, STDOUT_FILENO);
   }
+}
+
+void Outputs::abandon() {
+  for (OutputFile& file : files_) file.abandon();
 }
 
 }  // namespace npusan

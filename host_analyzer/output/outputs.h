@@ -25,8 +25,11 @@ class Outputs {
   // A file that is not npusan's own, and so is only appended to.
   OutputFile& addLog(const std::string& name, std::string_view kind);
 
-  // Throws if one cannot be written. Withdraws the files of an earlier run, but for dumps.
+  // Throws if one cannot be written. Withdraws the files of an earlier run, but for dumps, and for baselines
+  // and suppressions if a program is to run, which may read them.
   void open();
+  // For a process that ends without its destructors, and has written nothing.
+  void abandon();
 
  private:
   void noteInput(const std::string& path, std::string_view role);

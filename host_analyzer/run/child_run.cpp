@@ -19,10 +19,11 @@ using namespace std::chrono_literals;
 constexpr auto kTick = 50ms;
 // For a program that is told to end, to send the records that it holds.
 constexpr double kGraceSeconds = 3;
-// For a process that outlives the program, to end or to load the runtime.
-constexpr double kLingerSeconds = 2;
-// The same, if it looks like a job that has yet to launch a kernel.
+// For a job that outlives the program, to end or to load the runtime.
 constexpr double kJobSeconds = 10;
+// Between looks at what is left, and so the wait for a daemon. A short wait for jobs still has a few looks.
+constexpr double kLingerSeconds = 2;
+constexpr double kLeastLooks = 4;
 constexpr double kStallSeconds = 5;
 constexpr double kIdleCpuSeconds = kStallSeconds / 50;
 
@@ -66,6 +67,8 @@ class ChildRun {
   ChildRun(const RunPlan& plan, const std::string& socketPath,
            const std::function<void(const Chunk&)>& consume)
       : timeoutSeconds_(plan.timeoutSeconds),
+        jobSeconds_(plan.idleSeconds > 0 ? plan.idleSeconds : kJobSeconds),
+        lingerSeconds_(std::min(kLingerSeconds, jobSeconds_ / kLeastLooks)),
         collector_(socketPath, withAddress(plan.environment, socketPath),
                    [this, &consume](const Chunk& chunk) {
                      stall_.note(chunk);
@@ -80,7 +83,7 @@ class ChildRun {
       const bool received = collector_.receive(child_.fd(), gone ? 0ms : kTick);
       if (received || !child_.ended()) {
         quiet_ = {};
-        patienceSeconds_ = kLingerSeconds;
+        patienceSeconds_ = lingerSeconds_;
       }
       takeSignals();
       if ((gone && !received) || !keepTime()) break;
@@ -116,9 +119,9 @@ class ChildRun {
         std::ranges::any_of(left, hasLoadedRuntime, &ProcessStatus::id))
       return false;
     jobs_ = unfinishedJobs(left);
-    if (jobs_.empty() || patienceSeconds_ >= kJobSeconds) return true;
+    if (jobs_.empty() || patienceSeconds_ >= jobSeconds_) return true;
     jobs_.clear();
-    patienceSeconds_ += kLingerSeconds;
+    patienceSeconds_ += lingerSeconds_;
     return false;
   }
 
@@ -172,19 +175,21 @@ class ChildRun {
       }
       collector_.noteGap(
           fmt::format("{} was still running {} s after the program, and may yet launch a kernel; "
-                      "wait for it or end it, or start a daemon with setsid",
-                      process.name, kJobSeconds));
+                      "wait for it, end it, or start it outside the run",
+                      process.name, jobSeconds_));
     }
     return daemons;
   }
 
   double timeoutSeconds_;
+  double jobSeconds_;
+  double lingerSeconds_;
   StallWatch stall_;
   Collector collector_;
   Child child_;
   Stopwatch started_;
   Stopwatch quiet_;  // since the program ended, or the last records came
-  double patienceSeconds_ = kLingerSeconds;
+  double patienceSeconds_ = lingerSeconds_;
   std::vector<ProcessStatus> jobs_;  // that were given up on
   std::optional<Ending> ending_;
 };

@@ -17,6 +17,7 @@ struct RunPlan {
   std::string name;                                // the program's argv[0]
   std::map<std::string, std::string> environment;  // on top of this process's
   double timeoutSeconds = 0;                       // 0 for none
+  double idleSeconds = 0;  // the wait for a job that outlives the program; 0 for the default
 };
 
 struct RunOutcome {

@@ -10,11 +10,7 @@ DumpCopy::DumpCopy(OutputFile* dump, bool readAgain) : dump_(dump) {
     if (!scratch_) failWithErrno("cannot make a temporary file for the records");
   }
   append(dumpHeader());
-  if (dump_ == nullptr) return;
-  // What the program prints must not end up among the records.
-  if (dump_->destination().descriptor == STDOUT_FILENO) dup2(STDERR_FILENO, STDOUT_FILENO);
-  dump_->withdrawEarlier();
-  dump_->publish();
+  if (dump_ != nullptr) dump_->publish();
 }
 
 DumpCopy::~DumpCopy() {

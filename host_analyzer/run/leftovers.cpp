@@ -17,7 +17,10 @@ namespace {
 // A program names its libraries near its start.
 constexpr size_t kSearchedBytes = size_t{4} << 20U;
 // These start nothing.
-constexpr std::string_view kInertPrograms[] = {"sleep", "cat", "tail", "tee"};
+constexpr std::string_view kInertPrograms[] = {"sleep", "cat", "tail",   "tee",
+                                               "grep",  "top", "vmstat", "iostat"};
+// These start one child, which is judged in their place.
+constexpr std::string_view kWrapperPrograms[] = {"timeout", "time", "flock", "setsid", "sudo"};
 
 std::string procFile(pid_t process, std::string_view name) {
   return fmt::format("/proc/{}/{}", process, name);
@@ -71,11 +74,11 @@ bool namesRuntimeUser(std::string text, const std::filesystem::path& folder, boo
       });
 }
 
-bool mayLaunch(const ProcessStatus& process, bool serves) {
+bool mayLaunch(const ProcessStatus& process, bool serves, bool hasChild) {
+  if (hasChild && std::ranges::count(kWrapperPrograms, process.name) > 0) return false;
   if (std::ranges::count(kInertPrograms, process.name) > 0) return false;
-  return (!serves && getsid(process.id) == getsid(0)) ||
-         namesRuntimeUser(readHead(procFile(process.id, "cmdline"), kSearchedBytes),
-                          procFile(process.id, "cwd"), true);
+  return !serves || namesRuntimeUser(readHead(procFile(process.id, "cmdline"), kSearchedBytes),
+                                     procFile(process.id, "cwd"), true);
 }
 
 }  // namespace
@@ -90,10 +93,11 @@ std::vector<ProcessStatus> unfinishedJobs(const std::vector<ProcessStatus>& left
   std::map<pid_t, bool> wrapsServers;
   std::vector<ProcessStatus> jobs;
   for (auto process = left.rbegin(); process != left.rend(); ++process) {
+    const bool hasChild = wrapsServers.contains(process->id);
     const bool wrapper = wrapsServers[process->id];
     const bool serves = serving.contains(process->id);
     wrapsServers.try_emplace(process->parent, true).first->second &= wrapper || serves;
-    if (!wrapper && mayLaunch(*process, serves)) jobs.push_back(*process);
+    if (!wrapper && mayLaunch(*process, serves, hasChild)) jobs.push_back(*process);
   }
   return jobs;
 }

@@ -5,8 +5,8 @@
 
 namespace npusan {
 
-// A job is a process whose command line or script names a program that uses the runtime, or one that has
-// neither left the program's session nor listens for clients.
+// Any process may be a job, but for a few harmless programs, and a server whose command line and script name
+// no program that uses the runtime.
 std::vector<ProcessStatus> unfinishedJobs(const std::vector<ProcessStatus>& left);
 
 }  // namespace npusan

@@ -32,7 +32,7 @@ int awaitAnalyzer(pid_t analyzer, const sigset_t& signals) {
 
 }  // namespace
 
-Supervision::Supervision() {
+Supervision::Supervision(const std::function<void()>& tidy) {
   const char* temporary = std::getenv("TMPDIR");
   folder_ = std::filesystem::absolute(temporary != nullptr && *temporary != '\0' ? temporary : "/tmp") /
             "npusan-XXXXXX";
@@ -68,6 +68,7 @@ Supervision::Supervision() {
   say("incomplete", fmt::format("the analyzer was killed by signal {} ({}), and the program was ended; "
                                 "a --dump keeps the records up to such an end",
                                 WTERMSIG(status), strsignal(WTERMSIG(status))));
+  tidy();
   _exit(indexOf(ExitStatus::Incomplete));
 }
 

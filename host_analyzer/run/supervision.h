@@ -3,6 +3,7 @@
 //   supervisor (the one that the user started) ─► analyzer ─► program ─► ...
 #pragma once
 
+#include <functional>
 #include <string>
 
 namespace npusan {
@@ -10,8 +11,9 @@ namespace npusan {
 class Supervision {
  public:
   // Returns in the analyzer only. The supervisor passes signals on to it, and exits with its status.
-  // If the supervisor dies, the analyzer gets SIGTERM.
-  Supervision();
+  // If the supervisor dies, the analyzer gets SIGTERM. If the analyzer is killed, the supervisor calls
+  // `tidy`.
+  explicit Supervision(const std::function<void()>& tidy);
   Supervision(const Supervision&) = delete;
   Supervision& operator=(const Supervision&) = delete;
   ~Supervision() { removeFolder(); }

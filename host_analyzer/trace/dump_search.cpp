@@ -1,6 +1,7 @@
 #include "host_analyzer/trace/dump_search.h"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 #include <strings.h>
 #include <zlib.h>
 
@@ -27,13 +28,29 @@ std::string unpackedHead(const std::string& path) {
   return head;
 }
 
+bool isNamedLike(const std::filesystem::path& path, std::initializer_list<const char*> patterns) {
+  return std::ranges::any_of(patterns, [name = path.filename()](const char* pattern) {
+    return fnmatch(pattern, name.c_str(), FNM_CASEFOLD) == 0;
+  });
+}
+
+bool isNamedAsBackup(const std::filesystem::path& path) {
+  return isNamedLike(path, {"*~", "*.bak", "*.backup", "*.old", "*.orig", "*.save", "*.prev", "*.previous",
+                            "*.previous-[0-9]"});
+}
+
+bool isNamedAsPacked(const std::filesystem::path& path) {
+  return isNamedLike(path, {"*.gz", "*.tgz", "*.zst", "*.xz", "*.bz2", "*.lz4", "*.zip", "*.7z", "*.tar"});
+}
+
+// By its name alone, as of a broken link. A folder may be called shard.2.
+bool mayHoldDumps(const std::filesystem::path& path) {
+  return isNamedAsPacked(path) || !path.has_extension() || isNamedLike(path.extension(), {"*[0-9]*"});
+}
+
 // A compressed dump, or an archive whose first names show one.
 bool isPackedDump(const std::filesystem::path& path) {
-  const std::string extension = path.extension();
-  if (std::ranges::none_of(std::initializer_list<const char*>{".gz", ".tgz", ".zst", ".xz", ".bz2", ".lz4",
-                                                              ".zip", ".7z", ".tar"},
-                           [&](const char* packed) { return strcasecmp(extension.c_str(), packed) == 0; }))
-    return false;
+  if (!isNamedAsPacked(path)) return false;
   const std::string head = unpackedHead(path);
   return strcasestr(path.filename().c_str(), kDumpExtension) != nullptr || head.starts_with(kDumpMagic) ||
          head.find(kDumpExtension) != head.npos;
@@ -78,12 +95,14 @@ class DumpSearch {
   bool visit(const std::filesystem::path& path) {
     std::error_code error;
     if (is_directory(path, error)) return search(path);
+    if (isNamedAsBackup(path)) return false;
     if (strcasecmp(path.extension().c_str(), kDumpExtension) == 0 ||
         readHead(path, kDumpMagic.size()) == kDumpMagic) {
       addFile(path);
       return true;
     }
     if (error) {
+      if (error == std::errc::no_such_file_or_directory && !mayHoldDumps(path)) return false;
       found.gaps.push_back(fmt::format("{} was passed over: {}", path.native(), error.message()));
     } else if (isRegularFile(path) && isPackedDump(path) &&
                !isRegularFile(path.parent_path() / path.stem())) {

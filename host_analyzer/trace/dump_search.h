@@ -13,7 +13,7 @@ struct FoundDumps {
 };
 
 // The files among `paths`, and the dumps under the folders among them, through links too: the *.npurec, and
-// any other file that starts as a dump does.
+// any other file that starts as a dump does and is not named as a backup.
 FoundDumps findDumps(const std::vector<std::string>& paths);
 
 }  // namespace npusan

@@ -48,6 +48,13 @@ def test_the_dumps_of_one_run_are_joined_and_no_others(work, program):
     assert "1.npurec is truncated" in incomplete(*first)
 
 
+def test_ranks_in_inner_runs_are_joined_by_the_outer_run(work, program):
+    table = work.write("table.json", rank_table([0, 1, 2]))
+    rank = f"{NPUSAN} run $0 _rank fixed {table}"
+    script = f"{rank} 0 & first=$!; {rank} 1 & {rank} 2 && wait $first && wait $!"
+    work.run("sh", arguments=["-c", script, program("processes")]).assert_clean()
+
+
 def test_a_mismatch_shows_when_the_dumps_are_joined(work, program):
     dumps, _ = run_job(work, program, "job", "faulty")
     assert work.check(*dumps).only("collective-mismatch")["count"] >= 600

@@ -85,7 +85,7 @@ void Collectives::noteMissingRanks() const {
       if (!group->members.contains(rank)) missing.push_back(rank);
     }
     const auto namesakes = std::ranges::equal_range(partial, group->name, {}, &Group::name);
-    verdict_->noteGap(fmt::format(
+    verdict_->noteMissingPeer(fmt::format(
         "the records of {} of {} are missing: {}", fault::describeRanks(missing), group->name,
         namesakes.size() > 1 ? "the dumps come from different runs, and were not joined"
                              : "run every rank with --dump, and give all the dumps to npusan check"));

@@ -45,7 +45,7 @@ void Job::finish() {
                     [&](u32 process) { return cut_.contains(process) || missesPartner(process); });
   collectives.noteMissingRanks();
   if (missesRecords_ && verdict.complete()) {
-    verdict.noteGap(
+    verdict.noteMissingPeer(
         "the program shares memory or notifies with a process whose records are missing: run each with "
         "--dump, and give the dumps of one run to npusan check");
   }

@@ -47,6 +47,12 @@ PlaceHash fingerprintWith(Kind kind, const std::vector<std::vector<Frame>>& side
   return {hashOfSides(kind, texts), hasSource};
 }
 
+// Debug information gives a local function no scope or return type, and its symbol does.
+std::string_view bareNameOf(std::string_view function) {
+  function = function.substr(0, function.find('<'));
+  return function.substr(function.find_last_of(": ") + 1);
+}
+
 }  // namespace
 
 // FNV-1a.
@@ -117,6 +123,32 @@ PlaceHash statementsOf(const Finding& finding, const Stacks& stacks) {
     hasSource = hasSource && side.hasSource && !stacks.top(stack).unwound();
   }
   return next == 0 ? PlaceHash{} : PlaceHash{hashOfSides(finding.kind, sides), hasSource};
+}
+
+FunctionHashes functionsOf(const Finding& finding, const Stacks& stacks) {
+  SideTexts sides;
+  bool unwound = false;
+  bool described = true;
+  size_t side = 0;
+  for (const StackId stack : {finding.key.first, finding.key.second}) {
+    const std::vector<Frame> frames = stacks.frames(stack);
+    for (size_t i = 0; i < frames.size(); ++i) {
+      const Frame& frame = frames[i];
+      if (!frame.unwound()) {
+        if (!frame.library) sides[side] += fmt::format("{} {}\n", frame.function, frame.statement);
+        continue;
+      }
+      unwound = true;
+      described = described && (frame.library || !frame.file.empty());
+      // Only debug information shows an inlined call.
+      if (i + 1 == frames.size() || frames[i + 1].pc != frame.pc || frames[i + 1].module != frame.module)
+        sides[side] += fmt::format("{}\n", bareNameOf(frame.function));
+    }
+    ++side;
+  }
+  if (!unwound) return {};
+  const u64 hash = hashOfSides(finding.kind, sides);
+  return described ? FunctionHashes{hash, ~hash} : FunctionHashes{~hash, hash};
 }
 
 }  // namespace npusan

@@ -29,4 +29,12 @@ PlaceHash statementsOf(StackId stack, const Stacks& stacks);
 // The kind, and the same for the stacks by which the finding's occurrences were folded.
 PlaceHash statementsOf(const Finding& finding, const Stacks& stacks);
 
+// For a finding in host code of another compiler, and otherwise 0: the kind, the functions on its stacks, and
+// whether they have debug information.
+struct FunctionHashes {
+  u64 asBuilt = 0;
+  u64 ifBuiltOtherwise = 0;  // what a build gives that has gained or lost that information
+};
+FunctionHashes functionsOf(const Finding& finding, const Stacks& stacks);
+
 }  // namespace npusan

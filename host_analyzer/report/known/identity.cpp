@@ -1,5 +1,5 @@
-// The written form is SEVERITY:FINGERPRINT:STATEMENTS:CALLS, and :ACCESS,ALLOCATION,ADDRESS,SIZE,DISTANCE for
-// each use. The numbers are hexadecimal.
+// The written form is SEVERITY:FINGERPRINT:STATEMENTS:CALLS, then ,FUNCTIONS unless that is 0, and
+// :ACCESS,ALLOCATION,ADDRESS,SIZE,DISTANCE for each use. The numbers are hexadecimal.
 #include "host_analyzer/report/known/identity.h"
 
 #include <fmt/format.h>
@@ -62,6 +62,7 @@ BufferUse bufferUseOf(const BufferAccess& access, const Reach& reach, const Stac
 Identity identityOf(const Finding& finding, const Stacks& stacks) {
   Identity identity{finding.severity, std::stoull(fingerprintOf(finding, stacks), nullptr, 16),
                     statementsOf(finding, stacks).value, callsOf(finding)};
+  identity.functions = functionsOf(finding, stacks).asBuilt;
   for (const auto& [access, reach] : reachesOf(finding))
     identity.uses.push_back(bufferUseOf(access, reach, stacks));
   return identity;
@@ -76,6 +77,7 @@ std::string writtenIdentityOf(const Finding& finding, const Stacks& stacks) {
   keepFurthestOfEachAllocation(identity.uses);
   std::string text = fmt::format("{}:{:016x}:{:x}:{:x}", nameOf(identity.severity), identity.fingerprint,
                                  identity.statements, identity.calls);
+  if (identity.functions != 0) text += fmt::format(",{:x}", identity.functions);
   for (const BufferUse& use : identity.uses)
     text += fmt::format(":{:x},{:x},{:x},{:x},{:x}", use.access, use.allocation, use.address, use.size,
                         use.distance);
@@ -89,6 +91,7 @@ std::optional<Identity> parseIdentity(std::string_view text) {
   Identity identity{*severity};
   bool whole = takeHex(text, ':', identity.fingerprint) && takeHex(text, ':', identity.statements) &&
                takeHex(text, ':', identity.calls);
+  if (whole && text.starts_with(',')) whole = takeHex(text, ',', identity.functions);
   while (whole && !text.empty()) {
     BufferUse& use = identity.uses.emplace_back();
     whole = takeHex(text, ':', use.access) && takeHex(text, ',', use.allocation) &&

@@ -28,6 +28,7 @@ struct Identity {
   u64 statements = 0;
   u32 calls = 0;  // a hash of the instructions and host calls
   std::vector<BufferUse> uses;
+  u64 functions = 0;  // stands in for the statements if the host code gains or loses its debug information
 
   u64 furthest() const;
   auto operator<=>(const Identity&) const = default;

@@ -38,6 +38,7 @@ class FaultMatcher {
     for (const size_t fault : mildestFirst) {
       const Identity& identity = faults[fault].identity;
       if (identity.statements != 0) byStatements_[identity.statements].push_back(fault);
+      if (identity.functions != 0) byFunctions_[identity.functions].push_back(fault);
       byFingerprint_[{identity.fingerprint, identity.statements != 0}].push_back(fault);
     }
     for (const Finding& finding : verdict.findings) {
@@ -53,6 +54,11 @@ class FaultMatcher {
 
   std::vector<std::optional<size_t>> match() {
     for (const Subject& subject : subjects_) matches_[subject.index] = takeFaultFor(subject);
+    for (const Subject& subject : subjects_) {
+      if (matches_[subject.index]) continue;
+      const u64 functions = functionsOf(*subject.finding, verdict_->stacks).ifBuiltOtherwise;
+      matches_[subject.index] = takeFrom(byFunctions_, functions, subject, false);
+    }
     coverWhatWasFolded();
     return matches_;
   }
@@ -142,6 +148,7 @@ class FaultMatcher {
   const Verdict* verdict_;
   const FaultFilter* mayCover_;
   std::map<u64, std::list<size_t>> byStatements_;
+  std::map<u64, std::list<size_t>> byFunctions_;
   std::map<std::pair<u64, bool>, std::list<size_t>> byFingerprint_;  // and whether they have statements
   std::vector<bool> taken_;
   std::vector<Subject> subjects_;

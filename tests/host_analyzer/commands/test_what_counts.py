@@ -40,6 +40,10 @@ def test_a_warning_about_the_check_fails_on_warning(sh):
     sh("npusan run --fail-on warning -- ./prog window bad", 1, "only what ran between")
 
 
+def test_an_unused_suppression_does_not(sh):
+    sh("npusan run --fail-on warning --suppressions s -- ./prog", 0, "unused suppression")
+
+
 @pytest.mark.parametrize("placing, status, says", [
     ("mkdir other; mv bad.npurec other; ln -s ../other dumps/shard2", 1, "from 2 dumps"),
     ("mv bad.npurec dumps/B.NPUREC", 1, "from 2 dumps"),
@@ -48,6 +52,8 @@ def test_a_warning_about_the_check_fails_on_warning(sh):
     ("tar czf dumps/shard2.tgz bad.npurec", 3, "dumps/shard2.tgz was passed over"),
     ("ln -s ../gone dumps/shard2", 3, "dumps/shard2 was passed over"),
     ("ln -s . dumps/again; ln dumps/good.npurec dumps/hard.npurec", 0, "from 1 dump\n"),
+    ("for end in .bak .previous '~'; do cp bad.npurec dumps/x.npurec$end; done", 0, "from 1 dump\n"),
+    ("ln -s ../gone dumps/compile_commands.json", 0, "from 1 dump\n"),
     ("gzip -k dumps/good.npurec; mkfifo dumps/pipe", 0, "from 1 dump\n"),
     ("mv b.json dumps/good.npurec.json; tar czf dumps/sources.tgz k.asc", 0, "from 1 dump\n"),
 ])

@@ -26,6 +26,8 @@ from suite_shell import UNPRIVILEGED
     ("npusan run --baseline b.json --report json:absent/../b.json -- ./prog bad", "the baseline"),
     ("npusan run --basline b.json --report json:b.json -- ./prog bad", "--basline"),
     ("npusan run --report json:link.json --report nosuch -- ./prog", "not 'nosuch'"),
+    ("npusan check --log-file rollout.md", "no dump to check"),
+    ("npusan check --log-file tee.log", "no dump to check"),
     ("npusan run --log-file b.json -- ./prog", "which is a JSON report"),
     ("NPUSAN_OPTIONS='--baseline b.json --report json:b.json' ./prog bad", "the baseline"),
     ("NPUSAN_OPTIONS='--dump prog' ./prog", "overwrite the program"),
@@ -64,6 +66,8 @@ from suite_shell import UNPRIVILEGED
 ])
 def test_a_refusal_changes_no_file(sh, script, cause):
     (sh / "notes").write_text("a day's work\n")
+    (sh / "rollout.md").write_text("# npusan rollout notes\n")
+    (sh / "tee.log").write_text("building\nnpusan: 0 errors, 0 warnings in 1 record of 1 kernel run\n")
     (sh / "header.txt").write_text("#pragma once\n")
     (sh / "link.json").symlink_to("b.json")
     (sh / "nowhere").symlink_to("new")

@@ -126,12 +126,54 @@ def test_two_programs_with_one_name_keep_both_files(sh, suite):
 
 def test_a_run_that_overlaps_another_keeps_its_files(sh):
     run = "npusan run --dump out/d.npurec --report json:out/r.json --"
-    first = f"mkfifo go up; {run} ./prog bad read < go > up & exec 3> go; read < up"
-    sh(f"{first}; {run} ./prog; exec 3>&-; wait", 0)
-    assert sorted(sh.kinds(path) for path in sh.folder.glob("out/*.json")) == [[], OVERRUN]
-    sh("npusan check out", 1, "from 2 dumps")
+    first = f"rm -f go up; mkfifo go up; {run} ./prog bad read < go > up & exec 3> go; read < up"
+    for _ in range(3):
+        sh(f"{first}; {run} ./prog; exec 3>&-; wait", 0)
+        assert sorted(sh.kinds(path) for path in sh.folder.glob("out/*.json")) == [[], OVERRUN]
+        sh("npusan check out", 1, "from 2 dumps")
 
 
 def test_the_command_line_wins_over_the_environment(sh):
     sh("NPUSAN_OPTIONS='--dump a --report json:r' npusan run --dump b --report json:r -- ./prog", 0)
     assert [(sh / name).exists() for name in ("a", "b", "r")] == [False, True, True]
+
+
+@pytest.mark.parametrize("format, option", [("json", "--baseline"), ("suppressions", "--suppressions")])
+def test_the_program_can_read_the_file_that_its_run_regenerates(sh, format, option):
+    sh(f"npusan run --report {format}:known -- ./prog bad", 1)
+    before = sh.files()
+    done = sh(f"npusan run --report {format}:known -- sh -c 'npusan run {option} known ./prog bad'", 1)
+    assert "cannot read" not in done.stderr and sh.files().keys() == before.keys()
+    sh(f"npusan run {option} known ./prog bad", 0)
+
+
+def test_a_log_that_starts_like_a_source_is_replaced(sh):
+    sh("npusan check bad.npurec --log-file log; sed -i '1s/^[^:]*/template <1>.asc/' log", 0)
+    sh("npusan check bad.npurec --log-file log", 1)
+
+
+def test_a_report_on_standard_output_is_free_of_what_the_program_prints(sh):
+    done = sh("npusan run --report json:- ./prog name", 0, "./prog\n")
+    assert json.loads(done.stdout)["complete"]
+
+
+def test_one_withdrawn_file_is_kept_until_the_next_success(sh):
+    for _ in range(2):
+        sh("cp b.json r; npusan run --report json:r ./typo", 2, "kept as r.previous\n")
+    sh("npusan run --baseline r.previous --report json:r ./prog && test -e r.previous", 0)
+    sh("npusan run --report json:r ./prog", 0)
+    assert not list(sh.folder.glob("r.*"))
+    sh("mv r r.previous; npusan run --report json:r ./prog && test -e r.previous", 0)
+
+
+def test_a_refused_command_withdraws_a_report_behind_a_link_or_named_twice(sh):
+    sh("ln -s real.xml link.xml; npusan check good.npurec --report junit:link.xml --report json:r", 0)
+    sh("npusan check good.npurec --report junit:link.xml --report json:r --report sarif:r", 2, "r ")
+    assert [(sh / name).exists() for name in ("real.xml", "r", "r.previous")] == [False, False, True]
+
+
+def test_inner_runs_leave_the_files_of_the_environment_to_the_outer_run(sh):
+    inner = 'npusan run ./prog bad; NPUSAN_OPTIONS="$NPUSAN_OPTIONS --report json:own" ./prog'
+    sh(f"NPUSAN_OPTIONS='--dump out/d.npurec --report=json:out/%p.json' npusan run -- sh -c '{inner}'", 1)
+    assert len(list(sh.folder.glob("out/*"))) == 2 and sh.kinds("own") == []
+    sh("npusan check out", 1, "3 kernel runs from 1 dump")

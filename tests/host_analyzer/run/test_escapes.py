@@ -81,44 +81,49 @@ def test_a_complete_inner_run_leaves_no_gap(sh):
     sh(suite("npusan run --confirm ./prog; npusan run --help; npusan check good.npurec"), 0, "2 kernel runs")
 
 
-@pytest.mark.parametrize("job", ["(sleep 3; ./prog bad) &", 'setsid sh -c "sleep 3; ./prog bad" &'])
-def test_a_job_that_launches_after_the_program_has_ended_is_checked(sh, job):
-    sh(f"npusan run -- sh -c './prog; {job}'", 1, FOUND)
+def test_a_job_that_launches_after_the_program_has_ended_is_checked(sh):
+    """It sleeps past the quarter of the limit after which a daemon is left."""
+    job = 'setsid sh -c "sleep 1.3; cd bld; ./t1 bad" &'
+    sh(f"mkdir bld; cp prog bld/t1; npusan run --idle-limit 4 -- sh -c './prog; {job}'", 1, FOUND)
 
 
-def left_behind(sh, command, status, says):
+def left_behind(sh, command, status, says, ready=""):
     """The command waits for the end of the pipe `stay`."""
     os.mkfifo(sh / "stay")
     stay = os.open(sh / "stay", os.O_RDWR)
-    (sh / "suite.sh").write_text(f"./prog\n{command} < stay > /dev/null 2>&1 &\necho $! > pid\n")
+    (sh / "suite.sh").write_text(f"{command} < stay > /dev/null 2>&1 &\necho $! > pid\n{ready}\n./prog\n")
     try:
-        sh("npusan run --dump d.npurec -- sh suite.sh", status, says)
+        sh("npusan run --idle-limit 0.6 --fail-on warning --dump d.npurec -- sh suite.sh", status, says)
         sh("npusan check d.npurec", status)
         os.kill(int((sh / "pid").read_text()), signal.SIGCONT)  # it has been left alone
     finally:
         os.close(stay)
 
 
-def test_a_job_that_is_still_to_launch_leaves_the_check_incomplete(sh):
-    left_behind(sh, "(read line && ./prog bad)", 3, "may yet launch a kernel")
+@pytest.mark.parametrize("job", ["(read line && ./prog bad)", "setsid sh -c 'read line'"])
+def test_a_job_that_is_still_to_launch_leaves_the_check_incomplete(sh, job):
+    left_behind(sh, job, 3, "may yet launch a kernel")
 
 
-SERVER = "import socket; s = socket.socket(socket.AF_UNIX); s.bind('server'); s.listen(); input()"
+def test_a_server_does_not_fail_a_suite(sh):
+    server = "import socket; s = socket.socket(1); s.bind('server'); s.listen(); open('up', 'w'); input()"
+    os.mkfifo(sh / "up")
+    left_behind(sh, f'({sys.executable} -c "{server}"; true)', 0, "the program left", ready="exec 3< up")
 
 
-@pytest.mark.parametrize("daemon", ["setsid sh -c 'read line'", f'({sys.executable} -c "{SERVER}"; true)'],
-                         ids=["detached", "server"])
-def test_an_unrelated_daemon_does_not_fail_a_suite(sh, daemon):
-    left_behind(sh, daemon, 0, "the program left")
+def test_nor_does_a_wrapper_around_a_harmless_program(sh):
+    left_behind(sh, "timeout 60 cat", 0, "the program left")
 
 
 @pytest.mark.parametrize("limit, first, status, says", [
     ("-n", "good", 3, "raise `ulimit -n`"), ("-n", "bad", 1, FOUND), ("-Sn", "good", 0, "42 kernel runs")])
 def test_more_processes_than_descriptors(sh, limit, first, status, says):
-    # Each says that it runs or has ended. Only then does their input end.
+    # Each says that it runs or has ended. Their input ends only when npusan has taken enough of their
+    # connections, for it needs few descriptors to read processes that have ended.
     start = "for n in $(seq 40); do (./prog read <&3 || echo) & done"
-    script = f"./prog {first}; mkfifo go; ({start}) 3<go | (exec 4>go; head -n 40; exec 4>&-; cat)"
-    sh(f"ulimit {limit} 32; npusan run -- sh -c '{script}'", status, says)
+    taken = "for n in $(seq 600); do grep -q turned.away d && break; sleep 0.05; done;" * (limit == "-n")
+    script = f"./prog {first}; mkfifo go; ({start}) 3<go | (exec 4>go; head -n 40; {taken} exec 4>&-; cat)"
+    sh(f"ulimit {limit} 32; npusan run --dump d -- sh -c '{script}'", status, says)
 
 
 def test_a_program_started_through_a_link_keeps_that_name(sh):

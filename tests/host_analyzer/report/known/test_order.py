@@ -41,8 +41,8 @@ def run(project, steps, *options):
     ("u", "lu", ["out-of-bounds"]),
 ])
 def test_every_occurrence_counts(project, option, known, now, new):
-    run(project, known, f"--report={OPTIONS[option]}:known")
-    result = run(project, now, option, "known")
+    run(project, known, f"--report={OPTIONS[option]}:known{option}")
+    result = run(project, now, option, f"known{option}")
     assert (result.status, result.kinds) == (1 if new else 0, new), result.stderr
 
 

@@ -88,3 +88,11 @@ def test_baseline_covers_a_build_that_finds_its_sources(released, overruns, name
 def test_baseline_with_a_byte_order_mark_in_its_source_line(released, work):
     result = work.sanitize(released / "marked.asc", options=["--baseline", released / "marked.json"])
     assert_all_covered(result)
+
+
+def test_a_byte_order_mark_or_bare_cr_changes_no_fingerprint_or_column(released, work):
+    text = (released / "marked.asc").read_text(encoding="utf-8-sig")
+    other = work.write_bytes("marked.asc", text.replace("\n", "\r").encode())
+    one, two = (work.sanitize(source).only("out-of-bounds") for source in (released / "marked.asc", other))
+    assert (one["fingerprint"], one["identity"]) == (two["fingerprint"], two["identity"])
+    assert one["sites"][0]["stack"][-1]["column"] == two["sites"][0]["stack"][-1]["column"]

@@ -104,6 +104,25 @@ def test_host_code_of_another_compiler(released, with_host, rebuilt, debug_flag,
         assert result.status == (1 if new else 0)
 
 
+def test_host_code_that_gains_or_loses_its_debug_information(with_host, rebuilt, debug_flag):
+    other = with_host({COPY: COPY + MEMSET}, "-g0" if debug_flag == "-g" else "-g")
+    result = other.check(other.dump, "--leak-check", rebuilt.option("baseline"))
+    assert host_calls_of(result) == [("out-of-bounds", "aclrtMemset")]
+
+
+def test_a_download_does_not_hide_that_a_collective_reads_undefined_bytes(with_host):
+    reduce = """HcclComm ranks;
+      int device = 0;
+      HcclCommInitAll(1, &device, &ranks);
+      HcclAllReduce(unwritten, large, 128, HCCL_DATA_TYPE_FP32, HCCL_REDUCE_SUM, ranks, nullptr);
+      aclrtSynchronizeDevice();"""
+    host = with_host({"  launchFaulty();": "", COPY: "", "TO_HOST);": "TO_HOST);\n" + reduce,
+                      '"acl/acl.h"': '"acl/acl.h"\n#include "hccl/hccl.h"'})
+    result = host.check(host.dump)
+    errors = [each["sites"][0]["instruction"] for each in result.findings if each["severity"] == "error"]
+    assert (result.status, errors) == (1, ["HcclAllReduce"])
+
+
 def test_suppression_of_a_host_call_without_a_stack_hides_no_kernel(released, work):
     work.check(released / "faulty.npurec", "--report=suppressions:all.supp")
     (entry,) = (line for line in (work.folder / "all.supp").read_text().splitlines()

@@ -63,11 +63,21 @@ add_custom_target(docs COMMAND npusan-tablegen docs ${PROJECT_SOURCE_DIR}/docs/i
                        COMMAND npusan-formatgen ${PROJECT_SOURCE_DIR}/docs/dump-format.md)
 
 npusan_folder(emulator STATIC USES plugin)
-# The thousands of generated entry points seldom change.
-npusan_folder(runtime OBJECT USES emulator nlohmann_json::nlohmann_json APART "entry/(hooks|probes|intrinsics)")
+npusan_folder(runtime OBJECT USES emulator nlohmann_json::nlohmann_json EXCEPT "entry/(hooks|probes|intrinsics)")
 target_include_directories(runtime PUBLIC toolkit/include ${GENERATED})
-target_compile_definitions(runtime PRIVATE NPUSAN_PLATFORM_HEADER="emulator/launch/platform.h")
-add_dependencies(runtime generate_hooks generate_probes generate_model)
+# The thousands of generated entry points are slow to compile, so the sanitized builds take the release build's.
+if(NPUSAN_SANITIZE)
+  set(entry_points ${NPUSAN_RELEASE}/libentry_points.a)
+else()
+  set(entry_points entry_points)
+  add_library(entry_points STATIC)
+  npusan_sources(entry_points runtime/entry/hooks.cpp runtime/entry/probes.cpp runtime/entry/intrinsics.cpp WHOLE)
+  target_link_libraries(entry_points PRIVATE emulator)
+  target_include_directories(entry_points PRIVATE ${GENERATED})
+  target_compile_definitions(entry_points PRIVATE NPUSAN_PLATFORM_HEADER="emulator/launch/platform.h")
+  add_dependencies(entry_points generate_hooks generate_probes generate_model)
+endif()
+target_link_libraries(runtime INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${entry_points}>")
 add_library(npusan_rt SHARED)
 target_link_libraries(npusan_rt PRIVATE runtime)
 # Its threads and handlers outlast the dlclose of a library of kernels.

@@ -9,12 +9,12 @@ endif()
 
 set(NPUSAN_RELEASE ${PROJECT_SOURCE_DIR}/build CACHE PATH "The release build, which has all that is not sanitized")
 set(NPUSAN_UNITY TARGET)
-# Optimising would take longer than the tests run.
+# Only what the tests spend their time in is worth optimising.
 add_compile_options(-O0)
 if(NPUSAN_SANITIZE STREQUAL address)
   set(runtime asan)
-  # LLVM's libraries and users' kernels lack what the checks of dynamic types need.
-  set(sanitize -fsanitize=address,undefined -fno-sanitize=vptr,function -fno-sanitize-recover=all)
+  # LLVM's libraries and users' kernels lack what the checks of dynamic types need. A null pointer crashes anyway.
+  set(sanitize -fsanitize=address,undefined -fno-sanitize=vptr,function,null -fno-sanitize-recover=all)
   add_compile_options(${sanitize} -gline-tables-only -D_GLIBCXX_ASSERTIONS)
   add_link_options(${sanitize})
 elseif(NPUSAN_SANITIZE STREQUAL thread)
@@ -45,6 +45,12 @@ function(npusan_sanitize_targets)
     file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
     file(CREATE_LINK ${NPUSAN_RELEASE}/bin/npusan ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/npusan SYMBOLIC)
   else()
+    foreach(target IN ITEMS recorder emulator host_analyzer npusan)
+      target_compile_options(${target} PRIVATE -O1)
+    endforeach()
+    set_source_files_properties(${PROJECT_BINARY_DIR}/unity/host_analyzer_compare_apart.cpp PROPERTIES COMPILE_OPTIONS -O0)
+    # The tests start it thousands of times, and relocating the checks' tables would be most of that.
+    target_link_options(npusan PRIVATE -no-pie)
     # RapidJSON 1.1 adds to a null pointer to see whether its empty stack has room.
     file(CONFIGURE OUTPUT unsanitized.txt CONTENT "[pointer-overflow]\nsrc:*/rapidjson/*\n")
     target_compile_options(host_analyzer PRIVATE -fsanitize-ignorelist=${PROJECT_BINARY_DIR}/unsanitized.txt)

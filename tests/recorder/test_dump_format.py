@@ -6,7 +6,7 @@ import dump_format as page
 from tools import BUILD, NPUSAN, ROOT, call
 
 UNPRINTED = {"process_begin", "process_end", "run_end", "module_sites", "core_records", "launch_end",
-             "device_failure"}
+             "device_failure", "run_gap"}
 NO_RANK = 0xFFFFFFFF
 
 
@@ -89,7 +89,7 @@ def test_every_layout_is_written_from_the_page(work):
         for family, (_, fields) in page.RECORDS.items()))
     dump.add("launch_end", launch=launch["launch"])
     seen = assert_printed_as_read(work, dump.save(work.folder / "made.npurec"))
-    assert page.CHUNKS.keys() - seen == {"device_failure"} and page.RECORDS.keys() <= seen
+    assert page.CHUNKS.keys() - seen == {"device_failure", "run_gap"} and page.RECORDS.keys() <= seen
 
 
 def test_print_resolves_names_and_leaves_out_what_does_not_apply(work):

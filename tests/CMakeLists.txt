@@ -40,7 +40,7 @@ add_library(own_code_only MODULE EXCLUDE_FROM_ALL lint/own_code_only.cpp)
 target_include_directories(own_code_only SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_options(own_code_only PRIVATE -O0)
 
-set(pytest ${NPUSAN_PYTHON} -m pytest -q -n auto --durations=10)
+set(pytest ${NPUSAN_PYTHON} -m pytest -q -n auto --durations=25)
 if(NOT NPUSAN_SANITIZE)
   # What the two tests below run, besides the product.
   add_custom_target(test_tools ALL DEPENDS schedule-oracle npusan-formatgen)
@@ -74,5 +74,7 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/npusan.options "detect_leaks=1 handle_seg
 set_property(TEST programs PROPERTY ENVIRONMENT NPUSAN_BUILD=${NPUSAN_RELEASE} NPUSAN_SANITIZE=${NPUSAN_SANITIZE}
              NPUSAN_SANITIZED_BUILD=${PROJECT_BINARY_DIR} NPUSAN_SANITIZER_LIBRARY=${SANITIZER_LIBRARY}
              "ASAN_OPTIONS=${options}" "UBSAN_OPTIONS=${options}" "TSAN_OPTIONS=${options}")
+# The release stage has run these property tests in full.
+set_property(TEST programs APPEND PROPERTY ENVIRONMENT NPUSAN_CUTS=4 NPUSAN_SHUFFLES=2 NPUSAN_SCHEDULE_PROGRAMS=40)
 # LLVM's libraries are not instrumented, and do not unpoison what the allocators in its headers poison.
 set_property(TEST driver PROPERTY ENVIRONMENT ASAN_OPTIONS=allow_user_poisoning=0)

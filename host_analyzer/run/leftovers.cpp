@@ -7,6 +7,7 @@
 #include <fstream>
 #include <iterator>
 #include <map>
+#include <ranges>
 #include <sstream>
 
 #include "host_analyzer/base/files.h"
@@ -92,12 +93,12 @@ std::vector<ProcessStatus> unfinishedJobs(const std::vector<ProcessStatus>& left
   // The subshell around a server has the command line of the whole script.
   std::map<pid_t, bool> wrapsServers;
   std::vector<ProcessStatus> jobs;
-  for (auto process = left.rbegin(); process != left.rend(); ++process) {
-    const bool hasChild = wrapsServers.contains(process->id);
-    const bool wrapper = wrapsServers[process->id];
-    const bool serves = serving.contains(process->id);
-    wrapsServers.try_emplace(process->parent, true).first->second &= wrapper || serves;
-    if (!wrapper && mayLaunch(*process, serves, hasChild)) jobs.push_back(*process);
+  for (const ProcessStatus& process : left | std::views::reverse) {
+    const bool hasChild = wrapsServers.contains(process.id);
+    const bool wrapper = wrapsServers[process.id];
+    const bool serves = serving.contains(process.id);
+    wrapsServers.try_emplace(process.parent, true).first->second &= wrapper || serves;
+    if (!wrapper && mayLaunch(process, serves, hasChild)) jobs.push_back(process);
   }
   return jobs;
 }

@@ -28,6 +28,15 @@ constexpr Seconds kWorkBetweenQueries{1e-3};
 // The CPU time of loops that only query. Guarded by the process's lock.
 Seconds timeOfQueries{};
 
+// The CPU time of the current thread since it last asked.
+Seconds timeSinceLastQuery() {
+  thread_local constinit Seconds lastQuery{};
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  const Seconds now = std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  return now - std::exchange(lastQuery, now);
+}
+
 }  // namespace
 
 ProcessState stateOf(pid_t process) {
@@ -50,13 +59,10 @@ Seconds idleLimit() {
 }
 
 void IdleWatch::noteQuery() {
-  thread_local constinit Seconds lastQuery{};
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  const Seconds now = std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-  if (const Seconds used = now - std::exchange(lastQuery, now); used < kWorkBetweenQueries)
-    timeOfQueries += used;
+  if (const Seconds used = timeSinceLastQuery(); used < kWorkBetweenQueries) timeOfQueries += used;
 }
+
+void IdleWatch::noteTimeOut() { timeOfQueries += timeSinceLastQuery(); }
 
 Seconds IdleWatch::cpuTimeOfJob() {
   Seconds total = stateOf(getpid()).cpuTime - timeOfQueries;

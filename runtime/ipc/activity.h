@@ -27,6 +27,8 @@ class IdleWatch {
 
   // The current thread has asked in vain whether work is done. A loop that does little else counts as idle.
   static void noteQuery();
+  // All that it has computed since then went on a wait that has timed out.
+  static void noteTimeOut();
 
  private:
   SteadyClock::time_point since_ = SteadyClock::now();

@@ -90,6 +90,8 @@ void StreamSet::nudge(Stream& wanted) {
 }
 
 bool StreamSet::wait(Lock& lock, const Wait& wait) {
+  const bool mayTimeOut = wait.deadline != SteadyClock::time_point::max() && anyOpenLaunch();
+  if (mayTimeOut) IdleWatch::noteQuery();
   const auto entry = waits_.insert(&wait);
   std::optional<IdleWatch> idle;
   for (u32 timesSlept = 0; !wait.done();) {
@@ -120,6 +122,7 @@ bool StreamSet::wait(Lock& lock, const Wait& wait) {
     idle.reset();
   }
   waits_.erase(entry);
+  if (mayTimeOut && !wait.done()) IdleWatch::noteTimeOut();
   if (!wait.done() && wait.wanted != nullptr && anyOpenLaunch()) noteFruitlessQuery(*wait.wanted);
   return wait.done();
 }

@@ -72,7 +72,11 @@ def test_nothing_is_linked_statically_whose_licence_forbids_it(linked):
 
 
 def test_the_package_carries_the_notice_of_every_library_in_it(package, binaries, linked):
-    headers = set().union(*map(included_in, binaries))
+    # The search is slow. A library's own folder of headers belongs to one package, unlike the system's.
+    shared = re.compile(r"/usr/include(/[^/]+-linux-gnu)?")
+    everything = sorted(set().union(*map(included_in, binaries)))
+    samples = {path if shared.fullmatch(str(path.parent)) else path.parent: path for path in everything}
+    headers = set(samples.values())
     assert headers and linked
     documents = (package.prefix / "share/doc/npusan").rglob("*")
     carried = {path.read_bytes() for path in documents if path.is_file()}

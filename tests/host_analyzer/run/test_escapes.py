@@ -5,7 +5,7 @@ import signal
 import sys
 
 import pytest
-from tools import NPUSAN, call
+from tools import NPUSAN, SANITIZER, call
 
 FOUND = "[out-of-bounds]"
 NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"
@@ -30,6 +30,7 @@ def test_it_gets_the_settings_of_the_run(sh, start):
     assert sh(suite(f"{start} ./prog soc", "--soc Ascend910B4"), 0).stdout == "Ascend910B4\n"
 
 
+@pytest.mark.skipif(bool(SANITIZER), reason="another user cannot write the sanitizer's log")
 def test_a_child_of_another_user_is_checked(sh):
     if call(*NOBODY.split(), "test", "-x", NPUSAN).returncode != 0:
         pytest.skip("this needs root, and a build that other users can read")

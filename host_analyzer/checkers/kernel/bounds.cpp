@@ -4,7 +4,7 @@
 
 namespace npusan {
 
-bool BoundsChecker::report(const MemoryEvent& event) const {
+bool BoundsChecker::report(MemoryEvent event) const {
   const Actor& actor = event.actor;
   if (event.faulty) return true;
   // With an invalid operand the rest of the footprint is a guess.

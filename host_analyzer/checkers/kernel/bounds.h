@@ -22,7 +22,7 @@ class BoundsChecker {
 
  private:
   // Whether it is faulty. One that is only misaligned is not.
-  bool report(const MemoryEvent& event) const;
+  bool report(MemoryEvent event) const;
   void reportBounds(const Actor& actor, const Stray& stray) const;
   void reportBarrier(const Actor& actor) const;
 

@@ -66,7 +66,8 @@ class ValueFlow {
   const Footprint* footprint_ = nullptr;
 };
 
-// An instruction that touches memory, as it starts.
+// An instruction that touches memory, as it starts. Rare paths take it by value: as long as no call has its
+// address, the compiler drops all that a scalar access does not need.
 struct MemoryEvent {
   const Actor& actor;
   std::span<const Touch> touches;  // grouped by operand

@@ -10,13 +10,16 @@ class Exemptions {
   explicit Exemptions(const CheckerInputs& inputs) : context_(&inputs.context) {}
 
   [[gnu::always_inline]] void on(const MemoryEvent& event) {
-    if (!event.actor.traits.unchecked || std::exchange(noted_, true)) [[likely]]
-      return;
+    if (event.actor.traits.unchecked && !std::exchange(noted_, true)) [[unlikely]]
+      warn();
+  }
+
+ private:
+  [[gnu::cold]] void warn() const {
     context_->verdict.noteWarning(fmt::format(
         "{} ran code that is marked no_sanitize, whose faults are not reported", context_->kernel));
   }
 
- private:
   const LaunchContext* context_;
   bool noted_ = false;
 };

@@ -123,7 +123,7 @@ void InitChecker::on(const Issued<StackVariable>& event) {
 void InitChecker::spread(const Touch& touch) { touch.buffer->shared->spread(*touch.buffer, touch.region); }
 
 // What a faulty instruction writes counts as defined.
-void InitChecker::checkUndefined(const MemoryEvent& event) {
+void InitChecker::checkUndefined(MemoryEvent event) {
   const auto allDefined = [](const Touch& touch) { return touch.buffer->values.allDefined(touch.region); };
   const auto anyDefined = [](const Touch& touch) { return touch.buffer->values.anyDefined(touch.region); };
   bool excused = event.faulty || event.actor.traits.unchecked;

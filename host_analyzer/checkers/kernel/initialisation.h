@@ -47,7 +47,7 @@ class InitChecker {
   }
   // To the other processes that map the buffer.
   static void spread(const Touch& touch);
-  void checkUndefined(const MemoryEvent& event);
+  void checkUndefined(MemoryEvent event);
   void noteUse(const Actor& actor, std::span<const Touch> operand, bool wholly);
   OriginId originAt(const MemoryEvent& event, const Touch& source);
 

@@ -53,7 +53,7 @@ void noteSeenStore(const Buffer& buffer, const TaskAccess& store, OpenLaunch* ru
 OtherTasksChecker::OtherTasksChecker(const CheckerInputs& inputs)
     : launch_(&inputs.launch), races_(&inputs.launch.races), enabled_(needsHistory(inputs.options)) {}
 
-void OtherTasksChecker::check(const MemoryEvent& event, PerCore& core) {
+void OtherTasksChecker::check(MemoryEvent event, PerCore& core) {
   if (!enabled_ || event.clocks == nullptr || event.inSoftSync) return;
   const Actor& actor = event.actor;
   Clock& known = event.clocks->known(actor.queue());

@@ -22,7 +22,7 @@ class OtherTasksChecker {
   }
 
  private:
-  void check(const MemoryEvent& event, PerCore& core);
+  void check(MemoryEvent event, PerCore& core);
   void observe(const TaskAccess& poll, const Touch& touch, Clock& known);
   void learnFrom(std::span<const TaskAccess> writes, const TaskAccess& poll, Clock& known);
   void checkSeenStores(const Actor& poll, const Clock& known);

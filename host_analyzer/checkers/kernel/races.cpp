@@ -38,7 +38,7 @@ void RaceChecker::on(const Issued<HardwareFlag>& flag) {
   if (flag.record.isVirtual) advice_.noteVirtualFlag();
 }
 
-void RaceChecker::checkEach(const MemoryEvent& event, PerCore& state) {
+void RaceChecker::checkEach(MemoryEvent event, PerCore& state) {
   const Footprint::CubeOrder cube = event.cube;
   // Sources come first, and a gather has thousands.
   const std::span fromFirstWrite(

@@ -74,7 +74,7 @@ class RaceChecker {
         !history.addIfClear(now.actor, Manner(operand, now.cube), now.touch.region))
       checkAgainstHistory(now, history);
   }
-  void checkEach(const MemoryEvent& event, PerCore& state);
+  void checkEach(MemoryEvent event, PerCore& state);
   void checkAgainstHistory(const Current& now, History& history);
   static void publish(const Current& now, History& history);
   void observe(const Current& now, History& history);

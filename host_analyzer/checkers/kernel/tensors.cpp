@@ -65,8 +65,14 @@ bool TensorChecker::insideCall(StackId stack, const PerCore& core) const {
   return stack == core.call;
 }
 
-void TensorChecker::check(MemoryEvent& event, std::span<const Tensor> tensors) const {
-  if (event.faulty || event.clocks == nullptr) return;
+bool TensorChecker::isFaulty(MemoryEvent event, PerCore& core) const {
+  const auto held = core.held.extract(event.actor.epoch);
+  if (event.faulty || event.clocks == nullptr) return event.faulty;
+  return held ? misuses(event, held.mapped())
+              : core.latest == event.actor.epoch && misuses(event, core.operands);
+}
+
+bool TensorChecker::misuses(const MemoryEvent& event, std::span<const Tensor> tensors) const {
   const Actor& actor = event.actor;
   for (const Touch& touch : event.touches) {
     const Tensor* tensor = homeOf(touch, tensors);
@@ -74,8 +80,7 @@ void TensorChecker::check(MemoryEvent& event, std::span<const Tensor> tensors) c
     const QueueBuffer& buffer = tensor->buffer;
     const bool wrongPhase = isInWrongPhase(actor, touch, buffer);
     if (!wrongPhase && !overruns(touch, *tensor)) continue;
-    event.faulty = true;
-    if (actor.traits.unchecked) return;
+    if (actor.traits.unchecked) return true;
     const Kind kind = !wrongPhase                   ? Kind::OutOfBounds
                       : buffer.phase == Phase::Free ? Kind::UseAfterFree
                                                     : Kind::InvalidOperand;
@@ -85,8 +90,9 @@ void TensorChecker::check(MemoryEvent& event, std::span<const Tensor> tensors) c
           touch.mode(),   tensor->space,
           tensor->bounds, {context_->verdict.stacks, tensor->allocatedAt, buffer.phase, buffer.since}};
     });
-    return;
+    return true;
   }
+  return false;
 }
 
 }  // namespace npusan

@@ -54,15 +54,13 @@ class TensorChecker {
     if (!core.operands.empty()) core.held.emplace(event.actor.epoch, core.operands);
   }
   [[gnu::always_inline]] void on(MemoryEvent& event, PerCore& core) const {
-    if (!core.held.empty()) [[unlikely]] {
-      if (const auto held = core.held.extract(event.actor.epoch)) return check(event, held.mapped());
-    }
-    if (core.latest == event.actor.epoch) check(event, core.operands);
+    if (core.latest == event.actor.epoch || !core.held.empty()) event.faulty = isFaulty(event, core);
   }
 
  private:
   bool insideCall(StackId stack, const PerCore& core) const;
-  void check(MemoryEvent& event, std::span<const Tensor> tensors) const;
+  bool isFaulty(MemoryEvent event, PerCore& core) const;
+  bool misuses(const MemoryEvent& event, std::span<const Tensor> tensors) const;
 
   const LaunchContext* context_;
   bool reportsDeadlocks_;

@@ -14,11 +14,21 @@ def fields(records, family):
     return [record["fields"] for record in records if record["family"] == family]
 
 
+def allocations_by_kind(records):
+    allocations = fields(records, "allocate")
+    assert len({allocation["address"] for allocation in allocations}) == len(allocations)
+    return Counter(allocation["kind"] for allocation in allocations)
+
+
+# The program's read-only segments, and the constants that the loader relocates.
+IMAGES = {"Image": 2}
+
+
 def test_what_precedes_a_window_is_replayed_once(work, program):
     result, records = recorded(work, program, "_long", "--record-from-start=no")
     result.assert_clean()
     families = Counter(record["family"] for record in records)
-    assert [allocation["kind"] for allocation in fields(records, "allocate")] == ["Device", "Image"]
+    assert allocations_by_kind(records) == {"Device": 1, **IMAGES}
     expected = {"free": 0, "unrecorded_write": 1, "communicator": 1, "launch_begin": 3}
     assert {family: families[family] for family in expected} == expected
     assert [info["streams"] for info in fields(records, "mc2_communicator")] == [list(range(1, 10)), []]
@@ -28,14 +38,13 @@ def test_what_precedes_a_window_is_replayed_once(work, program):
 def test_a_full_cache_loses_nothing(work, program):
     result, records = recorded(work, program, "_more_than_the_cache_holds", "--record-from-start=no")
     result.assert_clean()
-    assert len(fields(records, "allocate")) == 10001
+    assert allocations_by_kind(records) == {"Device": 10000, **IMAGES}
 
 
 def test_another_thread_may_start_and_stop(work, program):
     result, records = recorded(work, program, "_toggled_by_another_thread")
     result.assert_clean()
-    addresses = [allocation["address"] for allocation in fields(records, "allocate")]
-    assert len(addresses) == len(set(addresses)) == 602
+    assert allocations_by_kind(records) == {"Device": 601, **IMAGES}
 
 
 def test_each_level_adds_to_the_one_before(work, program):

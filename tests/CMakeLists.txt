@@ -58,19 +58,15 @@ if(NPUSAN_SANITIZE STREQUAL thread)
   target_link_libraries(ring_tests PRIVATE GTest::gmock GTest::gtest_main recorder -fsanitize=thread)
   target_compile_options(ring_tests PRIVATE -fsanitize=thread -O1)
   add_test(NAME ring COMMAND ring_tests --gtest_brief=1)
-  set(folders tests/runtime)
-else()
-  # The rest test the compiler, the package and the sources, none of which is sanitized.
-  set(folders tests/cases tests/emulator tests/host_analyzer tests/recorder tests/runtime)
 endif()
-add_test(NAME programs COMMAND ${pytest} ${folders} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_test(NAME programs COMMAND ${pytest} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 # A report from any process goes to a file, because a test may expect that process to fail.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/reports)
 # Kernels crash and leak on purpose; npusan may do neither.
 set(options "log_path='${PROJECT_BINARY_DIR}/reports/report' exitcode=66 allocator_may_return_null=1 malloc_context_size=2 \
 handle_segv=0 handle_sigbus=0 handle_sigfpe=0 detect_leaks=0 include_if_exists='${CMAKE_CURRENT_BINARY_DIR}/%b.options'")
-file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/npusan.options "detect_leaks=1 handle_segv=1 handle_sigfpe=1 malloc_context_size=20\n")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/npusan.options "detect_leaks=1 handle_segv=1 handle_sigfpe=1 handle_sigill=1 malloc_context_size=20\n")
 set_property(TEST programs PROPERTY ENVIRONMENT NPUSAN_BUILD=${NPUSAN_RELEASE} NPUSAN_SANITIZE=${NPUSAN_SANITIZE}
              NPUSAN_SANITIZED_BUILD=${PROJECT_BINARY_DIR} NPUSAN_SANITIZER_LIBRARY=${SANITIZER_LIBRARY}
              "ASAN_OPTIONS=${options}" "UBSAN_OPTIONS=${options}" "TSAN_OPTIONS=${options}")

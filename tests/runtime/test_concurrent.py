@@ -1,13 +1,17 @@
 """The model's side of kernels that run at the same time: results, cores, time-outs and records."""
 
 from itertools import groupby
+from unittest.mock import ANY
 
 import pytest
 from dump_format import read_chunks
-from tools import NPUSAN, call
+from tools import NPUSAN, SANITIZER, call
 
 SCHEDULES = ["eager", "late", "seed:1", "seed:2"]
 each_schedule = pytest.mark.parametrize("schedule", SCHEDULES)
+
+# A hopeless wait is given up at once. TSan adds a thread that might still end it, so the idle limit applies.
+AT_ONCE, SHORT_LIMIT = (ANY, ["--idle-limit", 0.6]) if SANITIZER == "thread" else (False, [])
 
 
 class Run:
@@ -56,8 +60,9 @@ def test_a_loop_that_never_invalidates_or_that_writes_lets_the_host_go_on(run):
     (47, "vector", True), (48, "vector", False), (48, "cube", True), (46, "group", True),
     (47, "group", False), (48, "far", True)])
 def test_blocks_need_free_cores_of_their_own_device(run, pollers, writer, room):
-    result = run("_cores", pollers, writer)
-    assert (result.stdout, result.abandoned()) == (("room\n", []) if room else ("no room\n", [(1, 2, False)]))
+    result = run("_cores", pollers, writer, options=SHORT_LIMIT)
+    assert result.stdout == ("room\n" if room else "no room\n")
+    assert result.abandoned() == ([] if room else [(1, 2, AT_ONCE)])
     order = [name for _, name, _ in result.chunks if name.startswith("launch_")]
     assert order == ["launch_begin"] * 2 + ["launch_end"] * 2
 
@@ -67,18 +72,20 @@ def test_barriers_get_their_cores_in_order(run):
 
 
 def test_only_the_cause_is_abandoned(run):
-    assert run("_only_the_cause_is_abandoned").abandoned() == [(2, 0, False)]
+    assert run("_only_the_cause_is_abandoned", options=SHORT_LIMIT).abandoned() == [(2, 0, AT_ONCE)]
 
 
 @pytest.mark.parametrize("way", [
     "flag", "synchronise", "exit", "finalize", "stream", "event", "free", "thread", "patient", "timed"])
 def test_a_wait_that_cannot_end_is_abandoned(run, way):
-    assert run("_never", way, options=["--idle-limit", 0.6]).abandoned() == [(1, 0, way == "thread")]
+    result = run("_never", way, options=["--idle-limit", 0.6])
+    assert result.abandoned() == [(1, 0, True if way == "thread" else AT_ONCE)]
 
 
 @pytest.mark.parametrize("loop", [1, 2, 10])
 def test_so_is_any_sort_of_endless_poll(run, loop):
-    assert run("_never", "synchronise", loop, options=["--level", "task"]).abandoned() == [(1, 0, False)]
+    result = run("_never", "synchronise", loop, options=["--level", "task", *SHORT_LIMIT])
+    assert result.abandoned() == [(1, 0, AT_ONCE)]
 
 
 @pytest.mark.parametrize("way", ["callback", "download"])

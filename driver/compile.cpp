@@ -11,6 +11,7 @@
 #include "compiler_pass/ascend_c/library_files.h"
 #include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/debug_paths.h"
+#include "driver/command/missing_headers.h"
 #include "driver/library/header_cache.h"
 #include "driver/parse_action.h"
 #include "driver/rewrite.h"
@@ -88,6 +89,7 @@ class SourceCompiler {
     auto instance = std::make_unique<clang::CompilerInstance>();
     instance->setInvocation(std::move(invocation));
     instance->createDiagnostics();
+    explainMissingHeaders(instance->getDiagnostics(), dialect_.command);
     instance->createFileManager(files_);
     return instance;
   }

@@ -14,6 +14,9 @@ struct Dialect {
   pass::Options passes;
   std::string prelude;
   std::string libraryRoot;  // empty unless the user has Ascend C
+  std::string command;      // what messages start with
+  // For the cores' parses, if some options were given for one side only.
+  std::shared_ptr<const clang::CompilerInvocation> deviceInvocation;
 };
 
 // False after an error, which Clang has then reported.

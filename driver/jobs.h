@@ -3,13 +3,19 @@
 
 #include <clang/Driver/Compilation.h>
 
+#include "driver/command/output_guard.h"
 #include "driver/compile.h"
-#include "driver/output_guard.h"
 
 namespace npusan::driver {
 
-// The exit status. `headerFolders` are those that a precompiled header may stand for.
-int runJobs(clang::driver::Compilation& compilation, const Dialect& dialect,
-            llvm::ArrayRef<std::string> headerFolders, OutputGuard& guard);
+struct Plan {
+  clang::driver::Compilation* host;
+  clang::driver::Compilation* device;  // null unless some options were given for one side only
+  const llvm::StringSet<>* dialectSources;
+  std::vector<std::string> headerFolders;  // those that a precompiled header may stand for
+};
+
+// The exit status.
+int runJobs(const Plan& plan, const Dialect& dialect, OutputGuard& guard);
 
 }  // namespace npusan::driver

@@ -1,6 +1,7 @@
 // npusan-cc: Clang's own driver plans the jobs, and the C++ compilations among them run here.
 #include <clang/Driver/Compilation.h>
 #include <clang/Driver/Driver.h>
+#include <clang/Driver/ToolChain.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/InitLLVM.h>
@@ -9,19 +10,20 @@
 #include <llvm/Support/WithColor.h>
 #include <llvm/TargetParser/Host.h>
 
-#include "driver/installation.h"
+#include "compiler_pass/ascend_c/library_files.h"
+#include "driver/command/installation.h"
+#include "driver/command/options.h"
+#include "driver/command/vendor_libraries.h"
 #include "driver/jobs.h"
 #include "driver/library/library.h"
-#include "driver/options.h"
-#include "driver/vendor_libraries.h"
 
 using namespace llvm;
 
 namespace npusan::driver {
 namespace {
 
-std::vector<std::string> clangCommand(const Options& options, const Installation& installed,
-                                      const Library& library) {
+std::vector<std::string> clangCommand(const Options& options, ArrayRef<std::string> arguments,
+                                      const Installation& installed, const Library& library) {
   std::vector<std::string> command = {NPUSAN_CLANG, "--driver-mode=g++"};
   const auto add = [&command](std::initializer_list<std::string> more) {
     command.insert(command.end(), more);
@@ -34,20 +36,34 @@ std::vector<std::string> clangCommand(const Options& options, const Installation
       "-Wno-missing-template-arg-list-after-template-kw",
       "-Wno-unknown-pragmas",
       "-Wno-pass-failed",
+      "-Wno-vla-cxx-extension",
+      "-Wno-enum-constexpr-conversion",
+      "-Wno-c++11-narrowing-const-reference",
   });
-  append_range(command, options.clangArguments);
+  append_range(command, arguments);
   add({"-isystem", installed.headers});
   for (const std::string& folder : library.includeFolders) add({"-isystem", folder});
   if (library.root.empty()) add({"-idirafter", installed.headers / "without_ascendc"});
+  if (options.asVendor && !options.ascendC.empty()) {
+    add({"-idirafter", options.ascendC + "/include", "-L" + options.ascendC + "/lib64"});
+  }
   // libgcc 12 cannot convert to bfloat16.
   add({"--rtlib=compiler-rt", "--unwindlib=libgcc", "-L" + installed.libraries.native()});
-  if (!options.clangArguments.empty())
-    add({"-Xlinker", "-rpath", "-Xlinker", installed.libraries, "-lnpusan_rt"});
+  if (options.links) add({"-Xlinker", "-rpath", "-Xlinker", installed.libraries, "-lnpusan_rt"});
   return command;
 }
 
 SmallVector<const char*> pointersTo(ArrayRef<std::string> words) {
   return SmallVector<const char*>(map_range(words, [](const std::string& word) { return word.c_str(); }));
+}
+
+// Clang would take llvm-ar, which its package does not depend on.
+void useSystemArchiver(clang::driver::Compilation& compilation) {
+  for (clang::driver::Command& command : compilation.getJobs()) {
+    if (command.getSource().getKind() != clang::driver::Action::StaticLibJobClass) continue;
+    command.replaceExecutable(
+        compilation.getArgs().MakeArgString(compilation.getDefaultToolChain().GetProgramPath("ar")));
+  }
 }
 
 int build(const Options& options, const Library& library, OutputGuard& guard) {
@@ -56,41 +72,62 @@ int build(const Options& options, const Library& library, OutputGuard& guard) {
                   {options.sanitize, library.folders},
                   installed.headers / "npusan_prelude.h",
                   library.root};
+  dialect.command = commandName(options.asVendor);
   append_range(dialect.passes.libraryRoots,
                ArrayRef<std::string>{installed.headers, "/usr/include", "/usr/lib"});
 
   auto style = makeIntrusiveRefCnt<clang::DiagnosticOptions>();
   clang::TextDiagnosticPrinter printer(errs(), style.get());
-  printer.setPrefix("npusan-cc");
+  printer.setPrefix(dialect.command);
   clang::DiagnosticsEngine diagnostics(new clang::DiagnosticIDs, style, &printer, false);
   diagnostics.setSeverityForGroup(clang::diag::Flavor::WarningOrError, "unused-command-line-argument",
                                   clang::diag::Severity::Ignored);
   clang::driver::Driver driver(NPUSAN_CLANG, sys::getDefaultTargetTriple(), diagnostics);
-  const std::vector<std::string> command = clangCommand(options, installed, library);
-  guard.addCommandLine(pointersTo(options.clangArguments));
-  const std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(pointersTo(command)));
-  if (!compilation || compilation->containsError() || diagnostics.hasErrorOccurred()) return kUsageError;
-  dropVendorLibraries(*compilation);
-  if (is_contained(options.clangArguments, "-###"))
-    return compilation->getJobs().Print(errs(), "\n", true), 0;
-  std::vector<std::string> headerFolders = library.folders;
-  headerFolders.push_back(installed.headers);
-  return runJobs(*compilation, dialect, headerFolders, guard);
+  const std::vector<std::string> command = clangCommand(options, options.hostArguments, installed, library);
+  guard.addCommandLine(pointersTo(options.hostArguments));
+  const std::unique_ptr<clang::driver::Compilation> host(driver.BuildCompilation(pointersTo(command)));
+  if (!host || host->containsError() || diagnostics.hasErrorOccurred()) return kUsageError;
+  dropVendorLibraries(*host);
+  useSystemArchiver(*host);
+  if (is_contained(options.hostArguments, "-###")) return host->getJobs().Print(errs(), "\n", true), 0;
+
+  clang::driver::Driver deviceDriver(NPUSAN_CLANG, sys::getDefaultTargetTriple(), diagnostics);
+  const std::vector<std::string> deviceCommand =
+      clangCommand(options, options.deviceArguments, installed, library);
+  std::unique_ptr<clang::driver::Compilation> device;
+  if (deviceCommand != command && !options.dialectSources.empty()) {
+    guard.addCommandLine(pointersTo(options.deviceArguments));
+    device.reset(deviceDriver.BuildCompilation(pointersTo(deviceCommand)));
+    if (!device || device->containsError() || diagnostics.hasErrorOccurred()) return kUsageError;
+  }
+  Plan plan{host.get(), device.get(), &options.dialectSources, library.folders};
+  plan.headerFolders.push_back(installed.headers);
+  return runJobs(plan, dialect, guard);
 }
 
-int run(ArrayRef<const char*> arguments) {
-  const ExitOnError orExit("npusan-cc: error: ", kUsageError);
+Expected<Library> libraryFor(const Options& options) {
+  // A toolkit without Ascend C still serves kernels that are written in intrinsics.
+  if (options.ascendC.empty() || (options.asVendor && !pass::findLibraryRoot(options.ascendC)))
+    return Library{};
+  return findLibrary(options.ascendC);
+}
+
+int run(ArrayRef<const char*> arguments, bool asVendor) {
+  const ExitOnError orExit(std::string(commandName(asVendor)) + ": error: ", kUsageError);
   BumpPtrAllocator storage;
   SmallVector<const char*> expanded(arguments);
-  OutputGuard guard;
+  OutputGuard guard(commandName(asVendor));
   const IntrusiveRefCntPtr<vfs::FileSystem> files = guard.fileSystem();
   orExit(cl::ExpansionContext(storage, cl::TokenizeGNUCommandLine)
              .setVFS(files.get())
              .expandResponseFiles(expanded));
-  const Options options = orExit(parseOptions(expanded));
-  if (options.help) return outs() << usage(), 0;
-  if (options.version) return outs() << "npusan-cc " NPUSAN_VERSION " (Clang " LLVM_VERSION_STRING ")\n", 0;
-  return build(options, options.ascendC.empty() ? Library{} : orExit(findLibrary(options.ascendC)), guard);
+  const Options options = orExit(parseOptions(expanded, asVendor));
+  if (options.help) return outs() << usage(asVendor), 0;
+  if (options.version) return outs() << versionText(asVendor), 0;
+  if (options.verbose) errs() << StringRef(versionText(asVendor)).split('\n').first << "\n";
+  for (const std::string& warning : options.warnings)
+    WithColor::warning(errs(), commandName(asVendor)) << warning << "\n";
+  return build(options, orExit(libraryFor(options)), guard);
 }
 
 }  // namespace
@@ -101,10 +138,11 @@ int main(int argc, char** argv) {
   InitializeNativeTarget();
   InitializeNativeTargetAsmPrinter();
   InitializeNativeTargetAsmParser();
+  const bool asVendor = argc > 1 && argv[1] == npusan::driver::kAsVendor;
   try {
-    return npusan::driver::run(ArrayRef<const char*>(argv + 1, argv + argc));
+    return npusan::driver::run(ArrayRef<const char*>(argv + (asVendor ? 2 : 1), argv + argc), asVendor);
   } catch (const std::exception& error) {
-    WithColor::error(errs(), "npusan-cc") << error.what() << "\n";
+    WithColor::error(errs(), npusan::driver::commandName(asVendor)) << error.what() << "\n";
     return npusan::driver::kUsageError;
   }
 }

@@ -13,6 +13,11 @@ namespace npusan::pass {
 struct Target {
   Chip chip = kDefaultChip;
   bool autoSync = true;
+  std::optional<LaunchShape> cores;  // of a kernel that does not state its own; inferred if empty
+  bool writesBackAtEnd = true;       // a kernel's end writes the data cache back
+  bool maintainsCache = false;       // the compiler adds a dcci to each scalar access to GM
+  u32 stackBytes = 0;                // the most that the compiler allows a kernel; 0 if it was not told
+  bool makesBinary = false;          // the host finds the kernels by name, once it has loaded the file
 };
 
 // Whether a module, parsed for any side, has code that this kind of core may run.

@@ -12,6 +12,8 @@ namespace npusan::driver {
 // and output ends the process at once, with kUsageError.
 class OutputGuard {
  public:
+  explicit OutputGuard(llvm::StringRef command) : command_(command) {}
+
   void addInput(llvm::StringRef path);
   void addOutput(llvm::StringRef path);
 
@@ -27,8 +29,10 @@ class OutputGuard {
  private:
   using Files = std::map<llvm::sys::fs::UniqueID, std::string>;
 
+  [[noreturn]] void refuseOverwriting(llvm::StringRef output, llvm::StringRef input) const;
   void addLinkerArguments(llvm::ArrayRef<llvm::StringRef> words);
 
+  llvm::StringRef command_;
   Files inputs_;
   Files outputs_;
 };

@@ -1,4 +1,4 @@
-#include "driver/output_guard.h"
+#include "driver/command/output_guard.h"
 
 #include <clang/Driver/Options.h>
 #include <llvm/Option/ArgList.h>
@@ -7,7 +7,7 @@
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/WithColor.h>
 
-#include "driver/options.h"
+#include "driver/command/options.h"
 
 using namespace llvm;
 
@@ -19,13 +19,6 @@ std::optional<sys::fs::UniqueID> identityOf(StringRef path) {
   sys::fs::file_status status;
   if (path == "-" || sys::fs::status(path, status) || !sys::fs::is_regular_file(status)) return std::nullopt;
   return status.getUniqueID();
-}
-
-[[noreturn]] void refuseOverwriting(StringRef output, StringRef input) {
-  WithColor::error(errs(), "npusan-cc")
-      << "the output '" << output << "' would overwrite the input '" << input << "'\n";
-  sys::RunInterruptHandlers();  // removes temporary files
-  sys::Process::Exit(kUsageError, true);
 }
 
 class GuardedFileSystem : public vfs::ProxyFileSystem {
@@ -42,6 +35,13 @@ class GuardedFileSystem : public vfs::ProxyFileSystem {
 };
 
 }  // namespace
+
+void OutputGuard::refuseOverwriting(StringRef output, StringRef input) const {
+  WithColor::error(errs(), command_) << "the output '" << output << "' would overwrite the input '" << input
+                                     << "'\n";
+  sys::RunInterruptHandlers();  // removes temporary files
+  sys::Process::Exit(kUsageError, true);
+}
 
 void OutputGuard::addInput(StringRef path) {
   const std::optional<sys::fs::UniqueID> file = identityOf(path);
@@ -76,6 +76,7 @@ void OutputGuard::addCommandLine(ArrayRef<const char*> arguments) {
     }
   }
   for (const opt::Arg* output : parsed.filtered(id::OPT_MJ)) addOutput(output->getValue());
+  if (parsed.hasArg(id::OPT_emit_static_lib)) addOutput(parsed.getLastArgValue(id::OPT_o));
   SmallVector<StringRef> linkerWords;
   for (const opt::Arg* passed : parsed.filtered(id::OPT_Wl_COMMA, id::OPT_Xlinker))
     append_range(linkerWords, passed->getValues());

@@ -1,4 +1,4 @@
-#include "driver/vendor_libraries.h"
+#include "driver/command/vendor_libraries.h"
 
 #include <clang/Driver/Tool.h>
 #include <llvm/ADT/StringExtras.h>

@@ -5,12 +5,12 @@
 namespace npusan::model {
 
 Call::Call(const char* name) : Call(name, Queues{}) {
-  process_->recording().post(Level::api,
-                             HostCall{name, thisThread.number, currentContext().device, 0, hostStack()});
+  process_->recording().post(
+      Level::api, HostCall{this->name(), thisThread.number, currentContext().device, 0, hostStack()});
 }
 
 Call::Call(const char* name, Queues /*unused*/)
-    : name_(name), process_((HostThreads::awaitStart(), Process::lock())) {
+    : Checks(name), process_((HostThreads::awaitStart(), Process::lock())) {
   process_->threads().enter();
 }
 
@@ -23,7 +23,7 @@ Call::~Call() {
 aclError Call::submit(aclrtStream handle, const TaskMaker& make) {
   Stream* stream = findStream(handle);
   if (stream == nullptr) return ACL_ERROR_INVALID_PARAM;
-  Origin origin{name_, hostStack(), stream};
+  Origin origin{name(), hostStack(), stream};
   if (!capture(origin, make)) submit(make(*stream), std::move(origin));
   return ACL_SUCCESS;
 }
@@ -37,7 +37,7 @@ void Call::submit(Task task, Origin origin) {
 }
 
 bool Call::wait(const StreamSet::Wait& wait) {
-  process_->pinned().checkSources(name_);
+  process_->pinned().checkSources(name());
   return process_->streams().wait(process_.lock(), wait);
 }
 
@@ -61,7 +61,7 @@ aclError Call::synchronise(const AclContext& context, int32_t milliseconds) {
 }
 
 void Call::learn(OrderOp op, u64 object) {
-  process_->pinned().checkSources(name_);
+  process_->pinned().checkSources(name());
   process_->threads().follow(op, object);
   process_->threads().tellProcesses();
 }

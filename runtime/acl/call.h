@@ -1,7 +1,7 @@
 // A call of ACL or HCCL in progress. It holds the process's lock, except while it waits.
 #pragma once
 
-#include "acl/acl.h"
+#include "runtime/acl/checks.h"
 #include "runtime/process/process.h"
 
 namespace npusan::model {
@@ -34,11 +34,12 @@ AclContext& currentContext();
 struct StreamEntry {
   Stream* stream;
   AclContext* context;
+  std::map<aclrtStreamAttr, aclrtStreamAttrValue> attributes;
 };
 // The null handle is the current context's default stream. Null for a stale or wild handle.
 Stream* findStream(aclrtStream handle);
 
-class Call {
+class Call : public Checks {
  public:
   explicit Call(const char* name);
   // For a call that queues tasks, and is recorded once with each.
@@ -49,7 +50,6 @@ class Call {
   ~Call();
 
   Process* operator->() const { return process_.operator->(); }
-  const char* name() const { return name_; }
 
   // `make` is called now, or if the stream is being captured, each time that its graph is run.
   using TaskMaker = std::function<Task(Stream&)>;
@@ -65,7 +65,6 @@ class Call {
   void learn(OrderOp op, u64 object);
 
  private:
-  const char* name_;
   Process::Locked process_;
 };
 

@@ -147,3 +147,13 @@ aclError aclrtMemsetAsync(void* dst, size_t dstSize, int32_t value, size_t size,
   Call call(__func__, Call::Queues{});
   return queue(call, {{call, dst}, {call, nullptr}, size, static_cast<u8>(value)}, stream);
 }
+
+// All of a device's cores and copies see GM through the one L2 cache, so filling or cleaning it changes no
+// value.
+aclError aclrtCmoAsync(void* pointer, size_t size, aclrtCmoType /*type*/, aclrtStream stream) {
+  Call call(__func__, Call::Queues{});
+  if (!call.given(pointer, "the address") ||
+      !call.require(size > 0, ACL_ERROR_INVALID_PARAM, "the size is 0"))
+    return call.error();
+  return call.submit(stream, [](Stream& /*stream*/) { return taskThat([](const Origin& /*origin*/) {}); });
+}

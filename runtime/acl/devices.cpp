@@ -1,7 +1,7 @@
 // ACL's devices and contexts.
 #include <unistd.h>
 
-#include "emulator/memory/elements.h"
+#include "recorder/chip/sync_area.h"
 #include "runtime/acl/call.h"
 #include "runtime/acl/handles.h"
 
@@ -73,15 +73,17 @@ aclError aclFinalize() {
   return ACL_SUCCESS;
 }
 
-const char* aclGetRecentErrMsg() { return nullptr; }
 aclError aclrtGetRunMode(aclrtRunMode* mode) { return give(mode, ACL_HOST); }
 const char* aclrtGetSocName() {
   const Process::Locked process = Process::lock();
   return process->device(currentContext().device).soc->name.c_str();
 }
-float aclFloat16ToFloat(aclFloat16 value) { return std::bit_cast<Half>(value); }
-aclFloat16 aclFloatToFloat16(float value) { return std::bit_cast<aclFloat16>(static_cast<Half>(value)); }
 aclError aclrtDeviceGetBareTgid(int32_t* process) { return give(process, getpid()); }
+
+aclError aclrtGetHardwareSyncAddr(void** address) {
+  const Process::Locked lock = Process::lock();
+  return give(address, std::bit_cast<void*>(syncAreaOf(currentContext().device)));
+}
 
 aclError aclrtGetLastError(aclrtLastErrLevel /*level*/) {
   const Process::Locked process = Process::lock();
@@ -119,8 +121,8 @@ aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t* va
     case ACL_DEV_ATTR_CUBE_CORE_NUM:
       return give<int64_t>(value, soc.cubeCores != 0 ? soc.cubeCores : soc.vectorCores);
     case ACL_DEV_ATTR_VECTOR_CORE_NUM: return give<int64_t>(value, soc.vectorCores);
+    default: return ACL_ERROR_INVALID_PARAM;
   }
-  return ACL_ERROR_INVALID_PARAM;
 }
 
 aclError aclrtDeviceCanAccessPeer(int32_t* canAccess, int32_t device, int32_t peer) {

@@ -81,7 +81,8 @@ aclError aclrtDestroyStream(aclrtStream streamHandle) {
   Call call(__func__);
   const StreamEntry* live = Handles<StreamEntry>::find(streamHandle);
   if (live == nullptr) return ACL_ERROR_INVALID_PARAM;
-  const auto [stream, context] = *live;
+  Stream* stream = live->stream;
+  AclContext* context = live->context;
   Handles<StreamEntry>::remove(streamHandle);
   call.synchronise(*stream);
   std::erase(context->streams, stream);
@@ -93,6 +94,27 @@ aclError aclrtStreamGetId(aclrtStream streamHandle, int32_t* id) {
   const Process::Locked lock = Process::lock();
   const Stream* stream = findStream(streamHandle);
   return stream != nullptr ? give(id, static_cast<int32_t>(stream->id)) : ACL_ERROR_INVALID_PARAM;
+}
+
+// None of the attributes changes what a task reads or writes, or its order.
+aclError aclrtSetStreamAttribute(aclrtStream streamHandle, aclrtStreamAttr attribute,
+                                 aclrtStreamAttrValue* value) {
+  Call call(__func__);
+  StreamEntry* entry = Handles<StreamEntry>::find(streamHandle);
+  if (entry != nullptr && call.given(value, "the value")) entry->attributes[attribute] = *value;
+  return entry != nullptr ? call.error() : ACL_ERROR_INVALID_PARAM;
+}
+
+aclError aclrtGetStreamAttribute(aclrtStream streamHandle, aclrtStreamAttr attribute,
+                                 aclrtStreamAttrValue* value) {
+  Call call(__func__);
+  StreamEntry* entry = Handles<StreamEntry>::find(streamHandle);
+  return entry != nullptr ? call.give(value, entry->attributes[attribute]) : ACL_ERROR_INVALID_PARAM;
+}
+
+aclError aclrtSetStreamFailureMode(aclrtStream streamHandle, uint64_t mode) {
+  aclrtStreamAttrValue value{.failureMode = mode};
+  return aclrtSetStreamAttribute(streamHandle, ACL_STREAM_ATTR_FAILURE_MODE, &value);
 }
 
 aclError aclrtSynchronizeStream(aclrtStream streamHandle) { return awaitStream(__func__, streamHandle, -1); }

@@ -13,9 +13,10 @@ LAYERS = {
     "plugin": ("recorder", "abi decode record table generator"),
     "compiler_pass": ("recorder plugin/abi plugin/table", "ir ascend_c instrument lower host entry"),
     "driver": ("recorder compiler_pass", "library command ."),
-    "toolkit": ("", "include/acl include/hccl include/mstx include include/without_ascendc"),
+    "toolkit": ("", """include/acl/error_codes include/acl include/hccl include/mstx include/runtime include/base
+                include/toolchain include include/without_ascendc"""),
     "emulator": ("recorder plugin", "memory execute execute/moves execute/vector schedule core launch"),
-    "runtime": ("recorder plugin emulator toolkit", "recording ipc streams process acl hccl entry"),
+    "runtime": ("recorder plugin emulator toolkit", "recording ipc streams process acl hccl services entry"),
     "host_analyzer": (
         "recorder",
         """base output findings findings/diagnostics trace footprint footprint/moves footprint/vector

@@ -1,3 +1,3 @@
 #pragma once
 
-#include "acl/acl.h"
+#include "acl/acl_rt.h"

@@ -114,11 +114,20 @@ if(NOT NPUSAN_SANITIZE)
   target_link_libraries(npusan_pass PRIVATE compiler_pass)
 
   add_executable(npusan-cc)
-  npusan_sources(npusan-cc driver/*.cpp WHOLE)
+  npusan_sources(npusan-cc driver/*.cpp WHOLE EXCEPT /toolkit/)
   target_link_libraries(npusan-cc PRIVATE compiler_pass ${CLANG_LIBRARY})
   target_compile_definitions(npusan-cc PRIVATE NPUSAN_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
-  npusan_stage_headers(${HEADERS} toolkit/include)
+  npusan_stage(toolkit/include ${HEADERS})
   add_dependencies(npusan-cc npusan_rt generate_prototypes)
+
+  add_executable(npusan-toolkit)
+  npusan_sources(npusan-toolkit driver/toolkit/*.cpp WHOLE)
+  target_link_libraries(npusan-toolkit PRIVATE compiler_pass)
+  target_compile_definitions(npusan-toolkit PRIVATE NPUSAN_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
+  # It waits for the disk, and would gain nothing from the optimiser.
+  target_compile_options(npusan-toolkit PRIVATE -O0)
+  set_target_properties(npusan-toolkit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+  add_dependencies(npusan-cc npusan-toolkit)
 
   include(cmake/Install.cmake)
 endif()

@@ -63,13 +63,11 @@ function(npusan_generate what output)
   add_custom_target(generate_${what} DEPENDS ${output})
 endfunction()
 
-# npusan_stage_headers(DESTINATION FOLDER...): lays the build folder out like an installation.
-function(npusan_stage_headers destination)
-  foreach(folder IN LISTS ARGN)
-    file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/${folder} ${folder}/*.h)
-    foreach(header IN LISTS headers)
-      configure_file(${folder}/${header} ${destination}/${header} COPYONLY)
-    endforeach()
+# npusan_stage(FOLDER DESTINATION): lays the build folder out like an installation.
+function(npusan_stage folder destination)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/${folder} ${folder}/*)
+  foreach(file IN LISTS files)
+    configure_file(${folder}/${file} ${destination}/${file} COPYONLY)
   endforeach()
 endfunction()
 

@@ -4,11 +4,9 @@
 include(CMakePackageConfigHelpers)
 
 set(packages ${PROJECT_BINARY_DIR}/lib/cmake)
-file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/toolkit/cmake
-     ${PROJECT_SOURCE_DIR}/toolkit/cmake/*)
-foreach(module IN LISTS modules)
-  configure_file(${PROJECT_SOURCE_DIR}/toolkit/cmake/${module} ${packages}/${module} COPYONLY)
-endforeach()
+npusan_stage(toolkit/cmake ${packages})
+# The files that `npusan toolkit` copies as they are.
+npusan_stage(toolkit/skeleton ${PROJECT_BINARY_DIR}/share/npusan/toolkit)
 write_basic_package_version_file(${packages}/npusan/npusanConfigVersion.cmake COMPATIBILITY SameMinorVersion
                                  ARCH_INDEPENDENT)
 
@@ -23,11 +21,13 @@ foreach(name IN LISTS vendor_libraries)
 endforeach()
 
 # Debian has LLVM's libraries on the loader's own path.
-set_target_properties(npusan-cc npusan_pass PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+set_target_properties(npusan-cc npusan-toolkit npusan_pass PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 if(NOT NPUSAN_LLVM_ROOT STREQUAL /usr/lib/llvm-19)
-  set_target_properties(npusan-cc npusan_pass PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+  set_target_properties(npusan-cc npusan-toolkit npusan_pass PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
 endif()
 install(TARGETS npusan npusan-cc npusan_rt npusan_pass RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS npusan-toolkit DESTINATION libexec)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/npusan DESTINATION share USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${HEADERS} DESTINATION include)
 install(DIRECTORY ${packages} ${PROJECT_BINARY_DIR}/lib/npusan DESTINATION lib)
 install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME npusan)
@@ -54,7 +54,8 @@ reports bad accesses, races, uninitialised reads and deadlocks.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# npusan-cc uses Clang's headers and linker driver, and links programs with compiler-rt.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-19, libclang-rt-19-dev")
+# npusan-cc uses Clang's headers and linker driver, and links programs with compiler-rt. A toolkit offers
+# LLVM's linker and tools.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-19, libclang-rt-19-dev, lld-19, llvm-19")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS cmake)
 include(CPack)

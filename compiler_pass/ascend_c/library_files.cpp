@@ -64,7 +64,7 @@ std::optional<fs::path> findLibraryRoot(const fs::path& home) {
 
 std::vector<DerivedHeader> deriveHeaders(const fs::path& root) {
   const auto including = [](StringRef target) { return ("#include \"" + target + "\"\n").str(); };
-  return {{"kernel_tiling/kernel_tiling.h", kernelTilingHeader(root)},
+  return {{file::kTilingStructs, kernelTilingHeader(root)},
           {file::kMatmulAlias.str(), including(file::kMatmulHeader)},
           {"tiling/tiling_api.h", including("include/adv_api/tiling_api.h")}};
 }

@@ -30,6 +30,10 @@ struct FolderAlias {
 };
 constexpr FolderAlias kFolderAliases[] = {{"lib", "include/adv_api"}, {"tiling", "include/utils/tiling"}};
 
+// For the host, an installation has what is in these under one name, "tiling".
+constexpr const char* kTilingFolders[] = {"include/utils/tiling", "include/adv_api"};
+constexpr const char* kTilingStructs = "kernel_tiling/kernel_tiling.h";
+
 }  // namespace file
 
 // `home` is a CANN toolkit or an asc-devkit checkout.

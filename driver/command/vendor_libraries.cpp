@@ -51,8 +51,10 @@ bool isVendorName(StringRef name) {
   return is_contained(split(NPUSAN_VENDOR_LIBRARIES, ','), name);
 }
 
-// A toolkit has ACL in its lib64, and may have a PART/lib64 for each of its parts.
+// A toolkit has ACL in its lib64, and may have a PART/lib64 for each of its parts. Those of a toolkit that
+// npusan laid out are the right ones already.
 bool isToolkitFolder(const std::string& folder) {
+  if (!libraryIn(folder, "npusan_rt").empty()) return false;
   const auto holdsAcl = [](const std::string& place) {
     return !libraryIn(place, "ascendcl").empty() || !libraryIn(place, "acl_rt").empty();
   };

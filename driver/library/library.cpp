@@ -1,6 +1,7 @@
 #include "driver/library/library.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/xxhash.h>
 #include <unistd.h>
@@ -42,6 +43,8 @@ fs::path installationExtras(const fs::path& root) {
 
 Expected<Library> findLibrary(const fs::path& home) {
   const std::optional<fs::path> root = pass::findLibraryRoot(home);
+  const bool isOwnToolkit = fs::exists(home / kToolkitManifest);
+  if (!root && isOwnToolkit) return Library{};
   if (!root) {
     return createStringError(
         "no Ascend C library (asc/" + pass::file::kMainHeader + ") under '" + home.native() +
@@ -51,6 +54,11 @@ Expected<Library> findLibrary(const fs::path& home) {
   Library library{*root, {extras}, {extras, extras / "links", *root}};
   for (const char* folder : pass::file::kSourceFolders) library.folders.push_back(*root / folder);
   for (const char* folder : pass::file::kIncludeFolders) library.includeFolders.push_back(*root / folder);
+  if (isOwnToolkit) {
+    const fs::path headers = fs::canonical(home) / "include";
+    library.folders.push_back(headers);
+    append_range(library.includeFolders, ArrayRef<std::string>{headers, headers / "aclnn"});
+  }
   return library;
 }
 

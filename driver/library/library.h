@@ -9,6 +9,9 @@
 
 namespace npusan::driver {
 
+// The list of its files, which marks a folder that `npusan toolkit` laid out.
+constexpr const char* kToolkitManifest = ".npusan-toolkit";
+
 struct Library {
   std::string root;                  // empty if the user has none
   std::vector<std::string> folders;  // all of the library lies under these
@@ -16,7 +19,8 @@ struct Library {
 };
 
 // `home` is a CANN toolkit or an asc-devkit checkout. What a checkout lacks and an installation
-// has (one generated header and a few aliases) is made from it, in the user's cache folder.
+// has (one generated header and a few aliases) is made from it, in the user's cache folder. A toolkit of
+// npusan's may have no Ascend C.
 llvm::Expected<Library> findLibrary(const std::filesystem::path& home);
 
 }  // namespace npusan::driver

@@ -9,6 +9,7 @@
 #include "host_analyzer/commands/explain.h"
 #include "host_analyzer/commands/requested_reports.h"
 #include "host_analyzer/commands/timeline.h"
+#include "host_analyzer/commands/toolkit.h"
 #include "host_analyzer/compare/commands.h"
 #include "host_analyzer/listing/print.h"
 #include "host_analyzer/output/console.h"
@@ -22,6 +23,7 @@ namespace npusan {
 namespace {
 
 constexpr const char* kExamples = R"(Examples:
+  npusan toolkit ~/cann-9.1.0 && . ~/cann-9.1.0/set_env.sh
   npusan-cc --sanitizer add.asc -o add && npusan run -- ./add
   npusan run --report sarif:npusan.sarif --report html:npusan.html -- ctest
   npusan run --dump shard1.npurec -- ./tests.sh
@@ -212,6 +214,18 @@ void addCompareOptions(CLI::App& command, const std::string& first, CompareOptio
   oneOf(command.add_option("--format", compare.format), "text|json");
 }
 
+void addToolkitOptions(CLI::App& command, ToolkitOptions& toolkit) {
+  command.add_option("DIR", toolkit.folder, "Where to lay it out, such as ~/cann-9.1.0")->required();
+  const auto addSource = [&](const std::string& name, const std::string& help) {
+    addAction(command, "--" + name, help, [&toolkit, name](const std::string& folder) {
+      toolkit.sources[name] = folder;
+    })->type_name("DIR");
+  };
+  addSource("ascendc", "An asc-devkit checkout or a CANN toolkit. Default: $ASCEND_HOME_PATH");
+  for (const char* name : {"opbase", "metadef", "runtime"})
+    addSource(name, fmt::format("A checkout of {}. Default: the one beside Ascend C", name));
+}
+
 Grammar grammarOf(const CLI::App& app) {
   Grammar grammar;
   for (const CLI::App* command : app.get_subcommands({})) {
@@ -307,6 +321,10 @@ ExitStatus dispatch(const Words& arguments) {
   addList(*differ, "--exclude-api", compare.excluded, "Pass over names that begin with this; repeatable")
       ->type_name("PREFIX")
       ->delimiter(',');
+  ToolkitOptions toolkit;
+  CLI::App* maker =
+      app.add_subcommand("toolkit", "Lay out a stand-in for the vendor's toolkit; then `. DIR/set_env.sh`");
+  addToolkitOptions(*maker, toolkit);
   CLI::App* explainer = app.add_subcommand("explain", "Say what a kind of finding means, and how to fix it");
   explainer->add_option("KIND", kind, "Without it, the kinds are listed");
 
@@ -333,6 +351,7 @@ ExitStatus dispatch(const Words& arguments) {
       app.exit(error);
       return ExitStatus::Clean;
     }
+    if (maker->parsed()) toolkitCommand(toolkit);
     if (explainer->parsed()) return explainCommand(kind);
     for (const std::string& input : {dump, compare.target, compare.golden})
       Outputs().protect(input, "the input");

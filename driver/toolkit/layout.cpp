@@ -1,0 +1,156 @@
+#include "driver/toolkit/layout.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/Program.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/Triple.h>
+
+#include <algorithm>
+
+#include "compiler_pass/ascend_c/library_files.h"
+#include "driver/toolkit/versions.h"
+#include "recorder/chip/chips.h"
+
+namespace fs = std::filesystem;
+
+namespace npusan::toolkit {
+namespace {
+
+constexpr const char* kRuntime = "libnpusan_rt.so";
+constexpr const char* kKernelHeaders = "compiler/tikcpp/tikcfw";
+
+std::string processor() { return llvm::Triple(llvm::sys::getProcessTriple()).getArchName().str(); }
+
+void addPrograms(const Tree& tree, const driver::Installation& installed) {
+  for (const char* name : {"npusan", "npusan-cc"})
+    tree.link(fs::path("bin") / name, installed.prefix / "bin" / name);
+  tree.link("bin/ccec", "bin/bisheng");
+  tree.link("bin/setenv.bash", "set_env.sh");
+  const fs::path compilers = "tools/ccec_compiler/bin";
+  for (const char* name : {"bisheng", "ccec"}) tree.link(compilers / name, "bin/bisheng");
+  for (const char* name : {"ld.lld", "llvm-ar", "llvm-link", "llvm-nm", "llvm-objcopy", "llvm-objdump",
+                           "llvm-ranlib", "llvm-readelf", "llvm-strip", "llvm-symbolizer"}) {
+    tree.link(compilers / name, fs::path(NPUSAN_CLANG).replace_filename(name));
+  }
+}
+
+void addOwnHeaders(const Tree& tree, const driver::Installation& installed) {
+  for (const fs::path& header : filesUnder(installed.headers)) {
+    // That stand-in for kernel_operator.h is the compiler's alone.
+    if (*header.begin() != "without_ascendc") tree.link("include" / header, installed.headers / header);
+  }
+  // Builds reach runtime/rt.h from include, pkg_inc, pkg_inc/runtime and include/experiment/runtime.
+  tree.link("pkg_inc/runtime/runtime", "include/runtime");
+  for (const fs::path& header : filesUnder(installed.headers / "runtime"))
+    tree.write("pkg_inc/runtime" / header, fmt::format("#include \"runtime/{}\"\n", header.native()));
+  tree.link("include/experiment/runtime", "pkg_inc/runtime");
+  tree.link("include/experiment/msprof", "pkg_inc/profiling");
+}
+
+void addAscendC(const Tree& tree, const fs::path& root) {
+  for (const char* folder : pass::file::kSourceFolders) tree.copy("asc", root, folder);
+  // What host code includes. The compiler has its own way to the kernels' headers.
+  for (const char* folder : pass::file::kTilingFolders) {
+    if (!fs::is_directory(root / folder)) continue;
+    for (const fs::directory_entry& entry : fs::directory_iterator(root / folder)) {
+      const fs::path name = entry.path().filename();
+      tree.link("include/tiling" / name, "asc" / fs::path(folder) / name);
+    }
+  }
+  for (const pass::DerivedHeader& header : pass::deriveHeaders(root)) {
+    if (header.name == pass::file::kTilingStructs) tree.write("include/" + header.name, header.text);
+  }
+  for (const char* folder : {"tiling", "kernel_tiling"})
+    tree.link(fs::path(kKernelHeaders) / folder, fs::path("include") / folder);
+}
+
+void addRepository(const Tree& tree, const Repository& repository, const fs::path& checkout) {
+  for (const Part& part : repository.parts) {
+    tree.copy(keptCopyOf(repository), checkout, part.folder);
+    if (*part.place != '\0') tree.linkEach(part.place, keptCopyOf(repository) / part.folder);
+  }
+}
+
+// The methods of op::fp16_t, with which host code computes its expected results.
+void compileOpbase(const Tree& tree, const Repository& opbase, const fs::path& checkout) {
+  const fs::path source = checkout / opbase.landmark;
+  const fs::path headers = checkout / "include/nnopbase";
+  const fs::path library = tree.root() / "lib64/libnnopbase.so";
+  const int status = llvm::sys::ExecuteAndWait(
+      NPUSAN_CLANG, {NPUSAN_CLANG, "--driver-mode=g++", "-std=c++17", "-O2", "-w", "-fno-strict-aliasing",
+                     "-fPIC", "-shared", "-Wl,-soname,libnnopbase.so", "-I", headers.native(),
+                     source.native(), "-o", library.native()});
+  if (status != 0) throw std::runtime_error(fmt::format("cannot compile '{}'", source.native()));
+}
+
+// Every name that is not yet taken stands for npusan's runtime.
+void addLibraries(const Tree& tree, const driver::Installation& installed) {
+  const fs::path runtime = fs::path("lib64") / kRuntime;
+  tree.link(runtime, installed.libraries / kRuntime);
+  for (const fs::path& name : filesUnder(installed.libraries / "npusan")) tree.link("lib64" / name, runtime);
+  tree.link("lib64/libnnopbase.so", runtime);
+  tree.write("lib64/libascendc_runtime.a", fmt::format("INPUT(-l:{})\n", kRuntime));
+  for (const fs::path& name : filesUnder(tree.root() / "lib64")) {
+    if (name.has_parent_path()) continue;
+    for (const char* folder : {"lib64/stub", "devlib"}) tree.link(folder / name, "lib64" / name);
+  }
+  tree.link("devlib/linux/" + processor(), "lib64");
+  tree.link("lib64/cmake/npusan", installed.libraries / "cmake/npusan");
+}
+
+void addSimulators(const Tree& tree) {
+  const fs::path simulators = "tools/simulator";
+  for (const ChipInfo& chip : kChips) {
+    tree.link(simulators / fmt::format("dav_{}", chip.npuArch) / "lib", "lib64");
+    for (const Product& product : chip.products) {
+      if (!std::string_view(product.name).ends_with('*'))
+        tree.link(simulators / product.name / "lib", "lib64");
+    }
+  }
+  tree.link("simulator", simulators);
+}
+
+// Each release of the vendor's toolkit has moved things, and has kept the earlier names as links.
+void addOtherNames(const Tree& tree) {
+  const fs::path host = processor() + "-linux";
+  for (const char* folder : {"include/aclnn", "pkg_inc/profiling", "opp/vendors", "python/site-packages",
+                             "data/platform_config", kKernelHeaders})
+    tree.addFolder(folder);
+  for (const fs::path& part :
+       std::vector<fs::path>{host, "compiler", "runtime", "acllib", "fwkacllib", "toolkit"}) {
+    for (const char* name : {"bin", "include", "lib64"}) tree.link(part / name, name);
+  }
+  for (const fs::path& part : {host, fs::path("compiler"), fs::path("tools")}) {
+    tree.link(part / "ccec_compiler", "tools/ccec_compiler");
+    tree.link(part / "bisheng_compiler", "tools/ccec_compiler");
+    tree.link(part / "tikcpp", "compiler/tikcpp");
+  }
+  for (const char* name : {"asc", "data", "devlib", "pkg_inc", "simulator"}) {
+    if (fs::exists(tree.root() / name)) tree.link(host / name, name);
+  }
+  tree.link("compiler/data", "data");
+  tree.link("pkg_inc/platform", "include/platform");
+}
+
+}  // namespace
+
+void layOut(const Tree& tree, const driver::Installation& installed, const Sources& sources) {
+  const fs::path skeleton = installed.prefix / "share/npusan/toolkit";
+  tree.copy("", fs::canonical(skeleton));
+  addPrograms(tree, installed);
+  addOwnHeaders(tree, installed);
+  const auto ascendC = sources.find(kAscendC);
+  if (ascendC != sources.end()) addAscendC(tree, ascendC->second);
+  addVersionFiles(tree, ascendC == sources.end() ? "" : ascendC->second, processor());
+  for (const Repository& repository : repositories()) {
+    const auto checkout = sources.find(repository.name);
+    if (checkout == sources.end()) continue;
+    addRepository(tree, repository, checkout->second);
+    if (checkout->first == "opbase") compileOpbase(tree, repository, checkout->second);
+  }
+  addLibraries(tree, installed);
+  addSimulators(tree);
+  addOtherNames(tree);
+}
+
+}  // namespace npusan::toolkit

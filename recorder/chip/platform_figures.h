@@ -1,0 +1,78 @@
+// What the vendor's platform library tells the host about a chip, besides the cores and buffers of its row.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "recorder/chip/chips.h"
+
+namespace npusan {
+
+// The memories outside the cores differ between products. Rates are in bytes per cycle.
+struct OuterMemory {
+  std::string_view products;  // how their names begin
+  u32 l2MiB;
+  u64 globalBytes;
+  u32 globalRate;
+};
+
+struct PlatformFigures {
+  Chip chip;
+  u32 socVersion;  // platform_ascendc::SocVersion
+  // Ascend C keeps these for itself.
+  u32 reservedUbBytes;
+  u32 reservedL1Bytes;
+  u32 libraryWorkspaceMiB;
+  u32 groupWorkspaceMiB;    // 0 if the chip has no cube groups or group barriers
+  u32 vectorRegisterBytes;  // 0 if it has no vector registers
+  u32 spareVectorCores;     // beside unified cores
+  u32 l2Rate;
+  std::span<const OuterMemory> memories;  // the first that fits; the last fits any
+};
+
+namespace chips {
+
+constexpr u64 kGiB = u64{1} << 30;
+constexpr OuterMemory kAscend310PMemories[] = {{"", 16, 24'000'000'000, 17}};
+constexpr OuterMemory kAscend910BMemories[] = {{"Ascend910B4-1", 168, 32 * kGiB, 32},
+                                               {"Ascend910B4", 96, 32 * kGiB, 32},
+                                               {"Ascend910_9362", 168, 64 * kGiB, 32},
+                                               {"", 192, 64 * kGiB, 32}};
+// Each family of the 950 has the figures of its largest member.
+constexpr OuterMemory kAscend950Memories[] = {{"Ascend950PR_950", 16, 24 * kGiB, 4},
+                                              {"Ascend950DT_950", 32, 24 * kGiB, 19},
+                                              {"Ascend950DT", 128, 144 * kGiB, 80},
+                                              {"", 128, 128 * kGiB, 31}};
+
+constexpr PlatformFigures kPlatformFigures[] = {
+    {.chip = Chip::Ascend310P,
+     .socVersion = 2,
+     .libraryWorkspaceMiB = 2,
+     .spareVectorCores = 7,
+     .l2Rate = 114,
+     .memories = kAscend310PMemories},
+    {.chip = Chip::Ascend910B,
+     .socVersion = 1,
+     .reservedUbBytes = 256,
+     .reservedL1Bytes = 256,
+     .libraryWorkspaceMiB = 16,
+     .groupWorkspaceMiB = 1,
+     .l2Rate = 110,
+     .memories = kAscend910BMemories},
+    {.chip = Chip::Ascend950,
+     .socVersion = 4,
+     .reservedUbBytes = 8192,
+     .libraryWorkspaceMiB = 16,
+     .vectorRegisterBytes = 256,
+     .l2Rate = 100,
+     .memories = kAscend950Memories},
+};
+static_assert(std::size(kPlatformFigures) == kEnumSize<Chip>, "each chip needs a row, in the order of Chip");
+
+}  // namespace chips
+
+constexpr const PlatformFigures& platformFiguresOf(Chip chip) {
+  return chips::kPlatformFigures[indexOf(chip)];
+}
+
+}  // namespace npusan

@@ -2,22 +2,15 @@
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/FrontendTool/Utils.h>
-#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/TimeProfiler.h>
+#include <llvm/Support/WithColor.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "compiler_pass/ascend_c/library_files.h"
-#include "compiler_pass/ir/annotations.h"
+#include "compiler_pass/host/kernel_names.h"
 #include "compiler_pass/ir/debug_paths.h"
-#include "driver/command/missing_headers.h"
-#include "driver/library/header_cache.h"
-#include "driver/parse_action.h"
-#include "driver/rewrite.h"
-#include "driver/rewriting_files.h"
-#include "recorder/base/names.h"
-#include "recorder/chip/soc.h"
+#include "driver/source_parser.h"
 
 using namespace llvm;
 
@@ -32,121 +25,125 @@ void takePrefixMap(clang::CodeGenOptions& codegen, pass::Options& passes) {
   append_range(passes.prefixMap, std::exchange(codegen.DebugPrefixMap, {}));
 }
 
+// Shows Clang's messages.
+std::unique_ptr<Module> accept(Parse parsed) {
+  errs() << parsed.messages;
+  if (parsed.module) {
+    for (const pass::Gap& gap : parsed.gaps) pass::noteGapOnEntry(*parsed.module, gap);
+  }
+  return std::move(parsed.module);
+}
+
 class SourceCompiler {
  public:
   SourceCompiler(const clang::CompilerInvocation& invocation, Dialect dialect,
                  IntrusiveRefCntPtr<vfs::FileSystem> files)
       : invocation_(invocation),
         dialect_(std::move(dialect)),
-        files_(rewritingFileSystem(std::move(files), dialect_.passes)) {
-    dialect_.passes.growthsOf = growthsOf;
-  }
+        parser_(invocation_, dialect_, std::move(files)) {}
 
   bool run() {
     using namespace clang::frontend;
-    if (!is_contained({EmitObj, EmitAssembly, EmitLLVM, EmitBC},
-                      invocation_.getFrontendOpts().ProgramAction)) {
-      return clang::ExecuteCompilerInvocation(instanceFor(invocationFor(CoreKind::Vector)).get());
-    }
+    const CoreKind first = pass::firstSideOf(dialect_.target);
+    const ActionKind action = invocation_.getFrontendOpts().ProgramAction;
+    if (!is_contained({EmitObj, EmitAssembly, EmitLLVM, EmitBC, ParseSyntaxOnly}, action))
+      return parser_.runOtherAction({.side = first});
     if (dialect_.passes.sanitize) takePrefixMap(invocation_.getCodeGenOpts(), dialect_.passes);
-    // The library does not parse as pure host code, so the host shares the vector core's parse.
-    const std::unique_ptr<Module> host = parse(CoreKind::Vector);
-    if (!host) return false;
-    const Chip chip = dialect_.target.chip;
-    std::unique_ptr<Module> sides[2];
-    StringSet<> kernelsUsing[2];
-    for (const CoreKind side : {CoreKind::Vector, CoreKind::Cube}) {
-      if (!pass::hasCodeFor(*host, chip, side)) continue;
-      std::unique_ptr<Module>& module = sides[indexOf(side)];
-      module = side == CoreKind::Vector ? CloneModule(*host) : parse(side);
-      if (!module) return false;
-      for (const pass::Gap& gap : gaps_[indexOf(side)]) pass::noteGapOnEntry(*module, gap);
-      kernelsUsing[indexOf(side)] = pass::buildDeviceSide(*module, chip, side, dialect_.passes);
-    }
-    pass::buildHostSide(*host, dialect_.target, dialect_.passes, kernelsUsing[0], kernelsUsing[1]);
-    for (std::unique_ptr<Module>& side : sides) {
-      if (side) pass::linkSides(*host, std::move(side));
-    }
-    pass::mapDebugPaths(*host, dialect_.passes);
-    return generateCode(*host);
+    if (!(dialect_.plain ? adoptHost(parser_.parse(kPlain)) : parseSides(first))) return false;
+    return action == ParseSyntaxOnly || (buildSides() && generateCode());
   }
 
  private:
-  std::shared_ptr<clang::CompilerInvocation> invocationFor(CoreKind side) const {
-    auto invocation = std::make_shared<clang::CompilerInvocation>(invocation_);
-    clang::PreprocessorOptions& preprocessor = invocation->getPreprocessorOpts();
-    for (const auto& macro : deviceMacrosOf(dialect_.target.chip, side)) preprocessor.addMacroDef(macro);
-    for (const char* macro : {"__CCE__", "__NPU_DEVICE__", "__NPUSAN__"}) preprocessor.addMacroDef(macro);
-    if (side == CoreKind::Cube && infoOf(dialect_.target.chip).compilerClearsWorkspace)
-      preprocessor.addMacroDef("__NPUSAN_CLEARS_WORKSPACE__");
-    if (dialect_.passes.sanitize) preprocessor.addMacroDef("__MSTX_DFX_REPORT__");
-    preprocessor.Includes.insert(preprocessor.Includes.begin(), dialect_.prelude);
-    return invocation;
+  static constexpr Reading kPlain{.withPrelude = false, .strict = true};
+
+  bool adoptHost(Parse parsed) { return (host_ = accept(std::move(parsed))) != nullptr; }
+
+  bool parseSides(CoreKind first) {
+    Parse device = parser_.parse({.side = first, .strict = !parser_.canParseAgain()});
+    // Most sources read the same on the host, which then needs no parse of its own.
+    const bool hostDiffers = parser_.canParseAgain() &&
+                             (!device.module || device.macros.asksForSide || dialect_.deviceInvocation ||
+                              !device.otherSide.dropped.empty() || pass::hostSymbolsShowGm(*device.module));
+    if (hostDiffers && !device.macros.usesDialect) {
+      if (Parse plain = parser_.parse(kPlain); plain.module && !pass::hasDeviceCode(*plain.module))
+        return adoptHost(std::move(plain));
+    }
+    if (!device.module) return errs() << device.messages, false;
+    if (hostDiffers) {
+      if (!parseHost()) return false;
+    } else {
+      host_ = CloneModule(*device.module);
+    }
+    const CoreKind second = first == CoreKind::Vector ? CoreKind::Cube : CoreKind::Vector;
+    const bool needsSecond = pass::hasCodeFor(*device.module, dialect_.target, second) ||
+                             (hostDiffers && pass::hasCodeFor(*host_, dialect_.target, second));
+    adoptDevice(first, std::move(device));
+    return !needsSecond || adoptDevice(second, parser_.parse({.side = second, .warns = false}));
   }
 
-  std::unique_ptr<clang::CompilerInstance> instanceFor(
-      std::shared_ptr<clang::CompilerInvocation> invocation) const {
-    auto instance = std::make_unique<clang::CompilerInstance>();
-    instance->setInvocation(std::move(invocation));
-    instance->createDiagnostics();
-    explainMissingHeaders(instance->getDiagnostics(), dialect_.command);
-    instance->createFileManager(files_);
-    return instance;
+  bool parseHost() {
+    Parse parsed = parser_.parse({.warns = false});
+    // Some declarations may differ by __gm__ alone.
+    if (!parsed.module) {
+      if (Parse apart = parser_.parse({.gmIsSpace = true, .warns = false}); apart.module)
+        parsed = std::move(apart);
+    }
+    return adoptHost(std::move(parsed));
   }
 
-  std::unique_ptr<Module> parse(CoreKind side) {
-    const TimeTraceScope traced("Parse for a core", nameOf(side));
-    std::shared_ptr<clang::CompilerInvocation> invocation = invocationFor(side);
-    clang::CodeGenOptions& codegen = invocation->getCodeGenOpts();
-    codegen.DisableLLVMPasses = 1;
-    codegen.ClearASTBeforeBackend = 0;
-    codegen.DiscardValueNames = 0;  // they tell the user's variables from Clang's
-    if (dialect_.passes.sanitize && codegen.getDebugInfo() < codegenoptions::DebugLineTablesOnly) {
-      codegen.setDebugInfo(codegenoptions::DebugLineTablesOnly);
-    }
-    if (!dialect_.libraryRoot.empty()) {
-      const TimeTraceScope finding("Find the precompiled library");
-      const std::string header = (dialect_.libraryRoot + "/" + pass::file::kMainHeader).str();
-      usePrecompiledLibrary(*invocation, files_, scanLibraryUse(*invocation, files_, header));
-    }
-    if (side == CoreKind::Cube) {
-      // The first parse has given these.
-      invocation->getDiagnosticOpts().IgnoreWarnings = 1;
-      invocation->getDependencyOutputOpts() = {};
-    } else if (clang::DependencyOutputOptions& wanted = invocation->getDependencyOutputOpts();
-               !wanted.OutputFile.empty()) {
-      dependencies_ = std::make_shared<clang::DependencyFileGenerator>(wanted);
-      wanted.OutputFile.clear();
-    }
-    const std::unique_ptr<clang::CompilerInstance> instance = instanceFor(invocation);
-    if (dependencies_) instance->addDependencyCollector(dependencies_);
-    ParseAction action(context_, dialect_, side);
-    if (!instance->ExecuteAction(action)) return nullptr;
-    std::unique_ptr<Module> module = action.takeModule();
-    pass::adoptAnnotations(*module);
-    gaps_[indexOf(side)] = std::move(action.gaps);
-    return module;
+  bool adoptDevice(CoreKind side, Parse parsed) {
+    dropped_[indexOf(side)] = std::move(parsed.otherSide.dropped);
+    return (devices_[indexOf(side)] = accept(std::move(parsed))) != nullptr;
   }
 
-  bool generateCode(const Module& module) const {
+  bool buildSides() {
+    pass::DeviceKernels kernels;
+    for (const CoreKind side : {CoreKind::Vector, CoreKind::Cube}) {
+      std::unique_ptr<Module>& module = devices_[indexOf(side)];
+      if (module && !pass::hasCodeFor(*module, dialect_.target, side)) module.reset();
+      if (!module) continue;
+      pass::buildDeviceSide(*module, *host_, dialect_.target, side, dialect_.passes, kernels);
+      if (pass::callsAnyOf(*module, dropped_[indexOf(side)])) return showHiddenErrors(side), false;
+    }
+    if (Error mismatch = pass::buildHostSide(*host_, dialect_.target, dialect_.passes, kernels)) {
+      for (const CoreKind side : {CoreKind::Vector, CoreKind::Cube}) {
+        if (!dropped_[indexOf(side)].empty()) showHiddenErrors(side);
+      }
+      WithColor::error(errs(), host_->getSourceFileName()) << toString(std::move(mismatch)) << "\n";
+      return false;
+    }
+    for (std::unique_ptr<Module>& module : devices_) {
+      if (module) pass::linkSides(*host_, std::move(module));
+    }
+    pass::mapDebugPaths(*host_, dialect_.passes);
+    return true;
+  }
+
+  void showHiddenErrors(CoreKind side) {
+    accept(parser_.parse({.side = side, .strict = true, .warns = false}));
+  }
+
+  bool generateCode() const {
     SmallString<0> bitcode;
     raw_svector_ostream stream(bitcode);
-    WriteBitcodeToFile(module, stream);
+    WriteBitcodeToFile(*host_, stream);
     const std::unique_ptr<MemoryBuffer> buffer =
-        MemoryBuffer::getMemBufferCopy(bitcode, module.getSourceFileName());
+        MemoryBuffer::getMemBufferCopy(bitcode, host_->getSourceFileName());
     auto invocation = std::make_shared<clang::CompilerInvocation>(invocation_);
     invocation->getFrontendOpts().Inputs = {{*buffer, clang::InputKind(clang::Language::LLVM_IR)}};
     invocation->getDependencyOutputOpts() = {};
-    return clang::ExecuteCompilerInvocation(instanceFor(invocation).get());
+    clang::CompilerInstance instance;
+    instance.setInvocation(std::move(invocation));
+    instance.createDiagnostics();
+    return clang::ExecuteCompilerInvocation(&instance);
   }
 
   clang::CompilerInvocation invocation_;
   Dialect dialect_;
-  IntrusiveRefCntPtr<vfs::FileSystem> files_;
-  LLVMContext context_;
-  std::vector<pass::Gap> gaps_[2];
-  // One for both parses, as each side may include headers of its own.
-  std::shared_ptr<clang::DependencyFileGenerator> dependencies_;
+  SourceParser parser_;
+  std::unique_ptr<Module> host_;
+  std::unique_ptr<Module> devices_[2];
+  StringSet<> dropped_[2];
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Compiles one C++ source file: parses it for each kind of core, splits and instruments the
+// Compiles one C++ source file: parses it for each side, splits and instruments the
 // modules, and generates one object from them.
 #pragma once
 
@@ -17,6 +17,7 @@ struct Dialect {
   std::string command;      // what messages start with
   // For the cores' parses, if some options were given for one side only.
   std::shared_ptr<const clang::CompilerInvocation> deviceInvocation;
+  bool plain = false;  // ordinary C++, which has a host side only
 };
 
 // False after an error, which Clang has then reported.

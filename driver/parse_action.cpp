@@ -87,13 +87,17 @@ class TranslationUnit : public pass::ParsedSource {
 
 bool ParseAction::BeginSourceFileAction(clang::CompilerInstance& instance) {
   clang::Preprocessor& preprocessor = instance.getPreprocessor();
-  preprocessor.addPPCallbacks(std::make_unique<TilingKeyWatcher>(preprocessor, gaps));
+  if (side_) {
+    preprocessor.addPPCallbacks(std::make_unique<TilingKeyWatcher>(preprocessor, result_.gaps));
+    watchMacroUse(preprocessor, dialect_.target.chip, dialect_.passes, result_.macros);
+  }
   return EmitLLVMOnlyAction::BeginSourceFileAction(instance);
 }
 
 std::unique_ptr<clang::ASTConsumer> ParseAction::CreateASTConsumer(clang::CompilerInstance& instance,
                                                                    StringRef file) {
   std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+  if (!strict_) consumers.push_back(ignoreOtherSide(instance, !side_, result_.otherSide));
   consumers.push_back(launchJoiner());
   consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(instance, file));
   if (!consumers.back()) return nullptr;
@@ -102,10 +106,10 @@ std::unique_ptr<clang::ASTConsumer> ParseAction::CreateASTConsumer(clang::Compil
 
 void ParseAction::EndSourceFileAction() {
   clang::CompilerInstance& instance = getCompilerInstance();
-  if (dialect_.passes.sanitize && !dialect_.libraryRoot.empty() && instance.hasASTContext()) {
+  if (side_ && dialect_.passes.sanitize && !dialect_.libraryRoot.empty() && instance.hasASTContext()) {
     const TranslationUnit unit(instance, dialect_.libraryRoot);
     if (std::optional<pass::Gap> miss = pass::firstMissingName(unit, side_ == CoreKind::Cube))
-      gaps.push_back(std::move(*miss));
+      result_.gaps.push_back(std::move(*miss));
   }
   EmitLLVMOnlyAction::EndSourceFileAction();
 }

@@ -1,21 +1,28 @@
-// Parses a source file for one kind of core, and notes what only the front end can see.
+// Parses a source file for one side, and notes what only the front end can see.
 #pragma once
 
 #include <clang/CodeGen/CodeGenAction.h>
 
 #include "compiler_pass/ir/gaps.h"
 #include "driver/compile.h"
+#include "driver/sides/other_side.h"
+#include "driver/sides/side_macros.h"
 
 namespace npusan::driver {
 
-// The invocation must keep the AST until the end.
+struct Parse {
+  std::unique_ptr<llvm::Module> module;  // null after an error
+  std::string messages;                  // Clang's, not yet shown
+  std::vector<pass::Gap> gaps;           // these hold for every kernel of the file
+  MacroUse macros;
+  OtherSide otherSide;
+};
+
+// The invocation must keep the AST until the end. A strict parse hides no error.
 class ParseAction : public clang::EmitLLVMOnlyAction {
  public:
-  ParseAction(llvm::LLVMContext& context, const Dialect& dialect, CoreKind side)
-      : EmitLLVMOnlyAction(&context), dialect_(dialect), side_(side) {}
-
-  // These hold for every kernel of the file.
-  std::vector<pass::Gap> gaps;
+  ParseAction(llvm::LLVMContext& context, const Dialect& dialect, Side side, bool strict, Parse& result)
+      : EmitLLVMOnlyAction(&context), dialect_(dialect), side_(side), strict_(strict), result_(result) {}
 
  private:
   bool BeginSourceFileAction(clang::CompilerInstance& instance) override;
@@ -24,7 +31,9 @@ class ParseAction : public clang::EmitLLVMOnlyAction {
   void EndSourceFileAction() override;
 
   const Dialect& dialect_;
-  CoreKind side_;
+  Side side_;
+  bool strict_;
+  Parse& result_;
 };
 
 }  // namespace npusan::driver

@@ -20,18 +20,16 @@ struct Edit {
 
 class Rewriter {
  public:
-  explicit Rewriter(StringRef source) : source_(source), tokens_(tokenize(source_)) {}
+  Rewriter(StringRef source, LaunchArguments arguments)
+      : source_(source), tokens_(tokenize(source_)), arguments_(arguments) {}
 
   // In order, and without overlaps.
   std::vector<Edit> run() {
     for (size_t i = 0; i < tokens_.size(); ++i) {
       if (is(i, tok::lesslessless) && i > 0 && tokens_[i - 1].text != "operator") rewriteLaunch(i);
       if (declaresOnChipArray(i)) edits_.push_back({offsetOf(i), 0, "static "});
-      if (isPlacementAttribute(i)) {
-        blankOut(i);
-        edits_.push_back({offsetOf(i + 1), tokens_[i + 1].text.size(), "__aicore__"});
-        blankOut(i + 2);
-      }
+      if (is(i, tok::l_square)) rewritePlacement(i);
+      if (castsText(i)) rewriteCast(i);
     }
     std::ranges::sort(edits_, {}, [](const Edit& edit) { return std::pair(edit.offset, edit.length); });
     std::vector<Edit> kept;
@@ -49,14 +47,18 @@ class Rewriter {
 
   void blankOut(size_t i) { edits_.push_back({offsetOf(i), tokens_[i].text.size(), tokens_[i].blank()}); }
 
+  int bracketStep(size_t i) const {
+    if (is(i, tok::l_paren) || is(i, tok::l_brace) || is(i, tok::l_square)) return 1;
+    return is(i, tok::r_paren) || is(i, tok::r_brace) || is(i, tok::r_square) ? -1 : 0;
+  }
+
   // The first token of this kind after `from` that no bracket encloses, within one directive.
   std::optional<size_t> closing(size_t from, tok::TokenKind kind) const {
     int depth = 0;
     for (size_t i = from + 1; i < tokens_.size() && !(tokens_[from].inDirective && tokens_[i].startsLine);
          ++i) {
       if (depth == 0 && is(i, kind)) return i;
-      if (is(i, tok::l_paren) || is(i, tok::l_brace) || is(i, tok::l_square)) ++depth;
-      if (is(i, tok::r_paren) || is(i, tok::r_brace) || is(i, tok::r_square)) --depth;
+      depth += bracketStep(i);
       if (depth < 0 || (depth == 0 && is(i, tok::semi))) break;
     }
     return std::nullopt;
@@ -80,6 +82,39 @@ class Rewriter {
     }
     for (size_t i = open; i <= *close; ++i) blankOut(i);
     edits_.push_back({endOf(*end), 0, launch + ")"});
+    if (arguments_ == LaunchArguments::Converted) convertArguments(*close + 1, *end);
+  }
+
+  void convertArguments(size_t open, size_t close) {
+    for (size_t before = open; before + 1 < close; before = endOfArgument(before, close)) {
+      const size_t first = before + 1;
+      // These are no void*, and mean something else once they have passed through a function.
+      if (is(first, tok::l_brace) || is(first, tok::numeric_constant) || is(first, tok::hash) ||
+          tokens_[first].text == "NULL")
+        continue;
+      edits_.push_back({offsetOf(first), 0, "__npusan_argument() = "});
+    }
+  }
+
+  size_t endOfArgument(size_t before, size_t close) const {
+    int depth = 0;
+    for (size_t i = before + 1; i < close; ++i) {
+      if (depth == 0 && is(i, tok::comma)) return i;
+      if (depth == 0 && is(i, tok::less)) i = endOfTemplateArguments(i, close);
+      depth += bracketStep(i);
+    }
+    return close;
+  }
+
+  // `open` itself if it is a comparison. A template's name is taken to be called or to have members.
+  size_t endOfTemplateArguments(size_t open, size_t limit) const {
+    int depth = 0;
+    for (size_t i = open; i < limit; ++i) {
+      depth += is(i, tok::less) ? 1 : is(i, tok::greater) ? -1 : is(i, tok::greatergreater) ? -2 : 0;
+      if (depth > 0) continue;
+      return is(i + 1, tok::l_paren) || is(i + 1, tok::l_brace) || is(i + 1, tok::coloncolon) ? i : open;
+    }
+    return open;
   }
 
   bool startsStatement(size_t i) const {
@@ -102,21 +137,57 @@ class Rewriter {
     return next > i + 2 && is(next, tok::l_square);
   }
 
-  // A subscript follows an expression; the attribute follows a specifier or nothing.
-  bool isPlacementAttribute(size_t i) const {
-    return is(i, tok::l_square) && is(i + 2, tok::r_square) && tokens_[i + 1].text == "aicore" &&
-           is(i + 3, tok::raw_identifier);
+  // To the vendor's compiler a string literal lies in GM, and const_cast cannot move it there.
+  bool castsText(size_t i) const {
+    return tokens_[i].text == "const_cast" && is(i + 1, tok::less) && is(i + 5, tok::greater) &&
+           tokens_[i + 2].text == "__gm__" && tokens_[i + 3].text == "char" && is(i + 4, tok::star);
+  }
+
+  void rewriteCast(size_t i) {
+    blankOut(i);
+    edits_.push_back({endOf(i + 1) - 1, 1, "("});
+    edits_.push_back({endOf(i + 5) - 1, 1, ")"});
+  }
+
+  void rewritePlacement(size_t open) {
+    size_t close = open;
+    bool onHost = false;
+    do {
+      if (!is(++close, tok::raw_identifier) || !is_contained({"aicore", "host"}, tokens_[close].text)) return;
+      onHost |= tokens_[close].text == "host";
+    } while (is(++close, tok::comma));
+    if (!is(close, tok::r_square) || !placesFunction(open, close)) return;
+    for (size_t i = open; i <= close; ++i) {
+      if (i == open + 1 && !onHost) {
+        edits_.push_back({offsetOf(i), tokens_[i].text.size(), "__aicore__"});
+      } else {
+        blankOut(i);
+      }
+    }
+  }
+
+  // The same brackets can be a subscript, or a lambda's captures.
+  bool placesFunction(size_t open, size_t close) const {
+    const bool onlyHost = close == open + 2 && tokens_[open + 1].text == "host";
+    const size_t next = close + 1;
+    if (tokens_[open].inDirective && (next == tokens_.size() || tokens_[next].startsLine))
+      return !onlyHost || (open >= 2 && tokens_[open - 2].text == "define");
+    if (is(next, tok::raw_identifier)) return tokens_[next].text != "mutable";
+    return !onlyHost && (is(next, tok::tilde) || is(next, tok::coloncolon) ||
+                         (is(next, tok::l_square) && is(next + 1, tok::l_square)) ||
+                         (is(next, tok::l_brace) && open > 0 && is(open - 1, tok::r_paren)));
   }
 
   std::string source_;
   std::vector<Token> tokens_;
+  LaunchArguments arguments_;
   std::vector<Edit> edits_;
 };
 
 }  // namespace
 
-std::optional<std::string> rewriteSource(StringRef source) {
-  const std::vector<Edit> edits = Rewriter(source).run();
+std::optional<std::string> rewriteSource(StringRef source, LaunchArguments arguments) {
+  const std::vector<Edit> edits = Rewriter(source, arguments).run();
   if (edits.empty()) return std::nullopt;
   std::string result;
   size_t copied = 0;
@@ -127,9 +198,20 @@ std::optional<std::string> rewriteSource(StringRef source) {
   return result.append(source.substr(copied));
 }
 
-std::vector<pass::Growth> growthsOf(StringRef source) {
+std::optional<std::string> rewriteLibrary(StringRef source) {
+  return source.contains("const_cast<__gm__ char") ? rewriteSource(source) : std::nullopt;
+}
+
+std::string rewriteMacroOption(StringRef definition) {
+  const auto [name, value] = definition.split('=');
+  const std::string start = ("#define " + name + " ").str();
+  const std::optional<std::string> rewritten = rewriteSource(start + value.str());
+  return rewritten ? (name + "=" + StringRef(*rewritten).substr(start.size())).str() : definition.str();
+}
+
+std::vector<pass::Growth> growthsOf(StringRef source, LaunchArguments arguments) {
   std::vector<pass::Growth> growths;
-  for (const Edit& edit : Rewriter(source).run()) {
+  for (const Edit& edit : Rewriter(source, arguments).run()) {
     const ptrdiff_t bytes = std::ssize(edit.text) - static_cast<ptrdiff_t>(edit.length);
     if (bytes != 0) growths.push_back({edit.offset, bytes});
   }

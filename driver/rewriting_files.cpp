@@ -3,8 +3,6 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/BinaryFormat/Magic.h>
 
-#include "driver/rewrite.h"
-
 using namespace llvm;
 
 namespace npusan::driver {
@@ -12,8 +10,9 @@ namespace {
 
 class RewritingFileSystem : public vfs::ProxyFileSystem {
  public:
-  RewritingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> files, pass::Options options)
-      : ProxyFileSystem(std::move(files)), options_(std::move(options)) {}
+  RewritingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> files, pass::Options options,
+                      LaunchArguments arguments)
+      : ProxyFileSystem(std::move(files)), options_(std::move(options)), arguments_(arguments) {}
 
   ErrorOr<vfs::Status> status(const Twine& path) override {
     ErrorOr<vfs::Status> real = ProxyFileSystem::status(path);
@@ -45,27 +44,32 @@ class RewritingFileSystem : public vfs::ProxyFileSystem {
   };
 
   const std::string* rewritten(const std::string& path, const vfs::Status& status) {
-    if (!status.isRegularFile() || options_.isLibraryPath(path)) return nullptr;
+    if (!status.isRegularFile()) return nullptr;
     const auto [entry, added] = texts_.try_emplace(path);
     if (added) {
       // Clang opens precompiled headers this way too.
       const auto buffer = getUnderlyingFS().getBufferForFile(path);
-      if (buffer && identify_magic((*buffer)->getBuffer()) != file_magic::clang_ast)
-        entry->second = rewriteSource((*buffer)->getBuffer());
+      if (buffer && identify_magic((*buffer)->getBuffer()) != file_magic::clang_ast) {
+        const StringRef source = (*buffer)->getBuffer();
+        entry->second =
+            options_.isLibraryPath(path) ? rewriteLibrary(source) : rewriteSource(source, arguments_);
+      }
     }
     const std::optional<std::string>& text = entry->second;
     return text ? &*text : nullptr;
   }
 
   pass::Options options_;
+  LaunchArguments arguments_;
   StringMap<std::optional<std::string>> texts_;
 };
 
 }  // namespace
 
 IntrusiveRefCntPtr<vfs::FileSystem> rewritingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> files,
-                                                        const pass::Options& options) {
-  return makeIntrusiveRefCnt<RewritingFileSystem>(std::move(files), options);
+                                                        const pass::Options& options,
+                                                        LaunchArguments arguments) {
+  return makeIntrusiveRefCnt<RewritingFileSystem>(std::move(files), options, arguments);
 }
 
 }  // namespace npusan::driver

@@ -1,5 +1,6 @@
 #include "compiler_pass/host/launch_glue.h"
 
+#include "compiler_pass/host/kernel_names.h"
 #include "compiler_pass/ir/demangler.h"
 #include "compiler_pass/ir/runtime_call.h"
 
@@ -21,7 +22,7 @@ StructType* argumentsOf(const Function& kernel) {
 Function* entryOf(Function& kernel, CoreKind side) {
   LLVMContext& context = kernel.getContext();
   FunctionCallee entry =
-      kernel.getParent()->getOrInsertFunction((kEntryPrefix + kernel.getName() + suffixOf(side)).str(),
+      kernel.getParent()->getOrInsertFunction((kEntryPrefix + portableNameOf(kernel) + suffixOf(side)).str(),
                                               llvm::Type::getVoidTy(context), PointerType::get(context, 0));
   return cast<Function>(entry.getCallee());
 }
@@ -59,6 +60,16 @@ void addCoreEntry(Function& kernel, CoreKind side) {
   builder.CreateRetVoid();
 }
 
+void addIdleEntry(Function& kernel, CoreKind side) {
+  Function* entry = entryOf(kernel, side);
+  entry->setLinkage(GlobalValue::InternalLinkage);
+  IRBuilder<>(BasicBlock::Create(kernel.getContext(), "", entry)).CreateRetVoid();
+}
+
+u64 argumentBytesOf(const Function& kernel) {
+  return kernel.getDataLayout().getTypeAllocSize(argumentsOf(kernel));
+}
+
 bool isCoreEntry(const Function& function) { return function.getName().starts_with(kEntryPrefix); }
 
 void replaceWithLaunchStub(Function& kernel, const KernelTraits& traits) {
@@ -78,9 +89,8 @@ void replaceWithLaunchStub(Function& kernel, const KernelTraits& traits) {
       builder.CreateStore(&argument, member);
     }
   }
-  callRuntime(
-      builder, "__npusan_stage_launch", builder.getVoidTy(),
-      {descriptorOf(kernel, traits, builder), arguments, builder.getInt64(layout.getTypeAllocSize(packed))});
+  callRuntime(builder, "__npusan_stage_launch", builder.getVoidTy(),
+              {descriptorOf(kernel, traits, builder), arguments, builder.getInt64(argumentBytesOf(kernel))});
   if (kernel.getReturnType()->isVoidTy()) {
     builder.CreateRetVoid();
   } else {

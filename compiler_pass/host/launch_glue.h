@@ -18,7 +18,11 @@ struct KernelTraits {
 inline llvm::StringRef suffixOf(CoreKind side) { return side == CoreKind::Cube ? ".aic" : ".aiv"; }
 
 void addCoreEntry(llvm::Function& kernel, CoreKind side);
+// For a kind of core from which conditional compilation has hidden the kernel.
+void addIdleEntry(llvm::Function& kernel, CoreKind side);
 bool isCoreEntry(const llvm::Function& function);
+
+u64 argumentBytesOf(const llvm::Function& kernel);
 
 void replaceWithLaunchStub(llvm::Function& kernel, const KernelTraits& traits);
 

@@ -10,6 +10,7 @@
 #include "compiler_pass/ascend_c/tiling_key.h"
 #include "compiler_pass/host/host_stacks.h"
 #include "compiler_pass/host/host_threads.h"
+#include "compiler_pass/host/kernel_names.h"
 #include "compiler_pass/host/launch_glue.h"
 #include "compiler_pass/ir/accesses.h"
 #include "compiler_pass/ir/annotations.h"
@@ -22,6 +23,8 @@ using namespace llvm;
 
 namespace npusan::pass {
 namespace {
+
+constexpr StringLiteral kExported = "npusan.exported";
 
 template <class... Passes>
 void runPasses(Module& module, Passes... passes) {
@@ -39,10 +42,15 @@ void runPasses(Module& module, Passes... passes) {
   manager.run(module, modules);
 }
 
-bool runsOn(const Function& kernel, Chip chip, CoreKind side) {
-  if (infoOf(chip).unifiedCores) return side == CoreKind::Vector;
-  const std::optional<LaunchShape> shape = declaredShape(kernel);
+bool runsOn(const Function& function, const Target& target, CoreKind side) {
+  if (infoOf(target.chip).unifiedCores) return side == CoreKind::Vector;
+  const std::optional<LaunchShape> declared = declaredShape(function);
+  const std::optional<LaunchShape> shape = declared && isKernel(function) ? declared : target.cores;
   return !shape || shape->perBlock(side) > 0;
+}
+
+bool isEntryToDevice(const Function& function) {
+  return !function.isDeclaration() && (isKernel(function) || isExportedDeviceFunction(function));
 }
 
 void internalize(GlobalObject& object) {
@@ -51,24 +59,27 @@ void internalize(GlobalObject& object) {
 }
 
 // Per-core and inline variables are shared by the files of one side. An ordinary global stays
-// the host's, which initialises it.
-void separateVariable(GlobalVariable& variable, CoreKind side) {
+// the host's, which initialises it, unless the host never sees its definition.
+void separateVariable(GlobalVariable& variable, const Module& host, CoreKind side) {
   if (variable.hasLocalLinkage()) return;
   variable.setComdat(nullptr);
   if (isPerCore(variable) || variable.hasLinkOnceLinkage() || variable.getAddressSpace() != 0) {
     variable.setName(variable.getName() + suffixOf(side));
+  } else if (const GlobalVariable* hosts = host.getNamedGlobal(variable.getName());
+             variable.hasInitializer() && (hosts == nullptr || hosts->isDeclaration())) {
+    variable.setLinkage(GlobalValue::WeakAnyLinkage);
   } else {
     variable.setInitializer(nullptr);
     variable.setLinkage(GlobalValue::ExternalLinkage);
   }
 }
 
-void keepDeviceCode(Module& module, Chip chip, CoreKind side) {
+void keepDeviceCode(Module& module, const Module& host, const Target& target, CoreKind side) {
   for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
     if (variable.hasAppendingLinkage()) {
       variable.eraseFromParent();  // constructors and llvm.used belong to the host
     } else {
-      separateVariable(variable, side);
+      separateVariable(variable, host, side);
     }
   }
   for (GlobalAlias& alias : make_early_inc_range(module.aliases())) {
@@ -77,7 +88,8 @@ void keepDeviceCode(Module& module, Chip chip, CoreKind side) {
   }
   module.setModuleInlineAsm("");
   for (Function& function : module) {
-    if (isKernel(function) && !function.isDeclaration() && runsOn(function, chip, side)) {
+    if (isKernel(function) && !function.isDeclaration() && runsOn(function, target, side)) {
+      if (!function.isDiscardableIfUnused()) function.addFnAttr(kExported);
       function.setComdat(nullptr);
       function.setLinkage(GlobalValue::ExternalLinkage);
     } else if (isExportedDeviceFunction(function)) {
@@ -100,28 +112,72 @@ bool reachesOwnInstructions(Function& kernel, CoreKind side) {
   });
 }
 
-LaunchShape shapeOf(const Function& kernel, Chip chip, bool usesVector, bool usesCube) {
-  if (infoOf(chip).unifiedCores) return {0, 0, 1};
-  const LaunchShape inferred =
-      !usesCube ? LaunchShape{0, 0, 1}
-                : LaunchShape{0, 1, static_cast<u8>(usesVector ? infoOf(chip).vectorsPerCube : 0)};
-  return declaredShape(kernel).value_or(inferred);
+LaunchShape shapeOf(const DeviceKernel& kernel, const Target& target) {
+  const ChipInfo& chip = infoOf(target.chip);
+  if (chip.unifiedCores) return {0, 0, 1};
+  const size_t vector = indexOf(CoreKind::Vector);
+  const bool onCube = kernel.usesOwnInstructions[indexOf(CoreKind::Cube)] || !kernel.exists[vector];
+  const u8 vectors = kernel.usesOwnInstructions[vector] ? chip.vectorsPerCube : 0;
+  return kernel.declared.value_or(
+      target.cores.value_or(onCube ? LaunchShape{0, 1, vectors} : LaunchShape{0, 0, 1}));
+}
+
+// Conditional compilation can hide a kernel's definition from the host.
+void addMissingKernels(Module& host, const DeviceKernels& kernels) {
+  StringMap<Function*> known;
+  for (Function& function : make_filter_range(host, isKernel)) known[portableNameOf(function)] = &function;
+  for (const auto& [name, kernel] : kernels) {
+    Function* stub = known.lookup(name);
+    if (!kernel.exported || (stub != nullptr && !stub->isDeclaration())) continue;
+    const Function& device = *kernel.definition;
+    if (stub == nullptr) {
+      stub = Function::Create(device.getFunctionType(), GlobalValue::ExternalLinkage, device.getName(), host);
+      stub->setAttributes(device.getAttributes());
+    }
+    IRBuilder<>(BasicBlock::Create(host.getContext(), "", stub)).CreateUnreachable();
+  }
+}
+
+Error makeLaunchStub(Function& function, const Target& target, const Options& options,
+                     const DeviceKernels& kernels) {
+  const std::string name = portableNameOf(function);
+  const auto* found = kernels.find(name);
+  if (found == kernels.end()) {
+    return createStringError("only the host sees kernel '" + name +
+                             "'; define or instantiate it where device code is compiled too");
+  }
+  const DeviceKernel& kernel = found->second;
+  if (argumentBytesOf(function) != argumentBytesOf(*kernel.definition))
+    return createStringError("the arguments of kernel '" + name + "' differ in size between host and device");
+  const LaunchShape shape = shapeOf(kernel, target);
+  for (const CoreKind side : {CoreKind::Vector, CoreKind::Cube}) {
+    if (shape.perBlock(side) > 0 && !kernel.exists[indexOf(side)]) addIdleEntry(function, side);
+  }
+  replaceWithLaunchStub(function, {shape, target.chip, options.sanitize, target.autoSync});
+  return Error::success();
 }
 
 }  // namespace
 
-bool hasCodeFor(const Module& module, Chip chip, CoreKind side) {
-  if (!infoOf(chip).has(side)) return false;
-  return any_of(module, [&](const Function& function) {
-    return !function.isDeclaration() &&
-           (isKernel(function) ? runsOn(function, chip, side) : isExportedDeviceFunction(function));
-  });
+CoreKind firstSideOf(const Target& target) {
+  const bool cubeOnly = target.cores && target.cores->vectorsPerBlock == 0;
+  return cubeOnly && !infoOf(target.chip).unifiedCores ? CoreKind::Cube : CoreKind::Vector;
 }
 
-StringSet<> buildDeviceSide(Module& module, Chip chip, CoreKind side, const Options& options) {
+bool hasDeviceCode(const Module& module) { return any_of(module, isEntryToDevice); }
+
+bool hasCodeFor(const Module& module, const Target& target, CoreKind side) {
+  return infoOf(target.chip).has(side) && any_of(module, [&](const Function& function) {
+           return isEntryToDevice(function) && runsOn(function, target, side);
+         });
+}
+
+void buildDeviceSide(Module& module, const Module& host, const Target& target, CoreKind side,
+                     const Options& options, DeviceKernels& kernels) {
   const TimeTraceScope traced("Build a device side");
+  const Chip chip = target.chip;
   watchTilingKey(module, options);
-  keepDeviceCode(module, chip, side);
+  keepDeviceCode(module, host, target, side);
   if (infoOf(chip).compilerClearsWorkspace && side == CoreKind::Cube) clearMatmulWorkspace(module);
   runPasses(module, GlobalDCEPass(), FlattenPass(options));
   lowerAsserts(module);
@@ -133,25 +189,26 @@ StringSet<> buildDeviceSide(Module& module, Chip chip, CoreKind side, const Opti
   registerDeviceCode(module, chip);
   watchForUnseenCode(module, options);
 
-  StringSet<> usingThisSide;
-  for (Function& kernel : module) {
-    if (!isKernel(kernel) || kernel.isDeclaration() || kernel.hasLocalLinkage()) continue;
-    if (reachesOwnInstructions(kernel, side)) usingThisSide.insert(kernel.getName());
-    addCoreEntry(kernel, side);
-    internalize(kernel);
+  for (Function& function : module) {
+    if (!isKernel(function) || function.isDeclaration() || function.hasLocalLinkage()) continue;
+    DeviceKernel& kernel = kernels[portableNameOf(function)];
+    // Instances of a template that differ by __gm__ alone are one kernel to the host.
+    if (!std::exchange(kernel.exists[indexOf(side)], true)) addCoreEntry(function, side);
+    if (!kernel.declared) kernel.declared = declaredShape(function);
+    kernel.usesOwnInstructions[indexOf(side)] = reachesOwnInstructions(function, side);
+    kernel.definition = &function;
+    kernel.exported = function.hasFnAttribute(kExported);
+    internalize(function);
   }
-  return usingThisSide;
 }
 
-void buildHostSide(Module& module, const Target& target, const Options& options,
-                   const StringSet<>& usingVector, const StringSet<>& usingCube) {
+Error buildHostSide(Module& module, const Target& target, const Options& options,
+                    const DeviceKernels& kernels) {
+  addMissingKernels(module, kernels);
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     if (isKernel(function)) {
-      const StringRef name = function.getName();
-      const LaunchShape shape =
-          shapeOf(function, target.chip, usingVector.contains(name), usingCube.contains(name));
-      replaceWithLaunchStub(function, {shape, target.chip, options.sanitize, target.autoSync});
+      if (Error mismatch = makeLaunchStub(function, target, options, kernels)) return mismatch;
     } else if (isExportedDeviceFunction(function)) {
       internalize(function);
     }
@@ -163,6 +220,8 @@ void buildHostSide(Module& module, const Target& target, const Options& options,
     markHostSynchronisation(module);
   }
   nameHostCopies(module);
+  giveStubsPortableNames(module);
+  return Error::success();
 }
 
 void linkSides(Module& host, std::unique_ptr<Module> device) {

@@ -2,8 +2,10 @@
 // so that the sides can be linked into one object.
 #pragma once
 
-#include <llvm/ADT/StringSet.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Module.h>
+
+#include <map>
 
 #include "compiler_pass/ir/passes.h"
 #include "recorder/chip/chips.h"
@@ -20,17 +22,33 @@ struct Target {
   bool makesBinary = false;          // the host finds the kernels by name, once it has loaded the file
 };
 
+// What a file's device sides say of one kernel. The arrays go by the kind of core.
+struct DeviceKernel {
+  std::optional<LaunchShape> declared;
+  bool exists[2] = {};
+  bool usesOwnInstructions[2] = {};
+  const llvm::Function* definition = nullptr;
+  bool exported = false;
+};
+using DeviceKernels = llvm::MapVector<std::string, DeviceKernel, std::map<std::string, unsigned>>;
+
+// The kind of core that a source is always parsed for.
+CoreKind firstSideOf(const Target& target);
+
+bool hasDeviceCode(const llvm::Module& module);
+
 // Whether a module, parsed for any side, has code that this kind of core may run.
-bool hasCodeFor(const llvm::Module& module, Chip chip, CoreKind side);
+bool hasCodeFor(const llvm::Module& module, const Target& target, CoreKind side);
 
 // Keeps this side's kernels and exported device functions, under names of their own, and runs
-// the device passes. Returns the kernels that reach this kind of core's own instructions.
-llvm::StringSet<> buildDeviceSide(llvm::Module& module, Chip chip, CoreKind side, const Options& options);
+// the device passes. Adds the kernels to `kernels`, by their portable names.
+void buildDeviceSide(llvm::Module& module, const llvm::Module& host, const Target& target, CoreKind side,
+                     const Options& options, DeviceKernels& kernels);
 
-// Replaces each kernel's body with a stub that stages a launch, and drops other device code.
-// A kernel that does not state its cores gets those whose instructions it reaches.
-void buildHostSide(llvm::Module& module, const Target& target, const Options& options,
-                   const llvm::StringSet<>& usingVector, const llvm::StringSet<>& usingCube);
+// Makes each kernel a stub that stages a launch, and drops other device code. A kernel that does not state
+// its cores gets those whose instructions it reaches. Fails if the sides disagree about a kernel.
+llvm::Error buildHostSide(llvm::Module& module, const Target& target, const Options& options,
+                          const DeviceKernels& kernels);
 
 // Moves a device side into the host's module.
 void linkSides(llvm::Module& host, std::unique_ptr<llvm::Module> device);

@@ -9,8 +9,8 @@ using namespace llvm;
 namespace npusan::pass {
 namespace {
 
-constexpr StringLiteral kKernel = "npusan.kernel";
-constexpr StringLiteral kDevice = "npusan.device";
+using annotation::kDevice;
+using annotation::kKernel;
 constexpr StringLiteral kCores = "npusan.cores";
 constexpr StringLiteral kNoSanitize = "npusan.no_sanitize";
 constexpr StringLiteral kPerCore = "npusan.per_core";

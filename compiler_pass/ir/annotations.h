@@ -9,6 +9,12 @@
 
 namespace npusan::pass {
 
+namespace annotation {
+constexpr llvm::StringLiteral kKernel = "npusan.kernel";
+constexpr llvm::StringLiteral kDevice = "npusan.device";
+constexpr llvm::StringLiteral kHost = "npusan.host";
+}  // namespace annotation
+
 // Turns llvm.global.annotations, which keeps everything it names alive, into the facts below.
 void adoptAnnotations(llvm::Module& module);
 

@@ -21,7 +21,17 @@ std::string Demangler::scope() const {
 }
 std::string Demangler::baseName() const { return adoptText(parts_.getFunctionBaseName(nullptr, nullptr)); }
 std::string Demangler::parameters() const {
-  return adoptText(parts_.getFunctionParameters(nullptr, nullptr));
+  return withoutGm(adoptText(parts_.getFunctionParameters(nullptr, nullptr)));
+}
+
+std::string replaceAll(std::string text, StringRef old, StringRef replacement) {
+  for (size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += replacement.size())
+    text.replace(at, old.size(), replacement);
+  return text;
+}
+
+std::string withoutGm(std::string demangled) {
+  return replaceAll(std::move(demangled), (" " + kGmQualifier).str(), "");
 }
 
 std::string sourceNameOf(const Function& function) {

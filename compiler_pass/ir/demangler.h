@@ -27,4 +27,10 @@ class Demangler {
 // Without its scope, template arguments and parameters. The symbol itself if it cannot be read.
 std::string sourceNameOf(const llvm::Function& function);
 
+// How __gm__ shows in a symbol, mangled or not.
+constexpr llvm::StringLiteral kGmQualifier = "CLgeneric";
+std::string withoutGm(std::string demangled);
+
+std::string replaceAll(std::string text, llvm::StringRef old, llvm::StringRef replacement);
+
 }  // namespace npusan::pass

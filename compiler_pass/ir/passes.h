@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PassManager.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,7 @@ struct Options {
   // The -fdebug-prefix-map pairs, of which the last has priority. Debug information does not have them yet.
   std::vector<std::pair<std::string, std::string>> prefixMap;
   // How the driver rewrote a source, in the order of the offsets. Null if it rewrites none.
-  std::vector<Growth> (*growthsOf)(llvm::StringRef source) = nullptr;
+  std::function<std::vector<Growth>(llvm::StringRef source)> growthsOf;
 
   bool isLibraryPath(llvm::StringRef path) const {
     return llvm::any_of(libraryRoots, [path](const std::string& root) {

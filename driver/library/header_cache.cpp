@@ -2,6 +2,7 @@
 
 #include <clang/Basic/Version.h>
 #include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/ADT/StringExtras.h>
@@ -13,6 +14,7 @@
 
 #include "driver/library/cache_folder.h"
 #include "driver/library/quiet_run.h"
+#include "driver/sides/other_side.h"
 
 using namespace llvm;
 namespace fs = std::filesystem;
@@ -62,11 +64,23 @@ class Precompile : public clang::GeneratePCHAction {
   std::string identifiers;  // each between spaces
 
  private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& instance,
+                                                        StringRef file) override {
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    if (instance.getFrontendOpts().SkipFunctionBodies != 0)
+      consumers.push_back(ignoreOtherSide(instance, /*parsingHost=*/true, otherSide_));
+    consumers.push_back(GeneratePCHAction::CreateASTConsumer(instance, file));
+    if (!consumers.back()) return nullptr;
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
   void EndSourceFileAction() override {
     identifiers = " ";
     for (const auto& entry : getCompilerInstance().getPreprocessor().getIdentifierTable())
       (identifiers += entry.getKey()) += ' ';
   }
+
+  OtherSide otherSide_;
 };
 
 // The same options, without what differs from one source file to the next.
@@ -80,6 +94,7 @@ std::shared_ptr<clang::CompilerInvocation> libraryInvocation(const clang::Compil
   invocation->getFrontendOpts().Inputs = {
       {header.native(), clang::InputKind(clang::Language::CXX).getHeader()}};
   invocation->getFrontendOpts().ProgramAction = clang::frontend::GeneratePCH;
+  invocation->getFrontendOpts().SkipFunctionBodies = source.getFrontendOpts().SkipFunctionBodies;
   invocation->getLangOpts().PCHInstantiateTemplates = 1;
   invocation->getLangOpts().IsHeaderFile = true;
   invocation->getCodeGenOpts() = {};

@@ -67,8 +67,10 @@ bool isFrequent(const Overload& overload) {
 std::string prototypeOf(const Overload& overload) {
   const std::string parameters =
       overload.row->unmodelled() ? "..." : fmt::format("{}", fmt::join(overload.parameters, ", "));
-  return fmt::format("{} {}({}) noexcept __asm__(\"{}{}\");\n", overload.returns, overload.row->name,
-                     parameters, kIntrinsicPrefix, overload.label);
+  // Sources declare some of these again, with another return type. This overload then wins.
+  const std::string_view preference = parameters.empty() ? " __attribute__((enable_if(true, \"\")))" : "";
+  return fmt::format("{} {}({}) noexcept __asm__(\"{}{}\"){};\n", overload.returns, overload.row->name,
+                     parameters, kIntrinsicPrefix, overload.label, preference);
 }
 
 // Other chips' intrinsics are declared too, so that using one is a finding with a clear message.
@@ -78,14 +80,16 @@ std::string prototypesFor(Chip chip) {
     if (row.units.has(chip)) nativeNames.insert(row.name);
   }
   std::set<std::pair<std::string_view, std::vector<std::string>>> declared;
+  std::set<std::string_view> names;
   std::string text;
   for (const Overload& overload : overloads()) {
     const Row& row = *overload.row;
     if (row.entry == Entry::CompilerHook || (!row.units.has(chip) && nativeNames.contains(row.name)))
       continue;
     if (declared.emplace(row.name, overload.parameters).second) text += prototypeOf(overload);
+    names.insert(row.name);
   }
-  return text;
+  return text + fmt::format("namespace __cce_scalar {{\nusing ::{};\n}}\n", fmt::join(names, ";\nusing ::"));
 }
 
 }  // namespace
@@ -93,7 +97,7 @@ std::string prototypesFor(Chip chip) {
 std::string emitPrototypes() {
   std::string text = fmt::format("{}#pragma once\n", kBanner);
   for (const ChipInfo& info : kChips)
-    text += fmt::format("#if __NPU_ARCH__ == {}\n{}#endif\n", info.npuArch, prototypesFor(info.chip));
+    text += fmt::format("#if __NPUSAN_ARCH__ == {}\n{}#endif\n", info.npuArch, prototypesFor(info.chip));
   return text;
 }
 

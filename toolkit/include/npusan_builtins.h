@@ -42,8 +42,18 @@ inline half conv_f322f16o(float value) {
 using std::abs;
 using std::sqrt;
 
+// The pack makes any other function of this name a better match, std's or the user's own.
+#define __NPUSAN_PICK(name, comparison)                                                      \
+  template <class First, class... Second, std::enable_if_t<sizeof...(Second) == 1, int> = 0> \
+  constexpr std::common_type_t<First, Second...> name(First first, Second... second) {       \
+    return (second, ...)comparison first ? (second, ...) : first;                            \
+  }
+__NPUSAN_PICK(min, <)
+__NPUSAN_PICK(max, >)
+#undef __NPUSAN_PICK
+
 // The model has no instruction cache and no profiler.
-inline void preload(const void*, int64_t = 0) {}
+inline void preload(__gm__ const void*, int64_t = 0) {}
 inline void asc_prof_start() {}
 inline void asc_prof_stop() {}
 namespace bisheng::cce {
@@ -54,11 +64,11 @@ inline void metrics_prof_stop() {}
 // The compiler pass calls this library function, and so needs its code.
 #ifdef __NPUSAN_CLEARS_WORKSPACE__
 namespace AscendC {
-__attribute__((used)) inline void clearWorkspace(uint8_t* workspace);
+__attribute__((used)) inline void clearWorkspace(__gm__ uint8_t* workspace);
 }
 #endif
 
 // The system workspace. A kernel's __kfc_workspace__ parameter sets it.
-__BLOCK_LOCAL__ inline uint8_t* __npusan_kfc_workspace;
-inline uint8_t* __get_kfc_workspace_addr() { return __npusan_kfc_workspace; }
-inline void __set_kfc_workspace_addr(uint8_t* workspace) { __npusan_kfc_workspace = workspace; }
+__BLOCK_LOCAL__ inline __gm__ uint8_t* __npusan_kfc_workspace;
+inline __gm__ uint8_t* __get_kfc_workspace_addr() { return __npusan_kfc_workspace; }
+inline void __set_kfc_workspace_addr(__gm__ uint8_t* workspace) { __npusan_kfc_workspace = workspace; }

@@ -17,9 +17,9 @@ namespace __npusan {
 enum Space : uint32_t { kGM = 1, kL1, kL0A, kL0B, kL0C, kUB, kBT, kFB };
 
 template <class... Operands>
-void print(const char* format, const Operands&... operands) {
+void print(__gm__ const char* format, const Operands&... operands) {
   __npusan_print_core();
-  __builtin_printf(format, operands...);
+  __builtin_printf((const char*)format, operands...);
 }
 
 // A dump waits for every pipe, as on the device. It has a line for each row of the shape.
@@ -55,15 +55,15 @@ constexpr Space spaceAt(int position) {
 
 namespace __asc_aicore {
 
-inline void printf_impl(const char* format) { __npusan::print(format); }
+inline void printf_impl(__gm__ const char* format) { __npusan::print(format); }
 template <class First, class... Rest>
-void printf_impl(const char* format, First&& first, Rest&&... rest) {
+void printf_impl(__gm__ const char* format, First&& first, Rest&&... rest) {
   __npusan::print(format, first, rest...);
 }
 
-inline void printf_impl_assert(const char* format) { __npusan::print(format); }
+inline void printf_impl_assert(__gm__ const char* format) { __npusan::print(format); }
 template <class First, class... Rest>
-void printf_impl_assert(const char* format, First&& first, Rest&&... rest) {
+void printf_impl_assert(__gm__ const char* format, First&& first, Rest&&... rest) {
   __npusan::print(format, first, rest...);
 }
 
@@ -106,13 +106,13 @@ __NPUSAN_DUMP(asc_dump, __fbuf__, kFB)
 #undef __NPUSAN_DUMP
 
 template <class... Operands>
-void PRINTF(const char* format, Operands&&... operands) {
+void PRINTF(__gm__ const char* format, Operands&&... operands) {
   __npusan::print(format, operands...);
 }
 
 template <class... Operands>
-void __assert_fail_msg(const char* condition, const char* file, unsigned line, const char* function,
-                       const char* format, Operands&&... operands) {
+void __assert_fail_msg(__gm__ const char* condition, __gm__ const char* file, unsigned line,
+                       __gm__ const char* function, __gm__ const char* format, Operands&&... operands) {
   __npusan::print(format, operands...);
-  __assert_fail(condition, file, line, function);
+  __assert_fail((const char*)condition, (const char*)file, line, (const char*)function);
 }

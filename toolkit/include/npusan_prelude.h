@@ -1,4 +1,4 @@
-// The CCE dialect in standard Clang. npusan-cc includes this before every C++ source file.
+// The CCE dialect in standard Clang. npusan-cc includes this before every source file in that dialect.
 #pragma once
 #pragma clang system_header
 
@@ -9,14 +9,15 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <type_traits>
 
 // Where code runs. The compiler pass reads these annotations.
-#define __global__ __attribute__((annotate("npusan.kernel")))
+#define __global__ __attribute__((annotate("npusan.kernel"), used))
 #define __aicore__ __attribute__((annotate("npusan.device")))
 #define __mix__(cubes, vectors) __attribute__((annotate("npusan.cores", cubes, vectors)))
 #define __vector__ __mix__(0, 1)
 #define __cube__ __mix__(1, 0)
-#define __host__
+#define __host__ __attribute__((annotate("npusan.host")))
 #define __host_aicore__
 #define __BLOCK_LOCAL__ __attribute__((annotate("npusan.per_core")))
 #define __WORKGROUP_LOCAL__ __BLOCK_LOCAL__
@@ -27,8 +28,13 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #define __PLUGIN__KERNEL_TASK_TYPE_DEFAULT_DEFINED__
 #define KERNEL_TASK_TYPE_DEFAULT(type) __npusan_kernel_type(#type)
 
-// GM is the default address space, because the library passes string literals as GM pointers.
+// Any pointer converts to this address space. Launches pass host pointers as GM pointers, and the library
+// passes string literals. The vendor's host compiler ignores the qualifier.
+#ifdef __NPUSAN_GM_IS_SPACE__
+#define __gm__ __attribute__((opencl_generic))
+#else
 #define __gm__
+#endif
 #define __cbuf__ __attribute__((address_space(2)))
 #define __ca__ __attribute__((address_space(3)))
 #define __cb__ __attribute__((address_space(4)))
@@ -49,6 +55,16 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #define __in_pipe__(...)
 #define __out_pipe__(...)
 #define __schedmode__(...)
+#define __disable_kernel_type_autoinfer__
+#define __forceinline__ inline __attribute__((always_inline))
+#define vf_name(...)
+#define vf_kind(...)
+
+// Functions on tiles. Unless the vendor's compiler places the tiles, a tile's data is its pointer.
+#define __tf__
+#define __in__
+#define __out__
+#define __cce_get_tile_ptr(...) (__VA_ARGS__)
 
 // Each of these needs those before it.
 // clang-format off
@@ -67,3 +83,20 @@ struct __npusan_ignored {
 };
 void __npusan_launch(uint32_t blocks, __npusan_ignored = 0,
                      void* stream = nullptr) __asm__("__npusan_start_launch");
+
+// `__npusan_argument() = x` is x, except that a void* then converts to any pointer.
+struct __npusan_argument {
+  struct any_pointer {
+    template <class T>
+    operator T*() const {
+      return (T*)pointer;
+    }
+    const void* pointer;
+  };
+  template <class T>
+  T&& operator=(T&& argument) const {
+    return static_cast<T&&>(argument);
+  }
+  any_pointer operator=(void* argument) const { return {argument}; }
+  any_pointer operator=(const void* argument) const { return {argument}; }
+};

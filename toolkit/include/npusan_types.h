@@ -4,6 +4,8 @@
 
 using half = _Float16;
 using bfloat16_t = __bf16;
+using float16_t = half;
+using float32_t = float;
 
 // Named by library code for other chips.
 struct vector_bool {};
@@ -123,3 +125,8 @@ enum ConvRelu_t {
   CRMODE_DEQSCALE_DEQS16
 };
 enum csize_t { CSIZE0, CSIZE1 };
+
+namespace __cce_scalar {
+using ::addr_cal_mode_t, ::atomic_op_t, ::atomic_type_t, ::bm_t, ::cache_line_t, ::ConvRelu_t, ::csize_t;
+using ::dcci_dst_t, ::event_t, ::mem_dsb_t, ::mem_t, ::Order_t, ::pad_t, ::pipe_t, ::QuantMode_t;
+}  // namespace __cce_scalar

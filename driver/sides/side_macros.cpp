@@ -1,0 +1,98 @@
+#include "driver/sides/side_macros.h"
+
+#include <llvm/ADT/StringSet.h>
+
+#include "recorder/chip/soc.h"
+
+using namespace llvm;
+
+namespace npusan::driver {
+namespace {
+
+class MacroWatcher : public clang::PPCallbacks {
+ public:
+  MacroWatcher(clang::Preprocessor& preprocessor, Chip chip, const pass::Options& options, MacroUse& use)
+      : preprocessor_(preprocessor), options_(options), use_(use) {
+    for (const Side side : {Side(), Side(CoreKind::Vector), Side(CoreKind::Cube)}) {
+      if (side && !infoOf(chip).has(*side)) continue;
+      for (const StringRef macro : macrosOf(chip, side)) sideMacros_.insert(macro.split('=').first);
+    }
+  }
+
+ private:
+  using Location = clang::SourceLocation;
+  using Definition = clang::MacroDefinition;
+
+  void MacroExpands(const clang::Token& name, const Definition& /*macro*/, clang::SourceRange /*range*/,
+                    const clang::MacroArgs* /*arguments*/) override {
+    note(name);
+    static constexpr StringLiteral kWords[] = {"__global__", "__aicore__", "__BLOCK_LOCAL__"};
+    if (!use_.usesDialect && is_contained(kWords, name.getIdentifierInfo()->getName()))
+      use_.usesDialect = isUsers(name.getLocation());
+  }
+  void Defined(const clang::Token& name, const Definition& /*macro*/, clang::SourceRange /*range*/) override {
+    note(name);
+  }
+  void Ifdef(Location /*where*/, const clang::Token& name, const Definition& /*macro*/) override {
+    note(name);
+  }
+  void Ifndef(Location /*where*/, const clang::Token& name, const Definition& /*macro*/) override {
+    note(name);
+  }
+  void Elifdef(Location /*where*/, const clang::Token& name, const Definition& /*macro*/) override {
+    note(name);
+  }
+  void Elifndef(Location /*where*/, const clang::Token& name, const Definition& /*macro*/) override {
+    note(name);
+  }
+  void If(Location where, clang::SourceRange condition, ConditionValueKind /*value*/) override {
+    note(where, condition);
+  }
+  void Elif(Location where, clang::SourceRange condition, ConditionValueKind /*value*/,
+            Location /*start*/) override {
+    note(where, condition);
+  }
+  using PPCallbacks::Elifdef;
+  using PPCallbacks::Elifndef;
+
+  void note(const clang::Token& name) {
+    if (!use_.asksForSide && sideMacros_.contains(name.getIdentifierInfo()->getName()))
+      use_.asksForSide = isUsers(name.getLocation());
+  }
+
+  // A macro that is not defined counts as 0 in a condition, and Clang says nothing of it.
+  void note(Location where, clang::SourceRange condition) {
+    if (use_.asksForSide) return;
+    const StringRef text =
+        clang::Lexer::getSourceText(clang::CharSourceRange::getTokenRange(condition),
+                                    preprocessor_.getSourceManager(), preprocessor_.getLangOpts());
+    if (any_of(sideMacros_.keys(), [text](StringRef macro) { return text.contains(macro); }))
+      use_.asksForSide = isUsers(where);
+  }
+
+  bool isUsers(Location where) const {
+    const clang::SourceManager& sources = preprocessor_.getSourceManager();
+    return !options_.isLibraryPath(sources.getFilename(sources.getExpansionLoc(where)));
+  }
+
+  clang::Preprocessor& preprocessor_;
+  const pass::Options& options_;
+  MacroUse& use_;
+  StringSet<> sideMacros_;
+};
+
+}  // namespace
+
+std::vector<std::string> macrosOf(Chip chip, Side side) {
+  if (!side) return {"__NPU_HOST__"};
+  std::vector<std::string> macros = deviceMacrosOf(chip, *side);
+  macros.emplace_back("__NPU_DEVICE__");
+  return macros;
+}
+
+void watchMacroUse(clang::Preprocessor& preprocessor, Chip chip, const pass::Options& options,
+                   MacroUse& use) {
+  preprocessor.addPPCallbacks(std::make_unique<MacroWatcher>(preprocessor, chip, options, use));
+}
+
+}  // namespace npusan::driver

@@ -78,7 +78,7 @@ bool SourceParser::runOtherAction(const Reading& reading) const {
   clang::CompilerInstance instance;
   instance.setInvocation(invocationFor(reading));
   instance.createDiagnostics();
-  explainMissingHeaders(instance.getDiagnostics(), dialect_.command);
+  explainMissingHeaders(instance.getDiagnostics(), dialect_.command, errs());
   instance.createFileManager(files_);
   return clang::ExecuteCompilerInvocation(&instance);
 }
@@ -118,7 +118,7 @@ Parse SourceParser::parseOnce(const Reading& reading) {
   instance.setInvocation(invocation);
   instance.createDiagnostics(new clang::TextDiagnosticPrinter(held, &style));
   instance.setVerboseOutputStream(held);
-  explainMissingHeaders(instance.getDiagnostics(), dialect_.command);
+  explainMissingHeaders(instance.getDiagnostics(), dialect_.command, held);
   instance.createFileManager(files_);
   if (dependencies_) instance.addDependencyCollector(dependencies_);
   ParseAction action(context_, dialect_, reading.side, reading.strict, parsed);

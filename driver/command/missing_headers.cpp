@@ -43,7 +43,7 @@ constexpr HeaderSource kHeaderSources[] = {
 
 class HeaderAdviser : public clang::DiagnosticConsumer {
  public:
-  explicit HeaderAdviser(StringRef command) : command_(command) {}
+  HeaderAdviser(StringRef command, raw_ostream& out) : command_(command), out_(out) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level /*level*/, const clang::Diagnostic& info) override {
     if (info.getID() != clang::diag::err_pp_file_not_found) return;
@@ -51,18 +51,19 @@ class HeaderAdviser : public clang::DiagnosticConsumer {
     const HeaderSource* source = find_if(kHeaderSources, [&header](const HeaderSource& row) {
       return *row.pattern == '\0' || Regex(row.pattern).match(header);
     });
-    WithColor::note(errs(), command_) << "'" << header << "' " << source->advice << "\n";
+    WithColor::note(out_, command_) << "'" << header << "' " << source->advice << "\n";
   }
 
  private:
   std::string command_;
+  raw_ostream& out_;
 };
 
 }  // namespace
 
-void explainMissingHeaders(clang::DiagnosticsEngine& diagnostics, StringRef command) {
+void explainMissingHeaders(clang::DiagnosticsEngine& diagnostics, StringRef command, raw_ostream& out) {
   diagnostics.setClient(new clang::ChainedDiagnosticConsumer(diagnostics.takeClient(),
-                                                             std::make_unique<HeaderAdviser>(command)));
+                                                             std::make_unique<HeaderAdviser>(command, out)));
 }
 
 }  // namespace npusan::driver

@@ -35,7 +35,7 @@ clang::FunctionDecl* outermostFunction(clang::DeclContext* scope) {
 }
 
 bool refusesVoidPointer(const clang::Diagnostic& note) {
-  if (note.getID() != clang::diag::note_ovl_candidate_bad_conv) return false;
+  if (note.getID() != clang::diag::note_ovl_candidate_bad_conv_incomplete) return false;
   for (unsigned i = 0; i < note.getNumArgs(); ++i) {
     if (note.getArgKind(i) != clang::DiagnosticsEngine::ak_qualtype) continue;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): a diagnostic holds a type in this way

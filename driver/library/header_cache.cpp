@@ -90,11 +90,14 @@ std::shared_ptr<clang::CompilerInvocation> libraryInvocation(const clang::Compil
   std::vector<std::string>& includes = invocation->getPreprocessorOpts().Includes;
   includes.resize(1);
   const fs::path header = fs::path(includes.front()).replace_filename(name);
-  invocation->getFrontendOpts() = {};
-  invocation->getFrontendOpts().Inputs = {
-      {header.native(), clang::InputKind(clang::Language::CXX).getHeader()}};
-  invocation->getFrontendOpts().ProgramAction = clang::frontend::GeneratePCH;
-  invocation->getFrontendOpts().SkipFunctionBodies = source.getFrontendOpts().SkipFunctionBodies;
+  // A new FrontendOptions would leave some of its fields undefined, and so the key.
+  clang::FrontendOptions& frontend = invocation->getFrontendOpts();
+  frontend.DashX = clang::InputKind(clang::Language::CXX).getHeader();
+  frontend.Inputs = {{header.native(), frontend.DashX}};
+  frontend.ProgramAction = clang::frontend::GeneratePCH;
+  frontend.OutputFile.clear();
+  frontend.TimeTracePath.clear();
+  frontend.DisableFree = 0;
   invocation->getLangOpts().PCHInstantiateTemplates = 1;
   invocation->getLangOpts().IsHeaderFile = true;
   invocation->getCodeGenOpts() = {};

@@ -59,7 +59,7 @@ class SourceCompiler {
   bool adoptHost(Parse parsed) { return (host_ = accept(std::move(parsed))) != nullptr; }
 
   bool parseSides(CoreKind first) {
-    Parse device = parser_.parse({.side = first, .strict = !parser_.canParseAgain()});
+    Parse device = parseDevice({.side = first, .strict = !parser_.canParseAgain()});
     // Most sources read the same on the host, which then needs no parse of its own.
     const bool hostDiffers = parser_.canParseAgain() &&
                              (!device.module || device.macros.asksForSide || dialect_.deviceInvocation ||
@@ -78,7 +78,19 @@ class SourceCompiler {
     const bool needsSecond = pass::hasCodeFor(*device.module, dialect_.target, second) ||
                              (hostDiffers && pass::hasCodeFor(*host_, dialect_.target, second));
     adoptDevice(first, std::move(device));
-    return !needsSecond || adoptDevice(second, parser_.parse({.side = second, .warns = false}));
+    return !needsSecond || adoptDevice(second, parseDevice({.side = second, .warns = false}));
+  }
+
+  // The vendor's compiler copies structs out of GM, which Clang cannot do across address spaces. A source
+  // that selects no template by __gm__ means the same without it.
+  Parse parseDevice(Reading reading) {
+    Parse parsed = parser_.parse(reading);
+    if (parsed.module || parsed.macros.gmInTemplateArgument ||
+        !StringRef(parsed.messages).contains("__gm__") || !parser_.canParseAgain())
+      return parsed;
+    reading.gmIsSpace = false;
+    Parse merged = parser_.parse(reading);
+    return merged.module ? std::move(merged) : std::move(parsed);
   }
 
   bool parseHost() {

@@ -29,6 +29,8 @@ class MacroWatcher : public clang::PPCallbacks {
     static constexpr StringLiteral kWords[] = {"__global__", "__aicore__", "__BLOCK_LOCAL__"};
     if (!use_.usesDialect && is_contained(kWords, name.getIdentifierInfo()->getName()))
       use_.usesDialect = isUsers(name.getLocation());
+    if (!use_.gmInTemplateArgument && name.getIdentifierInfo()->isStr("__gm__"))
+      use_.gmInTemplateArgument = isUsers(name.getLocation()) && isInTemplateArgument(name.getLocation());
   }
   void Defined(const clang::Token& name, const Definition& /*macro*/, clang::SourceRange /*range*/) override {
     note(name);
@@ -68,6 +70,16 @@ class MacroWatcher : public clang::PPCallbacks {
                                     preprocessor_.getSourceManager(), preprocessor_.getLangOpts());
     if (any_of(sideMacros_.keys(), [text](StringRef macro) { return text.contains(macro); }))
       use_.asksForSide = isUsers(where);
+  }
+
+  // The innermost open bracket of the statement is an angle bracket, and not a cast's.
+  bool isInTemplateArgument(Location where) const {
+    const clang::SourceManager& sources = preprocessor_.getSourceManager();
+    const auto [file, offset] = sources.getDecomposedExpansionLoc(where);
+    const StringRef before = sources.getBufferData(file).take_front(offset);
+    const size_t bracket = before.find_last_of("<>(){};");
+    return bracket != StringRef::npos && before[bracket] == '<' &&
+           !before.take_front(bracket).rtrim().ends_with("_cast");
   }
 
   bool isUsers(Location where) const {

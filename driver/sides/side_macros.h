@@ -19,6 +19,7 @@ std::vector<std::string> macrosOf(Chip chip, Side side);
 struct MacroUse {
   bool asksForSide = false;
   bool usesDialect = false;
+  bool gmInTemplateArgument = false;
 };
 
 void watchMacroUse(clang::Preprocessor& preprocessor, Chip chip, const pass::Options& options, MacroUse& use);

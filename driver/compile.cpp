@@ -68,6 +68,7 @@ class SourceCompiler {
       if (Parse plain = parser_.parse(kPlain); plain.module && !pass::hasDeviceCode(*plain.module))
         return adoptHost(std::move(plain));
     }
+    if (!device.module && !device.otherSide.dropped.empty()) return showHiddenErrors(first), false;
     if (!device.module) return errs() << device.messages, false;
     if (hostDiffers) {
       if (!parseHost()) return false;

@@ -60,7 +60,7 @@ class RunningCore {
       const u64 result = execute(core, instruction);
       if constexpr (requires { instruction.address; }) noteGmRead(instruction.address, Read::Scalar);
       if constexpr (std::is_same_v<Instruction, ScalarAccess>) {
-        if (instruction.op != ScalarOp::StoreDevice) noteUncachedRead(instruction.address);
+        if (instruction.op == ScalarOp::LoadDevice) noteUncachedRead(instruction.address);
       }
       stopIfInterrupted();
       return result;
@@ -76,6 +76,10 @@ class RunningCore {
       stopIfInterrupted();
       return 0;
     }
+  }
+  template <class Usual, class Rare>
+  u64 issue(Pipe declared, const Either<Usual, Rare>& either) {
+    return either.isRare ? issue(declared, either.rare) : issue(declared, either.usual);
   }
   u64 issue(Pipe declared, const Barrier& barrier);
   u64 issue(Pipe declared, const BufferLock& lock);

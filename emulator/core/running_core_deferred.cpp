@@ -53,7 +53,7 @@ void RunningCore::startScalar(std::initializer_list<ScalarUse> uses) {
 }
 
 void RunningCore::prepare(const ScalarAccess& access) {
-  startScalar({{access.address, access.size, access.op == ScalarOp::StoreDevice}});
+  startScalar({{access.address, access.size, access.op != ScalarOp::LoadDevice}});
 }
 
 // With no size, it is not held back from this core's copies, with which it may commute.

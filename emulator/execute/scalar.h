@@ -7,13 +7,13 @@
 
 namespace npusan::model {
 
-// ld_dev and st_dev. Ordinary loads and stores are compiled code, and come through runtime/abi.h.
+// ld_dev, st_dev and st_atomic. Ordinary loads and stores are compiled code, and come through runtime/abi.h.
 inline u64 execute(Core& core, const ScalarAccess& access) {
   u64 value = access.value;
-  if (access.op == ScalarOp::StoreDevice) {
-    core.write(access.address, &value, access.size);
-  } else {
+  if (access.op == ScalarOp::LoadDevice) {
     core.read(access.address, &value, access.size);
+  } else {
+    core.write(access.address, &value, access.size);
   }
   return value;
 }

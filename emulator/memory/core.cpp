@@ -26,17 +26,6 @@ Part partIn(const Window& window, u64 address, u64 size) {
   return {static_cast<u64>(begin - start), static_cast<u64>(end - begin), window.at(static_cast<u64>(begin))};
 }
 
-Type elementTypeOf(AtomicType type) {
-  switch (type) {
-    case AtomicType::F16: return Type::F16;
-    case AtomicType::BF16: return Type::BF16;
-    case AtomicType::S16: return Type::S16;
-    case AtomicType::S32: return Type::S32;
-    case AtomicType::S8: return Type::S8;
-    default: return Type::F32;
-  }
-}
-
 void combine(u8* dst, const u8* src, u64 size, AtomicMode atomic) {
   withElementType(elementTypeOf(atomic.type), [&]<class T>(T /*type*/) {
     for (u64 at = 0; at + sizeof(T) <= size; at += sizeof(T)) {

@@ -20,7 +20,8 @@ void CrossCore::reportMisuse(const Actor& sender, const Facts&... facts) const {
 
 void CrossCore::signal(const Actor& actor, const CrossCoreSignal& signal, const Clock& done) {
   const CrossCoreRoute route = routeOf(context_->shape, actor.core, signal);
-  if (signal.mode != CrossCoreMode::IntraBlock && queueOf(signal.pipe) == queueOf(Pipe::S)) {
+  if (signal.mode != CrossCoreMode::IntraBlock && !signal.byStore &&
+      queueOf(signal.pipe) == queueOf(Pipe::S)) {
     reportMisuse<fault::SignalFromScalarPipe>(actor, signal.pipe);
   }
   send(actor, route, done);

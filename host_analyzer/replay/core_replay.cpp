@@ -97,7 +97,7 @@ void CoreReplay::replayAny(const RawRecord& raw) {
 void CoreReplay::advance(const RecordHead& head, bool unmodelled) {
   const InstructionInfo& instruction = walk_.advance(current_.actor, head);
   current_.illegal = (instruction.units.mask & unit_.mask) == 0;
-  if (!instruction.executed || current_.illegal) [[unlikely]]
+  if (unmodelled || !instruction.executed || current_.illegal) [[unlikely]]
     checkAvailability(instruction, unmodelled);
 }
 

@@ -59,6 +59,20 @@ struct Context {
   }
 };
 
+// What a decoder returns when an intrinsic is one of two instructions, and its operands or the registers say
+// which.
+template <class Usual, class Rare>
+struct Either {
+  static constexpr const char* kName = Usual::kName;
+
+  constexpr Either(const Usual& instruction) : usual(instruction) {}
+  constexpr Either(const Rare& instruction) : isRare(true), rare(instruction) {}
+
+  bool isRare = false;
+  Usual usual{};
+  Rare rare{};
+};
+
 template <unsigned N>
 struct Pointer : Address {
   static constexpr const char* kSpelling = N == 0 ? "@0 $0*" : N == 1 ? "@1 const $1*" : "@2 const $2*";

@@ -3,6 +3,7 @@
 
 #include "plugin/decode/move_operands.h"
 #include "recorder/records/copies.h"
+#include "recorder/records/scalar.h"
 
 namespace npusan::decode {
 
@@ -186,6 +187,15 @@ constexpr ScalarAtomic scalarAtomic(const Context& at, Dst address, DstValue val
 
 constexpr ScalarAtomic compareAndSwap(const Context& /*at*/, Dst address, DstValue expected, DstValue value) {
   return {ScalarAtomicOp::CompareAndSwap, address, address.type, value.value, expected.value};
+}
+
+// It adds in the type that set_st_atomic_cfg gave. With none it is an ordinary store.
+constexpr Either<ScalarAccess, ScalarAtomic> storeAtomic(const Context& at, DstValue value, Dst address) {
+  const auto type = static_cast<AtomicType>(bits(at[Register::StoreAtomic], 2, 0));
+  const u32 size = bytesOf(address.type);
+  if (type == AtomicType::None) return ScalarAccess{ScalarOp::Store, address, size, value.value};
+  const Type sum = bytesOf(elementTypeOf(type)) == size ? elementTypeOf(type) : address.type;
+  return ScalarAtomic{ScalarAtomicOp::Add, address, sum, value.value, 0};
 }
 
 constexpr Preload preload(const Context& /*at*/, Src address, i64 offset) {

@@ -11,6 +11,11 @@ constexpr UnitFlag unitFlagOf(u64 operand) {
   return operand < kEnumSize<UnitFlag> ? static_cast<UnitFlag>(operand) : UnitFlag::Reserved;
 }
 
+constexpr Hf32 hf32Of(u64 control, Type input) {
+  if (input != Type::F32 || !ctrl::multipliesInHf32(control)) return Hf32::Off;
+  return ctrl::roundsHf32TiesAway(control) ? Hf32::TiesAway : Hf32::TiesToEven;
+}
+
 // `option` pads A's rows of floats on some chips. On the others it turns off the special layout for m = 1.
 constexpr Mad madWithBias(const Context& at, Dst c, Src a, Src1 b, u64 bias, u16 m, u16 k, u16 n, u8 unitFlag,
                           bool option, bool addsBias, bool fromZero) {
@@ -31,7 +36,8 @@ constexpr Mad madWithBias(const Context& at, Dst c, Src a, Src1 b, u64 bias, u16
           addend,
           unitFlagOf(unitFlag),
           option && !disablesGemv && a.type == Type::F32,
-          m == 1 && !(disablesGemv && option) && kind != MadKind::Sparse};
+          m == 1 && !(disablesGemv && option) && kind != MadKind::Sparse,
+          hf32Of(at[Register::Ctrl], a.type)};
 }
 
 // The address of the bias rides in the upper half of C's.

@@ -50,13 +50,6 @@ constexpr Elementwise withScalarPacked(const Context& at, Dst dst, Src src, SrcV
   return unpackUnary(withScalar, c, at, dst, src, scalar);
 }
 
-// The two stride modes are the 310P's. The library passes them as false on the 910B.
-constexpr Elementwise withScalarAndModes(const Context& at, Dst dst, Src src, SrcValue scalar, u8 repeats,
-                                         u16 dstBlock, u16 srcBlock, u8 dstRepeat, u8 srcRepeat,
-                                         bool /*repeatStrideMode*/, bool /*strideSizeMode*/) {
-  return withScalar(at, dst, src, scalar, repeats, dstBlock, srcBlock, dstRepeat, srcRepeat);
-}
-
 constexpr Elementwise shiftLeft(const Context& at, Dst dst, Src src, u32 distance, u8 repeats, u16 dstBlock,
                                 u16 srcBlock, u16 dstRepeat, u16 srcRepeat) {
   return with(distance, unary(at, dst, src, repeats, dstBlock, srcBlock, dstRepeat, srcRepeat));
@@ -77,6 +70,15 @@ constexpr Elementwise shiftRight(const Context& at, Dst dst, Src src, u32 distan
                                  u16 srcBlock, u16 dstRepeat, u16 srcRepeat, bool round) {
   return roundedIf(round,
                    with(distance, unary(at, dst, src, repeats, dstBlock, srcBlock, dstRepeat, srcRepeat)));
+}
+
+constexpr Either<Elementwise, Unmodelled> shiftRightInModes(const Context& at, Dst dst, Src src, u32 distance,
+                                                            u8 repeats, u16 dstBlock, u16 srcBlock,
+                                                            u16 dstRepeat, u16 srcRepeat, bool repeatMode,
+                                                            bool sizeMode, bool round) {
+  return unlessInStrideMode(
+      repeatMode, sizeMode,
+      shiftRight(at, dst, src, distance, repeats, dstBlock, srcBlock, dstRepeat, srcRepeat, round));
 }
 
 constexpr Elementwise shiftRightPacked(const Context& at, Dst dst, Src src, u32 distance, u64 c, bool round) {
@@ -104,16 +106,22 @@ constexpr Elementwise binaryPacked(const Context& at, Dst dst, Src src0, Src1 sr
   return unpackBinary(binary, c, at, dst, src0, src1);
 }
 
-// Further flags, which change nothing on the 910B: the stride modes, or the `h` of the narrowing forms.
-template <class... Flags>
-constexpr Elementwise binaryAnd(const Context& at, Dst dst, Src src0, Src1 src1, u8 repeats, u8 dstBlock,
-                                u8 src0Block, u8 src1Block, u8 dstRepeat, u8 src0Repeat, u8 src1Repeat,
-                                Flags... /*flags*/) {
+// The `h` of the narrowing forms changes nothing on the 910B.
+constexpr Elementwise binaryAndFlag(const Context& at, Dst dst, Src src0, Src1 src1, u8 repeats, u8 dstBlock,
+                                    u8 src0Block, u8 src1Block, u8 dstRepeat, u8 src0Repeat, u8 src1Repeat,
+                                    bool /*h*/) {
   return binary(at, dst, src0, src1, repeats, dstBlock, src0Block, src1Block, dstRepeat, src0Repeat,
                 src1Repeat);
 }
-inline constexpr auto& binaryAndFlag = binaryAnd<bool>;
-inline constexpr auto& binaryAndModes = binaryAnd<bool, bool>;
+
+constexpr Either<Elementwise, Unmodelled> binaryInModesAndFlag(const Context& at, Dst dst, Src src0,
+                                                               Src1 src1, u8 repeats, u8 dstBlock,
+                                                               u8 src0Block, u8 src1Block, u8 dstRepeat,
+                                                               u8 src0Repeat, u8 src1Repeat, bool repeatMode,
+                                                               bool sizeMode, bool /*h*/) {
+  return andModes<binary>(at, dst, src0, src1, repeats, dstBlock, src0Block, src1Block, dstRepeat, src0Repeat,
+                          src1Repeat, repeatMode, sizeMode);
+}
 
 constexpr Elementwise binaryAndFlagPacked(const Context& at, Dst dst, Src src0, Src1 src1, u64 c,
                                           bool /*h*/) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "plugin/abi/context.h"
+#include "plugin/decode/sync.h"
+#include "recorder/chip/sync_area.h"
 #include "recorder/records/scalar.h"
 
 namespace npusan {
@@ -26,8 +28,18 @@ constexpr CallFrame callFrame(const Context& /*at*/, u32 entering) { return {ent
 constexpr ScalarAccess loadDevice(const Context& /*at*/, Src src, i16 offset) {
   return {ScalarOp::LoadDevice, src + static_cast<u64>(offset), bytesOf(src.type), 0};
 }
-constexpr ScalarAccess storeDevice(const Context& /*at*/, DstValue value, Dst dst, i16 offset) {
-  return {ScalarOp::StoreDevice, dst + static_cast<u64>(offset), bytesOf(dst.type), value.value};
+
+// A message that is stored where the scheduler of cores listens is a signal, like that of
+// ffts_cross_core_sync.
+constexpr Either<ScalarAccess, CrossCoreSignal> storeDevice(const Context& /*at*/, DstValue value, Dst dst,
+                                                            i16 offset) {
+  const Address target = dst + static_cast<u64>(offset);
+  if (isSyncArea(target.offset)) {
+    CrossCoreSignal signal = signalOf(Pipe::S, value.value);
+    signal.byStore = true;
+    return signal;
+  }
+  return ScalarAccess{ScalarOp::StoreDevice, target, bytesOf(dst.type), value.value};
 }
 
 constexpr SetRegister setTo(Register name, u64 value) { return {name, static_cast<i64>(value), 0}; }

@@ -36,9 +36,11 @@ constexpr HardwareFlag hardwareFlag(const Context& at, PipeOperand from, PipeOpe
           isVirtual};
 }
 
-constexpr CrossCoreSignal crossCoreSignal(const Context& /*at*/, PipeOperand pipe, u64 config) {
-  return {toPipe(pipe.value), static_cast<CrossCoreMode>(bits(config, 5, 4)),
-          static_cast<u8>(bits(config, 11, 8))};
+constexpr CrossCoreSignal signalOf(Pipe pipe, u64 message) {
+  return {pipe, static_cast<CrossCoreMode>(bits(message, 5, 4)), static_cast<u8>(bits(message, 11, 8))};
+}
+constexpr CrossCoreSignal crossCoreSignal(const Context& /*at*/, PipeOperand pipe, u64 message) {
+  return signalOf(toPipe(pipe.value), message);
 }
 constexpr CrossCoreWait crossCoreWait(const Context& /*at*/, i64 id) {
   return {Pipe::S, false, static_cast<u8>(static_cast<u64>(id) % kCrossCoreIds)};

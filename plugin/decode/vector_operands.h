@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugin/abi/context.h"
+#include "recorder/records/scalar.h"
 #include "recorder/records/vector.h"
 
 namespace npusan::decode {
@@ -39,5 +40,27 @@ constexpr auto unpackBinary(Decoder decoder, u64 c, const Leading&... leading) {
   return decoder(leading..., packedRepeats(c), bits(c, 7, 0), bits(c, 15, 8), bits(c, 23, 16),
                  bits(c, 31, 24), bits(c, 39, 32), bits(c, 47, 40));
 }
+
+// The longest forms take a repeat stride mode and a stride size mode. No public source says what they do when
+// they are set.
+template <class Family>
+constexpr Either<Family, Unmodelled> unlessInStrideMode(bool repeatMode, bool sizeMode,
+                                                        const Family& instruction) {
+  if (repeatMode || sizeMode) return Unmodelled{};
+  return instruction;
+}
+
+template <auto Decoder>
+struct AndModes;
+template <class Family, class... Operands, Family (*Decoder)(const Context&, Operands...)>
+struct AndModes<Decoder> {
+  static constexpr Either<Family, Unmodelled> decode(const Context& at, Operands... operands, bool repeatMode,
+                                                     bool sizeMode) {
+    return unlessInStrideMode(repeatMode, sizeMode, Decoder(at, operands...));
+  }
+};
+// The form that has those two after a decoder's own operands.
+template <auto Decoder>
+inline constexpr auto& andModes = AndModes<Decoder>::decode;
 
 }  // namespace npusan::decode

@@ -81,6 +81,7 @@ std::string prototypesFor(Chip chip) {
   }
   std::set<std::pair<std::string_view, std::vector<std::string>>> declared;
   std::set<std::string_view> names;
+  std::set<std::string_view> takingEnums;
   std::string text;
   for (const Overload& overload : overloads()) {
     const Row& row = *overload.row;
@@ -88,6 +89,8 @@ std::string prototypesFor(Chip chip) {
       continue;
     if (declared.emplace(row.name, overload.parameters).second) text += prototypeOf(overload);
     names.insert(row.name);
+    if (!overload.parameters.empty() && takingEnums.insert(row.name).second)
+      text += fmt::format("__NPUSAN_TAKES_ENUMS({})\n", row.name);
   }
   return text + fmt::format("namespace __cce_scalar {{\nusing ::{};\n}}\n", fmt::join(names, ";\nusing ::"));
 }

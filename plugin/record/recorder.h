@@ -62,6 +62,11 @@ template <class Record>
   recorder.write(instruction);
 }
 
+template <class Usual, class Rare>
+[[gnu::always_inline]] inline void record(const Recorder& recorder, const Either<Usual, Rare>& either) {
+  either.isRare ? record(recorder, either.rare) : record(recorder, either.usual);
+}
+
 // The body of every hook and probe in the instruction table.
 template <auto Decoder, class... Words>
 [[gnu::always_inline]] inline void reportInline(MemInfo* memInfo, u64 core, u64 pc, const Variant& variant,

@@ -268,6 +268,8 @@ void addScalarMoves(Rows& rows) {
   atomic("atomicAnd", Inferred, And, integers);
   atomic("atomicOr", Inferred, Or, integers);
   atomic("atomicXor", Inferred, Xor, integers);
+  add(rows, "st_atomic", kScalar220 | kScalar310, Inferred, {S, GM, GM}, {NPUSAN_FORM(storeAtomic)},
+      eachOf({S8, U8, S16, U16, F16, BF16, S32, U32, F32}));
   add(rows, "dc_preload", kEveryCore, Corroborated, {S, GM, GM}, {NPUSAN_FORM(preload)});
 }
 

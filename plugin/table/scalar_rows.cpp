@@ -58,6 +58,7 @@ void addControlSetters(Rows& rows) {
                   .op = opOf(Register::StoreAtomic)});
   setter("set_ctrl", Corroborated, NPUSAN_FORM(setRegister), Register::Ctrl);
   setter("set_ffts_base_addr", Corroborated, NPUSAN_FORM(setRegister), Register::FftsBase);
+  setter("set_pcie_rd_ctrl", Inferred, NPUSAN_FORM(setRegister), Register::Inert);
   for (const char* watchpoint : {"0", "1", "2", "3"}) {
     setter(std::string("set_data_exp_") + watchpoint, Inferred, NPUSAN_FORM(setRegister), Register::Inert);
   }
@@ -88,6 +89,11 @@ void addGetters(Rows& rows) {
                            "get_smmu_tag_ver", "get_stack_phy_base", "get_sys_va_base"}) {
     getter(name, Inferred, Register::Inert);
   }
+  // No public source says what these registers hold.
+  addUnmodelled(
+      rows, kEveryCore, Pipe::S,
+      "get_para_base get_l2_in_main get_l2_vaddr_base get_thread_dim get_thread_id get_lpcnt set_lpcnt "
+      "get_condition_flag set_condition_flag fake_overflow_status_1");
 }
 
 }  // namespace

@@ -17,6 +17,12 @@ constexpr Units kEveryVectorCore = kBefore310 | kVector310;
 // That generation computes in registers. No source gives it these forms, whose operands are in UB.
 constexpr Doubt kRegisterMachine = {kVector310, Inferred};
 
+// An unpacked decoder, its packed twin, and the form that ends with the two stride modes.
+#define EVERY_FORM(decoder)                                                                    \
+  std::vector<Form> {                                                                          \
+    NPUSAN_FORM(decoder), NPUSAN_FORM(decoder##Packed), NPUSAN_FORM(andModes<decode::decoder>) \
+  }
+
 // Adds rows that share their forms.
 class Shape {
  public:
@@ -50,10 +56,10 @@ std::vector<Types> words() { return eachOf({U16, U32}); }
 
 void addOneSourceArithmetic(Rows& rows) {
   using enum ElementOp;
-  const Shape fill(rows, kEveryVectorCore, Corroborated, {NPUSAN_FORM(fill), NPUSAN_FORM(fillPacked)});
+  const Shape fill(rows, kEveryVectorCore, Corroborated, EVERY_FORM(fill));
   fill("vector_dup", eachOf({F16, BF16, F32, S16, U16, S32, U32}), Fill);
 
-  const std::vector<Form> unaryForms = {NPUSAN_FORM(unary), NPUSAN_FORM(unaryPacked)};
+  const std::vector<Form> unaryForms = EVERY_FORM(unary);
   const Shape unary(rows, kEveryVectorCore, Corroborated, unaryForms);
   unary("vabs", eachOf({F16, F32, S16}), Abs);
   unary("vexp", floats(), Exp);
@@ -65,9 +71,7 @@ void addOneSourceArithmetic(Rows& rows) {
   unary("vnot", eachOf({S16, U16}), Not);
   Shape(rows, kSince220, Corroborated, unaryForms)("vcopy", integers(), Copy);
 
-  const Shape withScalar(
-      rows, kEveryVectorCore, Corroborated,
-      {NPUSAN_FORM(withScalar), NPUSAN_FORM(withScalarPacked), NPUSAN_FORM(withScalarAndModes)});
+  const Shape withScalar(rows, kEveryVectorCore, Corroborated, EVERY_FORM(withScalar));
   withScalar("vadds", numbers(), Add);
   withScalar("vmuls", numbers(), Mul);
   withScalar("vmaxs", numbers(), Max);
@@ -75,15 +79,15 @@ void addOneSourceArithmetic(Rows& rows) {
   withScalar("vlrelu", floats(), LeakyRelu);
   withScalar("vaxpy", floatsAndWidening(), MulAdd);
 
-  Shape(rows, kEveryVectorCore, Corroborated, {NPUSAN_FORM(shiftLeft), NPUSAN_FORM(shiftLeftPacked)})(
-      "vshl", integers(), ShiftLeft);
-  Shape(rows, kEveryVectorCore, Corroborated, {NPUSAN_FORM(shiftRight), NPUSAN_FORM(shiftRightPacked)})(
+  Shape(rows, kEveryVectorCore, Corroborated, EVERY_FORM(shiftLeft))("vshl", integers(), ShiftLeft);
+  Shape(rows, kEveryVectorCore, Corroborated,
+        {NPUSAN_FORM(shiftRight), NPUSAN_FORM(shiftRightPacked), NPUSAN_FORM(shiftRightInModes)})(
       "vshr", integers(), ShiftRight);
 }
 
 void addTwoSourceArithmetic(Rows& rows) {
   using enum ElementOp;
-  const Shape binary(rows, kEveryVectorCore, Corroborated, {NPUSAN_FORM(binary), NPUSAN_FORM(binaryPacked)});
+  const Shape binary(rows, kEveryVectorCore, Corroborated, EVERY_FORM(binary));
   binary("vadd", numbers(), Add);
   binary("vsub", numbers(), Sub);
   binary("vmul", numbers(), Mul);
@@ -97,15 +101,13 @@ void addTwoSourceArithmetic(Rows& rows) {
   binary("vmadd", floats(), ScaleAdd);
   binary("vmaddrelu", floats(), ScaleAddRelu);
   binary("vadddeqrelu", {{F16, S32, S32}}, AddDequantiseRelu);
+  binary("vmla", floatsAndWidening(), MulAdd);
+  binary("vmulconv_f162s8", {{S8, F16, F16}}, Mul);
+  binary("vmulconv_f162u8", {{U8, F16, F16}}, Mul);
 
-  const Shape withModes(rows, kEveryVectorCore, Corroborated,
-                        {NPUSAN_FORM(binary), NPUSAN_FORM(binaryPacked), NPUSAN_FORM(binaryAndModes)});
-  withModes("vmla", floatsAndWidening(), MulAdd);
-  withModes("vmulconv_f162s8", {{S8, F16, F16}}, Mul);
-  withModes("vmulconv_f162u8", {{U8, F16, F16}}, Mul);
-
-  const Shape narrowing(rows, kEveryVectorCore, Corroborated,
-                        {NPUSAN_FORM(binaryAndFlag), NPUSAN_FORM(binaryAndFlagPacked)});
+  const Shape narrowing(
+      rows, kEveryVectorCore, Corroborated,
+      {NPUSAN_FORM(binaryAndFlag), NPUSAN_FORM(binaryAndFlagPacked), NPUSAN_FORM(binaryInModesAndFlag)});
   for (const auto& [stem, op] : {std::pair{"vaddreluconv_", AddRelu}, {"vsubreluconv_", SubRelu}}) {
     narrowing(stem + std::string("f162s8"), {{S8, F16, F16}}, op);
     narrowing(stem + std::string("f322f16"), {{F16, F32, F32}}, op);
@@ -133,7 +135,7 @@ void addConversions(Rows& rows) {
       {F32, S32, "rafcz"}, {F32, S16, "rafcz"},   {S4, F16, "-"},       {S8, F16, "-"},
       {U8, F16, "-"},      {S16, F16, "-rafcz"},  {S16, F32, "-"},      {S32, F32, "-rafcz"},
       {S32, S64, "-"},     {S32, S16, "-"},       {S64, F32, "rafcz"},  {S64, S32, "-"}};
-  const std::vector<Form> forms = {NPUSAN_FORM(unary), NPUSAN_FORM(unaryPacked)};
+  const std::vector<Form> forms = EVERY_FORM(unary);
   for (const auto& [from, to, suffixes] : kConversions) {
     const bool inFirstGeneration = from != BF16 && to != BF16 && from != S64 && to != S64;
     const Shape convert(rows, inFirstGeneration ? kEveryVectorCore : kSince220, Corroborated, forms);
@@ -158,11 +160,9 @@ void addConversions(Rows& rows) {
 }
 
 void addCompareAndSelect(Rows& rows) {
-  const Shape toCmpMask(rows, kBefore310, Corroborated,
-                        {NPUSAN_FORM(compareToCmpMask), NPUSAN_FORM(compareToCmpMaskPacked)});
-  const Shape toUb(rows, kBefore310, OneSource, {NPUSAN_FORM(compare), NPUSAN_FORM(comparePacked)});
-  const Shape withScalar(rows, kBefore310, Corroborated,
-                         {NPUSAN_FORM(compareScalar), NPUSAN_FORM(compareScalarPacked)});
+  const Shape toCmpMask(rows, kBefore310, Corroborated, EVERY_FORM(compareToCmpMask));
+  const Shape toUb(rows, kBefore310, OneSource, EVERY_FORM(compare));
+  const Shape withScalar(rows, kBefore310, Corroborated, EVERY_FORM(compareScalar));
   using enum Condition;
   for (const auto& [name, condition] : {std::pair<std::string, Condition>{"eq", Equal},
                                         {"ne", NotEqual},
@@ -177,7 +177,8 @@ void addCompareAndSelect(Rows& rows) {
     withScalar("vcmpvs_" + name, types, condition);
   }
   const Shape select(rows, kBefore310, OneSource,
-                     {NPUSAN_FORM(select), NPUSAN_FORM(selectInMode), NPUSAN_FORM(selectPacked)});
+                     {NPUSAN_FORM(select), NPUSAN_FORM(selectInMode), NPUSAN_FORM(selectPacked),
+                      NPUSAN_FORM(andModes<decode::selectInMode>)});
   select("vsel", {{F16, F16, Void}, {F32, F32, Void}});
   Shape(rows, kBefore310, OneSource, {NPUSAN_FORM(loadCmpMask)})("set_cmpmask", {{}});
   Shape(rows, kBefore310, Corroborated, {NPUSAN_FORM(storeCmpMask)})("get_cmpmask", {{}});
@@ -189,13 +190,15 @@ void addReductions(Rows& rows) {
   using enum ReduceGroup;
   const Form plain = NPUSAN_FORM(reduce);
   const Form packed = NPUSAN_FORM(reducePacked);
-  const Shape sum(rows, kBefore310, Corroborated, {plain, packed, NPUSAN_FORM(sum), NPUSAN_FORM(sumPacked)});
+  const Form inModes = NPUSAN_FORM(andModes<decode::reduce>);
+  const Shape sum(rows, kBefore310, Corroborated,
+                  {plain, packed, inModes, NPUSAN_FORM(sum), NPUSAN_FORM(sumPacked)});
   sum("vcadd", floats(), reduceOp(Sum, Repeat));
   const Shape extreme(rows, kBefore310, Corroborated,
-                      {plain, packed, NPUSAN_FORM(extreme), NPUSAN_FORM(extremePacked)});
+                      {plain, packed, inModes, NPUSAN_FORM(extreme), NPUSAN_FORM(extremePacked)});
   extreme("vcmax", floats(), reduceOp(Max, Repeat));
   extreme("vcmin", floats(), reduceOp(Min, Repeat));
-  const Shape grouped(rows, kBefore310, OneSource, {plain, packed});
+  const Shape grouped(rows, kBefore310, OneSource, {plain, packed, inModes});
   grouped("vcgadd", floats(), reduceOp(Sum, Block));
   grouped("vcgmax", floats(), reduceOp(Max, Block));
   grouped("vcgmin", floats(), reduceOp(Min, Block));
@@ -263,8 +266,13 @@ void addVectorRows(Rows& rows) {
   addRegisters(rows);
   addUnmodelled(
       rows, kVector200, Pipe::V,
-      "vconcat vextract vscatter vpadding vrpac viou vaadd vmergech vbitsort vmrgsort4 VBS16_f16 VBS16_f32 "
-      "vaddreluconv_vdeqs162b8 vsubreluconv_vdeqs162b8");
+      "vconcat vextract vscatter vpadding vrpac viou vaadd vmergech vbitsort vmrgsort4 VBS16_f16 VBS16_f32");
+  // No public source gives the values that these produce.
+  addUnmodelled(
+      rows, kBefore310, Pipe::V,
+      "vaddreluconv_vdeqs162b8 vsubreluconv_vdeqs162b8 vcbd_s162s32 vcbd_s162u32 vcbd_s162u8 vcbd_s322s16 "
+      "vcbd_s322u16 vcbd_s322u8 vcbd_u162s32 vcbd_u162u32 vcbd_u162u8 vcbd_u322s16 vcbd_u322u16 vcbd_u322u8 "
+      "vcbd_u82s16 vcbd_u82s32 vcbd_u82u16 vcbd_u82u32");
 }
 
 }  // namespace npusan::table

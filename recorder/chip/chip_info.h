@@ -124,6 +124,8 @@ struct ChipInfo {
   bool l0aIsColumnMajor;
   // mad's option is bit 61, and turns off the layout for m = 1. Otherwise it is bit 58, and pads A's floats.
   bool madOptionDisablesGemv;
+  // How much of a float's 23 bits of mantissa mad keeps in HF32 mode.
+  u32 hf32MantissaBits;
 
   // Biases and results go through UB, so Ascend C's positions C1 and CO2 are in UB, and C2 in L0C.
   bool cubeResultsThroughUb;

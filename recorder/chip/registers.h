@@ -35,6 +35,17 @@ constexpr u64 withBits(u64 word, unsigned high, unsigned low, u64 value) {
 NPUSAN_ENUM(AtomicType, None, F32, F16, S16, S32, S8, BF16, Reserved)
 NPUSAN_ENUM(AtomicOp, Add, Max, Min, Reserved)
 
+constexpr Type elementTypeOf(AtomicType type) {
+  switch (type) {
+    case AtomicType::F16: return Type::F16;
+    case AtomicType::BF16: return Type::BF16;
+    case AtomicType::S16: return Type::S16;
+    case AtomicType::S32: return Type::S32;
+    case AtomicType::S8: return Type::S8;
+    default: return Type::F32;
+  }
+}
+
 // How a copy to GM combines with what is there.
 struct AtomicMode {
   AtomicType type;
@@ -53,6 +64,8 @@ constexpr u64 withCountMode(u64 word, bool on) {
 // Half and bfloat16 results saturate, and NaN becomes 0, unless this bit is set.
 constexpr unsigned kKeepsInfinityBit = 48;
 constexpr bool saturatesHalves(u64 word) { return !bit(word, kKeepsInfinityBit); }
+constexpr bool multipliesInHf32(u64 word) { return bit(word, 46); }
+constexpr bool roundsHf32TiesAway(u64 word) { return bit(word, 47); }
 constexpr bool saturatesIntegers(u64 word) { return bit(word, 53); }
 constexpr bool saturatesCasts(u64 word) { return !bit(word, 59); }
 constexpr AtomicType atomicType(u64 word) { return static_cast<AtomicType>(bits(word, 8, 6)); }

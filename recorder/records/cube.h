@@ -17,6 +17,9 @@ NPUSAN_ENUM(Addend, Zero, Result, Bias)
 // Scaled: every 32 elements along k share a scale from the MX buffers.
 NPUSAN_ENUM(MadKind, Dense, Sparse, Scaled)
 
+// Float inputs are first rounded to the chip's shorter HF32 format.
+NPUSAN_ENUM(Hf32, Off, TiesToEven, TiesAway)
+
 // C (m by n) = addend + A (m by k) * B (k by n).
 struct Mad {
   static constexpr u32 kMaxExtent = 4095;
@@ -35,8 +38,9 @@ struct Mad {
   UnitFlag unitFlag;
   bool evenGroups;  // each row of A's fractals is padded to an even number
   bool vectorA;     // A is k elements end to end
+  Hf32 hf32 = Hf32::Off;
   NPUSAN_RECORD(84, "mad", kind, c, a, b, bias, cType, aType, bType, m, k, n, addend, unitFlag, evenGroups,
-                vectorA)
+                vectorA, hf32)
 };
 
 // PerColumn factors come from a table.

@@ -42,7 +42,8 @@ struct CrossCoreSignal {
   Pipe pipe;
   CrossCoreMode mode;
   u8 id;
-  NPUSAN_RECORD(20, "cross_core_signal", pipe, mode, id)
+  bool byStore = false;  // st_dev to the scheduler's address, which is the scalar unit's way to signal
+  NPUSAN_RECORD(20, "cross_core_signal", pipe, mode, id, byStore)
 };
 
 struct CrossCoreWait {

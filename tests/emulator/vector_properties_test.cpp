@@ -2,6 +2,7 @@
 // every chip that has the row.
 #include <gtest/gtest.h>
 
+#include <numeric>
 #include <random>
 #include <set>
 
@@ -268,7 +269,33 @@ std::vector<Chip> everyChip() {
 INSTANTIATE_TEST_SUITE_P(On, VectorProperties, testing::ValuesIn(everyChip()),
                          [](const auto& test) { return std::string(nameOf(test.param)); });
 
-TEST(VectorOverlap, FollowsTheDocumentedRules) {
+// However the operands of one repeat overlap, it gives what it would from a copy of its sources.
+TEST(VectorOverlap, ARepeatReadsBeforeItWrites) {
+  constexpr u64 kSource = 256;
+  constexpr u64 kCopy = 8192;
+  const std::tuple<const char*, Words, Type, size_t> calls[] = {
+      {"vabs", {1, 1, 1, 8, 8}, Type::F32, 256}, {"vconv_f162f32", {1, 1, 1, 8, 4}, Type::F16, 256},
+      {"vbrcb", {1, 8, 1}, Type::U32, 256},      {"vbrcb", {1, 8, 1}, Type::U16, 256},
+      {"vcgadd", {1, 1, 1, 8}, Type::F32, 32},   {"vreducev2", {4096, 1, 1, 7, 8, 0}, Type::U32, 256},
+      {"vbitsort", {4096, 1}, Type::F32, 256},   {"vtranspose", {}, Type::U16, 512}};
+  std::vector<u16> values(256);
+  std::iota(values.begin(), values.end(), 0x3C00);
+  for (const auto& [name, rest, type, bytes] : calls) {
+    for (const u64 dst : {kSource - 32, kSource, kSource + 32}) {
+      VectorBench bench;
+      const auto resultFrom = [&](u64 source) {
+        bench.put(source, values);
+        Words words = rest;
+        words.insert(words.begin(), {dst, source});
+        bench.call(name, words, type);
+        return bench.get<u8>(dst, bytes);
+      };
+      EXPECT_EQ(resultFrom(kCopy), resultFrom(kSource)) << name << " to " << dst;
+    }
+  }
+}
+
+TEST(VectorOverlap, NoRepeatReadsWhatAnEarlierOneWrote) {
   struct Case {
     const char* name;
     Words words;
@@ -279,7 +306,16 @@ TEST(VectorOverlap, FollowsTheDocumentedRules) {
   using enum Type;
   const Case cases[] = {
       {"vadd", {0, 0, 0, 4, 1, 1, 1, 8, 8, 8}, F32, nullptr},
-      {"vadd", {32, 0, 4096, 1, 1, 1, 1, 8, 8, 8}, F32, "identical"},
+      {"vadd", {32, 0, 4096, 1, 1, 1, 1, 8, 8, 8}, F32, nullptr},
+      {"vadd",
+       {32, 0, 4096, 2, 1, 1, 1, 8, 8, 8},
+       F32,
+       "repeat 1 reads UB [0x100, 0x120), which repeat 0 writes"},
+      {"vadd", {0, 0, 32, 8, 1, 2, 2, 8, 16, 16}, F32, nullptr},
+      {"vadd",
+       {1024, 0, 4096, 6, 1, 1, 1, 8, 8, 8},
+       F32,
+       "repeat 4 reads UB [0x400, 0x500), which repeat 0 writes"},
       {"vadd", {0, 32, 4096, 1, 2, 2, 1, 8, 8, 8}, F32, nullptr},
       {"vadd", {0, 256, 4096, 4, 1, 1, 1, 8, 8, 8}, F32, nullptr},
       {"vadd", {256, 0, 4096, 2, 1, 1, 1, 8, 8, 8}, F32, "earlier"},
@@ -298,15 +334,21 @@ TEST(VectorOverlap, FollowsTheDocumentedRules) {
       {"vabs", {0, 4096, 2, 1, 1, 8, 256}, F32, "255", Chip::Ascend310P},
       {"vabs", {0, 4096, 2, 1, 1, 255, 8}, F32, nullptr, Chip::Ascend310P},
       {"vconv_f322f16", {0, 0, 4, 1, 1, 4, 8}, F32, nullptr},
-      {"vconv_f322f16", {32, 0, 1, 1, 1, 4, 8}, F32, "identical"},
+      {"vconv_f322f16", {32, 0, 1, 1, 1, 4, 8}, F32, nullptr},
       {"vconv_f162f32", {0, 0, 2, 1, 1, 8, 4}, F16, "earlier"},
       {"vconv_f162f32", {0, 512, 4, 1, 1, 8, 4}, F16, nullptr},
       {"vcadd", {0, 0, 4, 1, 1, 8}, F32, nullptr},
-      {"vcadd", {256, 0, 4, 1, 1, 8}, F32, "identical"},
-      {"vbrcb", {0, 0, 1, 8, 1}, U32, "no source"},
-      {"vgather", {0, 4096, 0, 8, 1}, U32, "no source"},
+      {"vcadd", {256, 0, 4, 1, 1, 8}, F32, "repeat 1 reads UB [0x100, 0x104)"},
+      {"vbrcb", {0, 0, 1, 8, 1}, U32, nullptr},
+      {"vbrcb", {0, 0, 1, 8, 2}, U32, "repeat 1 reads UB [0x20, 0x40)"},
+      {"vgather", {0, 4096, 0, 8, 1}, U32, nullptr},
+      {"vgather", {0, 4096, 0, 8, 2}, U32, "repeat 1 reads UB [0x0, 0x4)"},
+      {"vbitsort", {0, 0, 4096, 1}, F32, nullptr},
+      {"vbitsort", {0, 0, 4096, 2}, F32, "repeat 1 reads UB [0x80, 0x100)"},
+      {"vreducev2", {32, 0, 4096, 4, 1, 1, 8, 0}, U32, nullptr},
+      {"vreducev2", {32, 0, 4096, 4, 1, 7, 8, 0}, U32, "repeat 1 reads UB [0x100, 0x120)"},
       {"vtranspose", {0, 0}, U16, nullptr},
-      {"vtranspose", {256, 0}, U16, "identical"},
+      {"vtranspose", {256, 0}, U16, nullptr},
   };
   for (const auto& [name, words, source, rule, chip] : cases) {
     VectorBench bench(chip);

@@ -39,6 +39,20 @@ inline half conv_f322f16o(float value) {
   return __builtin_bit_cast(half, static_cast<uint16_t>(overshot ? bits - 1 : bits + 1));
 }
 
+// Other spellings of intrinsics. Having no lines of their own, they stand at their callers'.
+template <class T>
+__attribute__((always_inline, nodebug)) inline void st_atomic(std::common_type_t<T> value,
+                                                              __gm__ T* address) {
+  static_assert(sizeof(T) <= sizeof(int32_t) && !__is_same(T, char) && !__is_same(T, bool),
+                "st_atomic takes a number of 8, 16 or 32 bits");
+  st_atomic(value, address);
+}
+template <class T, class... Operands>
+__attribute__((always_inline, nodebug)) inline void copy_cbuf_to_bt(__biasbuf__ T* dst,
+                                                                    Operands... operands) {
+  copy_cbuf_to_bt(reinterpret_cast<uint64_t>(dst), operands...);
+}
+
 using std::abs;
 using std::sqrt;
 
@@ -54,6 +68,7 @@ __NPUSAN_PICK(max, >)
 
 // The model has no instruction cache and no profiler.
 inline void preload(__gm__ const void*, int64_t = 0) {}
+inline void icache_preload(int64_t) {}
 inline void asc_prof_start() {}
 inline void asc_prof_stop() {}
 namespace bisheng::cce {

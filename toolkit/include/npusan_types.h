@@ -130,3 +130,36 @@ namespace __cce_scalar {
 using ::addr_cal_mode_t, ::atomic_op_t, ::atomic_type_t, ::bm_t, ::cache_line_t, ::ConvRelu_t, ::csize_t;
 using ::dcci_dst_t, ::event_t, ::mem_dsb_t, ::mem_t, ::Order_t, ::pad_t, ::pipe_t, ::QuantMode_t;
 }  // namespace __cce_scalar
+
+// The vendor's intrinsics are built in, and take an enumerator of any type for a number or a mode.
+template <class T, bool = __is_enum(T)>
+constexpr bool __npusan_is_scoped = false;
+template <class T>
+constexpr bool __npusan_is_scoped<T, true> = !__is_convertible(T, int64_t);
+
+struct __npusan_enumerator {
+  template <class To, std::enable_if_t<__is_integral(To) || __is_enum(To), int> = 0>
+  __attribute__((always_inline, nodebug)) constexpr operator To() const {
+    return static_cast<To>(value);
+  }
+  int64_t value;
+};
+
+template <class T>
+__attribute__((always_inline, nodebug)) constexpr auto __npusan_unscoped(T operand) {
+  if constexpr (__npusan_is_scoped<T>) {
+    return __npusan_enumerator{static_cast<int64_t>(operand)};
+  } else {
+    return operand;
+  }
+}
+
+template <class... Operands>
+using __npusan_if_any_scoped = std::enable_if_t<(__npusan_is_scoped<Operands> || ...), int>;
+
+// With no line of its own, the call stands at its caller's.
+#define __NPUSAN_TAKES_ENUMS(name)                                                 \
+  template <class... Operands, __npusan_if_any_scoped<Operands...> = 0>            \
+  __attribute__((always_inline, nodebug)) inline auto name(Operands... operands) { \
+    return name(__npusan_unscoped(operands)...);                                   \
+  }

@@ -92,6 +92,18 @@ void applyScales(Core& core, Space space, Address data, u64 tileRows, u64 depth,
   }
 }
 
+void roundToHf32(Chip chip, Hf32 mode, Input<float>& input) {
+  const u32 dropped = 23 - infoOf(chip).hf32MantissaBits;
+  if (mode == Hf32::Off || dropped == 0) return;
+  for (float& value : input.values) {
+    if (std::isnan(value)) continue;
+    const auto word = std::bit_cast<u32>(value);
+    const bool tieGoesDown = mode == Hf32::TiesToEven && !bit(word, dropped);
+    value =
+        std::bit_cast<float>((word + (1U << (dropped - 1)) - (tieGoesDown ? 1 : 0)) >> dropped << dropped);
+  }
+}
+
 template <class Value>
 struct Multiplier {
   using Line [[gnu::vector_size(kLineElements * sizeof(Value))]] = Value;
@@ -126,6 +138,8 @@ void multiply(Core& core, const Mad& mad) {
   Input<Value> a = readA<Value>(core, mad);
   Input<Value> b = readB<Value>(core, mad);
   if constexpr (std::is_same_v<Value, float>) {
+    roundToHf32(core.state.chip, mad.hf32, a);
+    roundToHf32(core.state.chip, mad.hf32, b);
     if (mad.kind == MadKind::Scaled) {
       applyScales(core, Space::L0A_MX, mad.a, mad.vectorA ? 1 : kFractalRows, mad.k, a);
       applyScales(core, Space::L0B_MX, mad.b, kFractalRows, mad.k, b);

@@ -1,6 +1,7 @@
 // Broadcast, gather, compaction and transposition.
 #include "emulator/execute/vector.h"
 #include "emulator/execute/vector/lanes.h"
+#include "emulator/memory/elements.h"
 
 namespace npusan::model {
 namespace {
@@ -29,12 +30,15 @@ Address blockOf(const VectorOperand& operand, u64 repeat, u64 block) {
 
 void execute(Core& core, const Broadcast& in) {
   const u64 size = bytesOf(in.dst.type);
-  for (u64 element = 0; element < u64{in.repeats} * kBlocksPerRepeat; ++element) {
-    u32 word = 0;
-    core.read(inUb(in.src + element * size), &word, size);
-    std::array<u32, kBlockBytes / sizeof(u32)> block;
-    block.fill(size == sizeof(u16) ? word * 0x10001U : word);
-    core.store(blockOf(in.dst, element / kBlocksPerRepeat, element % kBlocksPerRepeat), block);
+  for (u64 repeat = 0; repeat < in.repeats; ++repeat) {
+    std::array<u8, kBlocksPerRepeat * sizeof(u32)> elements;
+    core.read(inUb(in.src + repeat * kBlocksPerRepeat * size), elements.data(), kBlocksPerRepeat * size);
+    for (u64 i = 0; i < kBlocksPerRepeat; ++i) {
+      const u8* element = &elements[i * size];
+      std::array<u32, kBlockBytes / sizeof(u32)> block;
+      block.fill(size == sizeof(u16) ? loadElement<u16>(element) * 0x10001U : loadElement<u32>(element));
+      core.store(blockOf(in.dst, repeat, i), block);
+    }
   }
 }
 
@@ -59,18 +63,23 @@ void execute(Core& core, const Compact& in) {
   u64 kept = 0;
   forEachFullRepeat(in.boundedElements(), in.lanes, [&](const Repeat& repeat) {
     const Address selectorRow = inUb(in.selectors + repeat.index * in.selectorStride * kBlockBytes);
-    for (u32 first = 0; first < repeat.count; first += perBlock) {
-      const u32 count = std::min(perBlock, repeat.count - first);
-      std::array<u8, kBlockBytes> block;
-      core.read(blockOf(in.src, repeat.index, first / perBlock), block.data(), count * size);
-      u64 selectors = 0;
-      if (in.pattern == 0) core.read(selectorRow + first / 8, &selectors, ceilDiv(count, 8));
+    // A long repeat is worked on 8 blocks at a time.
+    for (u32 first = 0; first < repeat.count; first += lanesOf(in.src.type)) {
+      const u32 count = std::min(lanesOf(in.src.type), repeat.count - first);
+      std::array<u8, kRepeatBytes> lanes;
+      for (u32 lane = 0; lane < count; lane += perBlock) {
+        core.read(blockOf(in.src, repeat.index, (first + lane) / perBlock), &lanes[lane * size],
+                  std::min(perBlock, count - lane) * size);
+      }
+      std::array<u8, kMaxLanes / 8> selectors{};
+      if (in.pattern == 0) core.read(selectorRow + first / 8, selectors.data(), ceilDiv(count, 8));
       u64 survivors = 0;
       for (u32 lane = 0; lane < count; ++lane) {
-        const bool keeps = in.pattern == 0 ? bit(selectors, lane) : lane % in.period() == in.phase();
-        if (keeps) std::memmove(&block[survivors++ * size], &block[lane * size], size);
+        const bool keeps =
+            in.pattern == 0 ? bit(selectors[lane / 8], lane % 8) : lane % in.period() == in.phase();
+        if (keeps) std::memmove(&lanes[survivors++ * size], &lanes[lane * size], size);
       }
-      core.write(inUb(in.dst + kept * size), block.data(), survivors * size);
+      core.write(inUb(in.dst + kept * size), lanes.data(), survivors * size);
       kept += survivors;
     }
   });

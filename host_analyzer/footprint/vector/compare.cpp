@@ -43,8 +43,7 @@ void describe(const Compare& in, Footprint& footprint) {
   }
   const Layout dst = resultBitsOf(in);
   dst.write(footprint, enabled);
-  for (u32 i = 0; i < sourceCount; ++i)
-    checkOverlap(footprint, i, enabled, dst, sources[i], leewayOfSizes(dst, sources[i]));
+  for (u32 i = 0; i < sourceCount; ++i) checkOverlap(footprint, i, enabled, dst, sources[i]);
 }
 
 // State is kept by the byte, and eight lanes share one. It counts as undefined only if all its
@@ -91,7 +90,7 @@ void describe(const Select& in, Footprint& footprint) {
   }
   dst.write(footprint, enabled);
   checkStrides(footprint, enabled, dst);
-  for (u32 i = 0; i < sourceCount; ++i) checkOverlap(footprint, i, enabled, dst, sources[i], {});
+  for (u32 i = 0; i < sourceCount; ++i) checkOverlap(footprint, i, enabled, dst, sources[i]);
 }
 
 // Selecting is how kernels replace padding, so a lane that is not chosen does no harm. Selector bits

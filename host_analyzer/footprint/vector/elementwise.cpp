@@ -54,10 +54,7 @@ void describe(const Elementwise& in, Footprint& footprint) {
     });
   }
   for (u32 i = 0; i < sourceCount; ++i) {
-    if (in.readsDst() && dst.laneBits != sources[i].laneBits) requireDisjoint(footprint, i);
-    Leeway leeway = leewayOfSizes(dst, sources[i]);
-    leeway.acrossRepeats = i == 1 && keepsRunningTotal(in);
-    checkOverlap(footprint, i, enabled, dst, sources[i], leeway);
+    if (i == 0 || !keepsRunningTotal(in)) checkOverlap(footprint, i, enabled, dst, sources[i]);
   }
 }
 
@@ -88,7 +85,7 @@ void describe(const Requantise& in, Footprint& footprint) {
   dst.write(footprint, enabled);
   checkStrides(footprint, enabled, dst);
   checkRepeatStride(footprint, enabled, src);
-  checkOverlap(footprint, 0, enabled, dst, src, leewayOfSizes(dst, src));
+  checkOverlap(footprint, 0, enabled, dst, src);
 }
 
 void trace(const Requantise& in, Flow& flow) {

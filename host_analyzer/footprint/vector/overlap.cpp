@@ -1,5 +1,7 @@
 #include "host_analyzer/footprint/vector/overlap.h"
 
+#include <fmt/format.h>
+
 #include "host_analyzer/base/byte_set.h"
 
 namespace npusan::lanes {
@@ -17,17 +19,22 @@ Range spanOf(const Footprint& footprint, size_t operand) {
   return span;
 }
 
-void assign(ByteSet& set, const std::vector<Range>& runs, bool member) {
-  for (const Range run : runs) {
-    if (run.meets(kLargestUb)) set.assign(run & kLargestUb, member);
-  }
-}
+std::string nameOfBytes(Range bytes) { return fmt::format("UB [{:#x}, {:#x})", bytes.begin, bytes.end); }
 
-bool meets(const ByteSet& set, const std::vector<Range>& runs) {
-  return std::ranges::any_of(runs, [&set](Range run) {
-    const Range inside = run & kLargestUb;
-    return !inside.empty() && set.find(inside, true) < inside.end;
-  });
+// Names the latest repeat before `reader` that wrote the first of these bytes.
+void refuseOverwrittenSource(Footprint& footprint, const BytesOfRepeat& dst, i64 reader, Range bytes) {
+  std::vector<Range> writes;
+  for (i64 writer = reader - 1; writer >= 0; --writer) {
+    writes.clear();
+    dst(writer, writes);
+    const auto found = std::ranges::find_if(writes, [bytes](Range run) { return run.contains(bytes.begin); });
+    if (found == writes.end()) continue;
+    return footprint.require(
+        false,
+        fmt::format(
+            "a source that its earlier repeats do not overwrite: repeat {} reads {}, which repeat {} writes",
+            reader, nameOfBytes(bytes & *found), writer));
+  }
 }
 
 // The usual way to work in place: both operands alike, and repeats that keep clear of each other.
@@ -35,8 +42,7 @@ bool plainlyInPlace(const Enabled& enabled, const Layout& dst, const Layout& src
   const bool alike = dst.start.offset == src.start.offset && dst.laneBits == src.laneBits &&
                      dst.blockPitch == src.blockPitch;
   const i64 extent = dst.offsetOf(0, dst.bytesOf({0, enabled.lanes()}).end - 1) + 1;
-  return alike &&
-         (enabled.repeats() == 1 || (dst.repeatPitch == src.repeatPitch && dst.repeatPitch >= extent));
+  return alike && dst.repeatPitch == src.repeatPitch && dst.repeatPitch >= extent;
 }
 
 }  // namespace
@@ -60,35 +66,30 @@ bool comesNearDst(const Footprint& footprint, u32 source) {
   return spanOf(footprint, source).meets(spanOf(footprint, footprint.operands.size() - 1));
 }
 
-void checkOverlap(Footprint& footprint, i64 repeats, const BytesOfRepeat& dst, const BytesOfRepeat& src,
-                  Leeway leeway) {
-  ByteSet writtenEarlier(kLargestUb.size(), false);
-  std::vector<Range> reads;
-  std::vector<Range> writes;
-  ByteSet writtenNow(kLargestUb.size(), false);
-  for (i64 repeat = 0; repeat < std::min<i64>(repeats, kRepeatsWithinUb) && footprint.violated.empty();
-       ++repeat) {
-    reads.clear();
-    writes.clear();
-    src(repeat, reads);
-    dst(repeat, writes);
-    if (!leeway.withinRepeat && reads != writes) {
-      assign(writtenNow, writes, true);
-      footprint.require(!meets(writtenNow, reads),
-                        "a source and a destination that are identical or disjoint within a repeat");
-      assign(writtenNow, writes, false);
+void checkOverlap(Footprint& footprint, i64 repeats, const BytesOfRepeat& dst, const BytesOfRepeat& src) {
+  if (repeats <= 1) return;
+  ByteSet written(kLargestUb.size(), false);
+  std::vector<Range> runs;
+  for (i64 repeat = 1; repeat < std::min<i64>(repeats, kRepeatsWithinUb); ++repeat) {
+    runs.clear();
+    dst(repeat - 1, runs);
+    for (const Range run : runs) {
+      if (run.meets(kLargestUb)) written.assign(run & kLargestUb, true);
     }
-    if (leeway.acrossRepeats) continue;
-    footprint.require(!meets(writtenEarlier, reads), "a source that its earlier repeats do not overwrite");
-    assign(writtenEarlier, writes, true);
+    runs.clear();
+    src(repeat, runs);
+    for (const Range run : runs) {
+      const Range inside = run & kLargestUb;
+      const i64 first = inside.empty() ? inside.end : written.find(inside, true);
+      if (first < inside.end) return refuseOverwrittenSource(footprint, dst, repeat, {first, inside.end});
+    }
   }
 }
 
 void checkOverlap(Footprint& footprint, u32 source, const Enabled& enabled, const Layout& dst,
-                  const Layout& src, Leeway leeway) {
-  if (!comesNearDst(footprint, source) || plainlyInPlace(enabled, dst, src)) return;
-  checkOverlap(footprint, enabled.repeats(), bytesOfRepeat(enabled, dst), bytesOfRepeat(enabled, src),
-               leeway);
+                  const Layout& src) {
+  if (enabled.repeats() <= 1 || !comesNearDst(footprint, source) || plainlyInPlace(enabled, dst, src)) return;
+  checkOverlap(footprint, enabled.repeats(), bytesOfRepeat(enabled, dst), bytesOfRepeat(enabled, src));
 }
 
 void requireDisjoint(Footprint& footprint, u32 source) {
@@ -97,8 +98,10 @@ void requireDisjoint(Footprint& footprint, u32 source) {
     if (write.operand + 1 != footprint.operands.size()) continue;
     write.region.clip(kLargestUb, [&](const Region& written) {
       for (const Access& read : footprint.accesses) {
-        if (read.operand == source)
-          footprint.require(!read.region.overlap(written), "a destination that overlaps no source");
+        if (read.operand != source) continue;
+        if (const std::optional<Range> shared = read.region.overlap(written))
+          footprint.require(false,
+                            "a destination that overlaps no source: both hold " + nameOfBytes(*shared));
       }
     });
   }

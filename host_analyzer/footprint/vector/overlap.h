@@ -1,5 +1,7 @@
-// How the source and the destination of one instruction may overlap. Each check is about a source,
-// given by its place among the footprint's operands, and the footprint's last operand.
+// How the source and the destination of one instruction may overlap. A repeat reads its sources before it
+// writes, but repeats follow each other through a pipeline, so none may read what an earlier one wrote. Each
+// check is about a source, given by its place among the footprint's operands, and the footprint's last
+// operand.
 #pragma once
 
 #include <functional>
@@ -8,21 +10,7 @@
 
 namespace npusan::lanes {
 
-// By default a repeat's source and destination are identical or disjoint, and no repeat reads what an
-// earlier one wrote.
-struct Leeway {
-  bool withinRepeat = false;
-  bool acrossRepeats = false;
-};
-
-// Lanes of different sizes cannot be identical. Narrowing may start in place, and widening is safe
-// for as long as no later repeat needs the bytes that it overwrites.
-inline Leeway leewayOfSizes(const Layout& dst, const Layout& src) {
-  return {.withinRepeat = dst.laneBits > src.laneBits ||
-                          (dst.laneBits < src.laneBits && dst.start.offset == src.start.offset)};
-}
-
-// Lists the bytes of one repeat, in the order of their lanes.
+// Lists the bytes of one repeat.
 using BytesOfRepeat = std::function<void(i64 repeat, std::vector<Range>& bytes)>;
 
 BytesOfRepeat bytesOfRepeat(const Enabled& enabled, const Layout& layout);
@@ -30,11 +18,11 @@ BytesOfRepeat bytesOfRepeat(const Enabled& enabled, const Layout& layout);
 // Whether the stretches of UB that the two operands span meet.
 bool comesNearDst(const Footprint& footprint, u32 source);
 
-void checkOverlap(Footprint& footprint, i64 repeats, const BytesOfRepeat& dst, const BytesOfRepeat& src,
-                  Leeway leeway);
+void checkOverlap(Footprint& footprint, i64 repeats, const BytesOfRepeat& dst, const BytesOfRepeat& src);
 void checkOverlap(Footprint& footprint, u32 source, const Enabled& enabled, const Layout& dst,
-                  const Layout& src, Leeway leeway);
+                  const Layout& src);
 
+// For an instruction that writes while it is still reading.
 void requireDisjoint(Footprint& footprint, u32 source);
 
 }  // namespace npusan::lanes

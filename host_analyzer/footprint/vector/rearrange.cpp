@@ -23,6 +23,16 @@ Layout elementsOf(const Broadcast& in) {
 
 Layout offsetsOf(const Gather& in) { return Layout::packed(inUb(in.offsets), 32, i64{in.lanes()} * 4); }
 
+// Only the last repeat can have fewer lanes than the first.
+BytesOfRepeat gatheredBy(const Gather& in, const Enabled& enabled, std::span<const u32> offsets) {
+  size_t perRepeat = 0;
+  enabled.forEachRunOf(0, [&perRepeat](Range run) { perRepeat += run.size(); });
+  return [&in, offsets, perRepeat](i64 repeat, std::vector<Range>& bytes) {
+    for (size_t i = repeat * perRepeat; i < std::min((repeat + 1) * perRepeat, offsets.size()); ++i)
+      bytes.push_back(Region(static_cast<u32>(in.base + offsets[i]), in.laneBytes()).span());
+  };
+}
+
 Enabled enabledBy(const Compact& in) {
   // Beyond the bound only a single repeat is described whole, which shows how far it runs.
   return Enabled::rows(in.elements <= in.lanes ? static_cast<i64>(in.elements) : in.boundedElements(),
@@ -50,6 +60,33 @@ i64 survivorsOf(const Compact& in, std::span<const u32> data) {
   return survivors;
 }
 
+// A long repeat is worked on 8 blocks at a time, and each such step counts as a repeat here.
+void checkCompaction(const Compact& in, Footprint& footprint) {
+  const Layout src = Layout::of(in.src);
+  std::vector<Patch> steps;
+  std::vector<i64> ends{static_cast<i64>(in.dst)};  // of the survivors, before each step
+  for (u32 element = 0; element < in.boundedElements(); ++element) {
+    const i64 lane = element % in.lanes;
+    if (lane % lanesOf(in.src.type) == 0) {
+      steps.push_back({{lane, lane}, {element / in.lanes, element / in.lanes + 1}});
+      ends.push_back(ends.back());
+    }
+    ++steps.back().lanes.end;
+    if (keeps(in, footprint.data, element)) ends.back() += src.laneBytes();
+  }
+  const auto written = [&ends](i64 step, std::vector<Range>& bytes) {
+    bytes.push_back({ends[step], ends[step + 1]});
+  };
+  const auto read = [&](i64 step, std::vector<Range>& bytes) {
+    const Range all = src.bytesOf(steps[step].lanes);
+    for (i64 byte = all.begin; byte < all.end; byte += kBlockBytes) {
+      const auto start = static_cast<i64>(src.start.offset + src.offsetOf(steps[step].repeats.begin, byte));
+      bytes.push_back(Region(start, std::min<i64>(kBlockBytes, all.end - byte)).span());
+    }
+  };
+  checkOverlap(footprint, std::ssize(steps), written, read);
+}
+
 }  // namespace
 
 void describe(const Broadcast& in, Footprint& footprint) {
@@ -57,7 +94,7 @@ void describe(const Broadcast& in, Footprint& footprint) {
   elementsOf(in).read(footprint, blocksOf(in));
   dst.write(footprint, blocksOf(in));
   checkStrides(footprint, blocksOf(in), dst);
-  requireDisjoint(footprint, 0);
+  checkOverlap(footprint, 0, blocksOf(in), dst, elementsOf(in));
 }
 
 void trace(const Broadcast& in, Flow& flow) {
@@ -75,8 +112,10 @@ void describe(const Gather& in, Footprint& footprint) {
                {1, 0});
   dst.write(footprint, enabled);
   checkStrides(footprint, enabled, dst);
-  checkOverlap(footprint, 0, enabled, dst, offsetsOf(in), {});
-  requireDisjoint(footprint, 1);
+  checkOverlap(footprint, 0, enabled, dst, offsetsOf(in));
+  if (comesNearDst(footprint, 1))
+    checkOverlap(footprint, enabled.repeats(), bytesOfRepeat(enabled, dst),
+                 gatheredBy(in, enabled, footprint.data));
 }
 
 void trace(const Gather& in, Flow& flow) {
@@ -99,7 +138,7 @@ void describe(const Compact& in, Footprint& footprint) {
   if (in.pattern == 0) selectorsOf(in).read(footprint, enabled);
   footprint.writes(inUb(in.dst)).add(0, survivorsOf(in, footprint.data) * bytesOf(in.src.type));
   const bool startsInsideSource = in.dst > in.src.offset;
-  if (startsInsideSource) requireDisjoint(footprint, 0);
+  if (startsInsideSource && comesNearDst(footprint, 0)) checkCompaction(in, footprint);
 }
 
 void trace(const Compact& in, Flow& flow) {

@@ -50,8 +50,7 @@ void describe(const Reduce& in, Footprint& footprint) {
           Region(static_cast<i64>(dst.at(repeat, groups.begin).offset), dst.bytesOf(groups).size()).span());
     });
   };
-  checkOverlap(footprint, enabled.repeats(), written, bytesOfRepeat(enabled, src),
-               {.withinRepeat = in.dst == in.src.offset});
+  checkOverlap(footprint, enabled.repeats(), written, bytesOfRepeat(enabled, src));
 }
 
 void trace(const Reduce& in, Flow& flow) {

@@ -38,8 +38,12 @@ void describe(const Sort& in, Footprint& footprint) {
   footprint.reads(inUb(in.scores)).add(0, count * bytesOf(in.type));
   footprint.reads(inUb(in.indices)).add(0, count * i64{sizeof(u32)});
   footprint.writes(inUb(in.dst)).add(0, entries(count));
-  requireDisjoint(footprint, 0);
-  requireDisjoint(footprint, 1);
+  const auto dense = [](u64 start, i64 laneBytes) {
+    return Layout::packed(inUb(start), laneBytes * 8, laneBytes * Sort::kEntries);
+  };
+  const Enabled enabled = Enabled::rows(count, Sort::kEntries);
+  checkOverlap(footprint, 0, enabled, dense(in.dst, kEntryBytes), dense(in.scores, bytesOf(in.type)));
+  checkOverlap(footprint, 1, enabled, dense(in.dst, kEntryBytes), dense(in.indices, sizeof(u32)));
 }
 
 void trace(const Sort& in, Flow& flow) {

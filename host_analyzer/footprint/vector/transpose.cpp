@@ -31,8 +31,6 @@ i64 shiftOf(const TransposeBlocks& in, const BlockList& list, i64 repeat) {
 void describe(const Transpose& in, Footprint& footprint) {
   footprint.reads(inUb(in.src)).add(0, kTileBytes);
   footprint.writes(inUb(in.dst)).add(0, kTileBytes);
-  footprint.require(in.dst == in.src || !comesNearDst(footprint, 0),
-                    "a source and a destination that are identical or disjoint");
 }
 
 void trace(const Transpose& in, Flow& flow) {
@@ -60,10 +58,9 @@ void describe(const TransposeBlocks& in, Footprint& footprint) {
     return [&in, &list](i64 repeat, std::vector<Range>& bytes) {
       for (const u32 address : list.addresses)
         bytes.push_back(Region(address + shiftOf(in, list, repeat), in.rowBytes()).span());
-      std::ranges::sort(bytes, {}, &Range::begin);
     };
   };
-  checkOverlap(footprint, in.repeats, rowsOf(in.dst), rowsOf(in.src), {});
+  checkOverlap(footprint, in.repeats, rowsOf(in.dst), rowsOf(in.src));
 }
 
 void trace(const TransposeBlocks& in, Flow& flow) {

@@ -35,6 +35,15 @@ const SourceTree::Paths& SourceTree::pathsOf(const Frame& frame) const {
   return entry->second;
 }
 
+std::string SourceTree::pathInAnyCopy(const Frame& frame) const {
+  const std::string& path = pathOf(frame);
+  if (frame.directory.size() + frame.file.size() > PATH_MAX) return path;
+  const fs::path file = fs::path(frame.directory) / frame.file;
+  const bool inCheckout = !path.starts_with('/') && (!roots_.empty() || checkoutOf(fs::current_path()) ||
+                                                     checkoutOf(file.parent_path()));
+  return inCheckout ? path : file.lexically_normal().lexically_proximate(frame.directory).native();
+}
+
 SourceTree::Paths SourceTree::locate(const Frame& frame) const {
   const auto at = [](const fs::path& path) { return Paths{path, path}; };
   if (frame.directory.size() + frame.file.size() > PATH_MAX) return at(frame.file);

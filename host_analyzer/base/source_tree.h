@@ -21,6 +21,10 @@ class SourceTree {
   // For a viewer that opens the file in this checkout: the same, but absolute if it is another repository's.
   const std::string& linkOf(const Frame& frame) const { return pathsOf(frame).link; }
 
+  // For a file in no known checkout: its path from the folder in which it was compiled, which is the same in
+  // every copy of a project. Otherwise the same as pathOf.
+  std::string pathInAnyCopy(const Frame& frame) const;
+
  private:
   struct Paths {
     std::string inOwnCheckout;

@@ -15,6 +15,7 @@ struct AnalysisOptions {
   bool unusedMemory = false;
   SyncCensus* census = nullptr;  // if redundant synchronisation is being looked for
 
+  bool judgesAllocations() const { return leakCheck || unusedMemory; }
   bool has(Tool tool) const { return tools[indexOf(tool)]; }
 };
 

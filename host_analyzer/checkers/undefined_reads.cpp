@@ -30,13 +30,13 @@ void UndefinedReads::excuse(Buffer& buffer, Range bytes, StackId stack, TaskId a
 }
 
 void UndefinedReads::noteSuspect(const Suspect& suspect) {
-  if (suspect.finding != nullptr) suspects_.push_back(suspect);
+  if (suspect.finding != nullptr) suspects_.emplace_back(suspect).test = suspect.finding->tests.latest();
 }
 
 void UndefinedReads::withdrawIf(const std::function<bool(const Suspect&)>& explained) {
   std::erase_if(suspects_, [&explained](const Suspect& suspect) {
     const bool withdrawn = explained(suspect);
-    if (withdrawn) suspect.finding->count -= suspect.count;
+    if (withdrawn) suspect.finding->withdraw(suspect.test, suspect.count);
     return withdrawn;
   });
 }

@@ -45,6 +45,7 @@ class UndefinedReads {
     OriginId origin;
     u32 process;
     TaskId task;
+    TestId test = kNoTest;  // set by noteSuspect
   };
   void noteSuspect(const Suspect& suspect);
 

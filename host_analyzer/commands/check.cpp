@@ -201,6 +201,7 @@ ExitStatus runCommand(const RunOptions& run, const CheckOptions& options) {
       });
   copy.finish();
   if (outer.exists()) check.verdict().leavePeersToOuterRun();
+  if (outer.exists() && !run.programName.empty()) check.verdict().leaveIdlenessToOuterRun();
   if (missesLine) {
     check.verdict().noteWarning(
         fmt::format("no instrumented code is at {}:{}, so nothing was late", schedule.file, schedule.number));

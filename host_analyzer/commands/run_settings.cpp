@@ -30,6 +30,7 @@ std::map<std::string, std::string> settingsOf(const RunOptions& run, const Analy
       {environment::kLevel, run.level},
       {environment::kRecordFromStart, run.recordFromStart ? "yes" : "no"},
       {environment::kAppliedOptions, variable(environment::kOptions)},
+      {environment::kOuterPytest, variable(environment::kPytest)},
       {environment::kExtraChecks, extraChecks(analysis, "")}};
   const auto set = [&](const char* name, bool chosen, const std::string& value, bool inherits) {
     settings[name] = chosen ? value : inherits ? variable(name) : "";

@@ -15,8 +15,12 @@ std::string headingOf(const FindingSite& site) {
 }
 
 void Finding::absorb(Finding other) {
-  if (other.severity > severity) std::swap(*this, other);
+  if (other.severity > severity) {
+    std::swap(*this, other);
+    std::swap(tests, other.tests);  // so that the latest stays so
+  }
   count += other.count;
+  tests.add(other.tests);
   for (const auto& [access, reach] : other.reaches) addReach(reaches, access, reach);
 }
 

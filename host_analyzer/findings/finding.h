@@ -9,6 +9,7 @@
 #include "host_analyzer/base/stacks.h"
 #include "host_analyzer/findings/kinds.h"
 #include "host_analyzer/findings/reach.h"
+#include "host_analyzer/findings/tests.h"
 #include "recorder/chip/hardware.h"
 
 namespace npusan {
@@ -101,7 +102,17 @@ struct Finding {
   // Set by Verdict.
   FindingKey key{};
   Reaches reaches;  // of all occurrences, if the kind gathers them
+  TestTally tests;
 
+  void addOccurrences(TestId test, u64 occurrences) {
+    count += occurrences;
+    tests.add(test, occurrences);
+  }
+  // Later records have explained them.
+  void withdraw(TestId test, u64 occurrences) {
+    count -= occurrences;
+    tests.remove(test, occurrences);
+  }
   // Takes in the occurrences of another, which describes them all if it is more severe.
   void absorb(Finding other);
 };

@@ -6,6 +6,12 @@
 #include <utility>
 
 namespace npusan {
+namespace {
+
+constexpr const char* kNoKernelRan =
+    "no instrumented kernel ran: compile with npusan-cc --cce-enable-sanitizer, and launch a kernel";
+
+}  // namespace
 
 void Verdict::dropUncounted() {
   std::map<size_t, FindingKey> kept;
@@ -43,7 +49,7 @@ Finding* Verdict::findFinal(const FindingKey& key) {
 bool Verdict::addRepeat(const FindingKey& key, const BufferAccess& access, const Reach& reach) {
   Finding* known = findFinal(canonical(key));
   if (known == nullptr) return false;
-  ++known->count;
+  known->addOccurrences(currentTest, 1);
   addReach(known->reaches, access, reach);
   return true;
 }
@@ -54,7 +60,8 @@ Finding* Verdict::fold(FindingKey key, Finding finding, u64 occurrences) {
     if (site.stack == kNoStack)
       key.unplaced += std::hash<std::string>()(site.access + ' ' + site.instruction);
   }
-  finding.count = occurrences;
+  finding.count = 0;
+  finding.addOccurrences(currentTest, occurrences);
   finding.key = key;
   if (gathersReaches(key.kind)) finding.reaches = reachesOf(finding);
   const auto known = byKey_.find(key);
@@ -72,6 +79,10 @@ void Verdict::noteMissingPeer(const std::string& cause) {
   missingPeers_.insert(cause);
   noteGap(cause);
 }
+
+void Verdict::noteIdleRun() { noteGap(kNoKernelRan); }
+
+void Verdict::leaveIdlenessToOuterRun() { std::erase(gaps, kNoKernelRan); }
 
 void Verdict::leavePeersToOuterRun() {
   if (std::erase_if(gaps, [this](const std::string& gap) { return missingPeers_.contains(gap); }) > 0)

@@ -27,7 +27,7 @@ class Verdict {
     key = canonical(key);
     Finding* known = gathersReaches(key.kind) ? nullptr : findFinal(key);
     if (known == nullptr) return fold(key, make(), occurrences);
-    known->count += occurrences;
+    known->addOccurrences(currentTest, occurrences);
     return known;
   }
 
@@ -46,6 +46,10 @@ class Verdict {
   void noteGap(const std::string& cause);
   // A gap that the records of another process would close.
   void noteMissingPeer(const std::string& cause);
+  // A run has launched nothing.
+  void noteIdleRun();
+  // For a program that is one process of an outer run, which judges whether anything was launched.
+  void leaveIdlenessToOuterRun();
   // For a run whose records go on to one that has those of the other processes too.
   void leavePeersToOuterRun();
   // Says that the check was narrower than it may seem. This fails --fail-on warning.
@@ -67,6 +71,8 @@ class Verdict {
 
   Stacks& stacks;
   Selection selection;
+  TestNames tests;
+  TestId currentTest = kNoTest;  // of the records in hand
   std::deque<Finding> findings;  // in the order found
   // These are counted, and fail nothing.
   std::deque<Finding> suppressed;

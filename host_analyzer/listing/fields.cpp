@@ -100,7 +100,8 @@ void ChunkLister::addField(Listing& listing, const std::string& name, const Stor
 }
 
 std::optional<Listing> ChunkLister::list(const Message& message) {
-  if (isAnyOf<ProcessBegin, ProcessEnd, RunEnd, ModuleSites, CoreRecords, LaunchEnd, DeviceFailure>(message))
+  if (isAnyOf<ProcessBegin, ProcessEnd, RunEnd, ModuleSites, CoreRecords, LaunchEnd, DeviceFailure,
+              CurrentTest>(message))
     return std::nullopt;
   const auto [family, payload] = namedOf(message);
   const TypeLayout& type = *payload.layout;

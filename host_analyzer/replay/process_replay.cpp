@@ -37,6 +37,8 @@ void ProcessReplay::on(const ModuleSites& module) {
 
 void ProcessReplay::apply(const HostCall& call) {
   order_.apply(call);
+  callsAcl_ = true;
+  queuesWork_ |= call.stream != 0;
   finalised_ = call.call == "aclFinalize" && order_.idle();
 }
 
@@ -84,7 +86,7 @@ void ProcessReplay::apply(const TaskRecord& task) {
 void ProcessReplay::apply(const Stuck& stuck) {
   if (stuck.group != 0) job_->collectives.group(stuck.group);
   job_->stuckWaits.add(stuck, stackOf(stuck), {order_.process(), order_.deviceOf(stuck.stream)},
-                       order_.laneOf(stuck.stream));
+                       order_.laneOf(stuck.stream), job_->verdict.currentTest);
   if (!options_->has(Tool::synccheck))
     job_->verdict.noteGap(fmt::format("{} did not finish; synccheck says why", stuck.call));
   races_.giveUp();
@@ -99,6 +101,7 @@ void ProcessReplay::on(const ProcessEnd& /*end*/) {
 
 void ProcessReplay::on(const LaunchBegin& begin, LaunchId id) {
   Launch& launch = launches_.open(begin);
+  queuesWork_ = true;
   Verdict& verdict = job_->verdict;
   verdict.noteLaunch(begin.kernel, id, begin.shape.blocks, begin.instrumented);
   const std::shared_ptr<TaskRun> task = order_.startLaunch(begin.stream, begin.kernel, stackOf(begin));
@@ -158,6 +161,11 @@ void ProcessReplay::on(const DeviceFailure& failure) {
   recoverFromUnseenWrites();
 }
 
+// Each call is sent before it returns, so a probe for devices loses nothing, however it ends.
+bool ProcessReplay::onlyLookedAround() const {
+  return callsAcl_ && !queuesWork_ && !linked_ && !options_->judgesAllocations();
+}
+
 // A forked rank often ends with _exit, which after aclFinalize loses nothing.
 std::optional<std::string> ProcessReplay::finish(RunEnding ending) {
   if (finalised_ && !ended_ && launches_.empty()) {
@@ -172,9 +180,11 @@ std::optional<std::string> ProcessReplay::finish(RunEnding ending) {
     job_->undefinedReads.withdrawUnsettled(order_.process(),
                                            [this](TaskId task) { return order_.precedesAllToCome(task); });
   }
-  std::optional<std::string> place = ended_ ? std::nullopt : std::optional(program_.name());
+  std::optional<std::string> place =
+      ended_ || onlyLookedAround() ? std::nullopt : std::optional(program_.name());
   for (const auto& [number, launch] : launches_.all()) {
     if (!launch.replay) continue;
+    job_->verdict.currentTest = tests_.ofLaunch(number);
     launch.replay->abandon(cut);
     place = fmt::format("{} in kernel {}", program_.name(), launch.task->call);
   }

@@ -3,6 +3,7 @@
 
 #include "host_analyzer/checkers/tasks/lifetimes.h"
 #include "host_analyzer/replay/launch_replay.h"
+#include "host_analyzer/replay/test_tracker.h"
 #include "host_analyzer/trace/open_launches.h"
 
 namespace npusan {
@@ -14,6 +15,8 @@ class ProcessReplay {
   // False if it follows something in another process that has not been replayed yet.
   bool ready(const Message& message) const;
 
+  // Comes before each `on`.
+  void noteTestOf(const Message& message) { job_->verdict.currentTest = tests_.follow(message); }
   void on(const ModuleSites& module);
   void on(const InternedName& name) { program_.add(name); }
   void on(const LaunchBegin& begin, LaunchId id);
@@ -66,6 +69,7 @@ class ProcessReplay {
 
   StackId stackOf(const auto& payload) { return program_.stackOf(payload.stack); }
   void recoverFromUnseenWrites();
+  bool onlyLookedAround() const;
 
   Job* job_;
   const AnalysisOptions* options_;
@@ -79,6 +83,9 @@ class ProcessReplay {
   Transfers transfers_{*job_, memory_, undefined_, order_, races_};
   Lifetimes lifetimes_{*job_, memory_, order_, races_, *options_};
   OpenLaunches<Launch> launches_;
+  TestTracker tests_{job_->verdict.tests};
+  bool callsAcl_ = false;
+  bool queuesWork_ = false;
   bool linked_ = false;
   bool finalised_ = false;
   bool stopping_ = false;

@@ -35,6 +35,7 @@ struct RunReplay::Process {
 
   bool ready(const Message& message) const { return !patient || replay.ready(message); }
   void apply(const Message& message, LaunchId launch) {
+    replay.noteTestOf(message);
     if (const auto* begin = std::get_if<LaunchBegin>(&message)) return replay.on(*begin, launch);
     std::visit([this](const auto& payload) { replay.on(payload); }, message);
   }
@@ -168,8 +169,7 @@ void RunReplay::finish(std::optional<std::string> damage) {
   // One rank of a job need not launch anything.
   const bool launched = walk_.launches() > 0 || (linked() && verdict_->launches > 0);
   if (!launched && verdict_->gaps.size() == gapsBefore_) {
-    verdict_->noteGap(
-        "no instrumented kernel ran: compile with npusan-cc --cce-enable-sanitizer, and launch a kernel");
+    verdict_->noteIdleRun();
   }
 }
 

@@ -113,6 +113,7 @@ class JsonWriter {
     putText(json, "fix", finding.fix);
     putText(json, "assumption", finding.assumption);
     putText(json, "kernel", finding.kernel);
+    for (const std::string_view test : verdict_->tests.of(finding.tests)) json["tests"].push_back(test);
     if (finding.space) {
       json["space"] = nameOf(*finding.space);
       putRange(json, finding.bytes);

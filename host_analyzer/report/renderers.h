@@ -60,6 +60,8 @@ inline const Frame& userFrame(const Stacks& stacks, const Finding& finding) {
 // The most severe first, up to the print limit.
 std::vector<const Finding*> printedFindings(const Verdict& verdict, const ReportOptions& options);
 std::string findingText(const Finding& finding, const Verdict& verdict, const ReportOptions& options);
+// Such as "tests: A.one, A.two, B.one and 4 more". Empty if the finding comes from none.
+std::string testsText(const Finding& finding, const Verdict& verdict);
 // Such as "1 error, 0 warnings in 624 records of 1 kernel run".
 std::string summaryOf(const Verdict& verdict);
 // The JSON report with source lines and steps, on one line.

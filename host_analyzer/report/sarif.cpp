@@ -62,6 +62,8 @@ class SarifWriter {
     std::string text = finding.message + ".";
     if (!finding.fix.empty()) text += " Fix: " + finding.fix + ".";
     if (!finding.assumption.empty()) text += " Assumes: " + finding.assumption + ".";
+    if (const std::string tests = testsText(finding, *verdict_); !tests.empty())
+      text += " Seen in " + tests + ".";
     if (const std::optional<Confirmation>& confirmation = finding.confirmation)
       text += fmt::format(" It is {}: {}.", confirmation->label(), confirmation->message);
     Json json = {{"ruleId", infoOf(finding.kind).name},
@@ -77,6 +79,8 @@ class SarifWriter {
     }
     if (finding.buffer) relate(json, finding.buffer->allocatedAt, "the buffer is allocated here");
     if (!finding.kernel.empty()) json["properties"]["kernel"] = visible(finding.kernel);
+    for (const std::string_view test : verdict_->tests.of(finding.tests))
+      json["properties"]["tests"].push_back(visible(test));
     if (finding.confirmation) json["properties"]["confirmed"] = finding.confirmation->changed();
     return json;
   }

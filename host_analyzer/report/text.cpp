@@ -1,5 +1,7 @@
 #include "host_analyzer/report/text.h"
 
+#include <fmt/ranges.h>
+
 #include <cctype>
 
 #include "host_analyzer/base/words.h"
@@ -91,6 +93,16 @@ std::vector<const Finding*> printedFindings(const Verdict& verdict, const Report
   return printed;
 }
 
+std::string testsText(const Finding& finding, const Verdict& verdict) {
+  constexpr size_t kNamed = 3;
+  const std::vector<std::string_view> tests = verdict.tests.of(finding.tests);
+  if (tests.empty()) return "";
+  const size_t named = std::min(tests.size(), kNamed);
+  return fmt::format("{}: {}{}", tests.size() == 1 ? "test" : "tests",
+                     fmt::join(tests.begin(), tests.begin() + named, ", "),
+                     named < tests.size() ? fmt::format(" and {} more", tests.size() - named) : "");
+}
+
 std::string findingText(const Finding& finding, const Verdict& verdict, const ReportOptions& options) {
   const Stacks& stacks = verdict.stacks;
   const Frame& primary = userFrame(stacks, finding);
@@ -107,6 +119,8 @@ std::string findingText(const Finding& finding, const Verdict& verdict, const Re
                         stackText(stacks.frames(buffer->allocatedAt), options));
   }
   text += kernelText(finding, verdict);
+  if (const std::string tests = testsText(finding, verdict); !tests.empty())
+    text += fmt::format("  {}\n", printable(tests));
   if (finding.count > 1) text += fmt::format("  seen {} times\n", finding.count);
   if (!finding.assumption.empty()) text += fmt::format("  assumes: {}\n", finding.assumption);
   if (const std::optional<Confirmation>& confirmation = finding.confirmation)

@@ -150,11 +150,18 @@ struct PoolChange {
   NPUSAN_RECORD(16, "pool_change", op, address, value, stack)
 };
 
-using Message =
-    std::variant<ProcessBegin, ProcessEnd, RunEnd, ModuleSites, Allocate, Free, HostTransfer, LaunchBegin,
-                 CoreRecords, LaunchEnd, DeviceFailure, PoolChange, HostCall, TaskBegin, OrderEdge,
-                 RecordingWindow, UnrecordedWrite, PeerAccess, SharedMemory, SourceChanged, InternedName,
-                 Communicator, Collective, TaskRecord, CcuTask, Mc2Communicator, Stuck, Checksums, RunGap>;
+// The process's host calls from here on belong to this test.
+struct CurrentTest {
+  std::string_view test;
+  bool commandLine;  // no test framework names one, so the process's command line stands in
+  NPUSAN_RECORD(13, "current_test", test, commandLine)
+};
+
+using Message = std::variant<ProcessBegin, ProcessEnd, RunEnd, ModuleSites, Allocate, Free, HostTransfer,
+                             LaunchBegin, CoreRecords, LaunchEnd, DeviceFailure, PoolChange, HostCall,
+                             TaskBegin, OrderEdge, RecordingWindow, UnrecordedWrite, PeerAccess, SharedMemory,
+                             SourceChanged, InternedName, Communicator, Collective, TaskRecord, CcuTask,
+                             Mc2Communicator, Stuck, Checksums, RunGap, CurrentTest>;
 
 // Nothing if the chunk is of a kind that this version does not know. Views point into the chunk.
 std::optional<Message> decodeMessage(const Chunk& chunk);
@@ -167,6 +174,9 @@ constexpr const char* kAnalyzer = "NPUSAN_ANALYZER";  // its process id
 constexpr const char* kOptions = "NPUSAN_OPTIONS";
 constexpr const char* kAppliedOptions = "NPUSAN_APPLIED_OPTIONS";
 constexpr const char* kExtraChecks = "NPUSAN_EXTRA_CHECKS";  // such as --leak-check
+// pytest sets the first. The second is its value around the nearest run.
+constexpr const char* kPytest = "PYTEST_CURRENT_TEST";
+constexpr const char* kOuterPytest = "NPUSAN_OUTER_PYTEST";
 constexpr const char* kSoc = "NPUSAN_SOC";
 constexpr const char* kRingSize = "NPUSAN_RING_SIZE";
 constexpr const char* kOnFull = "NPUSAN_ON_FULL";

@@ -11,6 +11,7 @@ Call::Call(const char* name) : Call(name, Queues{}) {
 
 Call::Call(const char* name, Queues /*unused*/)
     : Checks(name), process_((HostThreads::awaitStart(), Process::lock())) {
+  process_->recording().noteCurrentTest();
   process_->threads().enter();
 }
 

@@ -3,15 +3,16 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <utility>
 #include <vector>
 
 #include "recorder/dump/checker_link.h"
 #include "recorder/dump/messages.h"
+#include "runtime/recording/ctest.h"
 #include "runtime/recording/settings.h"
 
 namespace npusan::model {
@@ -22,18 +23,18 @@ void relaunchUnderChecker() {
   if (std::exchange(decided, true)) return;
   const std::string options(setting(environment::kOptions));
   if (findChecker() && (options.empty() || options == setting(environment::kAppliedOptions))) return;
+  const std::vector<std::string> arguments = commandLineOf(getpid());
+  // Builds ask a program for its tests, and would take "no kernel ran" for a failure.
+  if (std::ranges::count(arguments, "--gtest_list_tests") > 0) return;
   Dl_info runtime{};
   dladdr(reinterpret_cast<const void*>(&relaunchUnderChecker), &runtime);
   const std::filesystem::path checker =
       std::filesystem::canonical(runtime.dli_fname).parent_path() / "../bin/npusan";
 
   std::vector<std::string> command = {checker, "run"};
-  std::ifstream commandLine("/proc/self/cmdline");
-  std::string argument;
-  std::getline(commandLine, argument, '\0');
-  if (!argument.empty()) command.push_back("--argv0=" + argument);
+  if (!arguments.empty() && !arguments.front().empty()) command.push_back("--argv0=" + arguments.front());
   command.insert(command.end(), {"--", std::filesystem::canonical("/proc/self/exe")});
-  while (std::getline(commandLine, argument, '\0')) command.push_back(argument);
+  if (!arguments.empty()) command.insert(command.end(), arguments.begin() + 1, arguments.end());
 
   std::vector<char*> words;
   words.reserve(command.size() + 1);

@@ -76,6 +76,11 @@ u64 Recording::intern(std::string_view name) {
   return id;
 }
 
+void Recording::noteCurrentTest() {
+  if (!wants(Level::api)) return;
+  if (const std::optional<CurrentTest> test = tests_.takeChange()) postAlways(*test);
+}
+
 Recording::WriteWatch::WriteWatch(Recording& recording, bool recorded) : gm_(recording.gm_) {
   if (recorded || !recording.channel_->connected()) return;
   gm_->writeObserver = [&recording](u64 address, u64 size) { recording.noteUnrecordedWrite(address, size); };
@@ -110,6 +115,7 @@ void Recording::forgetParent() {
   changes_.clear();
   writes_.clear();
   names_.clear();
+  tests_ = {};
   if (!open_) changes_.emplace_back(RecordingWindow{});
 }
 

@@ -7,6 +7,7 @@
 
 #include "emulator/memory/global_memory.h"
 #include "runtime/recording/channel.h"
+#include "runtime/recording/test_watch.h"
 
 namespace npusan::model {
 
@@ -38,6 +39,9 @@ class Recording {
   void keep(const PoolChange& change);
 
   u64 intern(std::string_view name);
+
+  // As a host call begins.
+  void noteCurrentTest();
 
   // While it lives, writes to GM are cached unless the task that makes them is recorded.
   class WriteWatch {
@@ -72,6 +76,7 @@ class Recording {
   std::vector<Change> changes_;
   std::map<u64, std::vector<UnrecordedWrite>> writes_;  // by allocation
   std::map<u64, std::string> names_;
+  TestWatch tests_;
 };
 
 }  // namespace npusan::model

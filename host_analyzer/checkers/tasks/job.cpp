@@ -17,7 +17,8 @@ void SharedBuffer::forgetValues() {
 }
 
 void Job::notePollingDeadlock(Finding* finding, const TaskRun& launch, bool excusable) {
-  pollingDeadlocks_.emplace(launch.id, PollingDeadlock{finding, launch.process, excusable});
+  pollingDeadlocks_.emplace(launch.id,
+                            PollingDeadlock{finding, launch.process, excusable, verdict.currentTest});
 }
 
 bool Job::excuseDeadlock(TaskId launch) {
@@ -25,7 +26,8 @@ bool Job::excuseDeadlock(TaskId launch) {
   for (auto [entry, end] = pollingDeadlocks_.equal_range(launch); entry != end; ++entry) {
     if (!entry->second.excusable) continue;
     excused = true;
-    if (Finding* finding = std::exchange(entry->second.finding, nullptr)) --finding->count;
+    if (Finding* finding = std::exchange(entry->second.finding, nullptr))
+      finding->withdraw(entry->second.test, 1);
   }
   return excused;
 }
@@ -38,11 +40,12 @@ void Job::finish() {
   for (const auto& [launch, deadlock] : pollingDeadlocks_) {
     const bool doubtful =
         (deadlock.excusable && cut_.contains(deadlock.process)) || missesPartner(deadlock.process);
-    if (doubtful && deadlock.finding != nullptr) --deadlock.finding->count;
+    if (doubtful && deadlock.finding != nullptr) deadlock.finding->withdraw(deadlock.test, 1);
   }
   verdict.dropUncounted();
   stuckWaits.report(verdict, collectives,
                     [&](u32 process) { return cut_.contains(process) || missesPartner(process); });
+  verdict.currentTest = kNoTest;
   collectives.noteMissingRanks();
   if (missesRecords_ && verdict.complete()) {
     verdict.noteMissingPeer(

@@ -59,6 +59,7 @@ class Job {
     Finding* finding;
     u32 process;
     bool excusable;
+    TestId test;
   };
 
   Lane lanes_ = 0;

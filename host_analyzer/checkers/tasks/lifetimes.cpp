@@ -15,6 +15,7 @@ void Lifetimes::allocate(const Allocate& allocate, StackId stack) {
   buffer.pinned = pinned;
   buffer.device = allocate.device;
   buffer.allocatedAt = stack;
+  if (options_->judgesAllocations()) allocatedIn_[buffer.bounds.begin] = job_->verdict.currentTest;
   if (options_->unusedMemory && allocate.kind == AllocationKind::Device) {
     buffer.used = std::make_unique<ByteSet>(buffer.bounds.size(), false);
     memory_->gm.watch();
@@ -87,8 +88,12 @@ void Lifetimes::endProcess() {
 }
 
 void Lifetimes::retire(Buffer& buffer, bool atExit) {
+  const auto allocatedIn = allocatedIn_.extract(buffer.bounds.begin);
+  const TestId current =
+      std::exchange(job_->verdict.currentTest, allocatedIn ? allocatedIn.mapped() : kNoTest);
   if (options_->leakCheck) pools_.reportLeaks(buffer, atExit);
   if (seesAll_) pools_.reportUnused(buffer);
+  job_->verdict.currentTest = current;
   buffer.pool.reset();
   buffer.used.reset();
 }

@@ -40,6 +40,7 @@ class Lifetimes {
   const AnalysisOptions* options_;
   PoolChecker pools_;
   std::set<SharedBuffer*> shared_;
+  std::map<i64, TestId> allocatedIn_;  // by address, if leaks or unused memory are looked for
   bool seesAll_ = true;
 };
 

@@ -2,8 +2,8 @@
 
 namespace npusan {
 
-void StuckWaits::add(const Stuck& stuck, StackId stack, Party party, Lane lane) {
-  waits_.push_back({stuck, std::string(stuck.call), stack, party, lane});
+void StuckWaits::add(const Stuck& stuck, StackId stack, Party party, Lane lane, TestId test) {
+  waits_.push_back({stuck, std::string(stuck.call), stack, party, lane, test});
   waits_.back().record.call = {};
   stuckParties_.insert(party);
   stuckLanes_.insert(lane);
@@ -64,6 +64,7 @@ void StuckWaits::report(Verdict& verdict, Collectives& collectives,
     if (doubtful) {
       verdict.noteGap(describeWait(what) + ", and the run was cut short before the cause could be told");
     } else if (judgement == Judgement::Deadlock) {
+      verdict.currentTest = wait.test;
       verdict.add({Kind::Deadlock, wait.stack}, [&] { return describe(fault::HostDeadlock{{what}}); });
     } else if (judgement == Judgement::Consequence) {
       verdict.noteGap("ranks that disagree on a collective got stuck, and what follows was not checked");
@@ -72,6 +73,7 @@ void StuckWaits::report(Verdict& verdict, Collectives& collectives,
                       ", and was given up when nothing had happened for a while; raise --idle-limit");
     } else if (cycle.size() < kListedOfCycle) {
       cycle.push_back(what);
+      verdict.currentTest = wait.test;
     }
   }
   if (explained || cycle.empty()) return;

@@ -12,7 +12,7 @@ inline NotifyKey keyOf(const NotifyUse& use) { return {use.scope, use.id, use.tu
 
 class StuckWaits {
  public:
-  void add(const Stuck& stuck, StackId stack, Party party, Lane lane);
+  void add(const Stuck& stuck, StackId stack, Party party, Lane lane, TestId test);
   // Tells of each record of a notify.
   void noteSignal(const NotifyUse& notify, Lane lane);
 
@@ -26,6 +26,7 @@ class StuckWaits {
     StackId stack;
     Party party;
     Lane lane;
+    TestId test;
   };
 
   enum class Judgement : u8 { Deadlock, BehindAnother, Slow, Consequence };

@@ -6,15 +6,16 @@ namespace npusan {
 namespace {
 
 // The key that a finding folded by, with paths in place of stacks.
-auto keyInAnyCheckout(const Finding& finding, const Stacks& stacks, const SourceTree& sources) {
+using PathOf = std::function<std::string(const Frame&)>;
+auto keyInAnyCheckout(const Finding& finding, const Stacks& stacks, const PathOf& pathOf) {
   std::multiset<std::string> sides;
   for (const StackId stack : {finding.key.first, finding.key.second}) {
     std::string side;
     for (const Frame& frame : stacks.frames(stack)) {
       // A library or a program can be installed anywhere.
-      const std::string_view place = frame.file.empty() ? fileNameOf(frame.module)
-                                     : frame.library    ? fileNameOf(frame.file)
-                                                        : std::string_view(sources.pathOf(frame));
+      const std::string place = frame.file.empty() ? std::string(fileNameOf(frame.module))
+                                : frame.library    ? std::string(fileNameOf(frame.file))
+                                                   : pathOf(frame);
       side += fmt::format("{}:{}:{} {} {} {}\n", place, frame.line, frame.column,
                           frame.file.empty() ? frame.pc : 0, frame.function, frame.text);
     }
@@ -40,16 +41,29 @@ void setAside(Verdict& verdict, const std::vector<bool>& known, std::deque<Findi
   verdict.discardIf([](const Finding& finding) { return finding.count == 0; });
 }
 
-}  // namespace
-
-void mergeAcrossCheckouts(Verdict& verdict, const SourceTree& sources) {
+void mergeBy(Verdict& verdict, const PathOf& pathOf, bool withinRuns) {
+  const auto inOneRun = [](const Finding& a, const Finding& b) {
+    if (a.sites.empty() || b.sites.empty()) return false;
+    const std::optional<Execution>& first = a.sites.front().execution;
+    const std::optional<Execution>& second = b.sites.front().execution;
+    return first && second && first->launch.run == second->launch.run;
+  };
   std::map<std::pair<FindingKey, std::multiset<std::string>>, Finding*> firsts;
   for (Finding& finding : verdict.findings) {
     const auto [first, added] =
-        firsts.try_emplace(keyInAnyCheckout(finding, verdict.stacks, sources), &finding);
-    if (!added) first->second->absorb(takeOut(finding));
+        firsts.try_emplace(keyInAnyCheckout(finding, verdict.stacks, pathOf), &finding);
+    if (!added && (withinRuns || !inOneRun(*first->second, finding))) first->second->absorb(takeOut(finding));
   }
   verdict.discardIf([](const Finding& finding) { return finding.count == 0; });
+}
+
+}  // namespace
+
+void mergeAcrossCheckouts(Verdict& verdict, const SourceTree& sources) {
+  mergeBy(verdict, [&sources](const Frame& frame) { return sources.pathOf(frame); }, true);
+  // Each job of a matrix may have built the project in a folder of its own.
+  if (verdict.dumps > 1)
+    mergeBy(verdict, [&sources](const Frame& frame) { return sources.pathInAnyCopy(frame); }, false);
 }
 
 void setAsideKnown(Verdict& verdict, Suppressions& suppressions, const Baseline& baseline,

@@ -30,6 +30,13 @@ function withCode(text) {
   return text.split("`").map((part, index) => (index % 2 ? html("code", {}, part) : part));
 }
 
+function testsView(tests) {
+  const lines = tests.map((test) => html("div", {}, html("code", {}, test)));
+  const more = lines.splice(3);
+  return [html("h3", {}, tests.length === 1 ? "Test" : "Tests"), lines,
+    more.length > 0 && html("details", {}, html("summary", {}, counted(more.length, "more test")), more)];
+}
+
 function detailView(finding) {
   const launch = finding.sites[0]?.launch;
   const facts = [finding.kernel && `kernel ${finding.kernel}`, launch !== undefined && `launch ${launch}`,
@@ -43,6 +50,7 @@ function detailView(finding) {
       html("b", {}, finding.confirmation.changed ? "Confirmed: " : "Not confirmed: "),
       withCode(finding.confirmation.message)),
     finding.assumption && html("p", {}, html("b", {}, "Assumes: "), finding.assumption),
+    finding.tests && testsView(finding.tests),
     finding.steps && [html("h3", {}, "Pipes"), raceDiagram(finding)],
     finding.space && finding.space !== "Stack" && [html("h3", {}, "Bytes"), bufferDiagram(finding)],
     finding.sites.map(siteView),
@@ -59,7 +67,7 @@ entries.forEach((entry, index) => {
   const { finding } = entry;
   const frames = finding.sites.flatMap((site) => site.stack);
   const frame = userFrameOf(finding.sites[0]?.stack ?? []);
-  entry.words = [finding.kind, finding.kernel, finding.message, finding.fingerprint,
+  entry.words = [finding.kind, finding.kernel, finding.message, finding.fingerprint, ...finding.tests ?? [],
     ...frames.flatMap((each) => [placeOf(each), each.function, each.text])].join(" ").toLowerCase();
   entry.row = html("li", { id: `finding-${index + 1}`, role: "option", "aria-selected": false },
     html("div", {}, html("b", { class: finding.severity }, finding.kind),

@@ -1,0 +1,24 @@
+// Notices which test of a suite the process is running: GoogleTest's, or else pytest's, or else CTest's.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "recorder/dump/messages.h"
+
+namespace npusan::model {
+
+class TestWatch {
+ public:
+  // Nothing if it is the same as at the last call. The view holds until the next.
+  std::optional<CurrentTest> takeChange();
+
+ private:
+  bool told_ = false;
+  const void* googleTest_ = nullptr;
+  std::string pytest_;
+  std::string name_;
+  std::optional<std::string> ctest_;  // once it has been looked up
+};
+
+}  // namespace npusan::model

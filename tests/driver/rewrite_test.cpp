@@ -57,6 +57,11 @@ TEST(Rewrite, OnChipArraysBecomeStatic) {
 TEST(Rewrite, ThePlacementAttributeIsNoSubscript) {
   EXPECT_EQ(rewritten("inline [aicore] void f();"), "inline  __aicore__  void f();");
   EXPECT_EQ(rewritten("x = counts[aicore] + 1;"), "unchanged");
+  EXPECT_EQ(rewritten("#define DEVICE [aicore]\n"), "#define DEVICE  __aicore__ \n");
+  EXPECT_EQ(rewritten("inline[host, aicore] int f();"), "inline               int f();");
+  EXPECT_EQ(rewritten("auto f = [host, aicore](int) {};"), "unchanged");
+  EXPECT_EQ(rewritten("auto f = [host] { return ports[host]; };"), "unchanged");
+  EXPECT_EQ(rewritten("#define PORT ports[host]\n"), "unchanged");
 }
 
 }  // namespace

@@ -100,6 +100,8 @@ Parse SourceParser::parseOnce(const Reading& reading) {
   codegen.DisableLLVMPasses = 1;
   codegen.ClearASTBeforeBackend = 0;
   codegen.DiscardValueNames = 0;  // they tell the user's variables from Clang's
+  // It makes Clang show where each variable begins, at -O0 too.
+  codegen.SanitizeAddressUseAfterScope = dialect_.passes.sanitize;
   if (dialect_.passes.sanitize && codegen.getDebugInfo() < codegenoptions::DebugLineTablesOnly)
     codegen.setDebugInfo(codegenoptions::DebugLineTablesOnly);
   if (reading.withPrelude && !dialect_.libraryRoot.empty()) {

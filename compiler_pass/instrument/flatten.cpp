@@ -10,7 +10,7 @@
 
 #include "compiler_pass/ascend_c/library_traits.h"
 #include "compiler_pass/ascend_c/tensor_calls.h"
-#include "compiler_pass/instrument/stack_variables.h"
+#include "compiler_pass/instrument/unset_values.h"
 #include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/passes.h"
 #include "compiler_pass/ir/sites.h"
@@ -85,12 +85,11 @@ PreservedAnalyses FlattenPass::run(Module& module, ModuleAnalysisManager& analys
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     prepare(function);
-    if (isLibraryFunction(function, options)) {
-      dropNames(function);
-    } else if (options.sanitize) {
-      markUninitialisedVariables(function);
-    }
+    guardDivisions(function, options.sanitize);
+    if (options.sanitize) markWrittenStores(function);
+    if (isLibraryFunction(function, options)) dropNames(function);
   }
+  if (options.sanitize) markUnsetVariables(module, options);
 
   const bool marksTensors = options.sanitize && markTensorCalls(module, options);
 
@@ -102,6 +101,7 @@ PreservedAnalyses FlattenPass::run(Module& module, ModuleAnalysisManager& analys
     functionAnalyses.invalidate(*function, PreservedAnalyses::none());
     SROAPass(SROAOptions::PreserveCFG).run(*function, functionAnalyses);
     functionAnalyses.clear(*function, function->getName());
+    dropUnusedMarkers(*function);
     // The linker may replace a weak definition.
     if (!recursive && !function->isInterposable() && isInlineViable(*function).isSuccess())
       flattened.insert(function);

@@ -1,9 +1,9 @@
-#include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler_pass/ascend_c/tensor_marks.h"
-#include "compiler_pass/instrument/stack_variables.h"
+#include "compiler_pass/instrument/unset_tracking.h"
 #include "compiler_pass/ir/accesses.h"
 #include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/passes.h"
@@ -37,15 +37,41 @@ bool mayRecord(const CallBase& call) {
 // Nothing may be put after an invoke or a forced tail call.
 bool canBeFollowed(const CallBase& call) { return !call.isTerminator() && !call.isMustTailCall(); }
 
+// Takes a source, the table of their sites, and the hook's arguments, of which it fills in one from the
+// table. It skips the hook if the source is 0, with a branch that would change the caller's loops if it were
+// there.
+Function* guardOfUnsetHook(Function& hook, unsigned siteArgument) {
+  constexpr StringLiteral kName = "__npusan_check_unset";
+  Module& module = *hook.getParent();
+  if (Function* known = module.getFunction(kName)) return known;
+  IRBuilder<> builder(module.getContext());
+  SmallVector<llvm::Type*> parameters = {builder.getInt8Ty(), builder.getPtrTy()};
+  append_range(parameters, hook.getFunctionType()->params());
+  Function* guard = Function::Create(FunctionType::get(builder.getVoidTy(), parameters, false),
+                                     GlobalValue::InternalLinkage, kName, module);
+  guard->addFnAttr(Attribute::AlwaysInline);
+  guard->setDoesNotThrow();
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", guard));
+  Value* source = builder.CreateZExt(guard->getArg(0), builder.getInt64Ty());
+  Value* unset = builder.CreateIsNotNull(source);
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+      unset, builder.CreateRetVoid(), false, MDBuilder(module.getContext()).createUnlikelyBranchWeights()));
+  SmallVector<Value*> arguments(make_pointer_range(drop_begin(guard->args(), 2)));
+  arguments[siteArgument] = builder.CreateLoad(
+      builder.getInt32Ty(), builder.CreateGEP(builder.getInt32Ty(), guard->getArg(1), source));
+  builder.CreateCall(&hook, arguments);
+  return guard;
+}
+
 class FunctionInstrumenter {
  public:
   FunctionInstrumenter(Function& function, SiteTableBuilder& sites)
       : function_(function), sites_(sites), builder_(function.getContext()) {}
 
   void run(ArrayRef<PollingLoop> pollingLoops) {
+    const UnsetChecks unset = trackUnsetValues(function_, sites_);
     SmallVector<Instruction*> original;
     for (Instruction& instruction : instructions(function_)) {
-      if (AllocaInst* variable = variableMarkedBy(instruction)) watched_.insert(variable);
       if (!instruction.hasMetadata(LLVMContext::MD_nosanitize)) original.push_back(&instruction);
     }
     for (const PollingLoop& loop : pollingLoops) {
@@ -53,6 +79,7 @@ class FunctionInstrumenter {
         traits_[read] = {.polls = true, .neverInvalidates = isa<LoadInst>(read) && !loop.invalidates};
       }
     }
+    for (const UnsetCheck& check : unset.checks) reportUnset(check, unset.sites);
     for (Instruction* instruction : original) instrument(*instruction);
   }
 
@@ -62,28 +89,15 @@ class FunctionInstrumenter {
     auto* call = dyn_cast<CallBase>(&instruction);
     if (const table::Overload* intrinsic = intrinsicOf(instruction)) {
       reportIntrinsic(*call, *intrinsic);
-    } else if (AllocaInst* variable = variableMarkedBy(instruction)) {
-      report(instruction, "stack_variable", {variable, sizeOf(*variable)});
-      instruction.eraseFromParent();
     } else if (const StringRef hook = hookMarkedBy(instruction); !hook.empty()) {
       report(instruction, hook, SmallVector<Value*>(call->args()));
       instruction.eraseFromParent();
-    } else if (instruction.isLifetimeStartOrEnd()) {
-      // A watched variable shares its bytes with no other, whose stores would go unrecorded.
-      if (isWatched(call->getArgOperand(1))) instruction.eraseFromParent();
     } else if (call != nullptr && mayRecord(*call)) {
       bracket(*call);
-    } else if (isa<ReturnInst>(instruction) && !isKernel(function_)) {
-      if (CallInst* tailCall = instruction.getParent()->getTerminatingMustTailCall())
-        builder_.SetInsertPoint(tailCall);
-      for (AllocaInst* dying : watched_)
-        reportAccess(instruction, ScalarOp::StoreBytes, Space::GM, dying, sizeOf(*dying));
     } else {
       for (const MemoryAccess& access : accessesOf(instruction)) {
-        if (access.space == Space::Stack && !isWatched(*access.pointer)) continue;
-        // The record function tells the stack from GM by the address.
-        reportAccess(instruction, access.op, access.space == Space::Stack ? Space::GM : access.space,
-                     *access.pointer, access.size);
+        if (access.space != Space::Stack)
+          reportAccess(instruction, access.op, access.space, *access.pointer, access.size);
       }
     }
   }
@@ -117,6 +131,20 @@ class FunctionInstrumenter {
            {builder_.getInt32(indexOf(space)), pointer, builder_.CreateZExt(size, builder_.getInt64Ty())});
   }
 
+  void reportUnset(const UnsetCheck& check, Constant* sites) {
+    loadEntryValues();
+    builder_.SetInsertPoint(check.user);
+    Value* target = check.use == ValueUse::Store ? getLoadStorePointerOperand(check.user) : nullptr;
+    CallInst* hook = report(
+        *check.user, "unset_value",
+        {builder_.getInt32(indexOf(check.use)), siteBase_, builder_.getInt32(0),
+         target != nullptr ? builder_.CreatePtrToInt(target, builder_.getInt64Ty()) : builder_.getInt64(0)});
+    SmallVector<Value*> arguments = {check.source, sites};
+    append_range(arguments, hook->args());
+    builder_.CreateCall(guardOfUnsetHook(*hook->getCalledFunction(), kLeadingParameters + 2), arguments);
+    hook->eraseFromParent();
+  }
+
   // Calls __sanitizer_report_<label>(memInfo, fileNo, lineNo, pc, operands...).
   CallInst* report(Instruction& at, StringRef label, ArrayRef<Value*> operands) {
     loadEntryValues();
@@ -137,17 +165,6 @@ class FunctionInstrumenter {
     siteBase_ = sites_.loadBase(builder);
   }
 
-  bool isWatched(const Value* pointer) const {
-    if (watched_.empty()) return false;
-    SmallVector<const Value*, 4> objects;
-    getUnderlyingObjects(pointer, objects, nullptr, 0);
-    return any_of(objects, [this](const Value* object) { return is_contained(watched_, object); });
-  }
-
-  Value* sizeOf(const AllocaInst& variable) {
-    return builder_.getInt64(function_.getDataLayout().getTypeAllocSize(variable.getAllocatedType()));
-  }
-
   static constexpr unsigned kLeadingParameters = 4;
 
   Function& function_;
@@ -155,7 +172,6 @@ class FunctionInstrumenter {
   IRBuilder<> builder_;
   Value* memInfo_ = nullptr;
   Value* siteBase_ = nullptr;
-  SmallSetVector<AllocaInst*, 4> watched_;
   DenseMap<const Instruction*, SiteTraits> traits_;
 };
 

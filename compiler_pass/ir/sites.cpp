@@ -33,6 +33,12 @@ std::string nameFrom(const std::filesystem::path& directory, const std::filesyst
   return relative.empty() || *relative.begin() == ".." ? normal.native() : relative.native();
 }
 
+bool isImported(const std::filesystem::path& path, const Module& module) {
+  const std::filesystem::path folder =
+      std::filesystem::absolute(module.getSourceFileName()).lexically_normal().parent_path() / "";
+  return !std::filesystem::absolute(path).lexically_normal().native().starts_with(folder.native());
+}
+
 std::string abridged(StringRef statement) {
   if (statement.size() <= kLongestStatement) return statement.str();
   return (statement.take_front(kLongestStatement) + Twine::utohexstr(xxh3_64bits(statement))).str();
@@ -115,9 +121,17 @@ u32 SiteTableBuilder::add(const Instruction& instruction, SiteTraits traits) {
   return addFrame(instruction.getDebugLoc(), traits);
 }
 
+u32 SiteTableBuilder::addNamed(const Instruction& instruction, StringRef name) {
+  return addRow({.entry = {.caller = 1 + add(instruction), .function = intern(name)}});
+}
+
 u32 SiteTableBuilder::addFrame(const DILocation* location, SiteTraits traits) {
   Row row = location != nullptr ? describe(*location) : Row{};
   row.entry.traits = traits;
+  return addRow(row);
+}
+
+u32 SiteTableBuilder::addRow(const Row& row) {
   std::string encoding;
   appendField(encoding, row);
   const auto [known, added] = entries_.try_emplace(encoding, table_.entries.size());
@@ -152,7 +166,7 @@ SiteTableBuilder::Row SiteTableBuilder::describe(const DILocation& location) {
                     .traits = {}},
           .statement = intern(abridged(place.statement)),
           .mappedFile = file.mappedName,
-          .roles = roles_.lookup(function) | inherited};
+          .roles = roles_.lookup(function) | inherited | (file.imported ? bitOf(FrameRole::Imported) : 0)};
 }
 
 u32 SiteTableBuilder::intern(StringRef text) {
@@ -171,6 +185,7 @@ const SiteTableBuilder::SourceFile& SiteTableBuilder::sourceFile(const DIFile& f
       mapped != source.name)
     source.mappedName = mapped;
   source.library = isLibraryFile(&file, options_);
+  source.imported = isImported(path, module_);
   // A #line directive can name anything.
   if (source.library || !sys::fs::is_regular_file(path.native())) return source;
   if (const auto contents = MemoryBuffer::getFile(path.native()))

@@ -31,6 +31,8 @@ class SiteTableBuilder {
 
   // The index of the site for this instruction's debug location.
   u32 add(const llvm::Instruction& instruction, SiteTraits traits = {});
+  // One that has a variable's name in place of a function's, and is called from the instruction's.
+  u32 addNamed(const llvm::Instruction& instruction, llvm::StringRef name);
   const SiteEntry& operator[](u32 index) const { return table_.entries[index]; }
 
   // Adding an index to this value gives a site id that is unique in the program.
@@ -44,6 +46,7 @@ class SiteTableBuilder {
     u32 name = 0;
     u32 mappedName = 0;
     bool library = false;
+    bool imported = false;
     std::optional<SourceText> text;  // none of a library's
   };
 
@@ -57,6 +60,7 @@ class SiteTableBuilder {
   };
 
   u32 addFrame(const llvm::DILocation* location, SiteTraits traits);
+  u32 addRow(const Row& row);
   Row describe(const llvm::DILocation& location);
   u32 intern(llvm::StringRef text);
   const SourceFile& sourceFile(const llvm::DIFile& file);

@@ -2,7 +2,7 @@
 
 #include "host_analyzer/base/region.h"
 #include "host_analyzer/base/stacks.h"
-#include "recorder/chip/hardware.h"
+#include "recorder/chip/chips.h"
 #include "recorder/dump/messages.h"
 
 namespace npusan {
@@ -14,8 +14,17 @@ struct MemoryObject {
   StackId allocatedAt = kNoStack;
   StackId freedAt = kNoStack;
   bool freed = false;
-  bool pinned = false;  // not GM, but host memory that queued copies use
-  bool image = false;   // constants or a variable of the program itself, which cannot be freed
+  bool pinned = false;   // not GM, but host memory that queued copies use
+  bool image = false;    // constants or a variable of the program itself, which cannot be freed
+  bool rounded = false;  // its allocator has rounded its size up to whole blocks
+  bool padded = false;   // and then added the chip's padding
+
+  // Where the bytes end that the allocator adds, and that shipped kernels count on being able to fetch.
+  i64 paddedEnd(Chip chip) const {
+    if (!rounded) return bounds.end;
+    return bounds.begin + static_cast<i64>(roundUp(bounds.size(), kBlockBytes)) +
+           (padded ? infoOf(chip).allocationPadding : 0);
+  }
 };
 
 // A block that the program has carved out of an allocation.

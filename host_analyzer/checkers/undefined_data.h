@@ -33,8 +33,9 @@ class UndefinedData {
   std::vector<Undefined> partsOf(const HostRead& read, bool asOrigin);
   static void copyOnDevice(Buffer& dst, i64 to, const Buffer& src, Range from);
 
-  // The first undefined stretch, preferring one that was computed from undefined data.
-  std::optional<Undefined> firstIn(const Buffer& buffer, const Region& region) const;
+  // What to report of a use: the first stretch from each instruction that was the first to read undefined
+  // bytes. If there is none, the first stretch that nothing has read.
+  std::vector<Undefined> faultsIn(const Buffer& buffer, const Region& region) const;
 
   // After writes that went unrecorded, any byte may be defined.
   void giveUp() { trusted_ = false; }

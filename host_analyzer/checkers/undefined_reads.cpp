@@ -9,18 +9,31 @@ Range offsetsIn(const Buffer& buffer, Range bytes) {
 
 }  // namespace
 
-OriginId UndefinedReads::note(Buffer& buffer, Range bytes, StackId stack, TaskId task, bool exact) {
+UndefinedReads::UndefinedReads() : reads_(kRacing + 1, {kNoStack, Reach::Launch, false}) {
+  reads_[kLeftOver].cause = fault::Undefinedness::LeftOver;
+  reads_[kRacing].races = true;
+}
+
+OriginId UndefinedReads::note(Buffer& buffer, Range bytes, StackId stack, TaskId task, bool exact,
+                              fault::Undefinedness cause) {
   if (!buffer.undefinedReads) buffer.undefinedReads = std::make_unique<ReadLog>();
-  OriginId& id = buffer.undefinedReads->entryFor(stack, task, offsetsIn(buffer, bytes), exact);
+  OriginId& id =
+      buffer.undefinedReads->entryFor(stack, task, offsetsIn(buffer, bytes), exact, static_cast<u8>(cause));
   if (id == kNeverWritten) {
     id = reads_.size();
     reads_.push_back({stack,
                       buffer.space != Space::GM  ? Reach::Launch
                       : buffer.shared != nullptr ? Reach::Job
                                                  : Reach::Process,
-                      false});
+                      false, cause});
   }
   return id;
+}
+
+const fault::UndefinedOrigin& UndefinedReads::describe(OriginId origin) const {
+  static const std::array<fault::UndefinedOrigin, 2> kUnread = {
+      {{fault::Undefinedness::NeverWritten}, {fault::Undefinedness::LeftOver}}};
+  return isUnread(origin) ? kUnread[origin] : origins_.at({stackOf(origin), causeOf(origin)});
 }
 
 void UndefinedReads::excuse(Buffer& buffer, Range bytes, StackId stack, TaskId after) {

@@ -4,7 +4,7 @@
 
 #include <unordered_map>
 
-#include "host_analyzer/findings/verdict.h"
+#include "host_analyzer/findings/diagnostics/undefined.h"
 #include "host_analyzer/shadow/buffer.h"
 
 namespace npusan {
@@ -14,28 +14,41 @@ class UndefinedReads {
   // Whose later write could race with a read.
   enum class Reach : u8 { Launch, Process, Job };
 
+  UndefinedReads();
+
   // A read that is to be reported.
   OriginId noteUse(Buffer& buffer, Range bytes, StackId stack, TaskId task) {
-    return note(buffer, bytes, stack, task, true);
+    return note(buffer, bytes, stack, task, true, fault::Undefinedness::NeverWritten);
   }
-  // One that carries bytes on which nothing has written. `site` is called once for each stack.
-  template <class MakeSite>
-  OriginId noteOrigin(Buffer& buffer, Range bytes, StackId stack, TaskId task, MakeSite site) {
-    const OriginId id = note(buffer, bytes, stack, task, buffer.space != Space::GM);
-    if (!sites_.contains(stack)) sites_.emplace(stack, site());
+  // One that is the first to carry undefined bytes. `describe` gives its fault::UndefinedOrigin, and is
+  // called once for each stack and cause.
+  template <class Describe>
+  OriginId noteOrigin(Buffer& buffer, Range bytes, StackId stack, TaskId task, fault::Undefinedness cause,
+                      Describe describe) {
+    const OriginId id = note(buffer, bytes, stack, task, buffer.space != Space::GM, cause);
+    if (!origins_.contains({stack, cause})) origins_.emplace(std::pair(stack, cause), describe());
     return id;
   }
+  // The same for an instruction's use of a register, which nothing races with.
+  template <class Describe>
+  OriginId noteRegister(StackId stack, Describe describe) {
+    constexpr auto kCause = fault::Undefinedness::UnsetRegister;
+    const auto [known, added] = ofRegisters_.try_emplace(stack, reads_.size());
+    if (added) {
+      reads_.push_back({stack, Reach::Launch, false, kCause});
+      origins_.emplace(std::pair(stack, kCause), describe());
+    }
+    return known->second;
+  }
   // Stands for any read that is known to race as it happens.
-  static constexpr OriginId kRacing = 1;
+  static constexpr OriginId kRacing = 2;
   // The reads of `bytes` by one instruction race, in the tasks of a lane after `after`.
   void excuse(Buffer& buffer, Range bytes, StackId stack, TaskId after);
 
   bool races(OriginId read) const { return reads_[read].races; }
   StackId stackOf(OriginId origin) const { return reads_[origin].stack; }
-  // Null for kNeverWritten.
-  const FindingSite* siteOf(OriginId origin) const {
-    return origin != kNeverWritten ? &sites_.at(stackOf(origin)) : nullptr;
-  }
+  fault::Undefinedness causeOf(OriginId origin) const { return reads_[origin].cause; }
+  const fault::UndefinedOrigin& describe(OriginId origin) const;
 
   // Occurrences of a finding that stand only as long as neither read races.
   struct Suspect {
@@ -59,16 +72,19 @@ class UndefinedReads {
     StackId stack;
     Reach reach;
     bool races;
+    fault::Undefinedness cause = fault::Undefinedness::NeverWritten;
   };
 
-  OriginId note(Buffer& buffer, Range bytes, StackId stack, TaskId task, bool exact);
+  OriginId note(Buffer& buffer, Range bytes, StackId stack, TaskId task, bool exact,
+                fault::Undefinedness cause);
   Reach reachOf(const Suspect& suspect) const {
     return std::max(reads_[suspect.use].reach, reads_[suspect.origin].reach);
   }
   void withdrawIf(const std::function<bool(const Suspect&)>& explained);
 
-  std::vector<Read> reads_{{kNoStack, Reach::Launch, false}, {kNoStack, Reach::Launch, true}};  // by id
-  std::unordered_map<StackId, FindingSite> sites_;
+  std::vector<Read> reads_;  // by id
+  std::map<std::pair<StackId, fault::Undefinedness>, fault::UndefinedOrigin> origins_;
+  std::unordered_map<StackId, OriginId> ofRegisters_;
   std::vector<Suspect> suspects_;
 };
 

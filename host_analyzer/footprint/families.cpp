@@ -11,10 +11,12 @@ void describeAny(const Record& record, Footprint& footprint) {
       record);
 }
 
-void traceAny(const Record& record, Flow& flow) {
-  std::visit(
+bool traceAny(const Record& record, Flow& flow) {
+  return std::visit(
       [&](const auto& instruction) {
-        if constexpr (requires { trace(instruction, flow); }) trace(instruction, flow);
+        constexpr bool kTraces = requires { trace(instruction, flow); };
+        if constexpr (kTraces) trace(instruction, flow);
+        return kTraces;
       },
       record);
 }

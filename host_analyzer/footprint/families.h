@@ -13,7 +13,7 @@ concept TouchesMemory = requires(const Family& record, Footprint& footprint) { d
 
 // The families that touch no memory. Synchronisation is among them: the replay gives it its meaning.
 using FamiliesWithoutFootprint =
-    TypeList<StackVariable, SetRegister, CallFrame, Trap, Unmodelled, OperandData, TensorOperand,
+    TypeList<StackVariable, UnsetValue, SetRegister, CallFrame, Trap, Unmodelled, OperandData, TensorOperand,
              TensorOrigin, QueueEvent, SetFlag, WaitFlag, Barrier, HardwareFlag, CrossCoreSignal,
              CrossCoreWait, BufferLock, CacheFlush, DataBarrier, SoftSync, MessageMark, Preload,
              SetBlockList>;
@@ -30,6 +30,7 @@ consteval bool statesItsFootprint(TypeList<Listed...> /*withoutFootprint*/) {
 }
 
 void describeAny(const Record& record, Footprint& footprint);
-void traceAny(const Record& record, Flow& flow);
+// False if the family has no trace().
+bool traceAny(const Record& record, Flow& flow);
 
 }  // namespace npusan

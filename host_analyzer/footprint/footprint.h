@@ -19,8 +19,9 @@ enum class Role : u8 { Both, Touched, Values };
 
 // When undefined bytes in a source are a finding.
 enum class Demand : u8 {
-  SomeDefined,  // if all of it is undefined; otherwise their state is carried along
-  AllDefined,   // a scalar load
+  Carried,      // only where they end up being used
+  SomeDefined,  // if all of it is undefined, as when a struct with padding is loaded
+  AllDefined,   // a scalar load, or addresses
   Nothing,
 };
 
@@ -30,7 +31,7 @@ struct Operand {
   u32 alignment;
   Owner owner = Owner::Self;
   Role role = Role::Both;
-  Demand demand = Demand::SomeDefined;
+  Demand demand = Demand::Carried;
   AtomicMode atomic{};
   bool cached = false;  // goes through the core's data cache
 };
@@ -106,6 +107,7 @@ class Footprint {
     violated.clear();
     unknownOption = {};
     cube = {};
+    sampled = {};
   }
 
   // Given to describe().
@@ -117,6 +119,14 @@ class Footprint {
   std::string violated;
   // An option in use whose effect is not public. It makes the check incomplete.
   std::string_view unknownOption;
+
+  // The registers whose values go into the result, and that a kernel has to set for itself. Inert is none.
+  struct Sampled {
+    Register scale = Register::Inert;  // all of the result depends on this, and on the next
+    Register slope = Register::Inert;
+    Register filler = Register::Inert;  // of the bytes that trace() names with Flow::pad
+    bool operator==(const Sampled&) const = default;
+  } sampled;
 
   // What orders the cube's own accesses to L0C.
   struct CubeOrder {
@@ -133,7 +143,7 @@ class Footprint {
   }
 };
 
-// Follows undefined bytes through an instruction whose sources are partly undefined. Whatever
+// Follows undefined bytes through an instruction whose sources have any. Whatever
 // a family's trace() does not mention is written as defined.
 class Flow {
  public:
@@ -141,13 +151,17 @@ class Flow {
 
   // Whether any of these source bytes is undefined.
   virtual bool undefined(Address src, i64 size) = 0;
+  virtual bool whollyUndefined(Address src, i64 size) = 0;
   // Each destination byte takes the state of its source byte.
   virtual void copy(Address dst, Address src, i64 size) = 0;
   // All these destination bytes are undefined if any of those source bytes is.
   virtual void mix(Address dst, i64 dstSize, Address src, i64 srcSize) = 0;
+  // These destination bytes are filled from the footprint's `sampled.filler`.
+  virtual void pad(Address dst, i64 size) = 0;
 
   Chip chip = kDefaultChip;
   std::span<const u32> data;
+  bool fillerUnset = false;      // otherwise pad() does nothing
   Owner dstOwner = Owner::Self;  // set it before naming a destination on another core
 };
 

@@ -18,7 +18,7 @@ namespace npusan {
   operand.cached = access.address.space == Space::GM && (bytes || op == Load || op == Store);
   // The compiler moves whole structs on the stack, padding and unused members included.
   if (onStack) operand.demand = bytes ? Demand::Nothing : Demand::SomeDefined;
-  if (!onStack && !bytes) operand.demand = Demand::AllDefined;
+  if (!onStack) operand.demand = bytes ? Demand::SomeDefined : Demand::AllDefined;
   return operand;
 }
 

@@ -33,6 +33,11 @@ void Definedness::undefine(Range range, OriginId origin) {
   }
 }
 
+void Definedness::undefineRest(Range range, OriginId origin) {
+  for (i64 at = find(range, true); at < range.end; at = find({at, range.end}, true))
+    undefine({at, find({at, range.end}, false)}, origin);
+}
+
 void Definedness::eraseTaints(Range range) {
   auto taint = taints_.upper_bound(range.begin);
   if (taint != taints_.begin() && std::prev(taint)->second.end > range.begin) --taint;

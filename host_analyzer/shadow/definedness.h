@@ -9,7 +9,10 @@ namespace npusan {
 
 // Names the instruction that first read the undefined bytes a value was made from.
 using OriginId = u32;
+// No instruction has read these yet.
 constexpr OriginId kNeverWritten = 0;
+constexpr OriginId kLeftOver = 1;  // in a queue's buffer that has been allocated again
+constexpr bool isUnread(OriginId origin) { return origin <= kLeftOver; }
 
 class Definedness {
  public:
@@ -25,6 +28,8 @@ class Definedness {
     region.dense() ? assign(region.span(), true) : defineRows(region);
   }
   void undefine(Range range, OriginId origin);
+  // Leaves what is undefined already as it is.
+  void undefineRest(Range range, OriginId origin);
 
   // Calls `visit(range, origin)` for each stretch of undefined bytes in `range`, in rising order.
   template <class Visitor>

@@ -4,6 +4,7 @@
 #include <forward_list>
 #include <unordered_map>
 
+#include "host_analyzer/base/actor.h"
 #include "host_analyzer/shadow/buffer.h"
 
 namespace npusan {
@@ -31,6 +32,15 @@ inline bool isInside(const Region& region, const Buffer* buffer) {
 }
 inline bool isAligned(const Operand& operand) {
   return (operand.start.offset & (operand.alignment - 1)) == 0;
+}
+
+// A copy, and no scalar load, that leaves its allocation only for the padding at the end.
+inline bool readsPadding(const Actor& actor, const Stray& stray, Chip chip) {
+  const Buffer* buffer = stray.buffer;
+  if (buffer == nullptr || buffer->freed || stray.operand->mode != Mode::Read || actor.pipe == Pipe::S)
+    return false;
+  const Range span = stray.region->span();
+  return span.end > buffer->bounds.end && Range{buffer->bounds.begin, buffer->paddedEnd(chip)}.contains(span);
 }
 
 class LaunchMemory {

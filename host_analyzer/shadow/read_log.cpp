@@ -2,8 +2,8 @@
 
 namespace npusan {
 
-OriginId& ReadLog::entryFor(StackId stack, TaskId task, Range bytes, bool exact) {
-  Reads& reads = byStack_[stack];
+OriginId& ReadLog::entryFor(StackId stack, TaskId task, Range bytes, bool exact, u8 cause) {
+  Reads& reads = byStack_[{stack, cause}];
   const std::tuple key(bytes.begin, bytes.end, task);
   if (!exact || (reads.exact.size() >= kMaxExactReads && !reads.exact.contains(key)))
     return reads.anywhere[task];
@@ -12,9 +12,12 @@ OriginId& ReadLog::entryFor(StackId stack, TaskId task, Range bytes, bool exact)
 }
 
 void ReadLog::extract(StackId stack, Range bytes, TaskId after, const std::function<void(OriginId)>& visit) {
-  const auto known = byStack_.find(stack);
-  if (known == byStack_.end()) return;
-  auto& [exact, widest, anywhere] = known->second;
+  for (auto known = byStack_.lower_bound({stack, 0}); known != byStack_.end() && known->first.first == stack;
+       ++known)
+    known->second.extract(bytes, after, visit);
+}
+
+void ReadLog::Reads::extract(Range bytes, TaskId after, const std::function<void(OriginId)>& visit) {
   for (auto read = exact.lower_bound({bytes.begin - widest, 0, {}});
        read != exact.end() && std::get<0>(read->first) < bytes.end;) {
     const auto& [begin, end, task] = read->first;

@@ -38,9 +38,6 @@ struct CoreArea {
   PointerRange stack;
   PointerRange image;  // of the program or library that holds the kernel
   ProgramData data;
-  // The part of the stack that holds variables without an initialiser. The rest is not recorded.
-  u64 watchedBegin;
-  u64 watchedEnd;
   u64 lastSite;  // the pc of the latest record function to run
   RingHeader ring;
 };

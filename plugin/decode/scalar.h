@@ -14,14 +14,21 @@ struct ReadRegister {
   Register name;
 };
 
+struct UnsetValueAt {
+  static constexpr const char* kName = UnsetValue::kName;
+  UnsetValue record;
+  u64 target;  // the address of a store
+};
+
 namespace decode {
 
 // The compiler's own hooks. `space` is numbered as Space.
 constexpr ScalarAccess scalarAccess(const Context& at, u32 space, u64 pointer, u64 size) {
   return {at.op<ScalarOp>(), at.core.address(static_cast<Space>(space), pointer), size, 0};
 }
-constexpr StackVariable stackVariable(const Context& /*at*/, u64 pointer, u64 size) {
-  return {pointer, size};
+// `site` is 1 + an index in the table that starts at `firstSite`, or 0.
+constexpr UnsetValueAt unsetValue(const Context& /*at*/, u32 use, u64 firstSite, u32 site, u64 target) {
+  return {{static_cast<ValueUse>(use), site == 0 ? 0 : firstSite + site - 1}, target};
 }
 constexpr CallFrame callFrame(const Context& /*at*/, u32 entering) { return {entering != 0}; }
 

@@ -11,27 +11,19 @@ inline void record(const Recorder& recorder, const SetRegister& set) {
   recorder.write(set);
 }
 
-// The compiler cannot tell a GM pointer from one to the stack or to a constant, so its label is
-// tested again here. Stack addresses are rebased.
-[[gnu::always_inline]] inline void record(const Recorder& recorder, ScalarAccess access) {
-  const CoreArea& area = recorder.area();
-  const u64 pointer = access.address.offset;
-  if (access.address.space == Space::GM && area.stack.contains(pointer)) {
-    const u64 offset = pointer - area.stack.begin;
-    if (offset >= area.watchedEnd || offset + access.size <= area.watchedBegin) return;
-    access = {access.op, {Space::Stack, offset}, access.size, 0};
-  } else if (access.address.space == Space::GM && area.data.partAt(pointer) != nullptr) {
-    return;
-  }
-  recorder.write(access);
+// The compiler cannot tell a GM pointer from one to the stack or to a constant.
+[[gnu::always_inline]] inline bool isProgramMemory(const CoreArea& area, u64 pointer) {
+  return area.stack.contains(pointer) || area.data.partAt(pointer) != nullptr;
 }
 
-inline void record(const Recorder& recorder, const StackVariable& variable) {
-  CoreArea& area = recorder.area();
-  const u64 offset = variable.offset - area.stack.begin;
-  if (area.watchedEnd == 0 || offset < area.watchedBegin) area.watchedBegin = offset;
-  if (offset + variable.size > area.watchedEnd) area.watchedEnd = offset + variable.size;
-  recorder.write(StackVariable{offset, variable.size});
+[[gnu::always_inline]] inline void record(const Recorder& recorder, const ScalarAccess& access) {
+  if (access.address.space != Space::GM || !isProgramMemory(recorder.area(), access.address.offset))
+    recorder.write(access);
+}
+
+inline void record(const Recorder& recorder, const UnsetValueAt& value) {
+  if (value.record.use != ValueUse::Store || !isProgramMemory(recorder.area(), value.target))
+    recorder.write(value.record);
 }
 
 }  // namespace npusan

@@ -24,7 +24,7 @@ void addCompilerHooks(Rows& rows) {
   hook("load_bytes", NPUSAN_FORM(scalarAccess), opOf(ScalarOp::LoadBytes));
   hook("store_bytes", NPUSAN_FORM(scalarAccess), opOf(ScalarOp::StoreBytes));
   hook("atomic", NPUSAN_FORM(scalarAccess), opOf(ScalarOp::Atomic));
-  hook("stack_variable", NPUSAN_FORM(stackVariable));
+  hook("unset_value", NPUSAN_FORM(unsetValue));
   hook("call", NPUSAN_FORM(callFrame));
   hook("local_tensor", NPUSAN_FORM(localTensor));
   hook("global_tensor", NPUSAN_FORM(globalTensor));

@@ -99,6 +99,9 @@ struct ChipInfo {
   // The vendor's compiler, and not its library, clears the Matmul API's workspace on the cube core.
   bool compilerClearsWorkspace;
 
+  // The bytes that aclrtMalloc adds to a size that it has rounded up to whole blocks.
+  u32 allocationPadding;
+
   InstructionSet instructions;
 
   // A GM pointer's cache hints are its top four bits. Otherwise they are an offset into an alias window.

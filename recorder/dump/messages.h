@@ -68,7 +68,8 @@ struct Allocate {
   AllocationKind kind;
   HostStack stack;
   u32 device;
-  NPUSAN_RECORD(5, "allocate", address, size, kind, stack, device)
+  bool padded;  // by ChipInfo::allocationPadding, after the size has been rounded up to whole blocks
+  NPUSAN_RECORD(5, "allocate", address, size, kind, stack, device, padded)
 };
 
 struct Free {

@@ -35,6 +35,7 @@ enum class FrameRole : u8 {
   BareSync,      // it only wraps one barrier, set or wait
   ElementStore,  // it stores one element of a tensor
   Server,        // it serves other cores' messages, or the library called it for such a function
+  Imported,      // it is in a header from outside the folder of the file that was compiled
 };
 
 constexpr u32 bitOf(FrameRole role) { return 1U << indexOf(role); }

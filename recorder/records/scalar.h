@@ -1,4 +1,4 @@
-// Records of the scalar unit. Tags 1 to 7.
+// Records of the scalar unit. Tags 1 to 7, and 128.
 #pragma once
 
 #include "recorder/chip/registers.h"
@@ -17,7 +17,7 @@ struct ScalarAccess {
   NPUSAN_RECORD(1, "scalar_ldst", op, address, size, value)
 };
 
-// A stack variable without an initialiser comes into scope.
+// Only in older dumps, which record its loads and stores: a variable without an initialiser comes into scope.
 struct StackVariable {
   u64 offset;
   u64 size;
@@ -64,7 +64,19 @@ struct OperandData {
   NPUSAN_RECORD(7, "operand_data", count, values)
 };
 
+// Operand is one of an intrinsic, and Store is to GM or an on-chip buffer.
+NPUSAN_ENUM(ValueUse, Branch, Address, Operand, Store)
+
+// A scalar that has no value is about to be used.
+struct UnsetValue {
+  ValueUse use;
+  // A site whose caller is a variable's declaration, and whose function is the variable's name. If that is
+  // empty, the caller is a division by zero. 0 if it is not known.
+  u64 source;
+  NPUSAN_RECORD(128, "unset_value", use, source)
+};
+
 using ScalarRecords =
-    TypeList<ScalarAccess, StackVariable, SetRegister, CallFrame, Trap, Unmodelled, OperandData>;
+    TypeList<ScalarAccess, StackVariable, SetRegister, CallFrame, Trap, Unmodelled, OperandData, UnsetValue>;
 
 }  // namespace npusan

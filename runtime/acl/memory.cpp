@@ -26,25 +26,31 @@ aclError refuseAllocation(const Call& call, u64 size, aclError error) {
   return error;
 }
 
-}  // namespace
-
-aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy /*policy*/) {
+aclError allocateOnDevice(void** pointer, size_t size, bool padded) {
   if (pointer == nullptr || size == 0) return ACL_ERROR_INVALID_PARAM;
-  const Call call(__func__);
+  const Call call("aclrtMalloc");
   const std::optional<u64> address =
       size <= Allocate::kMaxSize ? call->machine().gm.allocate(size) : std::nullopt;
   if (!address) return refuseAllocation(call, size, ACL_ERROR_RT_MEMORY_ALLOCATION);
   call->recording().keep(
-      Allocate{*address, size, AllocationKind::Device, hostStack(), currentContext().device});
+      Allocate{*address, size, AllocationKind::Device, hostStack(), currentContext().device, padded});
   return give(pointer, std::bit_cast<void*>(*address));
+}
+
+}  // namespace
+
+aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy policy) {
+  // A page of 1 GiB is not begun for the padding's sake.
+  return allocateOnDevice(pointer, size,
+                          policy != ACL_MEM_MALLOC_HUGE1G_ONLY && policy != ACL_MEM_MALLOC_HUGE1G_ONLY_P2P);
 }
 
 aclError aclrtMallocCached(void** pointer, size_t size, aclrtMemMallocPolicy policy) {
   return aclrtMalloc(pointer, size, policy);
 }
 
-aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy policy) {
-  return aclrtMalloc(pointer, roundUp(size, kBlockBytes), policy);
+aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy /*policy*/) {
+  return allocateOnDevice(pointer, roundUp(size, kBlockBytes), false);
 }
 
 aclError aclrtFree(void* pointer) {

@@ -39,6 +39,10 @@ class Spread : public Flow {
   bool undefined(Address src, i64 size) override {
     return src.space == space_ && bytes_.meets(Region(static_cast<i64>(src.offset), size).span());
   }
+  bool whollyUndefined(Address src, i64 size) override {
+    return undefined(src, 1) && undefined(src + (size - 1), 1);
+  }
+  void pad(Address /*dst*/, i64 /*size*/) override {}
   void copy(Address dst, Address src, i64 size) override {
     if (!undefined(src, size)) return;
     for (i64 i = 0; i < size; ++i) mix(dst + i, 1, src + i, 1);

@@ -97,6 +97,10 @@ struct RangeFlow : Flow {
     return src.space == Space::UB && size > 0 &&
            source.meets({static_cast<i64>(src.offset), static_cast<i64>(src.offset) + size});
   }
+  bool whollyUndefined(Address src, i64 size) override {
+    return undefined(src, 1) && undefined(src + (size - 1), 1);
+  }
+  void pad(Address /*dst*/, i64 /*size*/) override {}
   void copy(Address dst, Address src, i64 size) override {
     for (i64 i = 0; i < size; ++i) mix(dst + i, 1, src + i, 1);
   }
@@ -239,6 +243,8 @@ TEST_P(VectorProperties, EveryResultThatDependsOnUndefinedBytesIsTraced) {
       flow.source.begin = footprint.accesses.front().region.span().begin + static_cast<i64>(below(32));
       flow.source.end = flow.source.begin + 1 + static_cast<i64>(below(40));
       if (flow.source.begin < i64{kZone}) continue;
+      // Those are reported at once.
+      if (footprint.operands[footprint.accesses.front().operand].demand == Demand::AllDefined) continue;
       traceAny(recorded.record, flow);
 
       const std::vector<u8> before = bench_.get<u8>(0, kWatched);

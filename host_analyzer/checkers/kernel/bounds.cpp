@@ -14,6 +14,7 @@ bool BoundsChecker::report(MemoryEvent event) const {
     return true;
   }
   bool outside = false;
+  const Stray* padding = nullptr;
   for (const Stray& stray : event.strays) {
     const Operand& operand = *stray.operand;
     if (operand.role == Role::Values) continue;
@@ -23,7 +24,16 @@ bool BoundsChecker::report(MemoryEvent event) const {
                                  operand.alignment};
       });
     }
-    if (!isInside(*stray.region, stray.buffer) && !std::exchange(outside, true)) reportBounds(actor, stray);
+    if (readsPadding(actor, stray, context_->soc.chip)) {
+      padding = &stray;
+    } else if (!isInside(*stray.region, stray.buffer) && !std::exchange(outside, true)) {
+      reportBounds(actor, stray);
+    }
+  }
+  if (padding != nullptr && !outside) {
+    context_->report(actor, [&] {
+      return fault::PaddingRead{context_->siteOf(actor, "read", padding->region->span()), *padding->buffer};
+    });
   }
   return outside;
 }

@@ -21,7 +21,7 @@ class BoundsChecker {
   }
 
  private:
-  // Whether it is faulty. One that is only misaligned is not.
+  // Whether it is faulty. One that is only misaligned, or only reads an allocation's padding, is not.
   bool report(MemoryEvent event) const;
   void reportBounds(const Actor& actor, const Stray& stray) const;
   void reportBarrier(const Actor& actor) const;

@@ -4,11 +4,11 @@
 
 namespace npusan {
 
-void ValueFlow::trace(Flow& flow) const {
-  if (record_ == nullptr) return;
+bool ValueFlow::trace(Flow& flow) const {
+  if (record_ == nullptr) return false;
   flow.chip = footprint_->chip;
   flow.data = footprint_->data;
-  traceAny(*record_, flow);
+  return traceAny(*record_, flow);
 }
 
 }  // namespace npusan

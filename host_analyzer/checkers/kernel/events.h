@@ -59,7 +59,11 @@ class ValueFlow {
  public:
   ValueFlow() = default;
   ValueFlow(const Record& record, const Footprint& footprint) : record_(&record), footprint_(&footprint) {}
-  void trace(Flow& flow) const;
+  // False if how they pass is not known.
+  bool trace(Flow& flow) const;
+  Footprint::Sampled sampled() const {
+    return footprint_ != nullptr ? footprint_->sampled : Footprint::Sampled{};
+  }
 
  private:
   const Record* record_ = nullptr;

@@ -1,7 +1,7 @@
 #include "host_analyzer/checkers/kernel/initialisation.h"
 
 #include "host_analyzer/checkers/tasks/job.h"
-#include "host_analyzer/findings/diagnostics/accesses.h"
+#include "host_analyzer/checkers/tasks/transfers.h"
 
 namespace npusan {
 namespace {
@@ -13,104 +13,77 @@ Range spanOf(std::span<const Touch> operand) {
   return span;
 }
 
-// The elements of a padded operand are listed apart from the bytes that it touches, and only those can race.
-bool racesAt(const MemoryEvent& event, const Buffer* buffer, Range span) {
-  return std::ranges::any_of(event.touches, [&](const Touch& touch) {
-    return touch.races && touch.mode() != Mode::Write && touch.buffer == buffer &&
-           touch.region.span().meets(span);
-  });
+// Calls `visit` with the touches of each operand whose values the instruction takes, if any is undefined.
+template <class Visitor>
+void forEachUndefinedSource(std::span<const Touch> rest, Visitor visit) {
+  while (!rest.empty()) {
+    const Operand* operand = rest.front().operand;
+    const auto touches =
+        rest.first(std::ranges::find_if(rest, [&](const Touch& touch) { return touch.operand != operand; }) -
+                   rest.begin());
+    rest = rest.subspan(touches.size());
+    if (operand->mode == Mode::Write || operand->role == Role::Touched || operand->demand == Demand::Nothing)
+      continue;
+    if (std::ranges::any_of(
+            touches, [](const Touch& touch) { return !touch.buffer->values.allDefined(touch.region); }))
+      visit(touches);
+  }
+}
+
+bool isWhollyUndefined(std::span<const Touch> operand) {
+  return std::ranges::none_of(
+      operand, [](const Touch& touch) { return touch.buffer->values.anyDefined(touch.region); });
+}
+
+// An instruction's record does not say which of these it has taken.
+Register standInFor(Register name) {
+  if (name == Register::PadValueOutToUb || name == Register::PadValueOutToL1) return Register::MovPadValue;
+  return name == Register::PaddingB ? Register::Padding : name;
 }
 
 }  // namespace
-
-// Reads the sources' state first and changes the destinations' afterwards, as they may be the same bytes.
-class InitChecker::Tracer : public Flow {
- public:
-  Tracer(const MemoryEvent& event, InitChecker& checker) : event_(&event), checker_(&checker) {}
-
-  bool undefined(Address src, i64 size) override {
-    const auto [source, bytes] = locate(src, size, Mode::Write, Owner::Self);
-    return source != nullptr && !source->buffer->values.allDefined(Region(bytes.begin, bytes.size()));
-  }
-
-  void copy(Address dst, Address src, i64 size) override {
-    visitUndefined(src, size, [&](Range bytes, OriginId origin) {
-      taint(dst + (bytes.begin - src.offset), bytes.size(), origin);
-    });
-  }
-
-  void mix(Address dst, i64 dstSize, Address src, i64 srcSize) override {
-    std::optional<OriginId> first;
-    visitUndefined(src, srcSize,
-                   [&first](Range /*bytes*/, OriginId origin) { first = first.value_or(origin); });
-    if (first) taint(dst, dstSize, *first);
-  }
-
-  void apply() const {
-    for (const Taint& taint : taints_) taint.buffer->values.undefine(taint.bytes, taint.origin);
-  }
-
- private:
-  // A gather has thousands of sources in one buffer, and the first then stands for them all.
-  static constexpr u32 kTouchesTried = 4;
-
-  struct Taint {
-    Buffer* buffer;
-    Range bytes;
-    OriginId origin;
-  };
-
-  // The operand, and the part of the range that lies in its buffer.
-  std::pair<const Touch*, Range> locate(Address address, i64 size, Mode unwanted, Owner owner) const {
-    const Range bytes = Region(static_cast<i64>(address.offset), size).span();
-    const Touch* found = nullptr;
-    u32 tried = 0;
-    for (const Touch& touch : event_->touches) {
-      const bool matches =
-          touch.mode() != unwanted && touch.buffer->space == address.space && touch.operand->owner == owner;
-      if (!matches || !touch.buffer->bounds.meets(bytes)) continue;
-      if (found == nullptr || touch.region.span().meets(bytes)) found = &touch;
-      if (unwanted == Mode::Read || touch.region.span().meets(bytes) || ++tried == kTouchesTried) break;
-    }
-    return {found, found != nullptr ? bytes & found->buffer->bounds : Range{}};
-  }
-
-  template <class Visitor>
-  void visitUndefined(Address src, i64 size, Visitor visit) {
-    const auto [source, bytes] = locate(src, size, Mode::Write, Owner::Self);
-    if (source == nullptr) return;
-    source->buffer->values.forEachUndefined(bytes, [&](Range part, OriginId origin) {
-      if (origin == kNeverWritten && std::exchange(lastSource_, source) != source)
-        lastOrigin_ = checker_->originAt(*event_, *source);
-      visit(part, origin != kNeverWritten ? origin : lastOrigin_);
-    });
-  }
-
-  void taint(Address dst, i64 size, OriginId origin) {
-    const auto [destination, bytes] = locate(dst, size, Mode::Read, dstOwner);
-    if (destination == nullptr) return;
-    Buffer* buffer = destination->buffer;
-    Taint* last = taints_.empty() ? nullptr : &taints_.back();
-    if (last != nullptr && last->buffer == buffer && last->origin == origin &&
-        last->bytes.end == bytes.begin) {
-      last->bytes.end = bytes.end;
-    } else {
-      taints_.push_back({buffer, bytes, origin});
-    }
-  }
-
-  const MemoryEvent* event_;
-  InitChecker* checker_;
-  const Touch* lastSource_ = nullptr;
-  OriginId lastOrigin_ = kNeverWritten;
-  std::vector<Taint> taints_;
-};
 
 InitChecker::InitChecker(const CheckerInputs& inputs)
     : context_(&inputs.context),
       memory_(&inputs.memory),
       undefined_(&inputs.undefined),
       task_(inputs.launch.task->id) {}
+
+void InitChecker::on(const Issued<SetRegister>& event, PerCore& core) {
+  Epoch& setAt = core.setAt[indexOf(standInFor(event.record.name))];
+  if (setAt == 0) setAt = event.actor.epoch;
+}
+
+void InitChecker::on(const Issued<QueueEvent>& event, PerCore& core) {
+  const QueueEvent& queue = event.record;
+  core.recycling =
+      queue.op == QueueOp::Allocate && queue.buffer != 0 && !core.allocated.insert(queue.buffer).second;
+}
+
+void InitChecker::on(const Issued<TensorOrigin>& event, PerCore& core) {
+  const TensorOrigin& tensor = event.record;
+  const Space space = tensor.address.space;
+  if (!std::exchange(core.recycling, false) || space == Space::Stack || space == Space::GM) return;
+  Buffer* buffer = memory_->onChip(event.actor.core, space);
+  if (buffer == nullptr) return;
+  const Range bytes = rangeAt(tensor.address.offset, tensor.size) & buffer->bounds;
+  std::erase_if(core.recycled,
+                [&](const Recycled& old) { return old.buffer == buffer && old.bytes.meets(bytes); });
+  if (!bytes.empty()) core.recycled.push_back({buffer, bytes, event.actor.epoch});
+}
+
+void InitChecker::forgetLeftOvers(MemoryEvent event, std::vector<Recycled>& recycled) {
+  std::erase_if(recycled, [&](const Recycled& old) {
+    const auto first = std::ranges::find_if(event.touches, [&](const Touch& touch) {
+      return touch.buffer == old.buffer && touch.region.span().meets(old.bytes);
+    });
+    if (event.actor.epoch < old.since || first == event.touches.end()) return false;
+    const bool refills = first->mode() == Mode::Write && givesValues(*first) &&
+                         first->region.covers(Region(old.bytes.begin, old.bytes.size()));
+    if (!refills) old.buffer->values.undefineRest(old.bytes, kLeftOver);
+    return true;
+  });
+}
 
 void InitChecker::on(const Issued<StackVariable>& event) {
   const StackVariable& variable = event.record;
@@ -120,65 +93,88 @@ void InitChecker::on(const Issued<StackVariable>& event) {
       ->values.undefine({begin, begin + static_cast<i64>(variable.size)}, kNeverWritten);
 }
 
+// All the uses of one variable are one finding.
+void InitChecker::on(const Issued<UnsetValue>& event) const {
+  const Actor& actor = event.actor;
+  if (actor.traits.unchecked) return;
+  const Stacks& stacks = context_->verdict.stacks;
+  const StackId named =
+      event.record.source != 0 ? context_->program.siteAt(event.record.source).stack : kNoStack;
+  const StackId source = stacks.callersOf(named);
+  const std::string_view variable = stacks.top(named).function;
+  const auto aspect = static_cast<u32>(std::hash<std::string_view>()(variable));
+  context_->add({Kind::UninitializedRead, source != kNoStack ? source : actor.stack, kNoStack, aspect}, [&] {
+    return fault::UnsetScalar{context_->siteOf(actor, "use"), event.record.use, source, variable};
+  });
+}
+
 void InitChecker::spread(const Touch& touch) { touch.buffer->shared->spread(*touch.buffer, touch.region); }
 
 // What a faulty instruction writes counts as defined.
-void InitChecker::checkUndefined(MemoryEvent event) {
-  const auto allDefined = [](const Touch& touch) { return touch.buffer->values.allDefined(touch.region); };
-  const auto anyDefined = [](const Touch& touch) { return touch.buffer->values.anyDefined(touch.region); };
-  bool excused = event.faulty || event.actor.traits.unchecked;
-  bool carries = false;
-  for (auto rest = event.touches; !rest.empty() && !excused;) {
-    const Operand* operand = rest.front().operand;
-    const auto touches =
-        rest.first(std::ranges::find_if(rest, [&](const Touch& touch) { return touch.operand != operand; }) -
-                   rest.begin());
-    rest = rest.subspan(touches.size());
-    if (operand->mode == Mode::Write || operand->role == Role::Touched || operand->demand == Demand::Nothing)
-      continue;
-    if (std::ranges::all_of(touches, allDefined)) continue;
-    carries = true;
-    if (racesAt(event, touches.front().buffer, spanOf(touches))) continue;
-    const bool wholly = std::ranges::none_of(touches, anyDefined);
-    excused = wholly || operand->demand == Demand::AllDefined ||
-              (undefined_->strict() && operand->start.space != Space::Stack);
-    if (excused) noteUse(event.actor, touches, wholly);
-  }
-
-  Tracer tracer(event, *this);
-  if (carries && !excused) {
-    event.values.trace(tracer);
-    for (const Touch& touch : event.touches) {
-      if (touch.mode() != Mode::Atomic) continue;
-      touch.region.forEachRun([&](Range run) {
-        const Address address{touch.buffer->space, static_cast<u64>(run.begin)};
-        tracer.copy(address, address, run.size());
-      });
-    }
-  }
+void InitChecker::checkUndefined(MemoryEvent event, const PerCore& core) {
+  UndefinedFlow flow(event, *context_, *memory_, undefined_->reads(), task_);
+  if (!event.faulty && !event.actor.traits.unchecked && checkSources(event, core)) carry(event, core, flow);
   for (const Touch& touch : event.touches) {
     if (givesValues(touch)) touch.buffer->values.define(touch.region);
   }
-  tracer.apply();
+  flow.apply();
   for (const Touch& touch : event.touches) {
     if (givesValues(touch) && touch.buffer->shared != nullptr) spread(touch);
   }
 }
 
-OriginId InitChecker::originAt(const MemoryEvent& event, const Touch& source) {
-  const Actor& actor = event.actor;
-  if (racesAt(event, source.buffer, source.region.span())) return UndefinedReads::kRacing;
-  return undefined_->reads().noteOrigin(*source.buffer, source.region.span(), actor.stack, task_,
-                                        [&] { return context_->siteOf(actor, "first read"); });
+// False after a finding.
+bool InitChecker::checkSources(const MemoryEvent& event, const PerCore& core) {
+  // With no destination there is nowhere to follow values to.
+  const bool endsHere = std::ranges::none_of(event.touches, givesValues);
+  bool used = false;
+  forEachUndefinedSource(event.touches, [&](std::span<const Touch> touches) {
+    const Operand& operand = *touches.front().operand;
+    const bool strict = undefined_->strict() && operand.start.space != Space::Stack;
+    if (used || (operand.demand == Demand::Carried && !strict && !endsHere)) return;
+    if (racesAt(event, touches.front().buffer, spanOf(touches))) return;
+    const bool wholly = isWhollyUndefined(touches);
+    used = wholly || strict || operand.demand == Demand::AllDefined;
+    if (used) noteUse(event.actor, touches, wholly);
+  });
+  if (used || !undefined_->strict()) return !used;
+  const Footprint::Sampled sampled = event.values.sampled();
+  for (const Register name : {sampled.scale, sampled.slope, sampled.filler}) {
+    if (!isUnset(name, event.actor, core)) continue;
+    context_->report(event.actor,
+                     [&] { return fault::UnsetRegisterRead{context_->siteOf(event.actor, "read"), name}; });
+    return false;
+  }
+  return true;
+}
+
+void InitChecker::carry(const MemoryEvent& event, const PerCore& core, UndefinedFlow& flow) {
+  const Footprint::Sampled sampled = event.values.sampled();
+  for (const Register name : {sampled.scale, sampled.slope}) {
+    if (isUnset(name, event.actor, core)) return flow.spoilAll(name);
+  }
+  flow.fillerUnset = isUnset(sampled.filler, event.actor, core);
+  if (!event.values.trace(flow)) {
+    forEachUndefinedSource(event.touches, [&](std::span<const Touch> touches) {
+      if (isWhollyUndefined(touches)) flow.spoilAll(touches.front());
+    });
+  }
+  for (const Touch& touch : event.touches) {
+    if (touch.mode() != Mode::Atomic) continue;
+    touch.region.forEachRun([&](Range run) {
+      const Address address{touch.buffer->space, static_cast<u64>(run.begin)};
+      flow.copy(address, address, run.size());
+    });
+  }
 }
 
 void InitChecker::noteUse(const Actor& actor, std::span<const Touch> operand, bool wholly) {
   for (const Touch& touch : operand) {
-    const std::optional<Undefined> undefined = undefined_->firstIn(*touch.buffer, touch.region);
-    if (!undefined) continue;
+    const std::vector<Undefined> faults = undefined_->faultsIn(*touch.buffer, touch.region);
+    if (faults.empty()) continue;
     const OriginId read = undefined_->reads().noteUse(*touch.buffer, spanOf(operand), actor.stack, task_);
-    const Use use{actor, touch.mode(), *touch.buffer, touch.region.span(), undefined->bytes, wholly, 0};
-    ++uses_.try_emplace({read, undefined->origin}, use).first->second.count;
+    const Use use{actor, touch.mode(), *touch.buffer, touch.region.span(), faults.front().bytes, wholly, 0};
+    ++uses_.try_emplace({read, faults.front().origin}, use).first->second.count;
     return;
   }
 }
@@ -199,7 +195,8 @@ void InitChecker::on(const LaunchEnded& /*event*/) {
                                   use.object,
                                   use.wholly ? use.span : use.undefined,
                                   use.undefined,
-                                  reads.siteOf(origin)};
+                                  reads.describe(origin),
+                                  undefined_->strict()};
     };
     Finding* finding =
         context_->add({Kind::UninitializedRead, use.actor.stack, reads.stackOf(origin)}, state, use.count);

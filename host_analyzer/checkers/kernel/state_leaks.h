@@ -12,15 +12,30 @@ class StateLeakChecker {
   struct Setting {
     Actor setter;
     u64 value;
+    // The nearest instructions that work on memory.
+    StackId before;
+    std::optional<StackId> after;
   };
-  using PerCore = std::array<std::optional<Setting>, kEnumSize<fault::KernelState>>;
+  struct PerCore {
+    std::array<std::optional<Setting>, kEnumSize<fault::KernelState>> unrestored;
+    StackId latest = kNoStack;  // to work on memory
+    bool justSet = false;       // since then
+  };
 
   explicit StateLeakChecker(const CheckerInputs& inputs) : context_(&inputs.context) {}
 
-  static void on(const Issued<SetRegister>& event, PerCore& unrestored);
-  void on(const CoreEnded& event, const PerCore& unrestored) const;
+  static void on(const Issued<SetRegister>& event, PerCore& core);
+  [[gnu::always_inline]] static void on(const AccessIssued& event, PerCore& core) {
+    if (event.actor.pipe == Pipe::S) return;
+    core.latest = event.actor.stack;
+    if (core.justSet) noteFollower(core);
+  }
+  void on(const CoreEnded& event, const PerCore& core) const;
 
  private:
+  static void noteFollower(PerCore& core);
+  bool wasAskedFor(const Setting& setting) const;
+
   const LaunchContext* context_;
 };
 

@@ -13,6 +13,8 @@ void Lifetimes::allocate(const Allocate& allocate, StackId stack) {
   buffer.image = allocate.kind == AllocationKind::Image;
   buffer.imported = allocate.kind == AllocationKind::Imported;
   buffer.pinned = pinned;
+  buffer.rounded = !pinned && !buffer.image;
+  buffer.padded = allocate.padded;
   buffer.device = allocate.device;
   buffer.allocatedAt = stack;
   if (options_->judgesAllocations()) allocatedIn_[buffer.bounds.begin] = job_->verdict.currentTest;

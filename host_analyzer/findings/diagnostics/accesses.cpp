@@ -16,18 +16,6 @@ Finding describePinned(const StrayAccess& fault, const MemoryObject& pinned) {
   return at(pinned, fault.bytes, std::move(finding));
 }
 
-Finding describeUndefined(std::string action, const FindingSite& site, const FindingSite* origin) {
-  Finding finding{Kind::UninitializedRead, std::move(action), {site}};
-  if (origin == nullptr) {
-    finding.message += ", which nothing has written";
-  } else {
-    finding.message +=
-        fmt::format(", which comes from uninitialised bytes that {} read", origin->instruction);
-    finding.sites.push_back(*origin);
-  }
-  return finding;
-}
-
 }  // namespace
 
 FindingKey keyOfStray(StackId stack, const MemoryObject* nearest) {
@@ -61,6 +49,15 @@ Finding describe(const StrayAccess& fault) {
                fault.space == Space::GM ? fmt::format("its {}-byte allocation", object->bounds.size())
                                         : std::string(nameOf(fault.space)));
   return at(*object, excess, {Kind::OutOfBounds, fmt::format("{}, {}", action, phrase), {site}});
+}
+
+Finding describe(const PaddingRead& fault) {
+  Finding finding =
+      describe(StrayAccess{fault.site, Mode::Read, Space::GM, *fault.site.bytes, &fault.allocation});
+  finding.message += ", but only into the padding that aclrtMalloc adds, whose bytes are undefined";
+  finding.fix = "copy only the bytes that the data has, or allocate all that is copied";
+  finding.severity = Severity::warning;
+  return finding;
 }
 
 Finding describe(const OtherDevicesMemory& fault) {
@@ -97,21 +94,6 @@ Finding describe(const MissingInstruction& fault) {
                             : *fault.core == CoreKind::Cube ? "a cube core"
                                                             : "a vector core";
   return {fault.kKind, fmt::format("{} does not exist on {}", fault.site.instruction, place), {fault.site}};
-}
-
-Finding describe(const UndefinedRead& fault) {
-  std::string action = fault.object.space == Space::Stack
-                           ? fmt::format("{} {} a variable", fault.site.instruction, verbOf(fault.mode))
-                           : describeAccess(fault.site, fault.mode, fault.object.space, fault.shown);
-  return at(fault.object, fault.undefined, describeUndefined(std::move(action), fault.site, fault.origin));
-}
-
-Finding describe(const UndefinedDownload& fault) {
-  Finding finding = describeUndefined(
-      fmt::format("{} gives the host {}", fault.site.instruction, describeRange(Space::GM, fault.undefined)),
-      fault.site, fault.origin);
-  if (fault.origin == nullptr && !fault.strict) finding.severity = Severity::warning;
-  return at(fault.allocation, fault.undefined, std::move(finding));
 }
 
 }  // namespace npusan::fault

@@ -1,4 +1,4 @@
-// Faults of one instruction or host copy: its operands, its bounds and the values that it reads.
+// Faults of one instruction or host copy: its operands and its bounds.
 #pragma once
 
 #include "host_analyzer/base/memory_object.h"
@@ -17,6 +17,13 @@ struct StrayAccess {
 };
 Finding describe(const StrayAccess& fault);
 FindingKey keyOfStray(StackId stack, const MemoryObject* nearest);
+
+struct PaddingRead {
+  static constexpr Kind kKind = Kind::OutOfBounds;
+  FindingSite site;
+  const MemoryObject& allocation;
+};
+Finding describe(const PaddingRead& fault);
 
 struct OtherDevicesMemory {
   static constexpr Kind kKind = Kind::OutOfBounds;
@@ -57,26 +64,5 @@ struct MissingInstruction {
   std::optional<CoreKind> core;  // if the chip's other kind of core has it
 };
 Finding describe(const MissingInstruction& fault);
-
-struct UndefinedRead {
-  static constexpr Kind kKind = Kind::UninitializedRead;
-  FindingSite site;
-  Mode mode;
-  const MemoryObject& object;
-  Range shown;                // the whole operand if none of it is defined
-  Range undefined;            // its first such stretch
-  const FindingSite* origin;  // the first read of the bytes that these were made from, if they were
-};
-Finding describe(const UndefinedRead& fault);
-
-struct UndefinedDownload {
-  static constexpr Kind kKind = Kind::UninitializedRead;
-  FindingSite site;
-  const MemoryObject& allocation;
-  Range undefined;
-  const FindingSite* origin;
-  bool strict;
-};
-Finding describe(const UndefinedDownload& fault);
 
 }  // namespace npusan::fault

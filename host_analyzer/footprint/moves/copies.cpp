@@ -25,9 +25,10 @@ Transfer blockTransfer(Address dst, Address src, i64 length, Loop bursts, Channe
           .fetched = kBlockBytes};
 }
 
-void requireLegal(ChannelPadding padding, u64 length, Footprint& footprint) {
+void describePadding(ChannelPadding padding, u64 length, Footprint& footprint) {
   footprint.require(padding.mode <= 8, "a pad mode from 0 to 8");
   footprint.require(!padding.grows() || length <= 1, "a length of 1 in pad modes 1 to 5");
+  if (padding.grows()) footprint.sampled.filler = Register::Padding;
 }
 
 Transfer transferOf(const BurstCopy& copy) {
@@ -124,6 +125,19 @@ bool interleaves(const NdLoops& loops) {
   return overlaps;
 }
 
+void tracePadding(const NdDma& copy, Flow& flow) {
+  for (u32 level = 0; level < NdDma::kRank; ++level) {
+    const NdDimension& dimension = copy.dimensions[level];
+    NdLoops loops = loopsOf(copy, true);
+    for (const auto& [first, count] : {std::pair<u64, u8>(0, dimension.leftPad),
+                                       {u64{dimension.leftPad} + dimension.size, dimension.rightPad}}) {
+      loops[level].count = count;
+      forEachTurn(copy.dst + first * loops[level].dstPitch, copy.src, loops,
+                  [&](Address to, Address /*from*/) { flow.pad(to, bytesOf(copy.type)); });
+    }
+  }
+}
+
 Transfer transferOf(const BiasTable& copy, Chip chip) {
   const i64 unit = infoOf(chip).biasTableUnit;
   const i64 length = unit * copy.length;
@@ -149,7 +163,7 @@ Transfer transferOf(const FixpipeBuffer& copy, Chip chip) {
 void describe(const BurstCopy& copy, Footprint& footprint) {
   const bool wideCount = infoOf(footprint.chip).wideUbBurstCount && copy.dst.space == copy.src.space;
   footprint.require(wideCount || fits(copy.bursts, 12), "at most 4095 bursts");
-  requireLegal(copy.padding, copy.length, footprint);
+  describePadding(copy.padding, copy.length, footprint);
   if (copy.byteMode || copy.padding.mode != 0 || copy.length == 0)
     return transferOf(copy).describe(footprint);
   // Nearly every copy is this plain.
@@ -166,7 +180,7 @@ void describe(const BurstCopyV2& copy, Footprint& footprint) {
   footprint.require(fits(copy.bursts | copy.length | copy.dstPitch, 17),
                     "a count, a length and a destination pitch of at most 131071");
   footprint.require(fits(copy.srcPitch, 36), "a source pitch below 2^36");
-  requireLegal(copy.padding, copy.length, footprint);
+  describePadding(copy.padding, copy.length, footprint);
   transferOf(copy).describe(footprint);
 }
 
@@ -175,6 +189,7 @@ void trace(const BurstCopyV2& copy, Flow& flow) { transferOf(copy).trace(flow); 
 void describe(const MovAlign& copy, Footprint& footprint) {
   footprint.require(fits(copy.bursts, 12), "at most 4095 bursts");
   requireLegal(copy.length, copy.type, copy.padding, footprint);
+  if (copy.padding.constant) footprint.sampled.filler = Register::MovPadValue;
   transferOf(copy).describe(footprint);
 }
 
@@ -194,6 +209,8 @@ void describe(const MovAlignV2& copy, Footprint& footprint) {
   footprint.require(!loops || copy.compact() || copy.padding.left + copy.padding.right == 0,
                     "loop counts of 1 when it pads");
   const Transfer transfer = transferOf(copy);
+  if (copy.padding.constant && transfer.written != transfer.length)
+    footprint.sampled.filler = Register::MovPadValue;
   if (!copy.compact() || copy.dst.space == Space::GM) return transfer.describe(footprint);
   addTurns(footprint.reads(copy.src), 0, copy.length, transfer.loops, &Loop::srcPitch);
   addTurns(footprint.writes(copy.dst), 0,
@@ -213,11 +230,15 @@ void describe(const NdDma& copy, Footprint& footprint) {
   footprint.require(footprint.accesses.empty() || fits(footprint.accesses.back().region.span().size(), 40),
                     "a source that spans less than 2^40 bytes");
   addTurns(footprint.writes(copy.dst, size), 0, size, padded, &Loop::dstPitch);
+  const auto pads = [](const NdDimension& dimension) { return dimension.leftPad + dimension.rightPad > 0; };
+  if (copy.constantPad && std::ranges::any_of(copy.dimensions, pads))
+    footprint.sampled.filler = Register::PadValueNdDma;
 }
 
-// Padding counts as defined, even where it repeats the nearest element.
+// Padding that repeats the nearest element counts as defined.
 void trace(const NdDma& copy, Flow& flow) {
   const u32 size = bytesOf(copy.type);
+  if (flow.fillerUnset) tracePadding(copy, flow);
   Address dst = copy.dst;
   for (const NdDimension& dimension : copy.dimensions)
     dst = dst + u64{dimension.leftPad} * dimension.ubPitch * size;

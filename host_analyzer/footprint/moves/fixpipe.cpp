@@ -169,6 +169,8 @@ void describe(const Fixpipe& copy, Footprint& footprint) {
   addTurns(source, loops[0].count * loops[0].srcPitch, columns % kLineElements * kSumBytes,
            std::span(loops).subspan(1), &Loop::srcPitch);
   describeTables(copy.conversion, Space::FB, copy.columns, footprint);
+  if (copy.conversion.scaling == Scaling::Uniform) footprint.sampled.scale = Register::QuantPre;
+  if (copy.conversion.activation == Activation::LeakyRelu) footprint.sampled.slope = Register::LreluAlpha;
   requireLegal(copy, result, footprint);
   const auto write = [&](Owner owner) {
     const Footprint::Builder destination =
@@ -219,6 +221,7 @@ void describe(const ConvReluCopy& copy, Footprint& footprint) {
   addTurns(footprint.reads(copy.src, alignmentOf(copy.src, bursts.srcLine)), 0, bursts.srcLine / bursts.parts,
            bursts.loops, &Loop::srcPitch);
   describeTables(copy.conversion, Space::UB, i64{copy.bursts} * kLineElements, footprint);
+  if (copy.conversion.scaling != Scaling::None) footprint.sampled.scale = Register::DeqScale;
   addTurns(footprint.writes(copy.dst, alignmentOf(copy.dst, bursts.dstLine)), bursts.dstOffset,
            bursts.dstLine / bursts.parts, bursts.loops, &Loop::dstPitch);
 }

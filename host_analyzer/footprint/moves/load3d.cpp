@@ -139,13 +139,23 @@ Address destinationOf(const Load3d& load, u64 row, u64 column) {
          row % kFractalRows * kBlockBytes + column % c0 * bitsOf(load.type) / 8;
 }
 
+i64 columnsOfPixel(const Load3d& load, i64 bytes, i64 column) {
+  const i64 columns = 8 * bytes / bitsOf(load.type);
+  return load.transpose ? std::min(columns, static_cast<i64>(load.dstRows()) * kFractalRows - column)
+                        : columns;
+}
+
+void padPixel(const Load3d& load, Flow& flow, i64 bytes, i64 row, i64 column) {
+  for (i64 i = 0; i < columnsOfPixel(load, bytes, column); ++i)
+    flow.pad(destinationOf(load, row, column + i), bytesOf(load.type));
+}
+
 void tracePixel(const Load3d& load, Flow& flow, Range pixel, i64 row, i64 column) {
   const Address src{load.src.space, static_cast<u64>(pixel.begin)};
   if (!load.transpose) return flow.copy(destinationOf(load, row, column), src, pixel.size());
   if (!flow.undefined(src, pixel.size())) return;
   const i64 width = bitsOf(load.type);
-  const i64 columns =
-      std::min(8 * pixel.size() / width, static_cast<i64>(load.dstRows()) * kFractalRows - column);
+  const i64 columns = columnsOfPixel(load, pixel.size(), column);
   for (i64 i = 0; i < columns; ++i)
     flow.copy(destinationOf(load, row, column + i), src + i * width / 8, bytesOf(load.type));
 }
@@ -156,6 +166,8 @@ void tracePixel(const Load3d& load, Flow& flow, Range pixel, i64 row, i64 column
 void describe(const Load3d& load, Footprint& footprint) {
   if (load.dstRows() == 0 || load.dstGroups() == 0) return;
   requireLegal(load, footprint);
+  if (load.x.padBefore + load.x.padAfter + load.y.padBefore + load.y.padAfter > 0)
+    footprint.sampled.filler = Register::Padding;
   const FeatureMap map(load);
   const Footprint::Builder source = footprint.reads(load.src);
   for (i64 repeat = 0; repeat < load.repeats && map.workable(); ++repeat) {
@@ -179,9 +191,12 @@ void trace(const Load3d& load, Flow& flow) {
       map.forEachTap({group, group + 1}, [&](const Tap& tap) {
         const i64 column = 8 * (blocks(group + groupShift) + tap.offsetInGroup) / bitsOf(load.type);
         for (i64 row = rows.begin; row < rows.end; ++row) {
+          bool inside = false;
           map.forEachRegion(tap, {row, row + 1}, [&](const Region& pixel) {
+            inside |= !pixel.empty();
             if (!pixel.empty()) tracePixel(load, flow, pixel.span(), row + rowShift, column);
           });
+          if (!inside && flow.fillerUnset) padPixel(load, flow, tap.pixelBytes, row + rowShift, column);
         }
       });
     }

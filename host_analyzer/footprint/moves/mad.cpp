@@ -149,7 +149,9 @@ void trace(const Mad& mad, Flow& flow) {
   }
   const Tiled a = matrixA(mad, flow.chip);
   for (i64 row = 0; row < mad.m; ++row) {
-    const auto [cause, bytes] = causeIn(a, true, row);
+    auto [cause, bytes] = causeIn(a, true, row);
+    if (bytes == 0 && mad.n > 0 && spoiltColumns.size() == mad.n)
+      std::tie(std::ignore, cause, bytes) = spoiltColumns.front();
     for (i64 byte = 0; byte < c.rowBytes; byte += c.lineBytes) {
       const Address line = c.at(row, byte);
       const i64 length = std::min(c.lineBytes, c.rowBytes - byte);

@@ -41,12 +41,16 @@ void Transfer::describe(Footprint& footprint) const {
 
 void Transfer::trace(Flow& flow) const {
   flow.dstOwner = dstOwner;
-  forEachTurn(dst + leftPad, src + srcOffset, loops,
-              [&](Address to, Address from) { flow.copy(to, from, length); });
+  forEachTurn(dst, src + srcOffset, loops, [&](Address to, Address from) {
+    flow.pad(to, leftPad);
+    flow.copy(to + leftPad, from, length);
+    flow.pad(to + leftPad + length, written - leftPad - length);
+  });
 }
 
 void traceConverted(Flow& flow, Address dst, i64 dstSize, Address src, i64 srcSize, i64 count) {
   if (!flow.undefined(src, count * srcSize)) return;
+  if (flow.whollyUndefined(src, count * srcSize)) return flow.mix(dst, count * dstSize, src, count * srcSize);
   for (i64 i = 0; i < count; ++i) flow.mix(dst + i * dstSize, dstSize, src + i * srcSize, srcSize);
 }
 

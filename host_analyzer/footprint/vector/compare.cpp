@@ -86,7 +86,8 @@ void describe(const Select& in, Footprint& footprint) {
     onlyValues(selectors);
   } else if (!footprint.accesses.empty()) {
     const i64 used = in.mode == SelectMode::Scalar ? bytesOf(in.dst.type) : sizeof(u32);
-    onlyValues(footprint.reads(kCmpMask)).add(0, used)->demand = Demand::AllDefined;
+    onlyValues(footprint.reads(kCmpMask)).add(0, used)->demand =
+        in.mode == SelectMode::Scalar ? Demand::Carried : Demand::AllDefined;
   }
   dst.write(footprint, enabled);
   checkStrides(footprint, enabled, dst);
@@ -113,6 +114,14 @@ void trace(const Select& in, Flow& flow) {
   };
   follow(in.src0, in.src1, true);
   follow(in.src1, in.src0, false);
+  if (in.mode != SelectMode::Scalar || !flow.undefined(kCmpMask, dst.laneBytes())) return;
+  enabled.forEachRun([&](i64 repeat, Range run) {
+    for (i64 lane = run.begin; lane < run.end; ++lane) {
+      const auto element = static_cast<size_t>(repeat * enabled.lanes() + lane);
+      if (element / 32 < flow.data.size() && !bit(flow.data[element / 32], element % 32))
+        flow.copy(dst.at(repeat, lane), kCmpMask, dst.laneBytes());
+    }
+  });
 }
 
 void describe(const MoveCmpMask& in, Footprint& footprint) {

@@ -26,6 +26,14 @@ bool worksOnBytes(ElementOp op) {
   return op == ElementOp::Copy || op == ElementOp::Not || op == ElementOp::And || op == ElementOp::Or;
 }
 
+// Two ways to clear integers. They do not clear floats, as undefined bytes may be a NaN.
+bool givesZero(const Elementwise& in) {
+  if (in.src0.type != Type::S16 && in.src0.type != Type::S32) return false;
+  if (!in.src1.present()) return in.op == ElementOp::Mul && bits(in.scalar, bitsOf(in.src0.type) - 1, 0) == 0;
+  return in.op == ElementOp::Sub && in.src0.offset == in.src1.offset &&
+         in.src0.blockStride == in.src1.blockStride && in.src0.repeatStride == in.src1.repeatStride;
+}
+
 Layout halfBlocksOf(const Requantise& in) {
   Layout dst = Layout::of(in.dst);
   dst.laneBits = 8;
@@ -44,6 +52,8 @@ void describe(const Elementwise& in, Footprint& footprint) {
   for (u32 i = 0; i < sourceCount; ++i) sources[i].read(footprint, enabled);
   if (in.readsDst()) dst.read(footprint, enabled);
   dst.write(footprint, enabled);
+  if (in.op == ElementOp::Dequantise || in.op == ElementOp::AddDequantiseRelu)
+    footprint.sampled.scale = Register::DeqScale;
 
   checkStrides(footprint, enabled, dst);
   checkRepeatStride(footprint, enabled, sources[0]);
@@ -59,19 +69,14 @@ void describe(const Elementwise& in, Footprint& footprint) {
 }
 
 void trace(const Elementwise& in, Flow& flow) {
+  if (givesZero(in)) return;
   const Enabled enabled = enabledBy(in);
   const Layout dst = Layout::of(in.dst);
   if (in.readsDst()) mixLanes(flow, enabled, dst, dst);
   for (const VectorOperand& source : {in.src0, in.src1}) {
     if (!source.present()) continue;
     const Layout src = Layout::of(source);
-    if (worksOnBytes(in.op)) {
-      src.forEachUndefined(flow, enabled, [&](i64 repeat, i64 lane) {
-        flow.copy(dst.at(repeat, lane), src.at(repeat, lane), src.laneBytes());
-      });
-    } else {
-      mixLanes(flow, enabled, dst, src);
-    }
+    (worksOnBytes(in.op) ? copyLanes : mixLanes)(flow, enabled, dst, src);
   }
 }
 
@@ -83,6 +88,7 @@ void describe(const Requantise& in, Footprint& footprint) {
   if (in.usesTable && !footprint.accesses.empty())
     footprint.reads(inUb(in.table())).add(0, Requantise::kTableBytes);
   dst.write(footprint, enabled);
+  footprint.sampled.scale = Register::DeqScale;
   checkStrides(footprint, enabled, dst);
   checkRepeatStride(footprint, enabled, src);
   checkOverlap(footprint, 0, enabled, dst, src);

@@ -24,8 +24,25 @@ void Layout::addTo(const Footprint::Builder& operand, const Patch& patch) const 
 }
 
 void mixLanes(Flow& flow, const Enabled& enabled, const Layout& dst, const Layout& src) {
-  src.forEachUndefined(flow, enabled, [&](i64 repeat, i64 lane) {
-    flow.mix(dst.at(repeat, lane), dst.laneBytes(), src.at(repeat, lane), src.laneBytes());
+  const bool dense = dst.blockPitch == dst.usedBytes && src.blockPitch == src.usedBytes;
+  enabled.forEachRun([&](i64 repeat, Range run) {
+    const Address from = src.at(repeat, run.begin);
+    if (dense && flow.whollyUndefined(from, src.bytesOf(run).size()))
+      return flow.mix(dst.at(repeat, run.begin), dst.bytesOf(run).size(), from, src.bytesOf(run).size());
+    src.forEachUndefinedOf(flow, repeat, run, [&](i64 lane) {
+      flow.mix(dst.at(repeat, lane), dst.laneBytes(), src.at(repeat, lane), src.laneBytes());
+    });
+  });
+}
+
+void copyLanes(Flow& flow, const Enabled& enabled, const Layout& dst, const Layout& src) {
+  const bool dense = dst.blockPitch == dst.usedBytes && src.blockPitch == src.usedBytes;
+  enabled.forEachRun([&](i64 repeat, Range run) {
+    if (dense)
+      return flow.copy(dst.at(repeat, run.begin), src.at(repeat, run.begin), src.bytesOf(run).size());
+    src.forEachUndefinedOf(flow, repeat, run, [&](i64 lane) {
+      flow.copy(dst.at(repeat, lane), src.at(repeat, lane), src.laneBytes());
+    });
   });
 }
 

@@ -120,17 +120,21 @@ struct Layout {
   // Calls `visit(repeat, lane)` for each enabled lane that has an undefined byte.
   template <class Visitor>
   void forEachUndefined(Flow& flow, const Enabled& enabled, Visitor&& visit) const {
-    const i64 perBlock = usedBytes * 8 / laneBits;
     enabled.forEachRun([&](i64 repeat, Range run) {
-      if (blockPitch == usedBytes && !flow.undefined(at(repeat, run.begin), bytesOf(run).size())) return;
-      for (Range part{0, run.begin}; part.end < std::min(run.end, kLanesWithinUb);) {
-        part = Range{part.end, (part.end / perBlock + 1) * perBlock} & run;
-        if (!flow.undefined(at(repeat, part.begin), bytesOf(part).size())) continue;
-        for (i64 lane = part.begin; lane < part.end; ++lane) {
-          if (flow.undefined(at(repeat, lane), laneBytes())) visit(repeat, lane);
-        }
-      }
+      forEachUndefinedOf(flow, repeat, run, [&](i64 lane) { visit(repeat, lane); });
     });
+  }
+  template <class Visitor>
+  void forEachUndefinedOf(Flow& flow, i64 repeat, Range run, Visitor&& visit) const {
+    if (blockPitch == usedBytes && !flow.undefined(at(repeat, run.begin), bytesOf(run).size())) return;
+    const i64 perBlock = usedBytes * 8 / laneBits;
+    for (Range part{0, run.begin}; part.end < std::min(run.end, kLanesWithinUb);) {
+      part = Range{part.end, (part.end / perBlock + 1) * perBlock} & run;
+      if (!flow.undefined(at(repeat, part.begin), bytesOf(part).size())) continue;
+      for (i64 lane = part.begin; lane < part.end; ++lane) {
+        if (flow.undefined(at(repeat, lane), laneBytes())) visit(lane);
+      }
+    }
   }
 
   static constexpr i64 kLanesWithinUb = blocks(kRepeatsWithinUb) / sizeof(u16);
@@ -138,6 +142,9 @@ struct Layout {
 
 // Each undefined lane of `src` makes the same lane of `dst` undefined.
 void mixLanes(Flow& flow, const Enabled& enabled, const Layout& dst, const Layout& src);
+
+// The same byte by byte, for lanes of one size.
+void copyLanes(Flow& flow, const Enabled& enabled, const Layout& dst, const Layout& src);
 
 void refuseWideRepeatStride(Footprint& footprint, const Enabled& enabled, const Layout& operand);
 

@@ -104,7 +104,7 @@ void trace(const Broadcast& in, Flow& flow) {
 void describe(const Gather& in, Footprint& footprint) {
   const Enabled enabled(in.mask, in.repeats, in.lanes());
   const Layout dst = withLanesOf(in.laneBytes(), in.dst);
-  offsetsOf(in).read(footprint, enabled);
+  offsetsOf(in).read(footprint, enabled)->demand = Demand::AllDefined;
   std::vector<i64> addresses;
   addresses.reserve(footprint.data.size());
   for (const u32 offset : footprint.data) addresses.push_back(static_cast<u32>(in.base + offset));
@@ -121,7 +121,6 @@ void describe(const Gather& in, Footprint& footprint) {
 void trace(const Gather& in, Flow& flow) {
   const Enabled enabled(in.mask, in.repeats, in.lanes());
   const Layout dst = withLanesOf(in.laneBytes(), in.dst);
-  mixLanes(flow, enabled, dst, offsetsOf(in));
   size_t next = 0;
   enabled.forEachRun([&](i64 repeat, Range run) {
     for (i64 lane = run.begin; lane < run.end && next < flow.data.size(); ++lane) {
@@ -135,7 +134,8 @@ void describe(const Compact& in, Footprint& footprint) {
   footprint.require(in.pattern <= Compact::kKeepAll, "a pattern from 0 to 7");
   const Enabled enabled = enabledBy(in);
   Layout::of(in.src).read(footprint, enabled);
-  if (in.pattern == 0) selectorsOf(in).read(footprint, enabled);
+  // With no selector to go by, not even the number of survivors means anything.
+  if (in.pattern == 0) selectorsOf(in).read(footprint, enabled)->demand = Demand::SomeDefined;
   footprint.writes(inUb(in.dst)).add(0, survivorsOf(in, footprint.data) * bytesOf(in.src.type));
   const bool startsInsideSource = in.dst > in.src.offset;
   if (startsInsideSource && comesNearDst(footprint, 0)) checkCompaction(in, footprint);

@@ -1,5 +1,5 @@
 // Sorting and merging. One undefined score leaves the whole order undefined. The records do not say
-// where an entry goes, so the indices of padding entries with defined scores count as defined.
+// where an entry goes, so the indices of entries with defined scores count as defined unless none is.
 #include "host_analyzer/footprint/vector.h"
 #include "host_analyzer/footprint/vector/overlap.h"
 
@@ -21,6 +21,25 @@ i64 mergedBytes(const Merge& in) {
 // Stopping early allows only one repeat.
 Dim repeatsOf(const Merge& in) {
   return {in.stopsEarly ? std::min<i64>(in.repeats, 1) : in.repeats, entries(in.totalLength())};
+}
+
+constexpr i64 kIndexBytes = sizeof(u32);
+
+Address indexOfEntry(Address list, i64 entry) { return list + (entries(entry + 1) - kIndexBytes); }
+
+void spoilIndices(Flow& flow, Address list, i64 count, Address cause) {
+  for (i64 entry = 0; entry < count; ++entry)
+    flow.mix(indexOfEntry(list, entry), kIndexBytes, cause, kIndexBytes);
+}
+
+void traceIndices(const Merge& in, i64 shift, Flow& flow) {
+  for (u32 list = 0; list < Merge::kLists; ++list) {
+    for (i64 entry = 0; entry < consumedFrom(in, list); ++entry) {
+      if (!flow.undefined(indexOfEntry(inUb(in.lists[list] + shift), entry), kIndexBytes)) return;
+    }
+  }
+  spoilIndices(flow, inUb(in.dst + shift), mergedBytes(in) / kEntryBytes,
+               indexOfEntry(inUb(in.lists[0] + shift), 0));
 }
 
 bool mayRepeat(const Merge& in) {
@@ -49,8 +68,11 @@ void describe(const Sort& in, Footprint& footprint) {
 void trace(const Sort& in, Flow& flow) {
   const i64 scoreBytes = i64{Sort::kEntries} * bytesOf(in.type);
   for (i64 repeat = 0; repeat < in.repeats; ++repeat) {
-    flow.mix(inUb(in.dst + repeat * entries(Sort::kEntries)), entries(Sort::kEntries),
-             inUb(in.scores + repeat * scoreBytes), scoreBytes);
+    const Address dst = inUb(in.dst + repeat * entries(Sort::kEntries));
+    const Address indices = inUb(in.indices + repeat * Sort::kEntries * kIndexBytes);
+    if (flow.whollyUndefined(indices, Sort::kEntries * kIndexBytes))
+      spoilIndices(flow, dst, Sort::kEntries, indices);
+    flow.mix(dst, entries(Sort::kEntries), inUb(in.scores + repeat * scoreBytes), scoreBytes);
   }
 }
 
@@ -76,6 +98,7 @@ void describe(const Merge& in, Footprint& footprint) {
 void trace(const Merge& in, Flow& flow) {
   const auto [repeats, pitch] = repeatsOf(in);
   for (i64 repeat = 0; repeat < repeats; ++repeat) {
+    traceIndices(in, repeat * pitch, flow);
     for (u32 list = 0; list < Merge::kLists; ++list) {
       const Address first = inUb(in.lists[list] + repeat * pitch);
       if (!flow.undefined(first, entries(consumedFrom(in, list)))) continue;

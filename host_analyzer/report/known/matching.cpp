@@ -40,6 +40,7 @@ class FaultMatcher {
       if (identity.statements != 0) byStatements_[identity.statements].push_back(fault);
       if (identity.functions != 0) byFunctions_[identity.functions].push_back(fault);
       byFingerprint_[{identity.fingerprint, identity.statements != 0}].push_back(fault);
+      everyFault_.emplace(identity.fingerprint, fault);
     }
     for (const Finding& finding : verdict.findings) {
       subjects_.push_back({subjects_.size(), &finding, identityOf(finding, verdict.stacks),
@@ -60,6 +61,10 @@ class FaultMatcher {
       matches_[subject.index] = takeFrom(byFunctions_, functions, subject, false);
     }
     coverWhatWasFolded();
+    for (const Subject& subject : subjects_) {
+      if (!matches_[subject.index] && subject.finding->kind == Kind::UninitializedRead)
+        matches_[subject.index] = faultAtFirstRead(subject);
+    }
     return matches_;
   }
 
@@ -121,6 +126,34 @@ class FaultMatcher {
     });
   }
 
+  // Stored findings may name only the read of undefined data, and not where that went on to be used. Such a
+  // fault covers all the uses.
+  std::optional<size_t> faultAtFirstRead(const Subject& subject) const {
+    const Finding& finding = *subject.finding;
+    if (finding.sites.size() != 2) return std::nullopt;
+    // A variable was read where it is used, or by one of the callers.
+    const bool variable = finding.space == Space::Stack;
+    Finding read{finding.kind, "", {variable ? finding.sites.front() : finding.sites.back()}};
+    for (StackId& stack = read.sites.front().stack; stack != kNoStack;
+         stack = variable ? verdict_->stacks.callersOf(stack) : kNoStack) {
+      read.key = {finding.kind, verdict_->stacks.userPart(stack)};
+      const u64 statements = statementsOf(read, verdict_->stacks).value;
+      const u32 calls = identityOf(read, verdict_->stacks).calls;
+      for (const PlaceHash& fingerprint : possibleFingerprints(read, verdict_->stacks)) {
+        for (auto [next, end] = everyFault_.equal_range(fingerprint.value); next != end; ++next) {
+          const size_t fault = next->second;
+          const Identity& known = (*faults_)[fault].identity;
+          if (subject.identity.severity <= known.severity &&
+              (known.statements == 0 || statements == 0 || known.statements == statements) &&
+              (fingerprint.hasSource || variable || known.calls == 0 || known.calls == calls) &&
+              (!*mayCover_ || (*mayCover_)(fault, finding)))
+            return fault;
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
   // Before host stacks were unwound, the faults of several calls were one finding. Its count says how many.
   void coverWhatWasFolded() {
     const auto foldOf = [this](const Finding& finding) {
@@ -150,6 +183,7 @@ class FaultMatcher {
   std::map<u64, std::list<size_t>> byStatements_;
   std::map<u64, std::list<size_t>> byFunctions_;
   std::map<std::pair<u64, bool>, std::list<size_t>> byFingerprint_;  // and whether they have statements
+  std::multimap<u64, size_t> everyFault_;                            // by fingerprint, taken or not
   std::vector<bool> taken_;
   std::vector<Subject> subjects_;
   std::vector<std::optional<size_t>> matches_;

@@ -65,7 +65,8 @@ int main(int, char** argv) {
     if (scene == "freed") copy<<<1>>>(a, b, 64);
     if (scene == "twice") sanitizerReportFree(a);  // again
     if (scene == "interior") sanitizerReportFree(b + 1);  // interior
-    if (scene == "recycled") sanitizerReportMalloc(a, 256), copy<<<1>>>(a, b, 64);
+    if (scene == "recycled") sanitizerReportMalloc(a, 256), copy<<<1>>>(a, b, 64), aclrtSynchronizeDevice();
+    if (scene == "recycled") aclrtMemcpy(host, 256, b, 256, ACL_MEMCPY_DEVICE_TO_HOST);
     sanitizerReportFree(b);
   }
   aclrtSynchronizeDevice();

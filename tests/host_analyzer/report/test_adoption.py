@@ -113,7 +113,7 @@ def test_filters_see_every_occurrence(faults, work, options, counts):
 
 
 def test_block_filter_on_uninitialised_reads(work):
-    program = kernel_program("store(gm + 64 * get_block_idx(), UB(float, 0), 64);", blocks=3)
+    program = kernel_program("gm[64 * get_block_idx()] = *UB(float, 0);", blocks=3)
     finding = work.sanitize(program, options=["--block-id=2"]).only("uninitialized-read")
     assert (finding["count"], finding["sites"][0]["block"]) == (1, 2)
 

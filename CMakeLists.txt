@@ -123,7 +123,10 @@ if(NOT NPUSAN_SANITIZE)
   add_executable(npusan-toolkit)
   npusan_sources(npusan-toolkit driver/toolkit/*.cpp WHOLE)
   target_link_libraries(npusan-toolkit PRIVATE compiler_pass)
-  target_compile_definitions(npusan-toolkit PRIVATE NPUSAN_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
+  execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/clang --rtlib=compiler-rt -print-libgcc-file-name
+                  OUTPUT_VARIABLE builtins OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  target_compile_definitions(npusan-toolkit PRIVATE NPUSAN_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang"
+                                                    NPUSAN_BUILTINS="${builtins}")
   # It waits for the disk, and would gain nothing from the optimiser.
   target_compile_options(npusan-toolkit PRIVATE -O0)
   set_target_properties(npusan-toolkit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)

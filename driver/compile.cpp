@@ -10,6 +10,7 @@
 
 #include "compiler_pass/host/kernel_names.h"
 #include "compiler_pass/ir/debug_paths.h"
+#include "driver/launch/launch_module.h"
 #include "driver/source_parser.h"
 
 using namespace llvm;
@@ -60,6 +61,7 @@ class SourceCompiler {
 
   bool parseSides(CoreKind first) {
     Parse device = parseDevice({.side = first, .strict = !parser_.canParseAgain()});
+    if (device.module) launchFunctions_ = takeLaunchFunctions(*device.module);
     // Most sources read the same on the host, which then needs no parse of its own.
     const bool hostDiffers = parser_.canParseAgain() &&
                              (!device.module || device.macros.asksForSide || dialect_.deviceInvocation ||
@@ -125,6 +127,8 @@ class SourceCompiler {
       WithColor::error(errs(), host_->getSourceFileName()) << toString(std::move(mismatch)) << "\n";
       return false;
     }
+    if (launchFunctions_)
+      addLaunchFunctions(*host_, std::move(launchFunctions_), dialect_.target, dialect_.passes, kernels);
     for (std::unique_ptr<Module>& module : devices_) {
       if (module) pass::linkSides(*host_, std::move(module));
     }
@@ -155,6 +159,7 @@ class SourceCompiler {
   Dialect dialect_;
   SourceParser parser_;
   std::unique_ptr<Module> host_;
+  std::unique_ptr<Module> launchFunctions_;
   std::unique_ptr<Module> devices_[2];
   StringSet<> dropped_[2];
 };

@@ -6,6 +6,7 @@
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include "compiler_pass/host/split.h"
+#include "driver/launch/launch_source.h"
 
 namespace npusan::driver {
 
@@ -18,6 +19,7 @@ struct Dialect {
   // For the cores' parses, if some options were given for one side only.
   std::shared_ptr<const clang::CompilerInvocation> deviceInvocation;
   bool plain = false;  // ordinary C++, which has a host side only
+  LaunchRequest launch;
 };
 
 // False after an error, which Clang has then reported.

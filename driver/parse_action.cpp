@@ -90,6 +90,7 @@ bool ParseAction::BeginSourceFileAction(clang::CompilerInstance& instance) {
   if (side_) {
     preprocessor.addPPCallbacks(std::make_unique<TilingKeyWatcher>(preprocessor, result_.gaps));
     watchMacroUse(preprocessor, dialect_.target.chip, dialect_.passes, result_.macros);
+    if (dialect_.launch.wanted()) handleLaunchPragma(instance, dialect_.launch);
   }
   return EmitLLVMOnlyAction::BeginSourceFileAction(instance);
 }

@@ -10,6 +10,7 @@
 #include "compiler_pass/ascend_c/library_files.h"
 #include "compiler_pass/ir/annotations.h"
 #include "driver/command/missing_headers.h"
+#include "driver/launch/launch_module.h"
 #include "driver/library/header_cache.h"
 #include "driver/rewriting_files.h"
 #include "recorder/base/names.h"
@@ -29,6 +30,7 @@ std::string inDialectsWords(const std::string& messages) {
 SourceParser::SourceParser(const clang::CompilerInvocation& invocation, Dialect& dialect,
                            IntrusiveRefCntPtr<vfs::FileSystem> files)
     : invocation_(invocation), dialect_(dialect), realFiles_(std::move(files)) {
+  dialect_.launch = launchRequestOf(invocation);
   rewriteWith(LaunchArguments::AsWritten);
   if (const clang::DependencyOutputOptions& wanted = invocation.getDependencyOutputOpts();
       !wanted.OutputFile.empty())
@@ -58,6 +60,7 @@ std::shared_ptr<clang::CompilerInvocation> SourceParser::invocationFor(const Rea
   // It is the vendor's half, and Clang cannot pass its own __fp16 by value on this target.
   preprocessor.addMacroDef("__fp16=_Float16");
   if (dialect_.plain) return invocation;
+  forgetHeaderFolder(*invocation);
 
   const ChipInfo& chip = infoOf(dialect_.target.chip);
   for (const std::string& macro : macrosOf(chip.chip, reading.side)) preprocessor.addMacroDef(macro);
@@ -85,8 +88,10 @@ bool SourceParser::runOtherAction(const Reading& reading) const {
 
 Parse SourceParser::parse(const Reading& reading) {
   Parse parsed = parseOnce(reading);
-  if (!parsed.otherSide.refusedVoidPointer || arguments_ == LaunchArguments::Converted || !canParseAgain())
-    return parsed;
+  const bool refusedArgument =
+      parsed.otherSide.refusedVoidPointer ||
+      (dialect_.launch.olderForm && (!parsed.module || !parsed.otherSide.dropped.empty()));
+  if (!refusedArgument || arguments_ == LaunchArguments::Converted || !canParseAgain()) return parsed;
   rewriteWith(LaunchArguments::Converted);
   return parseOnce(reading);
 }
@@ -109,6 +114,7 @@ Parse SourceParser::parseOnce(const Reading& reading) {
     const std::string header = (dialect_.libraryRoot + "/" + pass::file::kMainHeader).str();
     usePrecompiledLibrary(*invocation, files_, scanLibraryUse(*invocation, files_, header));
   }
+  if (reading.side && dialect_.launch.wanted()) appendLaunchPragma(*invocation, *files_);
   clang::DiagnosticOptions& style = invocation->getDiagnosticOpts();
   if (!reading.warns) style.IgnoreWarnings = 1;
 
@@ -126,6 +132,7 @@ Parse SourceParser::parseOnce(const Reading& reading) {
   ParseAction action(context_, dialect_, reading.side, reading.strict, parsed);
   if (instance.ExecuteAction(action)) parsed.module = action.takeModule();
   if (parsed.module) pass::adoptAnnotations(*parsed.module);
+  if (parsed.module) enterWorkspaces(*parsed.module);
   parsed.messages = inDialectsWords(messages);
   return parsed;
 }

@@ -28,7 +28,7 @@ void addPrograms(const Tree& tree, const driver::Installation& installed) {
   tree.link("bin/setenv.bash", "set_env.sh");
   const fs::path compilers = "tools/ccec_compiler/bin";
   for (const char* name : {"bisheng", "ccec"}) tree.link(compilers / name, "bin/bisheng");
-  for (const char* name : {"ld.lld", "llvm-ar", "llvm-link", "llvm-nm", "llvm-objcopy", "llvm-objdump",
+  for (const char* name : {"lld", "llvm-ar", "llvm-link", "llvm-nm", "llvm-objcopy", "llvm-objdump",
                            "llvm-ranlib", "llvm-readelf", "llvm-strip", "llvm-symbolizer"}) {
     tree.link(compilers / name, fs::path(NPUSAN_CLANG).replace_filename(name));
   }
@@ -39,10 +39,9 @@ void addOwnHeaders(const Tree& tree, const driver::Installation& installed) {
     // That stand-in for kernel_operator.h is the compiler's alone.
     if (*header.begin() != "without_ascendc") tree.link("include" / header, installed.headers / header);
   }
-  // Builds reach runtime/rt.h from include, pkg_inc, pkg_inc/runtime and include/experiment/runtime.
+  // Builds reach runtime/rt.h from include, pkg_inc/runtime and include/experiment/runtime.
   tree.link("pkg_inc/runtime/runtime", "include/runtime");
-  for (const fs::path& header : filesUnder(installed.headers / "runtime"))
-    tree.write("pkg_inc/runtime" / header, fmt::format("#include \"runtime/{}\"\n", header.native()));
+  tree.write("pkg_inc/runtime/rt_external.h", "#include \"runtime/rt_external.h\"\n");
   tree.link("include/experiment/runtime", "pkg_inc/runtime");
   tree.link("include/experiment/msprof", "pkg_inc/profiling");
 }
@@ -87,9 +86,12 @@ void compileOpbase(const Tree& tree, const Repository& opbase, const fs::path& c
 void addLibraries(const Tree& tree, const driver::Installation& installed) {
   const fs::path runtime = fs::path("lib64") / kRuntime;
   tree.link(runtime, installed.libraries / kRuntime);
-  for (const fs::path& name : filesUnder(installed.libraries / "npusan")) tree.link("lib64" / name, runtime);
-  tree.link("lib64/libnnopbase.so", runtime);
-  tree.write("lib64/libascendc_runtime.a", fmt::format("INPUT(-l:{})\n", kRuntime));
+  for (const fs::path& name : filesUnder(installed.libraries / "npusan")) {
+    if (name != "libascendc_runtime.so") tree.link("lib64" / name, runtime);
+  }
+  // Whatever links kernels with g++ names this archive, and libgcc 12 cannot convert to bfloat16.
+  tree.link("lib64/libnpusan_builtins.a", NPUSAN_BUILTINS);
+  tree.write("lib64/libascendc_runtime.a", fmt::format("INPUT({} libnpusan_builtins.a)\n", kRuntime));
   for (const fs::path& name : filesUnder(tree.root() / "lib64")) {
     if (name.has_parent_path()) continue;
     for (const char* folder : {"lib64/stub", "devlib"}) tree.link(folder / name, "lib64" / name);

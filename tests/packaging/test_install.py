@@ -33,6 +33,9 @@ def check_installation(prefix, folder, generator, former_build):
     assert json.loads((build / "racy.sarif").read_text())["runs"][0]["results"][0]["ruleId"] == "race"
     whole = call(prefix / "bin/npusan", "run", "--", "ctest", cwd=build)
     assert whole.returncode == 1 and "of 2 kernel runs" in whole.stderr
+    must(prefix / "bin/npusan", "toolkit", folder / "toolkit")
+    script = ". toolkit/set_env.sh && bisheng 'my project/add.asc' -lascendcl -o add && npusan run -- ./add"
+    assert must("bash", "-c", script, cwd=folder) == "all sums are right\n"
 
 
 def test_debian_package(package, tmp_path):

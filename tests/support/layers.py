@@ -12,11 +12,17 @@ LAYERS = {
     "recorder": ("", "base chip records ring dump generator"),
     "plugin": ("recorder", "abi decode record table generator"),
     "compiler_pass": ("recorder plugin/abi plugin/table", "ir ascend_c instrument lower host entry"),
-    "driver": ("recorder compiler_pass", "sides library command . toolkit"),
-    "toolkit": ("", """include/acl/error_codes include/acl include/hccl include/mstx include/platform include/runtime include/base
-                include/toolchain include include/without_ascendc"""),
+    "driver": ("recorder compiler_pass", "launch sides library command . toolkit"),
+    "toolkit": (
+        "",
+        """include/acl/error_codes include/acl include/hccl include/mstx include/platform
+        include/runtime include/base include/toolchain include include/without_ascendc""",
+    ),
     "emulator": ("recorder plugin", "memory execute execute/moves execute/vector schedule core launch"),
-    "runtime": ("recorder plugin emulator toolkit", "recording ipc streams process acl platform hccl services entry"),
+    "runtime": (
+        "recorder plugin emulator toolkit",
+        """recording ipc streams process acl platform hccl services entry""",
+    ),
     "host_analyzer": (
         "recorder",
         """base output findings findings/diagnostics trace footprint footprint/moves footprint/vector

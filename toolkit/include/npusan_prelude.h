@@ -99,4 +99,19 @@ struct __npusan_argument {
   }
   any_pointer operator=(void* argument) const { return {argument}; }
   any_pointer operator=(const void* argument) const { return {argument}; }
+#ifdef __NPUSAN_OLDER_LAUNCH__
+  // In the older ascendc_library every pointer does, and a struct is given by its address.
+  template <class Pointee>
+  struct pointer_or_struct : any_pointer {
+    template <class T,
+              std::enable_if_t<std::is_class_v<T> && std::is_same_v<const T, const Pointee>, int> = 0>
+    operator T() const {
+      return *(const T*)pointer;
+    }
+  };
+  template <class T>
+  pointer_or_struct<T> operator=(T* argument) const {
+    return {{(const void*)argument}};
+  }
+#endif
 };

@@ -9,8 +9,14 @@ cmake_initialize_per_config_variable(CMAKE_ASC_FLAGS "Flags used by the ASC comp
 
 # These come first, so that a target's own options override them.
 set(npusan_defaults "-O2")
-if(NPUSAN_SANITIZE)
+# A toolkit's bisheng instruments unless it is told not to.
+if(NOT NPUSAN_SANITIZE)
+  string(APPEND npusan_defaults " --no-sanitizer")
+elseif(NOT CMAKE_ASC_COMPILER MATCHES "/bisheng$")
   string(APPEND npusan_defaults " --sanitizer")
+endif()
+if(CMAKE_ASC_ENABLE_SIMT)
+  string(APPEND npusan_defaults " --enable-simt")
 endif()
 if(NPUSAN_ASCEND_C)
   string(APPEND npusan_defaults " --ascendc \"${NPUSAN_ASCEND_C}\"")

@@ -1,7 +1,79 @@
-# find_package(ASC) in the folder that `npusan toolkit` made, which is NPUSAN_TOOLKIT.
+# find_package(ASC) in a toolkit: the language ASC, and the newer ascendc_library, whose targets are ordinary ones.
 
+cmake_policy(VERSION 3.20...3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/common.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/../npusanPaths.cmake")
+npusan_require_run_mode(CMAKE_ASC_RUN_MODE)
+
+# bisheng knows where its Ascend C is.
 set(NPUSAN_COMPILER "${NPUSAN_TOOLKIT}/bin/bisheng")
 set(NPUSAN_ASCEND_C "")
 set(ASCEND_CANN_PACKAGE_PATH "${NPUSAN_TOOLKIT}" CACHE PATH "The toolkit")
+set(ASCEND_CANN_PACKAGE_LINUX_PATH "${NPUSAN_TOOLKIT}")
+set(CMAKE_ASC_LLD_LINKER "${NPUSAN_TOOLKIT}/tools/ccec_compiler/bin/ld.lld")
+# For the targets that another compiler links.
 link_directories("${NPUSAN_TOOLKIT}/lib64")
+npusan_host_interface(intf_pub -fvisibility=hidden)
+
+function(ascendc_library target type)
+  if(NOT type MATCHES "^(SHARED|STATIC)$")
+    message(FATAL_ERROR "ascendc_library(${target}): the type is '${type}'; use SHARED or STATIC")
+  endif()
+  set_source_files_properties(${ARGN} PROPERTIES LANGUAGE ASC)
+  add_library(${target} ${type} ${ARGN})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  npusan_offer_library(${target})
+  if(NOT ENABLE_ACLRT_LAUNCH)
+    return()
+  endif()
+
+  set(headers "${CMAKE_BINARY_DIR}/include/${target}")
+  if(ACLRT_HEADER_INCLUDE_PATH)
+    set(headers "${ACLRT_HEADER_INCLUDE_PATH}")
+  endif()
+  file(MAKE_DIRECTORY "${headers}")
+  target_compile_definitions(${target} PRIVATE "GEN_ACLRT=${headers}")
+  target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${headers}>")
+  # The compiler writes the headers. Ninja would compile their users at once, unless a custom target is between.
+  add_custom_target(${target}_launch_headers)
+  add_dependencies(${target}_launch_headers ${target})
+  add_library(${target}_launch_order INTERFACE)
+  add_dependencies(${target}_launch_order ${target}_launch_headers)
+  target_link_libraries(${target} INTERFACE "$<BUILD_INTERFACE:${target}_launch_order>")
+endfunction()
+
+# TARGET.o, for aclrtBinaryLoadFromFile.
+function(ascendc_fatbin_library target)
+  set_source_files_properties(${ARGN} PROPERTIES LANGUAGE ASC)
+  add_library(${target} MODULE ${ARGN})
+  set_target_properties(${target} PROPERTIES PREFIX "" SUFFIX .o)
+  target_compile_options(${target} PRIVATE --aicore-only)
+endfunction()
+
+function(ascendc_compile_definitions target scope)
+  target_compile_definitions(${target} ${scope} ${ARGN})
+endfunction()
+
+function(ascendc_include_directories target scope)
+  target_include_directories(${target} ${scope} ${ARGN})
+endfunction()
+
+# Each side's options make one group, or CMake would drop the words that repeat.
+function(ascendc_compile_options target scope)
+  npusan_split_options(${ARGN})
+  set(aicore_options "${kernel_options}")
+  foreach(side IN ITEMS aicore host)
+    set(group "")
+    foreach(option IN LISTS ${side}_options)
+      if(option MATCHES "^SHELL:(.*)")
+        string(APPEND group " ${CMAKE_MATCH_1}")
+      else()
+        string(REGEX REPLACE "[\\\\\"' ]" "\\\\\\0" option "${option}")
+        string(APPEND group " ${option}")
+      endif()
+    endforeach()
+    if(group)
+      target_compile_options(${target} ${scope} "SHELL:-X${side}-start${group} -X${side}-end")
+    endif()
+  endforeach()
+endfunction()

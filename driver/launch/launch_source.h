@@ -1,0 +1,24 @@
+// What the vendor's ascendc_library generates for a source. Its kernels are known only when it has been read,
+// so a pragma at its end writes their headers, and hands the parser the rest.
+#pragma once
+
+#include <clang/Frontend/CompilerInstance.h>
+
+namespace npusan::driver {
+
+struct LaunchRequest {
+  std::string headerFolder;  // from -DGEN_ACLRT=; empty if no launch functions are wanted
+  bool olderForm = false;    // of ascendc_library, in which `<<<>>>` and HAVE_WORKSPACE act differently
+
+  bool wanted() const { return olderForm || !headerFolder.empty(); }
+};
+
+LaunchRequest launchRequestOf(const clang::CompilerInvocation& invocation);
+// With that macro, each library would need precompiled headers of its own.
+void forgetHeaderFolder(clang::CompilerInvocation& invocation);
+
+// For a device's parse. The invocation can then be used only once.
+void appendLaunchPragma(clang::CompilerInvocation& invocation, llvm::vfs::FileSystem& files);
+void handleLaunchPragma(clang::CompilerInstance& instance, const LaunchRequest& request);
+
+}  // namespace npusan::driver

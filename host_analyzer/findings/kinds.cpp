@@ -72,7 +72,8 @@ constexpr KindInfo kKindTable[] = {
     {Kind::FlagMisuse, "flag-misuse", Tool::synccheck, Severity::error,
      "A flag or cross-core counter is misused",
      "A flag is left set at the end of the kernel, is set twice with no wait between, or joins "
-     "pipes that have no flag; or a cross-core counter can pass 15.",
+     "pipes that have no flag; or a cross-core counter can pass 15. On the host, a notify can be "
+     "recorded again before its wait, or an event reset before one.",
      "Consume each set with one wait before setting the flag again and before the kernel returns.",
      "set_flag(PIPE_V, PIPE_MTE2, EVENT_ID0);\n"
      "// fix: wait_flag(PIPE_V, PIPE_MTE2, EVENT_ID0);"},
@@ -108,6 +109,18 @@ constexpr KindInfo kKindTable[] = {
      "Make the same calls in the same order on every rank. Look for a count or a branch that "
      "depends on the rank or on its data.",
      "HcclBroadcast(gm, 64, HCCL_DATA_TYPE_FP32, rank, comm, stream);  // fix: one root for all"},
+    {Kind::ApiMisuse, "api-misuse", Tool::memcheck, Severity::error, "The runtime or HCCL refuses a call",
+     "A host call or a launch returns an error on a device, and does nothing. Common causes are a thread "
+     "that has "
+     "set no device, a stream of another device, a copy longer than its destination, and a launch of 0 or "
+     "more than 65535 blocks.",
+     "The message names the rule and the error code. Check what each call returns: a launch returns nothing, "
+     "so "
+     "ask aclrtGetLastError after it.",
+     "std::thread([&] {\n"
+     "  // fix: aclrtSetDevice(0);\n"
+     "  kernel<<<1, nullptr, stream>>>(gm);\n"
+     "}).join();"},
 };
 
 static_assert(std::size(kKindTable) == kEnumSize<Kind> &&

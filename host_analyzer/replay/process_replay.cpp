@@ -42,6 +42,19 @@ void ProcessReplay::apply(const HostCall& call) {
   finalised_ = call.call == "aclFinalize" && order_.idle();
 }
 
+void ProcessReplay::apply(const OrderEdge& edge) {
+  if (edge.op == OrderOp::ForgetEvent) signals_.forgetEvent(edge.object);
+  order_.apply(edge);
+}
+
+void ProcessReplay::apply(const RefusedCall& refusal) {
+  const StackId stack = stackOf(refusal);
+  job_->verdict.add({Kind::ApiMisuse, stack, kNoStack, static_cast<u32>(refusal.code)},
+                    [&] { return describe(fault::Refusal{refusal, stack}); });
+  if (!options_->has(Tool::memcheck))
+    job_->verdict.noteGap(fmt::format("{} was refused; memcheck says why", refusal.call));
+}
+
 void ProcessReplay::apply(const RecordingWindow& window) {
   if (window.open) return;
   order_.closeWindow();
@@ -79,6 +92,7 @@ void ProcessReplay::apply(const TaskRecord& task) {
   linked_ |= task.waits() || task.signals();
   if (task.waits()) order_.await(task.stream, task.notify);
   transfers_.check(task, stackOf(task));
+  signals_.check(task, stackOf(task));
   if (task.signals()) order_.signal(task.stream, task.notify);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host_analyzer/checkers/tasks/lifetimes.h"
+#include "host_analyzer/checkers/tasks/signal_bits.h"
 #include "host_analyzer/replay/launch_replay.h"
 #include "host_analyzer/replay/test_tracker.h"
 #include "host_analyzer/trace/open_launches.h"
@@ -57,7 +58,9 @@ class ProcessReplay {
   void apply(const SourceChanged& change);
   void apply(const HostCall& call);
   void apply(const TaskBegin& begin) { order_.apply(begin); }
-  void apply(const OrderEdge& edge) { order_.apply(edge); }
+  void apply(const OrderEdge& edge);
+  void apply(const SignalUse& use) { signals_.check(use, stackOf(use)); }
+  void apply(const RefusedCall& refusal);
   void apply(const RecordingWindow& window);
   void apply(const PeerAccess& change) { races_.setPeerAccess(change); }
   void apply(const Communicator& communicator);
@@ -80,6 +83,7 @@ class ProcessReplay {
   TaskOrder order_{*job_};
   UndefinedData undefined_;
   TaskRaces races_{*job_, order_};
+  SignalBits signals_{job_->verdict, order_, races_};
   Transfers transfers_{*job_, memory_, undefined_, order_, races_};
   Lifetimes lifetimes_{*job_, memory_, order_, races_, *options_};
   OpenLaunches<Launch> launches_;

@@ -65,6 +65,10 @@ Label Labels::of(const PeerAccess& access) const {
                Args().add("peer", access.peer).add("enabled", access.enabled ? "yes" : "no"));
 }
 
+Label Labels::of(const RefusedCall& refusal) const {
+  return label(refusal.call, "call", refusal.stack, Args().add("error", static_cast<u32>(refusal.code)));
+}
+
 Label Labels::of(const SharedMemory& shared) const {
   return label(SharedMemory::kName, "memory", shared.stack,
                Args().addHex("key", shared.key).addHex("address", shared.address));

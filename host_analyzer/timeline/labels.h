@@ -25,6 +25,7 @@ class Labels {
   Label of(const HostTransfer& transfer) const;
   Label of(const PoolChange& change) const;
   Label of(const PeerAccess& access) const;
+  Label of(const RefusedCall& refusal) const;
   Label of(const SharedMemory& shared) const;
   Label of(const RecordingWindow& window) const;
   Label of(const Communicator& member) const;

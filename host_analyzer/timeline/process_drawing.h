@@ -49,6 +49,7 @@ class ProcessDrawing : public ProcessReader {
   void on(const PoolChange& change) override { drawOnHost(labels_.of(change)); }
   void on(const PeerAccess& access) override { drawOnHost(labels_.of(access)); }
   void on(const SharedMemory& shared) override { drawOnHost(labels_.of(shared)); }
+  void on(const RefusedCall& refusal) override { drawOnHost(labels_.of(refusal)); }
   void on(const Communicator& member) override;
   void on(const Mc2Communicator& member) override { drawOnThread(caller_, labels_.of(member)); }
   void on(const HostTransfer& transfer) override;

@@ -18,7 +18,7 @@ constexpr FlagRoutes kVectorToItself = FlagRoutes::oneWay(Pipe::V, Pipe::V);
 constexpr FlagRoutes kFixpipeToItself = FlagRoutes::oneWay(Pipe::FIX, Pipe::FIX);
 
 constexpr Product kAscend310PProducts[] = {
-    {"Ascend310P1", 8}, {"Ascend310P3", 8}, {"Ascend310P5", 8}, {"Ascend310P7", 8}};
+    {"Ascend310P1", 10}, {"Ascend310P3", 8}, {"Ascend310P5", 8}, {"Ascend310P7", 8}};
 
 constexpr ChipInfo kAscend310P = {
     .chip = Chip::Ascend310P,
@@ -74,7 +74,8 @@ constexpr ChipInfo kAscend310P = {
 constexpr Product kAscend910BProducts[] = {
     {"Ascend910B1", 24},    {"Ascend910B2", 24},    {"Ascend910B2C", 24},   {"Ascend910B3", 20},
     {"Ascend910B4", 20},    {"Ascend910B4-1", 20},  {"Ascend910_9391", 24}, {"Ascend910_9392", 24},
-    {"Ascend910_9381", 24}, {"Ascend910_9382", 24}, {"Ascend910_9372", 20}, {"Ascend910_9362", 20}};
+    {"Ascend910_9381", 24}, {"Ascend910_9382", 24}, {"Ascend910_9372", 20}, {"Ascend910_9362", 20},
+    {"Ascend910_9363", 20}};
 
 constexpr ChipInfo kAscend910B = {
     .chip = Chip::Ascend910B,
@@ -133,7 +134,7 @@ constexpr ChipInfo kAscend910B = {
 };
 
 constexpr Product kAscend950Products[] = {
-    {"Ascend950PR_9599", 36}, {"Ascend950PR_950*", 8},  {"Ascend950PR_957*", 28}, {"Ascend950PR_958*", 32},
+    {"Ascend950PR_9599", 36}, {"Ascend950PR_950*", 4},  {"Ascend950PR_957*", 28}, {"Ascend950PR_958*", 32},
     {"Ascend950PR_959*", 36}, {"Ascend950PR_95A*", 36}, {"Ascend950DT_950*", 8},  {"Ascend950DT_957*", 28},
     {"Ascend950DT_958*", 32}, {"Ascend950DT_959*", 36}, {"Ascend950DT_95A*", 36}};
 

@@ -1,6 +1,7 @@
 // What the vendor's platform library tells the host about a chip, besides the cores and buffers of its row.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string_view>
 
@@ -27,6 +28,9 @@ struct PlatformFigures {
   u32 vectorRegisterBytes;  // 0 if it has no vector registers
   u32 spareVectorCores;     // beside unified cores
   u32 l2Rate;
+  u32 maxStreams;  // on one device, with those that contexts make for themselves
+  // How the names begin of the products that copy between devices with no peer access; empty if none do.
+  std::string_view copyWithoutPeerAccess;
   std::span<const OuterMemory> memories;  // the first that fits; the last fits any
 };
 
@@ -37,6 +41,7 @@ constexpr OuterMemory kAscend310PMemories[] = {{"", 16, 24'000'000'000, 17}};
 constexpr OuterMemory kAscend910BMemories[] = {{"Ascend910B4-1", 168, 32 * kGiB, 32},
                                                {"Ascend910B4", 96, 32 * kGiB, 32},
                                                {"Ascend910_9362", 168, 64 * kGiB, 32},
+                                               {"Ascend910_9363", 168, 32 * kGiB, 32},
                                                {"", 192, 64 * kGiB, 32}};
 // Each family of the 950 has the figures of its largest member.
 constexpr OuterMemory kAscend950Memories[] = {{"Ascend950PR_950", 16, 24 * kGiB, 4},
@@ -50,6 +55,7 @@ constexpr PlatformFigures kPlatformFigures[] = {
      .libraryWorkspaceMiB = 2,
      .spareVectorCores = 7,
      .l2Rate = 114,
+     .maxStreams = 1024,
      .memories = kAscend310PMemories},
     {.chip = Chip::Ascend910B,
      .socVersion = 1,
@@ -58,6 +64,8 @@ constexpr PlatformFigures kPlatformFigures[] = {
      .libraryWorkspaceMiB = 16,
      .groupWorkspaceMiB = 1,
      .l2Rate = 110,
+     .maxStreams = 1984,
+     .copyWithoutPeerAccess = "Ascend910_93",
      .memories = kAscend910BMemories},
     {.chip = Chip::Ascend950,
      .socVersion = 4,
@@ -65,6 +73,7 @@ constexpr PlatformFigures kPlatformFigures[] = {
      .libraryWorkspaceMiB = 16,
      .vectorRegisterBytes = 256,
      .l2Rate = 100,
+     .maxStreams = 1984,
      .memories = kAscend950Memories},
 };
 static_assert(std::size(kPlatformFigures) == kEnumSize<Chip>, "each chip needs a row, in the order of Chip");
@@ -73,6 +82,12 @@ static_assert(std::size(kPlatformFigures) == kEnumSize<Chip>, "each chip needs a
 
 constexpr const PlatformFigures& platformFiguresOf(Chip chip) {
   return chips::kPlatformFigures[indexOf(chip)];
+}
+
+constexpr const OuterMemory& outerMemoryOf(Chip chip, std::string_view product) {
+  return *std::ranges::find_if(platformFiguresOf(chip).memories, [product](const OuterMemory& memory) {
+    return product.starts_with(memory.products);
+  });
 }
 
 }  // namespace npusan

@@ -162,7 +162,7 @@ using Message = std::variant<ProcessBegin, ProcessEnd, RunEnd, ModuleSites, Allo
                              LaunchBegin, CoreRecords, LaunchEnd, DeviceFailure, PoolChange, HostCall,
                              TaskBegin, OrderEdge, RecordingWindow, UnrecordedWrite, PeerAccess, SharedMemory,
                              SourceChanged, InternedName, Communicator, Collective, TaskRecord, CcuTask,
-                             Mc2Communicator, Stuck, Checksums, RunGap, CurrentTest>;
+                             Mc2Communicator, Stuck, Checksums, RunGap, CurrentTest, RefusedCall, SignalUse>;
 
 // Nothing if the chunk is of a kind that this version does not know. Views point into the chunk.
 std::optional<Message> decodeMessage(const Chunk& chunk);

@@ -119,9 +119,9 @@ struct InternedName {
   NPUSAN_RECORD(25, "name", id, text)
 };
 
-// These are numbered as HCCL and its profiler number them, up to None.
+// These are numbered as HCCL and its profiler number them, but for None.
 NPUSAN_ENUM(DataType, INT8, INT16, INT32, FP16, FP32, INT64, UINT64, UINT8, UINT16, UINT32, FP64, BFP16,
-            INT128, None)
+            INT128, None, HIF8, FP8E4M3, FP8E5M2, FP8E8M0)
 NPUSAN_ENUM(Reduction, SUM, PROD, MAX, MIN, None)
 NPUSAN_ENUM(Transport, SDMA, RDMA, LOCAL, UB, ROCE, None)
 NPUSAN_ENUM(Link, ON_CHIP, HCCS, PCIE, ROCE, SIO, HCCS_SW, STANDARD_ROCE, UB, UBoE, None)
@@ -287,6 +287,31 @@ struct Checksums {
   std::vector<BufferChecksum> inputs;
   std::vector<BufferChecksum> outputs;
   NPUSAN_RECORD(32, "checksums", stream, inputs, outputs)
+};
+
+// A call of ACL or HCCL, or a launch, that the vendor's library refuses.
+struct RefusedCall {
+  std::string_view call;
+  i32 code;
+  std::string_view reason;
+  HostStack stack;
+  NPUSAN_RECORD(33, "refused_call", call, code, reason, stack)
+};
+
+NPUSAN_ENUM(SignalOp,
+            EventWait,       // has ended; `object` is the record that set the event
+            StaleEventWait,  // the same, though a later record had been queued
+            EventReset,      // clears what the record `object` has set
+            NotifyOverrun)   // the stream's next task records the notify `object` while it is still set
+
+// Notifies, and events from aclrtCreateEventWithFlag, are each one bit on the device.
+struct SignalUse {
+  std::string_view call;
+  SignalOp op;
+  u32 stream;
+  u64 object;
+  HostStack stack;
+  NPUSAN_RECORD(34, "signal_use", call, op, stream, object, stack)
 };
 
 }  // namespace npusan

@@ -5,8 +5,8 @@
 namespace npusan::model {
 
 Call::Call(const char* name) : Call(name, Queues{}) {
-  process_->recording().post(
-      Level::api, HostCall{this->name(), thisThread.number, currentContext().device, 0, hostStack()});
+  process_->recording().post(Level::api,
+                             HostCall{this->name(), thisThread.number, currentDevice(), 0, hostStack()});
 }
 
 Call::Call(const char* name, Queues /*unused*/)
@@ -22,11 +22,13 @@ Call::~Call() {
 }
 
 aclError Call::submit(aclrtStream handle, const TaskMaker& make) {
-  Stream* stream = findStream(handle);
-  if (stream == nullptr) return ACL_ERROR_INVALID_PARAM;
-  Origin origin{name(), hostStack(), stream};
-  if (!capture(origin, make)) submit(make(*stream), std::move(origin));
-  return ACL_SUCCESS;
+  if (const StreamEntry* entry = ownStream(handle)) submit(*entry->stream, make);
+  return error();
+}
+
+void Call::submit(Stream& stream, const TaskMaker& make) {
+  Origin origin{name(), hostStack(), &stream};
+  if (!capture(origin, make)) submit(make(stream), std::move(origin));
 }
 
 void Call::submit(Task task, Origin origin) {
@@ -43,10 +45,12 @@ bool Call::wait(const StreamSet::Wait& wait) {
 }
 
 aclError Call::synchronise(Stream& stream, int32_t milliseconds) {
-  const auto done = [&stream, queued = stream.submitted()] { return stream.finished >= queued; };
+  const u64 queued = stream.submitted();
+  const auto done = [&stream, queued] { return stream.finished >= queued; };
   if (!wait({done, &stream, deadlineIn(milliseconds)})) return ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
   learn(OrderOp::AwaitStream, stream.id);
-  return process_->device(stream.device).takeError();
+  stream.noteAwaited(queued);
+  return keepError(process_->device(stream.device).takeError());
 }
 
 aclError Call::synchronise(const AclContext& context, int32_t milliseconds) {
@@ -54,11 +58,20 @@ aclError Call::synchronise(const AclContext& context, int32_t milliseconds) {
   aclError error = ACL_SUCCESS;
   // Another thread may change the context during the waits. The newest stream is the likeliest
   // consumer, and under the late schedule it then runs first.
-  for (std::vector<Stream*> streams = context.streams; !streams.empty(); streams.pop_back()) {
+  std::vector<Stream*> streams;
+  for (aclrtStream handle : context.streams) streams.push_back(Handles<StreamEntry>::find(handle)->stream);
+  if (!std::ranges::all_of(streams, [this](const Stream* stream) { return isUncaptured(*this, *stream); }))
+    return this->error();
+  for (; !streams.empty(); streams.pop_back()) {
     if (const aclError outcome = synchronise(*streams.back(), milliseconds); outcome != ACL_SUCCESS)
       error = outcome;
   }
-  return error != ACL_SUCCESS ? error : process_->device(device).takeError();
+  return error != ACL_SUCCESS ? error : keepError(process_->device(device).takeError());
+}
+
+void Call::retire(Stream& stream) {
+  synchronise(stream);
+  process_->streams().destroy(stream);
 }
 
 void Call::learn(OrderOp op, u64 object) {

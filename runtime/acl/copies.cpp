@@ -1,7 +1,9 @@
 // ACL's copies and fills. A synchronous one acts at once, and waits for no stream.
 #include "emulator/memory/gm_checksums.h"
+#include "recorder/chip/platform_figures.h"
 #include "recorder/dump/checksum_scope.h"
-#include "runtime/acl/call.h"
+#include "runtime/acl/graphs.h"
+#include "runtime/acl/memory.h"
 
 using namespace npusan;
 using namespace npusan::model;
@@ -80,7 +82,28 @@ std::shared_ptr<void> expectChange(const char* call, const End& dst) {
   return dst.pinned ? Process::lock()->pinned().expectChange(dst.pinned.get(), call) : nullptr;
 }
 
-aclError runNow(const Call& call, const Transfer& transfer) {
+// The documents do not say whether the direction to open is that of the data or that of the device which
+// copies, so either will do.
+bool reachesBothEnds(Call& call, const Transfer& transfer) {
+  const std::optional<u32> from = deviceHolding(transfer.src.pointer);
+  const std::optional<u32> to = deviceHolding(transfer.dst.pointer);
+  if (!from || !to || from == to || call->sharedGm().holds(transfer.src.address()) ||
+      call->sharedGm().holds(transfer.dst.address()))
+    return true;
+  const Device& source = call->device(*from);
+  const Device& target = call->device(*to);
+  const std::string_view exempt = platformFiguresOf(source.soc->chip).copyWithoutPeerAccess;
+  return call.require(source.peers.contains(*to) || (currentDevice() == to && target.peers.contains(*from)) ||
+                          (source.communicates && target.communicates) ||
+                          (!exempt.empty() && source.soc->name.starts_with(exempt)),
+                      kNoPeerAccess,
+                      "it copies from device {} to device {}, and no peer access leads that way", *from, *to);
+}
+
+aclError runNow(Call& call, const Transfer& transfer) {
+  if (call.context() == nullptr || !mayBlock(call, ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT) ||
+      !reachesBothEnds(call, transfer))
+    return call.error();
   const std::shared_ptr<void> change = expectChange(call.name(), transfer.dst);
   transfer.run(call.name(), 0, hostStack());
   call->threads().tellProcesses();
@@ -89,62 +112,97 @@ aclError runNow(const Call& call, const Transfer& transfer) {
 }
 
 aclError queue(Call& call, const Transfer& transfer, aclrtStream handle) {
-  const aclError error = call.submit(handle, [transfer, name = call.name()](Stream& /*stream*/) {
+  // The device cannot reach pageable memory, so the host waits for the stream, of any context, and copies it.
+  const bool blocks = transfer.dst.pageable() || transfer.src.pageable();
+  const StreamEntry* entry = blocks ? call.stream(handle) : call.ownStream(handle);
+  if (entry == nullptr || !reachesBothEnds(call, transfer)) return call.error();
+  Stream& stream = *entry->stream;
+  if (blocks && (!call.require(!isCaptured(&stream), ACL_ERROR_RT_PARAM_INVALID,
+                               "pageable memory cannot be part of a capture") ||
+                 !mayBlock(call, ACL_ERROR_RT_CAPTURE_MODE_BLOCK_ASYNC)))
+    return call.error();
+  call.submit(stream, [transfer, name = call.name()](Stream& /*stream*/) {
     if (transfer.height == 1)
       Process::lock()->pinned().watchSource(transfer.src.pointer, transfer.width, name);
     return taskThat([transfer, change = expectChange(name, transfer.dst)](const Origin& origin) {
       transfer.run(origin.call, origin.stream->id, origin.stack);
     });
   });
-  // The device cannot reach pageable memory, so such a copy returns only when it is done.
-  if (error != ACL_SUCCESS || !(transfer.dst.pageable() || transfer.src.pageable())) return error;
-  return call.synchronise(*findStream(handle));
+  return blocks ? call.synchronise(stream) : ACL_SUCCESS;
 }
 
-bool validCopy(const void* dst, size_t dstSize, const void* src, size_t size) {
-  return dst != nullptr && src != nullptr && size <= dstSize;
+bool fitsDestination(Checks& checks, const void* dst, size_t dstSize, size_t size) {
+  return checks.given(dst, "the destination") &&
+         checks.require(size <= dstSize, ACL_ERROR_RT_PARAM_INVALID,
+                        "it is to write {} bytes, and is told that the destination has {}", size, dstSize);
+}
+
+bool validCopy(Checks& checks, const void* dst, size_t dstSize, const void* src, size_t size) {
+  return checks.given(src, "the source") && fitsDestination(checks, dst, dstSize, size);
+}
+
+bool validRows(Checks& checks, const Transfer& rows) {
+  return checks.given(rows.dst.pointer, "the destination") && checks.given(rows.src.pointer, "the source") &&
+         checks.require(rows.width <= std::min(rows.dstPitch, rows.srcPitch), ACL_ERROR_INVALID_PARAM,
+                        "rows of {} bytes do not fit the pitches {} and {}", rows.width, rows.dstPitch,
+                        rows.srcPitch);
+}
+
+// The addresses overrule the kind, unless one is pageable.
+bool involvesDevice(Checks& checks, const Transfer& copy, aclrtMemcpyKind kind) {
+  const bool onHost =
+      copy.dst.inGm() == 0 && copy.src.inGm() == 0 &&
+      ((copy.dst.pinned && copy.src.pinned) || kind == ACL_MEMCPY_HOST_TO_HOST || kind == ACL_MEMCPY_DEFAULT);
+  return checks.require(!onHost, ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                        "a copy from host to host cannot be queued");
 }
 
 }  // namespace
 
 aclError aclrtMemcpy(void* dst, size_t dstSize, const void* src, size_t size, aclrtMemcpyKind /*kind*/) {
   if (size == 0) return ACL_SUCCESS;
-  if (!validCopy(dst, dstSize, src, size)) return ACL_ERROR_INVALID_PARAM;
-  const Call call(__func__);
+  Call call(__func__);
+  if (!validCopy(call, dst, dstSize, src, size) || dst == src) return call.error();
   return runNow(call, {{call, dst}, {call, src}, size});
 }
 
-aclError aclrtMemcpyAsync(void* dst, size_t dstSize, const void* src, size_t size, aclrtMemcpyKind /*kind*/,
+aclError aclrtMemcpyAsync(void* dst, size_t dstSize, const void* src, size_t size, aclrtMemcpyKind kind,
                           aclrtStream stream) {
   if (size == 0) return ACL_SUCCESS;
-  if (!validCopy(dst, dstSize, src, size)) return ACL_ERROR_INVALID_PARAM;
   Call call(__func__, Call::Queues{});
-  return queue(call, {{call, dst}, {call, src}, size}, stream);
+  const Transfer copy{{call, dst}, {call, src}, size};
+  if (!validCopy(call, dst, dstSize, src, size) || !involvesDevice(call, copy, kind) || dst == src)
+    return call.error();
+  return queue(call, copy, stream);
 }
 
 aclError aclrtMemcpy2d(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
                        size_t height, aclrtMemcpyKind /*kind*/) {
-  if (!validCopy(dst, std::min(dstPitch, srcPitch), src, width)) return ACL_ERROR_INVALID_PARAM;
-  const Call call(__func__);
-  return runNow(call, {{call, dst}, {call, src}, width, 0, height, dstPitch, srcPitch});
+  if (width == 0 || height == 0) return ACL_SUCCESS;
+  Call call(__func__);
+  const Transfer rows{{call, dst}, {call, src}, width, 0, height, dstPitch, srcPitch};
+  return validRows(call, rows) ? runNow(call, rows) : call.error();
 }
 
 aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
-                            size_t height, aclrtMemcpyKind /*kind*/, aclrtStream stream) {
-  if (!validCopy(dst, std::min(dstPitch, srcPitch), src, width)) return ACL_ERROR_INVALID_PARAM;
+                            size_t height, aclrtMemcpyKind kind, aclrtStream stream) {
+  if (width == 0 || height == 0) return ACL_SUCCESS;
   Call call(__func__, Call::Queues{});
-  return queue(call, {{call, dst}, {call, src}, width, 0, height, dstPitch, srcPitch}, stream);
+  const Transfer rows{{call, dst}, {call, src}, width, 0, height, dstPitch, srcPitch};
+  return validRows(call, rows) && involvesDevice(call, rows, kind) ? queue(call, rows, stream) : call.error();
 }
 
 aclError aclrtMemset(void* dst, size_t dstSize, int32_t value, size_t size) {
-  if (dst == nullptr || size > dstSize) return ACL_ERROR_INVALID_PARAM;
-  const Call call(__func__);
+  if (size == 0) return ACL_SUCCESS;
+  Call call(__func__);
+  if (!fitsDestination(call, dst, dstSize, size)) return call.error();
   return runNow(call, {{call, dst}, {call, nullptr}, size, static_cast<u8>(value)});
 }
 
 aclError aclrtMemsetAsync(void* dst, size_t dstSize, int32_t value, size_t size, aclrtStream stream) {
-  if (dst == nullptr || size > dstSize) return ACL_ERROR_INVALID_PARAM;
+  if (size == 0) return ACL_SUCCESS;
   Call call(__func__, Call::Queues{});
+  if (!fitsDestination(call, dst, dstSize, size)) return call.error();
   return queue(call, {{call, dst}, {call, nullptr}, size, static_cast<u8>(value)}, stream);
 }
 

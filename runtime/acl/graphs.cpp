@@ -4,8 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <fstream>
-
-#include "runtime/acl/handles.h"
+#include <thread>
 
 namespace npusan::model {
 namespace {
@@ -17,10 +16,16 @@ struct Graph {
   };
 
   const Stream* first;  // on which the capture began
+  const AclContext* context;
+  aclmdlRICaptureMode mode;
+  std::thread::id thread = std::this_thread::get_id();
   std::vector<Node> nodes;
   // The streams that joined have stand-ins, so that a run keeps their tasks apart.
   std::map<const Stream*, Stream*> branches;
 };
+
+// Which captures keep this thread from blocking.
+thread_local constinit aclmdlRICaptureMode threadMode = ACL_MODEL_RI_CAPTURE_MODE_GLOBAL;
 
 // By stream or event. Guarded by the process's lock.
 std::map<const void*, aclmdlRI>& captures() {
@@ -44,33 +49,82 @@ void followCapture(const void* leader, const void* follower) {
   if (captures().contains(leader) && follower != nullptr) captures()[follower] = captures()[leader];
 }
 
+bool isCaptured(const void* member) { return captures().contains(member); }
+void leaveCapture(const void* member) { captures().erase(member); }
+
+bool isUncaptured(Checks& checks, const Stream& stream) {
+  return checks.require(!isCaptured(&stream), ACL_ERROR_RT_STREAM_CAPTURED, "stream {} is being captured",
+                        stream.id);
+}
+
+bool mayBlock(Checks& checks, aclError otherwise) {
+  const auto forbids = [](const auto& member) {
+    const Graph* graph = captureOf(member.first);
+    if (graph == nullptr || graph->context != currentContext() ||
+        graph->mode == ACL_MODEL_RI_CAPTURE_MODE_RELAXED)
+      return false;
+    return graph->thread == std::this_thread::get_id() || (graph->mode == ACL_MODEL_RI_CAPTURE_MODE_GLOBAL &&
+                                                           threadMode == ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);
+  };
+  return checks.require(
+      threadMode == ACL_MODEL_RI_CAPTURE_MODE_RELAXED || std::ranges::none_of(captures(), forbids), otherwise,
+      "it is synchronous, and a stream is being captured in a mode that is not relaxed");
+}
+
 }  // namespace npusan::model
 
 using namespace npusan::model;
 
-aclError aclmdlRICaptureBegin(aclrtStream streamHandle, aclmdlRICaptureMode /*mode*/) {
-  const Call call(__func__);
-  const Stream* stream = findStream(streamHandle);
-  if (streamHandle == nullptr || stream == nullptr || captureOf(stream) != nullptr)
-    return ACL_ERROR_INVALID_PARAM;
-  captures()[stream] = Handles<Graph>::add({stream});
+aclError aclmdlRICaptureBegin(aclrtStream streamHandle, aclmdlRICaptureMode mode) {
+  Call call(__func__);
+  const StreamEntry* entry = call.ownStream(streamHandle);
+  if (entry != nullptr &&
+      call.require(streamHandle != nullptr && streamHandle != entry->context->defaultStream,
+                   ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "the default stream cannot be captured") &&
+      isUncaptured(call, *entry->stream))
+    captures()[entry->stream] = Handles<Graph>::add({entry->stream, entry->context, mode});
+  return call.error();
+}
+
+aclError aclmdlRICaptureEnd(aclrtStream streamHandle, aclmdlRI* result) {
+  Call call(__func__);
+  const StreamEntry* entry = call.hasPlaceFor(result) ? call.ownStream(streamHandle) : nullptr;
+  const Graph* graph = entry != nullptr ? captureOf(entry->stream) : nullptr;
+  if (!call.require(graph != nullptr, ACL_ERROR_RT_STREAM_NOT_CAPTURED, "the stream is not being captured") ||
+      !call.require(graph->first == entry->stream, ACL_ERROR_RT_STREAM_CAPTURE_UNMATCHED,
+                    "the capture began on another stream"))
+    return call.error();
+  aclmdlRI handle = captures()[entry->stream];
+  std::erase_if(captures(), [handle](const auto& member) { return member.second == handle; });
+  const bool kept = call.require(
+      graph->mode == ACL_MODEL_RI_CAPTURE_MODE_RELAXED || graph->thread == std::this_thread::get_id(),
+      ACL_ERROR_RT_STREAM_CAPTURE_WRONG_THREAD, "another thread began the capture");
+  return call.give(result, kept ? handle : nullptr);
+}
+
+aclError aclmdlRICaptureGetInfo(aclrtStream streamHandle, aclmdlRICaptureStatus* status, aclmdlRI* graph) {
+  Call call(__func__);
+  const StreamEntry* entry = call.stream(streamHandle);
+  if (entry == nullptr) return call.error();
+  const bool active = isCaptured(entry->stream);
+  if (status != nullptr)
+    *status = active ? ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE : ACL_MODEL_RI_CAPTURE_STATUS_NONE;
+  if (graph != nullptr) *graph = active ? captures()[entry->stream] : nullptr;
   return ACL_SUCCESS;
 }
 
-aclError aclmdlRICaptureEnd(aclrtStream streamHandle, aclmdlRI* graph) {
-  const Call call(__func__);
-  const Stream* stream = findStream(streamHandle);
-  if (captureOf(stream) == nullptr || graph == nullptr) return ACL_ERROR_INVALID_PARAM;
-  *graph = captures()[stream];
-  std::erase_if(captures(), [graph](const auto& member) { return member.second == *graph; });
-  return ACL_SUCCESS;
+aclError aclmdlRICaptureThreadExchangeMode(aclmdlRICaptureMode* mode) {
+  Checks checks(__func__);
+  if (checks.given(mode, "the mode")) std::swap(*mode, threadMode);
+  return checks.error();
 }
 
 aclError aclmdlRIExecuteAsync(aclmdlRI graphHandle, aclrtStream streamHandle) {
   Call call(__func__, Call::Queues{});
-  Graph* graph = Handles<Graph>::find(graphHandle);
-  Stream* stream = findStream(streamHandle);
-  if (graph == nullptr || stream == nullptr) return ACL_ERROR_INVALID_PARAM;
+  Graph* graph = call.find<Graph>(graphHandle, "the graph");
+  const StreamEntry* entry = call.ownStream(streamHandle);
+  if (graph == nullptr || entry == nullptr) return call.error();
+  Stream* stream = entry->stream;
   for (const Graph::Node& node : graph->nodes) {
     Origin origin = node.origin;
     Stream*& branch = graph->branches[origin.stream];
@@ -83,9 +137,9 @@ aclError aclmdlRIExecuteAsync(aclmdlRI graphHandle, aclrtStream streamHandle) {
 }
 
 aclError aclmdlRIDebugJsonPrint(aclmdlRI graphHandle, const char* path, uint32_t /*flags*/) {
-  const Call call(__func__);
-  const Graph* graph = Handles<Graph>::find(graphHandle);
-  if (graph == nullptr || path == nullptr) return ACL_ERROR_INVALID_PARAM;
+  Call call(__func__);
+  const Graph* graph = call.find<Graph>(graphHandle, "the graph");
+  if (graph == nullptr || !call.given(path, "the path")) return call.error();
   std::vector<std::string> lines;
   for (const Graph::Node& node : graph->nodes) {
     // Events are the graph's edges, and not its tasks.
@@ -100,6 +154,8 @@ aclError aclmdlRIDebugJsonPrint(aclmdlRI graphHandle, const char* path, uint32_t
 }
 
 aclError aclmdlRIDestroy(aclmdlRI graphHandle) {
-  const Call call(__func__);
-  return Handles<Graph>::remove(graphHandle) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+  if (graphHandle == nullptr) return kNothingToRelease;
+  Call call(__func__);
+  if (call.find<Graph>(graphHandle, "the graph") != nullptr) Handles<Graph>::remove(graphHandle);
+  return call.error();
 }

@@ -9,12 +9,15 @@
 
 namespace npusan::model {
 
+// One series for all types, so that a handle of the wrong type is recognised too.
+inline u64 lastHandle = 0;
+
 // Guarded by the process's lock. There is one table for each type.
 template <class Object>
 class Handles {
  public:
   static void* add(Object object) {
-    void* handle = std::bit_cast<void*>(++table().last);
+    void* handle = std::bit_cast<void*>(++lastHandle);
     table().objects.emplace(handle, std::move(object));
     return handle;
   }
@@ -30,7 +33,6 @@ class Handles {
  private:
   struct Table {
     std::map<const void*, Object> objects;
-    u64 last = 0;
   };
 
   static Table& table() {

@@ -34,10 +34,13 @@ auto findMapping(const std::shared_ptr<SharedFile>& file) {
 }  // namespace
 
 aclError aclrtIpcMemGetExportKey(void* pointer, size_t size, char* key, size_t length, uint64_t /*flags*/) {
-  const Call call(__func__);
+  Call call(__func__);
   const auto address = std::bit_cast<u64>(pointer);
   const Window allocation = call->machine().gm.near(address);
-  if (key == nullptr || size == 0 || !allocation.holds(address, size)) return ACL_ERROR_INVALID_PARAM;
+  if (!call.hasPlaceFor(key) ||
+      !call.require(size > 0 && allocation.holds(address, size), ACL_ERROR_RT_PARAM_INVALID,
+                    "the {} bytes are not part of one allocation", size))
+    return call.error();
   std::shared_ptr<SharedFile> file = mappings()[allocation.begin].file.lock();
   if (!file) {
     file = SharedFile::create(kContentsOffset + allocation.end - allocation.begin);
@@ -48,20 +51,26 @@ aclError aclrtIpcMemGetExportKey(void* pointer, size_t size, char* key, size_t l
     call->recording().postAlways(SharedMemory{file->identity(), allocation.begin, hostStack()});
   }
   call->threads().takeTurn(OrderOp::TellProcesses, *file);
-  return giveKey(file->key(address - allocation.begin), key, length);
+  return call.giveText(file->key(address - allocation.begin), key, length);
 }
 
 aclError aclrtIpcMemSetImportPid(const char* key, int32_t* processes, size_t /*count*/) {
-  return key != nullptr && processes != nullptr ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+  Checks checks(__func__);
+  checks.given(key, "the key");
+  checks.given(processes, "the list of processes");
+  return checks.error();
 }
 
 aclError aclrtIpcMemImportByKey(void** pointer, const char* key, uint64_t /*flags*/) {
-  const Call call(__func__);
+  Call call(__func__);
   const auto [file, offset] = SharedFile::open(key != nullptr ? key : "");
-  if (!file || pointer == nullptr) return ACL_ERROR_INVALID_PARAM;
+  if (!call.hasPlaceFor(pointer) || call.context() == nullptr ||
+      !call.require(file != nullptr, ACL_ERROR_RT_PARAM_INVALID,
+                    "the key names no memory of a running process"))
+    return call.error();
   if (const auto mapped = findMapping(file); mapped != mappings().end()) {
     mapped->second.imports += mapped->second.imports > 0 ? 1 : 0;
-    return give(pointer, std::bit_cast<void*>(mapped->first + offset));
+    return call.give(pointer, std::bit_cast<void*>(mapped->first + offset));
   }
   const u64 size = file->bytes().size() - kContentsOffset;
   const std::optional<u64> address = call->machine().gm.map(size, contentsOf(file));
@@ -69,17 +78,17 @@ aclError aclrtIpcMemImportByKey(void** pointer, const char* key, uint64_t /*flag
   mappings()[*address] = {file, 1};
   call->sharedGm().add(file);
   call->threads().takeTurn(OrderOp::AwaitProcesses, *file);
-  call->recording().keep(
-      Allocate{*address, size, AllocationKind::Imported, hostStack(), currentContext().device});
+  call->recording().keep(Allocate{*address, size, AllocationKind::Imported, hostStack(), currentDevice()});
   call->recording().postAlways(SharedMemory{file->identity(), *address, hostStack()});
-  return give(pointer, std::bit_cast<void*>(*address + offset));
+  return call.give(pointer, std::bit_cast<void*>(*address + offset));
 }
 
 aclError aclrtIpcMemClose(const char* key) {
-  const Call call(__func__);
+  Call call(__func__);
   const std::shared_ptr<SharedFile> file = SharedFile::open(key != nullptr ? key : "").first;
   const auto mapped = findMapping(file);
-  if (mapped == mappings().end()) return ACL_ERROR_INVALID_PARAM;
+  // The exporter may have freed it, which leaves nothing to close.
+  if (mapped == mappings().end()) return kNothingToRelease;
   if (mapped->second.imports == 0 || --mapped->second.imports > 0) return ACL_SUCCESS;
   call->machine().gm.release(mapped->first);
   call->recording().keep(Free{mapped->first, hostStack()});

@@ -1,12 +1,26 @@
 // ACL's allocations. A free acts at once, and waits for no stream.
-#include <fmt/format.h>
+#include "runtime/acl/memory.h"
 
+#include <unordered_map>
+
+#include "recorder/chip/platform_figures.h"
 #include "runtime/acl/call.h"
 
 using namespace npusan;
 using namespace npusan::model;
 
 namespace {
+
+// By the allocation's address. Guarded by the process's lock.
+std::unordered_map<u64, u32>& owningDevices() {
+  static auto& all = *new std::unordered_map<u64, u32>;  // outlives the program's destructors
+  return all;
+}
+
+bool mayAllocate(Call& call, void** pointer, size_t size) {
+  return call.hasPlaceFor(pointer) && call.require(size > 0, ACL_ERROR_INVALID_PARAM, "the size is 0") &&
+         call.context() != nullptr;
+}
 
 // A wrong free outside a window goes unreported, like any other fault there.
 void recordFree(const Call& call, const void* pointer, bool pinned, bool valid) {
@@ -27,17 +41,27 @@ aclError refuseAllocation(const Call& call, u64 size, aclError error) {
 }
 
 aclError allocateOnDevice(void** pointer, size_t size, bool padded) {
-  if (pointer == nullptr || size == 0) return ACL_ERROR_INVALID_PARAM;
-  const Call call("aclrtMalloc");
+  Call call("aclrtMalloc");
+  if (!mayAllocate(call, pointer, size)) return call.error();
   const std::optional<u64> address =
       size <= Allocate::kMaxSize ? call->machine().gm.allocate(size) : std::nullopt;
   if (!address) return refuseAllocation(call, size, ACL_ERROR_RT_MEMORY_ALLOCATION);
   call->recording().keep(
-      Allocate{*address, size, AllocationKind::Device, hostStack(), currentContext().device, padded});
-  return give(pointer, std::bit_cast<void*>(*address));
+      Allocate{*address, size, AllocationKind::Device, hostStack(), currentDevice(), padded});
+  owningDevices()[*address] = currentDevice();
+  call->device(currentDevice()).bytesInUse += size;
+  return call.give(pointer, std::bit_cast<void*>(*address));
 }
 
 }  // namespace
+
+std::optional<u32> model::deviceHolding(const void* address) {
+  const Window allocation = Process::lock()->machine().gm.near(std::bit_cast<u64>(address));
+  const auto owner = owningDevices().find(allocation.begin);
+  if (owner == owningDevices().end() || !allocation.holds(std::bit_cast<u64>(address), 1))
+    return std::nullopt;
+  return owner->second;
+}
 
 aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy policy) {
   // A page of 1 GiB is not begun for the padding's sake.
@@ -54,16 +78,19 @@ aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy /*
 }
 
 aclError aclrtFree(void* pointer) {
-  if (pointer == nullptr) return ACL_ERROR_INVALID_PARAM;
+  if (pointer == nullptr) return kNothingToRelease;
   const Call call(__func__);
-  const bool valid = call->machine().gm.release(std::bit_cast<u64>(pointer));
+  const auto address = std::bit_cast<u64>(pointer);
+  if (const auto owner = owningDevices().extract(address))
+    call->device(owner.mapped()).bytesInUse -= call->machine().gm.near(address).end - address;
+  const bool valid = call->machine().gm.release(address);
   recordFree(call, pointer, false, valid);
-  return valid ? ACL_SUCCESS : ACL_ERROR_RT_PARAM_INVALID;
+  return valid ? ACL_SUCCESS : keepError(ACL_ERROR_RT_PARAM_INVALID);
 }
 
 aclError aclrtMallocHost(void** pointer, size_t size) {
-  if (pointer == nullptr || size == 0) return ACL_ERROR_INVALID_PARAM;
-  const Call call(__func__);
+  Call call(__func__);
+  if (!mayAllocate(call, pointer, size)) return call.error();
   *pointer = size <= Allocate::kMaxSize ? call->pinned().allocate(size) : nullptr;
   if (*pointer == nullptr) return refuseAllocation(call, size, ACL_ERROR_BAD_ALLOC);
   call->recording().keep(Allocate{std::bit_cast<u64>(*pointer), size, AllocationKind::Pinned, hostStack()});
@@ -71,11 +98,11 @@ aclError aclrtMallocHost(void** pointer, size_t size) {
 }
 
 aclError aclrtFreeHost(void* pointer) {
-  if (pointer == nullptr) return ACL_ERROR_INVALID_PARAM;
+  if (pointer == nullptr) return kNothingToRelease;
   const Call call(__func__);
   const bool valid = call->pinned().release(pointer);
   recordFree(call, pointer, true, valid);
-  return valid ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+  return valid ? ACL_SUCCESS : keepError(ACL_ERROR_RT_PARAM_INVALID);
 }
 
 aclError aclrtFreeWithDevSync(void* pointer) {
@@ -86,4 +113,26 @@ aclError aclrtFreeWithDevSync(void* pointer) {
 aclError aclrtFreeHostWithDevSync(void* pointer) {
   aclrtSynchronizeDevice();
   return aclrtFreeHost(pointer);
+}
+
+aclError aclrtGetMemInfo(aclrtMemAttr /*kind*/, size_t* free, size_t* total) {
+  Call call(__func__);
+  if (call.context() == nullptr) return call.error();
+  const Device& device = call->device(currentDevice());
+  const size_t all = outerMemoryOf(device.soc->chip, device.soc->name).globalBytes;
+  call.give(total, all);
+  return call.give(free, all - std::min<size_t>(all, device.bytesInUse));
+}
+
+aclError aclrtPointerGetAttributes(const void* pointer, aclrtPtrAttributes* attributes) {
+  constexpr u32 kPageBytes = 4096;
+  Call call(__func__);
+  if (!call.given(pointer, "the address")) return call.error();
+  aclrtMemLocation location{0, ACL_MEM_LOCATION_TYPE_UNREGISTERED};
+  if (call->pinned().holding(pointer)) {
+    location.type = ACL_MEM_LOCATION_TYPE_HOST;
+  } else if (call->machine().gm.near(std::bit_cast<u64>(pointer)).holds(std::bit_cast<u64>(pointer), 1)) {
+    location = {deviceHolding(pointer).value_or(currentDevice()), ACL_MEM_LOCATION_TYPE_DEVICE};
+  }
+  return call.give(attributes, {location, kPageBytes});
 }

@@ -114,8 +114,10 @@ void __npusan_start_launch(u32 blocks, void* stream) {
   call->watchForExit();
   const auto launch = std::make_shared<const KernelCall>(copy, call->libraries().holding(kernel),
                                                          std::move(staged.arguments), blocks);
-  if (call.submit(stream, [launch](Stream& /*stream*/) { return launchTask(launch); }) != ACL_SUCCESS)
-    call->fail(std::string(kernel->name) + " was launched on a stream that does not exist, and did not run");
+  if (call.require(blocks >= 1 && blocks <= LaunchShape::kMaxBlocks, ACL_ERROR_RT_PARAM_INVALID,
+                   "it is launched on {} blocks, and a launch takes 1 to {}", blocks,
+                   LaunchShape::kMaxBlocks))
+    call.submit(stream, [launch](Stream& /*stream*/) { return launchTask(launch); });
 }
 
 MemInfo* __npusan_mem_info() { return current.rings != nullptr ? current.rings->memInfo() : nullptr; }

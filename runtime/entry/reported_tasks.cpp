@@ -60,12 +60,12 @@ uint64_t npusanNameId(const char* name) { return nameId(name != nullptr ? name :
 
 aclError npusanReportTask(const NpusanTask* task, aclrtStream streamHandle) {
   Call call(__func__, Call::Queues{});
-  const Stream* stream = findStream(streamHandle);
-  if (task == nullptr || stream == nullptr || task->kind > NPUSAN_TASK_DPU_CHANNEL_FENCE)
-    return ACL_ERROR_INVALID_PARAM;
+  const StreamEntry* entry = call.ownStream(streamHandle);
+  if (entry == nullptr) return call.error();
+  if (task == nullptr || task->kind > NPUSAN_TASK_DPU_CHANNEL_FENCE) return ACL_ERROR_INVALID_PARAM;
   const std::shared_ptr<Rank> rank = findRank(task->comm);
   if (task->comm != nullptr && !rank) return ACL_ERROR_INVALID_PARAM;
-  const TaskRecord record = describe(*task, rank.get(), stream->device);
+  const TaskRecord record = describe(*task, rank.get(), entry->stream->device);
   if (!record.signals() && !record.waits()) {
     return call.submit(streamHandle, [record](Stream& /*stream*/) {
       return taskThat([record](const Origin& origin) { postTask(record, origin); });

@@ -7,7 +7,6 @@
 
 #include "hccl/hccl_comm.h"
 #include "runtime/acl/call.h"
-#include "runtime/acl/handles.h"
 #include "runtime/hccl/group.h"
 #include "runtime/hccl/rank_table.h"
 
@@ -45,18 +44,31 @@ std::string nameFrom(const HcclCommConfig* config) {
 std::string nextName() { return fmt::format("group_{}", groups().named++); }
 
 // The program cannot go on as it would on a device, so the check is incomplete.
-HcclResult refuse(const Call& call, HcclResult result, std::string_view cause) {
+HcclResult failUnlikeDevice(const Call& call, HcclResult result, std::string_view cause) {
   call->fail(fmt::format("{} failed: {}", call.name(), cause));
   return result;
 }
 
+HcclResult refuseHccl(const Call& call, HcclResult result, std::string_view reason) {
+  reportRefusal(call.name(), result, reason);
+  return result;
+}
+
+HcclResult refuseNull(const Call& call) {
+  return refuseHccl(call, HCCL_E_PTR, "a pointer is null, or the communicator has been destroyed");
+}
+
 HcclResult checkSize(const Call& call, u32 rank, u32 ranks) {
   if (ranks > kMaxRanks)
-    return refuse(call, HCCL_E_NOT_SUPPORT, fmt::format("the model's limit is {} ranks", kMaxRanks));
-  return rank < ranks ? HCCL_SUCCESS : HCCL_E_PARA;
+    return failUnlikeDevice(call, HCCL_E_NOT_SUPPORT,
+                            fmt::format("the model's limit is {} ranks", kMaxRanks));
+  return rank < ranks
+             ? HCCL_SUCCESS
+             : refuseHccl(call, HCCL_E_PARA, fmt::format("there is no rank {} among {}", rank, ranks));
 }
 
 void announce(const Call& call, const Rank& rank) {
+  call->device(rank.device).communicates = true;
   call->recording().postAlways(
       Communicator{rank.file->identity(), rank.nameId(), rank.rank, rank.ranks, rank.device, hostStack()});
 }
@@ -85,14 +97,17 @@ bool awaitOthers(Call& call, Rank& rank) {
 
 HcclResult joinAndWait(Call& call, const std::shared_ptr<SharedFile>& file, u32 rank, u32 ranks,
                        const HcclCommConfig* config, HcclComm* handle) {
+  if (currentContext() == nullptr) return refuseHccl(call, HCCL_E_RUNTIME, "this thread has set no device");
   if (!file || file->bytes().size() != sizeof(GroupState))
-    return refuse(call, HCCL_E_TCP_CONNECT, "the root is not a running process of this machine and user");
+    return failUnlikeDevice(call, HCCL_E_TCP_CONNECT,
+                            "the root is not a running process of this machine and user");
   std::string name = nameFrom(config);
   if (name.empty() && rank == 0) name = nextName();
-  const std::shared_ptr<Rank> joined = Rank::join(file, rank, ranks, currentContext().device, name);
+  const std::shared_ptr<Rank> joined = Rank::join(file, rank, ranks, currentDevice(), name);
   if (!joined)
-    return refuse(call, HCCL_E_PARA,
-                  fmt::format("rank {} is taken, or others have named another size than {}", rank, ranks));
+    return failUnlikeDevice(
+        call, HCCL_E_PARA,
+        fmt::format("rank {} is taken, or others have named another size than {}", rank, ranks));
   const bool complete = awaitOthers(call, *joined);
   groups().offered.erase(file);
   if (!complete) return HCCL_E_TIMEOUT;
@@ -103,7 +118,7 @@ HcclResult joinAndWait(Call& call, const std::shared_ptr<SharedFile>& file, u32 
 HcclResult initFromRoot(const char* name, u32 ranks, const HcclRootInfo* root, u32 rank,
                         const HcclCommConfig* config, HcclComm* handle) {
   Call call(name);
-  if (root == nullptr || handle == nullptr) return HCCL_E_PTR;
+  if (root == nullptr || handle == nullptr) return refuseNull(call);
   if (const HcclResult error = checkSize(call, rank, ranks); error != HCCL_SUCCESS) return error;
   const std::string_view key(root->internal, strnlen(root->internal, sizeof root->internal));
   return joinAndWait(call, SharedFile::open(key).first, rank, ranks, config, handle);
@@ -112,12 +127,12 @@ HcclResult initFromRoot(const char* name, u32 ranks, const HcclRootInfo* root, u
 HcclResult initFromTable(const char* name, const char* path, u32 rank, const HcclCommConfig* config,
                          HcclComm* handle) {
   Call call(name);
-  if (path == nullptr || handle == nullptr) return HCCL_E_PTR;
+  if (path == nullptr || handle == nullptr) return refuseNull(call);
   u32 ranks = 0;
   try {
     ranks = countRanks(path);
   } catch (const std::runtime_error& error) {
-    return refuse(call, HCCL_E_PARA, error.what());
+    return failUnlikeDevice(call, HCCL_E_PARA, error.what());
   }
   if (const HcclResult error = checkSize(call, rank, ranks); error != HCCL_SUCCESS) return error;
   return joinAndWait(call, meetAt(std::filesystem::weakly_canonical(path), rank), rank, ranks, config,
@@ -125,10 +140,10 @@ HcclResult initFromTable(const char* name, const char* path, u32 rank, const Hcc
 }
 
 template <class Value, class Get>
-HcclResult tell(HcclComm handle, Value* result, Get get) {
+HcclResult tell(const char* name, HcclComm handle, Value* result, Get get) {
   const Process::Locked lock = Process::lock();
   const std::shared_ptr<Rank> rank = findRank(handle);
-  if (!rank || result == nullptr) return HCCL_E_PTR;
+  if (!rank || result == nullptr) return refuseNull(Call(name));
   get(*rank);
   return HCCL_SUCCESS;
 }
@@ -146,11 +161,12 @@ void HcclCommConfigInit(HcclCommConfig* config) {
 
 HcclResult HcclGetRootInfo(HcclRootInfo* root) {
   const Call call(__func__);
-  if (root == nullptr) return HCCL_E_PTR;
+  if (root == nullptr) return refuseNull(call);
   const std::shared_ptr<SharedFile> file = SharedFile::create(sizeof(GroupState));
-  if (!file) return refuse(call, HCCL_E_MEMORY, std::strerror(errno));
+  if (!file) return failUnlikeDevice(call, HCCL_E_MEMORY, std::strerror(errno));
   groups().offered.insert(file);
-  giveKey(file->key(0), root->internal, sizeof root->internal);
+  *root = {};
+  file->key(0).copy(root->internal, sizeof root->internal - 1);
   return HCCL_SUCCESS;
 }
 
@@ -171,12 +187,13 @@ HcclResult HcclCommInitClusterInfoConfig(const char* rankTable, uint32_t rank, H
 
 HcclResult HcclCommInitAll(uint32_t ranks, int32_t* devices, HcclComm* comms) {
   const Call call(__func__);
-  if (devices == nullptr || comms == nullptr) return HCCL_E_PTR;
+  if (devices == nullptr || comms == nullptr) return refuseNull(call);
   if (const HcclResult error = checkSize(call, 0, ranks); error != HCCL_SUCCESS) return error;
   const std::set<int32_t> distinct(devices, devices + ranks);
-  if (distinct.size() != ranks || !std::ranges::all_of(distinct, Process::hasDevice)) return HCCL_E_PARA;
+  if (distinct.size() != ranks || !std::ranges::all_of(distinct, Process::hasDevice))
+    return refuseHccl(call, HCCL_E_PARA, "a device is named twice, or does not exist");
   const std::shared_ptr<SharedFile> file = SharedFile::create(sizeof(GroupState));
-  if (!file) return refuse(call, HCCL_E_MEMORY, std::strerror(errno));
+  if (!file) return failUnlikeDevice(call, HCCL_E_MEMORY, std::strerror(errno));
   const std::string name = nextName();
   for (u32 index = 0; index < ranks; ++index) {
     const std::shared_ptr<Rank> rank = Rank::join(file, index, ranks, devices[index], name);
@@ -191,14 +208,15 @@ HcclResult HcclCreateSubCommConfig(HcclComm* parentHandle, uint32_t ranks, uint3
                                    uint32_t rank, HcclCommConfig* config, HcclComm* comm) {
   const Call call(__func__);
   const std::shared_ptr<Rank> parent = parentHandle != nullptr ? findRank(*parentHandle) : nullptr;
-  if (!parent || parentRanks == nullptr || comm == nullptr) return HCCL_E_PTR;
-  if (rank >= ranks || ranks > parent->ranks || parentRanks[rank] != parent->rank) return HCCL_E_PARA;
+  if (!parent || parentRanks == nullptr || comm == nullptr) return refuseNull(call);
+  if (rank >= ranks || ranks > parent->ranks || parentRanks[rank] != parent->rank)
+    return refuseHccl(call, HCCL_E_PARA, "the list of ranks does not have this rank at its place");
   const std::shared_ptr<SharedFile> file =
       meetAt(fmt::format("{} {} {}", parent->file->identity(), id, std::span(parentRanks, ranks)), rank);
   std::string name = nameFrom(config);
   if (name.empty()) name = fmt::format("{}_sub_{}", parent->name, id);
   const std::shared_ptr<Rank> joined = file ? Rank::join(file, rank, ranks, parent->device, name) : nullptr;
-  if (!joined) return refuse(call, HCCL_E_INTERNAL, "the other members cannot be reached");
+  if (!joined) return failUnlikeDevice(call, HCCL_E_INTERNAL, "the other members cannot be reached");
   announce(call, *joined);
   *comm = Ranks::add(joined);
   return HCCL_SUCCESS;
@@ -207,21 +225,22 @@ HcclResult HcclCreateSubCommConfig(HcclComm* parentHandle, uint32_t ranks, uint3
 // Queued collectives keep the communicator until they have run.
 HcclResult HcclCommDestroy(HcclComm comm) {
   const Call call(__func__);
-  return Ranks::remove(comm) ? HCCL_SUCCESS : HCCL_E_PTR;
+  if (comm == nullptr) return HCCL_E_PTR;  // as code that cleans up may pass, which loses nothing
+  return Ranks::remove(comm) ? HCCL_SUCCESS : refuseNull(call);
 }
 
 HcclResult HcclGetRankSize(HcclComm comm, uint32_t* ranks) {
-  return tell(comm, ranks, [ranks](const Rank& own) { *ranks = own.ranks; });
+  return tell(__func__, comm, ranks, [ranks](const Rank& own) { *ranks = own.ranks; });
 }
 HcclResult HcclGetRankId(HcclComm comm, uint32_t* rank) {
-  return tell(comm, rank, [rank](const Rank& own) { *rank = own.rank; });
+  return tell(__func__, comm, rank, [rank](const Rank& own) { *rank = own.rank; });
 }
 HcclResult HcclGetCommName(HcclComm comm, char* name) {
-  return tell(comm, name,
+  return tell(__func__, comm, name,
               [name](const Rank& own) { name[own.name.copy(name, COMM_NAME_MAX_LENGTH - 1)] = '\0'; });
 }
 HcclResult HcclGetCommAsyncError(HcclComm comm, HcclResult* error) {
-  return tell(comm, error, [error](const Rank& own) { *error = own.asyncError; });
+  return tell(__func__, comm, error, [error](const Rank& own) { *error = own.asyncError; });
 }
 
 const char* HcclGetErrorString(HcclResult result) {

@@ -33,16 +33,12 @@ void reduceInto(std::span<std::byte> total, std::span<const std::byte> next, Dat
     case DataType::INT16: return reduceAs<i16, u32>(total, next, op);
     case DataType::INT32: return reduceAs<i32, u32>(total, next, op);
     case DataType::INT64: return reduceAs<i64, u64>(total, next, op);
-    case DataType::INT128: return reduceAs<__int128, unsigned __int128>(total, next, op);
-    case DataType::UINT8: return reduceAs<u8, u32>(total, next, op);
-    case DataType::UINT16: return reduceAs<u16, u32>(total, next, op);
-    case DataType::UINT32: return reduceAs<u32, u32>(total, next, op);
     case DataType::UINT64: return reduceAs<u64, u64>(total, next, op);
     case DataType::FP16: return reduceAs<Half, float>(total, next, op);
     case DataType::BFP16: return reduceAs<BFloat16, float>(total, next, op);
     case DataType::FP32: return reduceAs<float, float>(total, next, op);
     case DataType::FP64: return reduceAs<double, double>(total, next, op);
-    case DataType::None: return;
+    default: return;  // HCCL refuses the rest
   }
 }
 

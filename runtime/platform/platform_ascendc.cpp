@@ -19,11 +19,7 @@ class PlatFormInfos {
 
   const npusan::ChipInfo& chip() const { return infoOf(soc.chip); }
   const npusan::PlatformFigures& figures() const { return platformFiguresOf(soc.chip); }
-  const npusan::OuterMemory& memory() const {
-    return *std::ranges::find_if(figures().memories, [this](const npusan::OuterMemory& memory) {
-      return soc.name.starts_with(memory.products);
-    });
-  }
+  const npusan::OuterMemory& memory() const { return outerMemoryOf(soc.chip, soc.name); }
 };
 
 }  // namespace fe

@@ -71,11 +71,8 @@ std::string LaunchTask::objection(const Soc& soc) const {
                        architectureOf(kernel_->chip), soc.name);
   }
   if (shape().valid()) return {};
-  return fmt::format(
-      "{} was launched on {} blocks of {} cube and {} vector cores, and did not run: the limits are 1 to "
-      "{} blocks of at most 1 and 2",
-      kernel_->name, call_->blocks, kernel_->cubesPerBlock, kernel_->vectorsPerBlock,
-      LaunchShape::kMaxBlocks);
+  return fmt::format("{} has blocks of {} cube and {} vector cores, and did not run: the limits are 1 and 2",
+                     kernel_->name, kernel_->cubesPerBlock, kernel_->vectorsPerBlock);
 }
 
 bool LaunchTask::admit(const Process::Locked& process, const Origin& origin) {

@@ -52,6 +52,10 @@ Task Notify::recordTask(const TaskRecord& description) const {
   return taskThat([self = *this, record = description](const Origin& origin) mutable {
     if (!Process::lock()->recording().wants(Level::task))
       self.slot_->lastUnrecorded = self.slot_->records + 1;
+    if (self.slot_->records > self.slot_->finishedWaits) {
+      Process::lock()->recording().post(Level::task, SignalUse{origin.call, SignalOp::NotifyOverrun,
+                                                               origin.stream->id, self.id_, origin.stack});
+    }
     record.notify = {self.table_->identity(), self.id_, ++self.slot_->records};
     postTask(record, origin);
   });
@@ -69,10 +73,11 @@ Task Notify::waitTask(const TaskRecord& description) const {
     wait.notify = {self.table_->identity(), self.id_,
                    progress->turn > self.slot_->lastUnrecorded ? progress->turn : 0};
     postTask(wait, origin);
+    ++self.slot_->finishedWaits;
     return true;
   }};
   task.giveUp = [self = *this, progress](const Origin& origin, StuckCause cause) {
-    progress->abandoned = true;
+    if (!std::exchange(progress->abandoned, true)) ++self.slot_->finishedWaits;
     Process::lock()->reportStuck(
         origin, {.cause = cause, .notify = {self.table_->identity(), self.id_, progress->turn}});
   };

@@ -15,7 +15,8 @@ struct NotifyTable {
   struct Slot {
     std::atomic<u64> idPlusOne;
     std::atomic<u64> records;
-    std::atomic<u64> waits;
+    std::atomic<u64> waits;  // that have begun
+    std::atomic<u64> finishedWaits;
     std::atomic<u64> lastUnrecorded;  // the last record that no dump holds
   };
   std::array<Slot, kSlots> slots;

@@ -11,10 +11,25 @@ size_t hashOf(const void* bytes, u64 size) {
 
 }  // namespace
 
+// Nothing initialises a block. Fresh pages are zeros, which shipped programs rely on, but memory that is used
+// again holds something else.
 void* PinnedMemory::allocate(u64 size) {
-  auto* bytes = static_cast<u8*>(std::calloc(size, 1));
-  if (bytes != nullptr) blocks_[bytes] = std::make_shared<PinnedBlock>(PinnedBlock{{bytes, std::free}, size});
+  constexpr u64 kAlignment = 64;
+  constexpr u8 kLeftOver = 0xcd;
+  const std::shared_ptr<void> storage(std::calloc(size + kAlignment - 1, 1), std::free);
+  if (!storage) return nullptr;
+  u8* bytes = static_cast<u8*>(storage.get()) + -std::bit_cast<u64>(storage.get()) % kAlignment;
+  const u64 reused = std::min(size, freedBytes_);
+  std::fill_n(bytes, reused, kLeftOver);
+  freedBytes_ -= reused;
+  blocks_[bytes] = std::make_shared<PinnedBlock>(PinnedBlock{{storage, bytes}, size});
   return bytes;
+}
+
+bool PinnedMemory::release(const void* pointer) {
+  const auto block = blocks_.extract(pointer);
+  if (block) freedBytes_ += block.mapped()->size;
+  return !block.empty();
 }
 
 std::shared_ptr<PinnedBlock> PinnedMemory::holding(const void* pointer) const {

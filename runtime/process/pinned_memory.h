@@ -10,7 +10,7 @@ namespace npusan::model {
 
 // Copies keep it alive, so that one which runs after the free harms nothing.
 struct PinnedBlock {
-  std::unique_ptr<u8, decltype(&std::free)> bytes;
+  std::shared_ptr<u8> bytes;
   u64 size;
 
   // How much of a range lies in the block, which does not start after it.
@@ -26,7 +26,9 @@ class PinnedMemory {
 
   // Null if there is no memory.
   void* allocate(u64 size);
-  bool release(const void* pointer) { return blocks_.erase(pointer) > 0; }
+  bool release(const void* pointer);
+  // Freed blocks go back to the system, so new ones are fresh pages again.
+  void forgetFreed() { freedBytes_ = 0; }
   // Null if the pointer is in no block.
   std::shared_ptr<PinnedBlock> holding(const void* pointer) const;
 
@@ -53,6 +55,7 @@ class PinnedMemory {
   std::map<const void*, std::shared_ptr<PinnedBlock>> blocks_;
   std::map<Source, Watch> watches_;
   std::multiset<const PinnedBlock*> changing_;
+  u64 freedBytes_ = 0;
 };
 
 }  // namespace npusan::model

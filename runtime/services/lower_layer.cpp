@@ -30,16 +30,14 @@ rtError_t rtGetVisibleDeviceIdByLogicDeviceId(int32_t device, int32_t* visible) 
 }
 
 rtError_t rtGetSocVersion(char* name, uint32_t length) {
-  if (giveKey(aclrtGetSocName(), name, length) == ACL_SUCCESS) return RT_ERROR_NONE;
-  return refuse(__func__, ACL_ERROR_RT_PARAM_INVALID, "the buffer is null, or too short for the name");
+  const CalledAs alias(__func__);
+  return Checks(__func__).giveText(aclrtGetSocName(), name, length);
 }
 
 rtError_t rtGetAiCoreCount(uint32_t* count) {
   const CalledAs alias(__func__);
-  int32_t device = 0;
   int64_t cores = 0;
-  if (const aclError error = aclrtGetDevice(&device); error != ACL_SUCCESS) return error;
-  aclrtGetDeviceInfo(device, ACL_DEV_ATTR_AICORE_CORE_NUM, &cores);
+  aclrtGetDeviceInfo(currentDevice(), ACL_DEV_ATTR_AICORE_CORE_NUM, &cores);
   return Checks(__func__).give(count, static_cast<u32>(cores));
 }
 

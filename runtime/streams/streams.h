@@ -69,8 +69,10 @@ struct Stream {
   std::deque<Queued> queue;
   u64 finished = 0;
   u32 callbackThread = 0;  // its number in the records, once there has been a callback
+  u64 awaited = 0;         // how many of its tasks the host has seen to be finished
 
   u64 submitted() const { return finished + queue.size(); }
+  void noteAwaited(u64 tasks) { awaited = std::max(awaited, tasks); }
 };
 
 class StreamSet {

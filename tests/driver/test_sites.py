@@ -13,7 +13,7 @@ SOURCE = f"""{FAULT}
 #include "acl/acl.h"
 int main() {{
   void* x;
-  aclrtMalloc(&x, 256, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtSetDevice(0), aclrtMalloc(&x, 256, ACL_MEM_MALLOC_HUGE_FIRST);
   k<<<1>>>((float*)x); aclrtSynchronizeDevice(); aclrtFree(x);
 }}
 """

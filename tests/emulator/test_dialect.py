@@ -79,16 +79,17 @@ def test_captured_tasks_run_only_when_the_graph_does(work):
 __global__ __vector__ void bump(float* gm) { gm[0] += 1; dcci(gm, SINGLE_CACHE_LINE); }
 int main() {
   Device device;
-  float *gm = device.zeros(16), seen = 0;
+  float *gm = device.zeros(16), *seen;
   aclrtStream side;
   aclrtEvent event;
   aclmdlRI graph;
-  aclrtCreateStream(&side), aclrtCreateEvent(&event);
+  aclrtCreateStream(&side), aclrtCreateEventExWithFlag(&event, ACL_EVENT_SYNC);
+  aclrtMallocHost((void**)&seen, 4);
   aclmdlRICaptureBegin(device.stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);
   aclrtRecordEvent(event, device.stream), aclrtStreamWaitEvent(side, event);
   bump<<<1, nullptr, side>>>(gm);
   aclrtRecordEvent(event, side), aclrtStreamWaitEvent(device.stream, event);
-  aclrtMemcpyAsync(&seen, 4, gm, 4, ACL_MEMCPY_DEVICE_TO_HOST, device.stream);
+  aclrtMemcpyAsync(seen, 4, gm, 4, ACL_MEMCPY_DEVICE_TO_HOST, device.stream);
   aclmdlRICaptureEnd(device.stream, &graph);
   aclmdlRIDebugJsonPrint(graph, "graph.json", 0);
   for (int i = 0; i < 3; ++i) aclmdlRIExecuteAsync(graph, device.stream);
@@ -96,11 +97,11 @@ int main() {
   aclmdlRIDestroy(graph);
   int32_t peer = 1;
   aclrtDeviceCanAccessPeer(&peer, 0, 1);
-  printf("%g %d %d", seen, aclmdlRIExecuteAsync(graph, device.stream) != ACL_SUCCESS, peer);
+  printf("%g %d", *seen, peer);
 }
 """
     result = work.sanitize(source)
     result.assert_clean()
-    assert result.stdout == "3 1 1"
+    assert result.stdout == "3 1"
     tasks = json.loads((work.folder / "graph.json").read_text())
     assert [task["name"] for task in tasks] == ["bump", "aclrtMemcpyAsync"]

@@ -45,6 +45,7 @@ __global__ __vector__ void constant(__gm__ float* dst, float value) {
 
 inline aclrtStream newStream() { aclrtStream stream; aclrtCreateStream(&stream); return stream; }
 inline aclrtEvent newEvent() { aclrtEvent event; aclrtCreateEvent(&event); return event; }
+inline aclrtEvent newEventEx() { aclrtEvent event; aclrtCreateEventExWithFlag(&event, ACL_EVENT_SYNC); return event; }
 inline aclrtNotify newNotify() { aclrtNotify notify; aclrtCreateNotify(&notify, 0); return notify; }
 
 inline float* blank(size_t count = kCount) {
@@ -102,5 +103,6 @@ inline void onRanks(uint32_t ranks, const std::function<void(Rank)>& body) {
 int main(int argc, char** argv) {
   fixed = argc > 2 && std::string(argv[2]) == "fixed";
   words = argv;
+  aclrtSetDevice(0);
   scenarios.at(argv[1])();
 }

@@ -35,6 +35,7 @@ int main(int, char** argv) {
   void* library = dlopen("./libfirst.so", RTLD_NOW);
   const char* name = aclrtGetSocName();
   std::printf("%s ", name);
+  aclrtSetDevice(0);
   float *gm = allocate(), value = 0;
   launchFrom(library, way == "global" ? nullptr : gm);
   if (way == "overruns") {

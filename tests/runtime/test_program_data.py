@@ -11,7 +11,8 @@ def test_memory_that_the_model_refuses_leaves_the_check_incomplete(work, program
 
 
 def test_a_device_past_the_last_is_refused(work, program):
-    work.run(program("program_data"), "--devices", 2, arguments=["_two_devices", "fixed"]).assert_clean()
+    result = work.run(program("program_data"), "--devices", 2, arguments=["_two_devices", "fixed"])
+    assert result.kinds == 4 * ["api-misuse"] and "wrong result" not in result.stderr
 
 
 def interrupted(work, program, way, microseconds):

@@ -24,6 +24,9 @@ inline void onTwoProcesses(void (*body)(Peer)) {
   REQUIRE(status == 0);
 }
 
+// HCCL takes no null stream.
+inline aclrtStream defaultStream() { aclrtStream stream; aclrtCtxGetCurrentDefaultStream(&stream); return stream; }
+
 // Of the first process.
 inline float* sharedMemory(Peer peer, size_t count = kCount) {
   Key key;

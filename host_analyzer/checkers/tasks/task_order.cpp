@@ -50,6 +50,7 @@ void TaskOrder::apply(const OrderEdge& edge) {
   switch (edge.op) {
     case OrderOp::RecordEvent: events_[edge.object] = clock; break;
     case OrderOp::AwaitEvent:
+      workerOf(edge.stream, edge.thread).afterStaleWait = false;
       // It may have been recorded before the window.
       if (const auto event = events_.find(edge.object); event != events_.end()) clock.join(event->second);
       break;
@@ -119,7 +120,7 @@ std::shared_ptr<TaskRun> TaskOrder::nextTask(u32 stream, std::string_view call, 
   worker.beginning = false;
   if (worker.inLaunch) throw MalformedData("a task begins on a stream that is running a kernel");
   return std::make_shared<TaskRun>(
-      fault::Task{stream, caller_, worker.device, process_, std::string(call), stack},
+      fault::Task{stream, caller_, worker.device, process_, std::string(call), stack, worker.afterStaleWait},
       TaskId{worker.lane, worker.clock.of(worker.lane) + 1}, std::nullopt,
       pollable_ ? std::make_unique<Pollable>(worker.clock) : nullptr);
 }

@@ -23,6 +23,8 @@ class TaskOrder {
   void apply(const OrderEdge& edge);
   void signal(u32 stream, const NotifyUse& notify);
   void await(u32 stream, const NotifyUse& notify);
+  // The stream has waited for an event that was still set from an earlier record.
+  void noteStaleWait(u32 stream) { workerOf(stream, 0).afterStaleWait = true; }
 
   // Nothing before a gap in the records can race with anything after it.
   void closeWindow();
@@ -55,6 +57,7 @@ class TaskOrder {
     TaskClock clock;
     u32 device = 0;
     bool inLaunch = false;
+    bool afterStaleWait = false;   // and no wait for an event since
     bool beginning = false;        // its latest task has begun, and may have done nothing yet
     std::deque<TaskClock> queued;  // what the host knew at each call whose task has not begun
   };

@@ -259,10 +259,10 @@ void TaskRaces::setPeerAccess(const PeerAccess& change) {
   }
 }
 
-// Which side has to enable the access is not documented beyond doubt, so either will do.
+// One call opens one direction: from the current device to the peer.
 bool TaskRaces::canReach(const TaskRun& launch, const Buffer& buffer) const {
   return buffer.device == launch.device || buffer.shared != nullptr ||
-         peers_.contains({launch.device, buffer.device}) || peers_.contains({buffer.device, launch.device});
+         peers_.contains({launch.device, buffer.device});
 }
 
 void TaskRaces::free(const TaskRun& task, Buffer& buffer) {

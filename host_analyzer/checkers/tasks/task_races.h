@@ -13,6 +13,7 @@ class TaskRaces {
 
   // From here on the order of this process's tasks is not known.
   void giveUp() { ordered_ = false; }
+  bool knowsOrder() const { return ordered_; }
   bool judges(const OpenLaunch& launch) const { return ordered_ && launch.ordered; }
   // The same, because `poller` may have seen a flag whose write cannot be placed.
   void giveUpAtPoll(const TaskRun& poller, std::string_view writer);

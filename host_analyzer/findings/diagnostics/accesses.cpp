@@ -62,13 +62,14 @@ Finding describe(const PaddingRead& fault) {
 
 Finding describe(const OtherDevicesMemory& fault) {
   const Range bytes = *fault.site.bytes;
-  return at(fault.allocation, bytes,
-            {.kind = fault.kKind,
-             .message = fmt::format("{} on device {} {} {}, which belongs to device {}",
-                                    fault.site.instruction, fault.device, verbOf(fault.mode),
-                                    describeBytes(fault.allocation, bytes), fault.owner),
-             .sites = {fault.site},
-             .fix = "allocate it on the device that uses it, or call aclrtDeviceEnablePeerAccess"});
+  return at(
+      fault.allocation, bytes,
+      {.kind = fault.kKind,
+       .message =
+           fmt::format("{} on device {} {} {}, which belongs to device {}", fault.site.instruction,
+                       fault.device, verbOf(fault.mode), describeBytes(fault.allocation, bytes), fault.owner),
+       .sites = {fault.site},
+       .fix = "allocate it on the device that uses it, or call aclrtDeviceEnablePeerAccess on that device"});
 }
 
 Finding describe(const Misaligned& fault) {

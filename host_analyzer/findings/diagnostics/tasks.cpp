@@ -26,6 +26,10 @@ std::string orderingOf(const Stacks& stacks, const Task& later, const Task& earl
     return fmt::format(
         "call aclrtSynchronizeStream on the stream of {} before {}, or queue it only afterwards",
         where(later, earlier), where(earlier, later));
+  if (later.afterStaleWait || earlier.afterStaleWait)
+    return "the event between them is still set from an earlier record: create it with "
+           "aclrtCreateEventExWithFlag, "
+           "or call aclrtResetEvent after each wait";
   return fmt::format("call aclrtRecordEvent after {}, and aclrtStreamWaitEvent on the other stream before {}",
                      where(earlier, later), where(later, earlier));
 }

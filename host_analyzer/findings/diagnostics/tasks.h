@@ -15,6 +15,7 @@ struct Task {
   u32 process;
   std::string call;  // or the kernel
   StackId stack;
+  bool afterStaleWait = false;  // its stream has waited for an event that an earlier record had left set
 };
 // Such as "produce on stream 2". It says as much as tells the task from the other.
 std::string describeTask(const Task& task, const Task& other);

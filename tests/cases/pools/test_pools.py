@@ -31,6 +31,7 @@ void allow(mstxMemRegionRef_t region, uint32_t flags) {
 int main(int, char** argv) {
   const std::string scene = argv[1];
   float *pool, host[128] = {};
+  aclrtSetDevice(0);
   sanitizerRtMalloc((void**)&pool, 1024, ACL_MEM_MALLOC_HUGE_FIRST, __FILE__, __LINE__);  // pool
   float *a = pool, *b = pool + 64;
   if (scene.find("mstx") == 0) {

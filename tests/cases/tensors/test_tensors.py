@@ -139,7 +139,8 @@ inline void Zero(const LocalTensor<float>& tensor) {
 """)
     source = """#include "kernel_operator.h"
 __global__ __vector__ void k() { AscendC::Zero({0, 64}), AscendC::Zero({256, 32}); }
-int main() { k<<<1>>>(); }
+#include "acl/acl.h"
+int main() { aclrtSetDevice(0), k<<<1>>>(); }
 """
     finding = work.sanitize(source, "--ascendc", "library").only(OOB)
     assert (finding["address"], finding["size"]) == (384, 128)

@@ -96,6 +96,6 @@ def test_running_out_of_memory_keeps_the_findings(work):
 def test_a_program_runs_in_little_memory_or_says_why_not(work):
     program = work.build(kernel_program("", blocks="std::atoi(std::getenv(\"BLOCKS\"))"))
     limited(work, "run", "env", "BLOCKS=1", program, mebibytes=512).assert_clean()
-    limited(work, "run", "env", "BLOCKS=65536", program, mebibytes=512).assert_incomplete("65535 blocks")
+    limited(work, "run", "env", "BLOCKS=65536", program, mebibytes=512).only("api-misuse")
     starved = limited(work, "run", "--ring-size", 1 << 30, "env", "BLOCKS=1", program, mebibytes=512)
     assert starved.status == 3 and "no memory for the rings" in starved.stderr

@@ -28,6 +28,10 @@ HcclResult HcclGetCommName(HcclComm comm, char* name);
 HcclResult HcclGetCommAsyncError(HcclComm comm, HcclResult* error);
 const char* HcclGetErrorString(HcclResult result);
 
+// The sends and receives between these two do not wait for each other.
+HcclResult HcclGroupStart(void);
+HcclResult HcclGroupEnd(void);
+
 HcclResult HcclBarrier(HcclComm comm, aclrtStream stream);
 
 #pragma GCC visibility pop

@@ -5,6 +5,7 @@
 
 #define HCCL_ROOT_INFO_BYTES 4108U
 #define COMM_NAME_MAX_LENGTH 128U
+#define HCCL_COMM_ALGO_MAX_LENGTH 1600U
 
 typedef void* HcclComm;
 
@@ -21,7 +22,12 @@ typedef enum HcclResult {
   HCCL_E_TIMEOUT = 9,
   HCCL_E_OPEN_FILE_FAILURE = 10,
   HCCL_E_TCP_CONNECT = 11,
+  HCCL_E_RUNTIME = 15,
+  HCCL_E_DRV = 16,
+  HCCL_E_NETWORK = 19,
+  HCCL_E_AGAIN = 20,
   HCCL_E_REMOTE = 21,
+  HCCL_E_OOM = 24,
 } HcclResult;
 
 typedef enum HcclReduceOp {
@@ -46,6 +52,10 @@ typedef enum HcclDataType {
   HCCL_DATA_TYPE_FP64,
   HCCL_DATA_TYPE_BFP16,
   HCCL_DATA_TYPE_INT128,
+  HCCL_DATA_TYPE_HIF8 = 14,
+  HCCL_DATA_TYPE_FP8E4M3,
+  HCCL_DATA_TYPE_FP8E5M2,
+  HCCL_DATA_TYPE_FP8E8M0,
   HCCL_DATA_TYPE_RESERVED = 255,
 } HcclDataType;
 
@@ -64,7 +74,14 @@ typedef struct HcclCommConfig {
   uint32_t hcclRdmaServiceLevel;
   uint32_t hcclWorldRankID;
   uint64_t hcclJobID;
+  uint8_t aclGraphZeroCopyEnable;
   int32_t hcclExecTimeOut;
+  char hcclAlgo[HCCL_COMM_ALGO_MAX_LENGTH];
+  char hcclRetryEnable[50];
+  char hcclRetryParams[128];
+  char hcclBufferName[128];
+  uint32_t hcclQos;
+  uint64_t hcclSymWinMaxMemSizePerRank;
 } HcclCommConfig;
 
 typedef enum HcclSendRecvType { HCCL_SEND, HCCL_RECV, HCCL_SEND_RECV_RESERVED } HcclSendRecvType;

@@ -113,8 +113,10 @@ def test_host_code_that_gains_or_loses_its_debug_information(with_host, rebuilt,
 def test_a_download_does_not_hide_that_a_collective_reads_undefined_bytes(with_host):
     reduce = """HcclComm ranks;
       int device = 0;
+      aclrtStream stream;
+      aclrtCtxGetCurrentDefaultStream(&stream);
       HcclCommInitAll(1, &device, &ranks);
-      HcclAllReduce(unwritten, large, 128, HCCL_DATA_TYPE_FP32, HCCL_REDUCE_SUM, ranks, nullptr);
+      HcclAllReduce(unwritten, large, 128, HCCL_DATA_TYPE_FP32, HCCL_REDUCE_SUM, ranks, stream);
       aclrtSynchronizeDevice();"""
     host = with_host({"  launchFaulty();": "", COPY: "", "TO_HOST);": "TO_HOST);\n" + reduce,
                       '"acl/acl.h"': '"acl/acl.h"\n#include "hccl/hccl.h"'})

@@ -27,6 +27,7 @@ int main(int count, char** arguments) {
   const std::string mode = count > 1 ? arguments[1] : "";
   if (mode == "probe") _exit(aclInit(nullptr) + aclrtSetDevice(0));
   if (mode == "plain") return launchOverrun(), aclrtSynchronizeDevice();
+  aclrtSetDevice(0);
   testing::InitGoogleTest(&count, arguments);
   const int failures = RUN_ALL_TESTS();
   aclrtSynchronizeDevice();

@@ -62,8 +62,9 @@ class SourceCompiler {
   bool parseSides(CoreKind first) {
     Parse device = parseDevice({.side = first, .strict = !parser_.canParseAgain()});
     if (device.module) launchFunctions_ = takeLaunchFunctions(*device.module);
-    // Most sources read the same on the host, which then needs no parse of its own.
-    const bool hostDiffers = parser_.canParseAgain() &&
+    // Most sources read the same on the host, which then needs no parse of its own. A kernel binary has no
+    // host code.
+    const bool hostDiffers = parser_.canParseAgain() && !dialect_.target.makesBinary &&
                              (!device.module || device.macros.asksForSide || dialect_.deviceInvocation ||
                               !device.otherSide.dropped.empty() || pass::hostSymbolsShowGm(*device.module));
     if (hostDiffers && !device.macros.usesDialect) {
@@ -78,7 +79,10 @@ class SourceCompiler {
       host_ = CloneModule(*device.module);
     }
     const CoreKind second = first == CoreKind::Vector ? CoreKind::Cube : CoreKind::Vector;
-    const bool needsSecond = pass::hasCodeFor(*device.module, dialect_.target, second) ||
+    const bool mayHideKernels = dialect_.target.makesBinary && parser_.canParseAgain() &&
+                                infoOf(dialect_.target.chip).has(second) &&
+                                (!dialect_.target.cores || dialect_.target.cores->perBlock(second) > 0);
+    const bool needsSecond = mayHideKernels || pass::hasCodeFor(*device.module, dialect_.target, second) ||
                              (hostDiffers && pass::hasCodeFor(*host_, dialect_.target, second));
     adoptDevice(first, std::move(device));
     return !needsSecond || adoptDevice(second, parseDevice({.side = second, .warns = false}));
@@ -112,6 +116,10 @@ class SourceCompiler {
   }
 
   bool buildSides() {
+    if (dialect_.plain) {
+      pass::buildPlainCode(*host_, dialect_.passes);
+      return pass::mapDebugPaths(*host_, dialect_.passes), true;
+    }
     pass::DeviceKernels kernels;
     for (const CoreKind side : {CoreKind::Vector, CoreKind::Cube}) {
       std::unique_ptr<Module>& module = devices_[indexOf(side)];

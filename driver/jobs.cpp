@@ -75,7 +75,7 @@ std::optional<std::vector<Job>> planJobs(clang::driver::Compilation& compilation
   return jobs;
 }
 
-// Clang itself compiles C, in a process where the guard would not see the headers.
+// Clang itself reads assembly, in a process where the guard would not see the headers.
 void showHeadersTo(OutputGuard& guard, const clang::CompilerInvocation& invocation) {
   if (!sys::fs::is_regular_file(invocation.getFrontendOpts().Inputs.front().getFile())) return;
   clang::PreprocessOnlyAction action;
@@ -83,8 +83,10 @@ void showHeadersTo(OutputGuard& guard, const clang::CompilerInvocation& invocati
 }
 
 Dialect dialectFor(const Job& job, Dialect dialect, ArrayRef<Job> deviceJobs) {
+  dialect.plain = !job.inDialect;
   for (const Job& twin : deviceJobs) {
-    if (twin.inDialect && twin.input() == job.input()) dialect.deviceInvocation = twin.invocation;
+    if (job.inDialect && twin.inDialect && twin.input() == job.input())
+      dialect.deviceInvocation = twin.invocation;
   }
   return dialect;
 }
@@ -104,14 +106,12 @@ int runJobs(const Plan& plan, const Dialect& dialect, OutputGuard& guard) {
   }
   for (const std::string& folder : plan.headerFolders) guard.addInputFolder(folder);
   for (const Job& job : *jobs) {
-    if ((job.reads(clang::Language::C) || job.reads(clang::Language::Asm) ||
-         (job.reads(clang::Language::CXX) && !job.inDialect)) &&
-        !job.invocation->getFrontendOpts().DashX.isPreprocessed())
+    if (job.reads(clang::Language::Asm) && !job.invocation->getFrontendOpts().DashX.isPreprocessed())
       showHeadersTo(guard, *job.invocation);
   }
   for (const Job& job : *jobs) {
     const clang::driver::Command* failed = nullptr;
-    if (job.inDialect
+    if (job.reads(clang::Language::CXX) || job.reads(clang::Language::C)
             ? !compileSource(*job.invocation, dialectFor(job, dialect, *deviceJobs), guard.fileSystem())
             : compilation.ExecuteCommand(*job.command, failed) != 0)
       return kCompileError;

@@ -1,4 +1,4 @@
-// Runs the jobs that Clang's driver has planned. The C++ compilations among them run in this process.
+// Runs the jobs that Clang's driver has planned. The C and C++ compilations among them run in this process.
 #pragma once
 
 #include <clang/Driver/Compilation.h>

@@ -1,4 +1,4 @@
-// npusan-cc: Clang's own driver plans the jobs, and the C++ compilations among them run here.
+// npusan-cc: Clang's own driver plans the jobs, and the C and C++ compilations among them run here.
 #include <clang/Driver/Compilation.h>
 #include <clang/Driver/Driver.h>
 #include <clang/Driver/ToolChain.h>
@@ -11,6 +11,7 @@
 #include <llvm/TargetParser/Host.h>
 
 #include "compiler_pass/ascend_c/library_files.h"
+#include "driver/command/binary_linker.h"
 #include "driver/command/installation.h"
 #include "driver/command/options.h"
 #include "driver/command/vendor_libraries.h"
@@ -121,6 +122,8 @@ int run(ArrayRef<const char*> arguments, bool asVendor) {
   orExit(cl::ExpansionContext(storage, cl::TokenizeGNUCommandLine)
              .setVFS(files.get())
              .expandResponseFiles(expanded));
+  if (!expanded.empty() && expanded.front() == kAsVendorLinker)
+    return orExit(linkKernelBinary(ArrayRef(expanded).drop_front())), 0;
   const Options options = orExit(parseOptions(expanded, asVendor));
   if (options.help) return outs() << usage(asVendor), 0;
   if (options.version) return outs() << versionText(asVendor), 0;

@@ -97,8 +97,10 @@ void TensorMarker::queue(QueueOp op, Value* queue, Value* tensor, u32 depth, u32
                  builder_.getInt32(depth), builder_.getInt32(source)});
 }
 
-void TensorMarker::mark(StringRef hook, ArrayRef<Value*> operands) {
-  callRuntime(builder_, kMarkPrefix + hook, builder_.getVoidTy(), operands);
+void TensorMarker::mark(StringRef hook, ArrayRef<Value*> operands) { markHook(builder_, hook, operands); }
+
+void markHook(IRBuilder<>& builder, StringRef hook, ArrayRef<Value*> operands) {
+  callRuntime(builder, kMarkPrefix + hook, builder.getVoidTy(), operands);
 }
 
 StringRef hookMarkedBy(const Instruction& instruction) {

@@ -32,6 +32,8 @@ class TensorMarker {
   bool first_ = true;
 };
 
+void markHook(llvm::IRBuilder<>& builder, llvm::StringRef hook, llvm::ArrayRef<llvm::Value*> operands);
+
 // The compiler hook that this instruction stands for, or an empty string. It has the hook's operands.
 llvm::StringRef hookMarkedBy(const llvm::Instruction& instruction);
 

@@ -11,14 +11,6 @@ namespace {
 
 constexpr StringLiteral kEntryPrefix = "npusan.entry.";
 
-StructType* argumentsOf(const Function& kernel) {
-  SmallVector<llvm::Type*> members;
-  for (const Argument& argument : kernel.args()) {
-    members.push_back(argument.hasByValAttr() ? argument.getParamByValType() : argument.getType());
-  }
-  return StructType::get(kernel.getContext(), members);
-}
-
 Function* entryOf(Function& kernel, CoreKind side) {
   LLVMContext& context = kernel.getContext();
   FunctionCallee entry =
@@ -36,12 +28,21 @@ Constant* descriptorOf(Function& kernel, const KernelTraits& traits, IRBuilder<>
       {builder.CreateGlobalString(sourceNameOf(kernel)), entry(CoreKind::Vector), entry(CoreKind::Cube),
        builder.getInt8(traits.shape.cubesPerBlock), builder.getInt8(traits.shape.vectorsPerBlock),
        builder.getInt8(indexOf(traits.chip)), builder.getInt8(traits.instrumented ? 1 : 0),
-       builder.getInt8(traits.autoSync ? 1 : 0)});
+       builder.getInt8(traits.autoSync ? 1 : 0), builder.getInt8(traits.dropsCache ? 1 : 0),
+       builder.getInt32(traits.stackBytes)});
   return new GlobalVariable(*kernel.getParent(), fields->getType(), true, GlobalValue::PrivateLinkage, fields,
                             "npusan.kernel");
 }
 
 }  // namespace
+
+StructType* argumentsOf(const Function& kernel) {
+  SmallVector<llvm::Type*> members;
+  for (const Argument& argument : kernel.args()) {
+    members.push_back(argument.hasByValAttr() ? argument.getParamByValType() : argument.getType());
+  }
+  return StructType::get(kernel.getContext(), members);
+}
 
 void addCoreEntry(Function& kernel, CoreKind side) {
   Function* entry = entryOf(kernel, side);
@@ -72,7 +73,7 @@ u64 argumentBytesOf(const Function& kernel) {
 
 bool isCoreEntry(const Function& function) { return function.getName().starts_with(kEntryPrefix); }
 
-void replaceWithLaunchStub(Function& kernel, const KernelTraits& traits) {
+Constant* replaceWithLaunchStub(Function& kernel, const KernelTraits& traits) {
   const GlobalValue::LinkageTypes linkage = kernel.getLinkage();
   kernel.deleteBody();
   kernel.setLinkage(linkage);
@@ -89,13 +90,15 @@ void replaceWithLaunchStub(Function& kernel, const KernelTraits& traits) {
       builder.CreateStore(&argument, member);
     }
   }
+  Constant* descriptor = descriptorOf(kernel, traits, builder);
   callRuntime(builder, "__npusan_stage_launch", builder.getVoidTy(),
-              {descriptorOf(kernel, traits, builder), arguments, builder.getInt64(argumentBytesOf(kernel))});
+              {descriptor, arguments, builder.getInt64(argumentBytesOf(kernel))});
   if (kernel.getReturnType()->isVoidTy()) {
     builder.CreateRetVoid();
   } else {
     builder.CreateRet(Constant::getNullValue(kernel.getReturnType()));
   }
+  return descriptor;
 }
 
 }  // namespace npusan::pass

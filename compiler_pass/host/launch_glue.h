@@ -13,6 +13,8 @@ struct KernelTraits {
   Chip chip;
   bool instrumented;
   bool autoSync;
+  bool dropsCache;
+  u32 stackBytes;
 };
 
 inline llvm::StringRef suffixOf(CoreKind side) { return side == CoreKind::Cube ? ".aic" : ".aiv"; }
@@ -22,8 +24,10 @@ void addCoreEntry(llvm::Function& kernel, CoreKind side);
 void addIdleEntry(llvm::Function& kernel, CoreKind side);
 bool isCoreEntry(const llvm::Function& function);
 
+llvm::StructType* argumentsOf(const llvm::Function& kernel);
 u64 argumentBytesOf(const llvm::Function& kernel);
 
-void replaceWithLaunchStub(llvm::Function& kernel, const KernelTraits& traits);
+// Returns the kernel's descriptor.
+llvm::Constant* replaceWithLaunchStub(llvm::Function& kernel, const KernelTraits& traits);
 
 }  // namespace npusan::pass

@@ -3,6 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/TimeProfiler.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 
@@ -10,11 +11,13 @@
 #include "compiler_pass/ascend_c/tiling_key.h"
 #include "compiler_pass/host/host_stacks.h"
 #include "compiler_pass/host/host_threads.h"
+#include "compiler_pass/host/kernel_list.h"
 #include "compiler_pass/host/kernel_names.h"
 #include "compiler_pass/host/launch_glue.h"
 #include "compiler_pass/ir/accesses.h"
 #include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/polling.h"
+#include "compiler_pass/lower/build_options.h"
 #include "compiler_pass/lower/registration.h"
 #include "compiler_pass/lower/unseen_code.h"
 #include "recorder/records/sync.h"
@@ -153,7 +156,9 @@ Error makeLaunchStub(Function& function, const Target& target, const Options& op
   for (const CoreKind side : {CoreKind::Vector, CoreKind::Cube}) {
     if (shape.perBlock(side) > 0 && !kernel.exists[indexOf(side)]) addIdleEntry(function, side);
   }
-  replaceWithLaunchStub(function, {shape, target.chip, options.sanitize, target.autoSync});
+  const KernelTraits traits{
+      shape, target.chip, options.sanitize, target.autoSync, !target.writesBackAtEnd, target.stackBytes};
+  listKernel(function, replaceWithLaunchStub(function, traits), *kernel.definition);
   return Error::success();
 }
 
@@ -179,9 +184,12 @@ void buildDeviceSide(Module& module, const Module& host, const Target& target, C
   watchTilingKey(module, options);
   keepDeviceCode(module, host, target, side);
   if (infoOf(chip).compilerClearsWorkspace && side == CoreKind::Cube) clearMatmulWorkspace(module);
+  rememberParameters(module);
   runPasses(module, GlobalDCEPass(), FlattenPass(options));
   lowerAsserts(module);
+  if (target.maintainsCache) maintainDataCache(module);
   if (options.sanitize) {
+    markDeepStacks(module, target.stackBytes != 0 ? target.stackBytes : kDefaultChipStackBytes);
     runPasses(module, InstrumentPass(options), LowerToModelPass(options));
   } else {
     runPasses(module, LowerToModelPass(options));
@@ -209,9 +217,9 @@ Error buildHostSide(Module& module, const Target& target, const Options& options
     if (function.isDeclaration()) continue;
     if (isKernel(function)) {
       if (Error mismatch = makeLaunchStub(function, target, options, kernels)) return mismatch;
-    } else if (isExportedDeviceFunction(function)) {
-      internalize(function);
     }
+    // A kernel binary has no host code. It is entered through the list of its kernels.
+    if (target.makesBinary || isExportedDeviceFunction(function)) internalize(function);
   }
   shareTilingKey(module);
   runPasses(module, GlobalDCEPass());
@@ -222,6 +230,18 @@ Error buildHostSide(Module& module, const Target& target, const Options& options
   nameHostCopies(module);
   giveStubsPortableNames(module);
   return Error::success();
+}
+
+void buildPlainCode(Module& module, const Options& options) {
+  static const Regex kRuntimeCall("^(acl|rt[A-Z]|Hccl)");
+  const auto isRuntimes = [](const Function& it) {
+    return it.isDeclaration() && kRuntimeCall.match(it.getName());
+  };
+  if (!options.sanitize || none_of(module, isRuntimes)) return;
+  recordHostStacks(module, options);
+  markHostSynchronisation(module);
+  if (Function* start = module.getFunction("__npusan_register_sites"))
+    start->setName("__npusan_register_host_sites");
 }
 
 void linkSides(Module& host, std::unique_ptr<Module> device) {

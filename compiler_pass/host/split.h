@@ -50,6 +50,10 @@ void buildDeviceSide(llvm::Module& module, const llvm::Module& host, const Targe
 llvm::Error buildHostSide(llvm::Module& module, const Target& target, const Options& options,
                           const DeviceKernels& kernels);
 
+// For ordinary C or C++. It changes only a module that calls the runtime, as another may be linked without
+// it.
+void buildPlainCode(llvm::Module& module, const Options& options);
+
 // Moves a device side into the host's module.
 void linkSides(llvm::Module& host, std::unique_ptr<llvm::Module> device);
 

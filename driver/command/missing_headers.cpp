@@ -20,18 +20,21 @@ constexpr HeaderSource kHeaderSources[] = {
     {"^aclrtlaunch_",
      "is generated for a kernel by CMake's ascendc_library; link this target with that library"},
     {"^(aclnn/)?opdev/|^aclnn/(acl_meta|aclnn_base)\\.h|^op_common/",
-     "is part of opbase: put a checkout of https://gitcode.com/cann/opbase beside asc-devkit, and run "
-     "`npusan toolkit` again"},
+     "is part of opbase: get https://gitcode.com/cann/opbase, and run `npusan toolkit \"$ASCEND_HOME_PATH\" "
+     "--opbase FOLDER`"},
     {"^aclnnop/|(^|/)aclnn_",
      "declares a ready-made operator, whose kernel comes only as a binary for the chip; npusan runs kernels "
      "that are built from source, so leave this target out of the build"},
-    {"^(register|graph|exe_graph|platform)/",
-     "is part of metadef: put a checkout of https://gitcode.com/cann/metadef beside asc-devkit, and run "
-     "`npusan toolkit` again"},
+    {"^(register|graph|exe_graph)/",
+     "is part of metadef: get https://gitcode.com/cann/metadef, and run `npusan toolkit "
+     "\"$ASCEND_HOME_PATH\" --metadef FOLDER`"},
+    {"^platform/",
+     "is part of runtime: get https://gitcode.com/cann/runtime, and run `npusan toolkit "
+     "\"$ASCEND_HOME_PATH\" --runtime FOLDER`"},
     {"^(kernel_(operator|tiling|tensor|tpipe|common|utils|basic)|(basic|adv|c|simt|tensor)_api/|tiling/|lib/"
      ")",
-     "is part of Ascend C: set ASCEND_HOME_PATH to a CANN toolkit or a checkout of "
-     "https://gitcode.com/cann/asc-devkit that has it, and run `npusan toolkit` again if you use one"},
+     "is part of Ascend C: get https://gitcode.com/cann/asc-devkit, and give its folder with --ascendc, to "
+     "npusan-cc or to `npusan toolkit \"$ASCEND_HOME_PATH\"`"},
     {"^(tikicpulib|cpu_debug_launch)\\.h",
      "belongs to the vendor's CPU mode; build in npu mode, which runs on npusan's model"},
     {"^(acl|runtime|hccl|mstx|profiling|driver)/|^ascend_hal",

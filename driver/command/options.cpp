@@ -81,6 +81,7 @@ class OptionReader {
       next_ += row != nullptr ? 1 : 0;
       if (Error error = row != nullptr ? apply(*row, word) : readClangOption()) return error;
     }
+    choices_.side = Choices::Side::Both;
     settleTarget();
     settleSources();
     return std::move(choices_.options);
@@ -178,6 +179,7 @@ class OptionReader {
     target.chip = choices_.chipOfArchitecture.value_or(choices_.chipOfProduct.value_or(kDefaultChip));
     if (choices_.bothKindsOfCore) target.cores = LaunchShape{0, 1, infoOf(target.chip).vectorsPerCube};
     if (infoOf(target.chip).unifiedCores) target.cores.reset();
+    if (choices_.bothKindsOfCore && target.cores) choices_.passOn({"-D__CCE_AICORE_ENABLE_MIX__"});
   }
 
   // What to tell Clang with -x. It does not know the vendor's languages, which are C++ to it.
@@ -215,6 +217,11 @@ class OptionReader {
                                      words.end());
     }
     options.target.autoSync = choices_.autoSync.value_or(options.target.autoSync);
+    // A kernel binary stays relocatable until it is loaded.
+    if (options.target.makesBinary && !is_contained(options.hostArguments, "-shared")) {
+      choices_.passOn({"-r"});
+      relocatable_ = true;
+    }
     options.links = !inputs_.empty() && !relocatable_;
   }
 

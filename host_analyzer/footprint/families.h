@@ -15,7 +15,7 @@ concept TouchesMemory = requires(const Family& record, Footprint& footprint) { d
 using FamiliesWithoutFootprint =
     TypeList<StackVariable, UnsetValue, SetRegister, CallFrame, Trap, Unmodelled, OperandData, TensorOperand,
              TensorOrigin, QueueEvent, SetFlag, WaitFlag, Barrier, HardwareFlag, CrossCoreSignal,
-             CrossCoreWait, BufferLock, CacheFlush, DataBarrier, SoftSync, MessageMark, Preload,
+             CrossCoreWait, BufferLock, CacheFlush, DataBarrier, SoftSync, MessageMark, Preload, StackDepth,
              SetBlockList>;
 
 template <class Family, class... Listed>

@@ -17,6 +17,8 @@ struct LaunchContext {
   bool autoSync;
   StackId launchedAt;
   LaunchId id;
+  bool dropsCache = false;
+  u32 stackBytes = kDefaultChipStackBytes;
 
   std::string nameOfCore(u32 core) const { return coreName(soc.chip, shape, core); }
   const std::string& instructionOf(const Actor& actor) const {

@@ -73,7 +73,7 @@ class CoreReplay {
       std::is_same_v<Family, SetRegister> || std::is_same_v<Family, StackVariable> ||
       std::is_same_v<Family, UnsetValue> || std::is_same_v<Family, TensorOperand> ||
       std::is_same_v<Family, TensorOrigin> || std::is_same_v<Family, QueueEvent> ||
-      std::is_same_v<Family, CallFrame>;
+      std::is_same_v<Family, CallFrame> || std::is_same_v<Family, StackDepth>;
 
   bool stalled() const { return queued_ > 0 && !(*queues_)[queueOf(Pipe::S)].empty(); }
   void replay(std::string_view& records);

@@ -131,8 +131,8 @@ void ProcessReplay::on(const LaunchBegin& begin, LaunchId id) {
     return recoverFromUnseenWrites();
   }
   ++verdict.launches;
-  task->launch.emplace(verdict, program_, task->call, begin.soc, begin.shape, begin.autoSync, task->stack,
-                       id);
+  task->launch.emplace(verdict, program_, task->call, begin.soc, begin.shape, begin.autoSync, task->stack, id,
+                       begin.dropsCache, begin.stackBytes);
   launch.replay = std::make_unique<LaunchReplay>(task, *job_, races_, memory_.gm, undefined_, *options_);
 }
 

@@ -18,6 +18,18 @@ struct Kernel {
   Chip chip;
   bool instrumented;
   bool autoSync;
+  bool dropsCache;  // its end does not write the data cache back
+  u32 stackBytes;   // 0 unless the compiler was told
+};
+
+// One member of what a kernel's entry takes. It is a parameter, or half of a small struct.
+struct ArgumentPiece {
+  u32 parameter;
+  u32 parameterStart;  // among the arguments as the chip lays them out
+  u32 parameterBytes;
+  u32 offset;  // in the parameter
+  u32 bytes;
+  u32 packedAt;  // in what the entry takes
 };
 
 }  // namespace npusan::model
@@ -27,6 +39,11 @@ extern "C" {
 
 // At start-up. The first returns the id of the module's first site.
 npusan::u64 __npusan_register_sites(const char* table, npusan::u64 bytes, npusan::u64 sites);
+// For ordinary C++, which does not by itself put a program under the checker.
+npusan::u64 __npusan_register_host_sites(const char* table, npusan::u64 bytes, npusan::u64 sites);
+void __npusan_register_kernel(const npusan::model::Kernel* kernel, const void* stub, const char* symbol,
+                              const npusan::model::ArgumentPiece* pieces, npusan::u64 count,
+                              npusan::u64 packedBytes);
 void __npusan_register_core_variable(npusan::u8* address, npusan::u64 size);
 // For each module of device code, named by an address in it. A size of 0 is not known.
 void __npusan_register_module(const npusan::u8* module, npusan::u32 chip);

@@ -30,6 +30,7 @@ constexpr ScalarAccess scalarAccess(const Context& at, u32 space, u64 pointer, u
 constexpr UnsetValueAt unsetValue(const Context& /*at*/, u32 use, u64 firstSite, u32 site, u64 target) {
   return {{static_cast<ValueUse>(use), site == 0 ? 0 : firstSite + site - 1}, target};
 }
+constexpr StackDepth stackDepth(const Context& /*at*/, u64 bytes) { return {bytes}; }
 constexpr CallFrame callFrame(const Context& /*at*/, u32 entering) { return {entering != 0}; }
 
 constexpr ScalarAccess loadDevice(const Context& /*at*/, Src src, i16 offset) {

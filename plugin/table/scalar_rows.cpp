@@ -25,6 +25,7 @@ void addCompilerHooks(Rows& rows) {
   hook("store_bytes", NPUSAN_FORM(scalarAccess), opOf(ScalarOp::StoreBytes));
   hook("atomic", NPUSAN_FORM(scalarAccess), opOf(ScalarOp::Atomic));
   hook("unset_value", NPUSAN_FORM(unsetValue));
+  hook("stack_depth", NPUSAN_FORM(stackDepth));
   hook("call", NPUSAN_FORM(callFrame));
   hook("local_tensor", NPUSAN_FORM(localTensor));
   hook("global_tensor", NPUSAN_FORM(globalTensor));

@@ -93,6 +93,7 @@ struct ChipInfo {
   CoreInfo vectorCore;
   CoreInfo cubeCore;
   BufferSizes bufferKiB;
+  u32 mostStackKiB;  // that aclInit can give a core
 
   // Two instructions of the vector pipe need no barrier between them.
   bool vectorPipeInOrder;

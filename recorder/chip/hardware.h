@@ -88,6 +88,8 @@ static_assert(kEnumSize<Chip> <= 32, "Units has two bits for each chip");
 
 // The kernel stack as records show it: rebased to start at 0.
 constexpr u32 kStackBytes = 8U << 20U;
+// What a core of a chip has, unless the program asks for more.
+constexpr u32 kDefaultChipStackBytes = 32U << 10U;
 
 // The cores of a launch are numbered block by block, each block's cube core first.
 struct LaunchShape {

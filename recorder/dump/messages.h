@@ -107,7 +107,10 @@ struct LaunchBegin {
   HostStack stack;
   u32 device;
   LaunchNumber launch;
-  NPUSAN_RECORD(8, "launch_begin", kernel, soc, shape, stream, instrumented, autoSync, stack, device, launch)
+  bool dropsCache;  // its end does not write the data cache back
+  u32 stackBytes;   // of each core
+  NPUSAN_RECORD(8, "launch_begin", kernel, soc, shape, stream, instrumented, autoSync, stack, device, launch,
+                dropsCache, stackBytes)
 };
 
 // What one drain took from one core's ring.

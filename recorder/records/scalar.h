@@ -1,4 +1,4 @@
-// Records of the scalar unit. Tags 1 to 7, and 128.
+// Records of the scalar unit. Tags 1 to 7, 15 and 128.
 #pragma once
 
 #include "recorder/chip/registers.h"
@@ -22,6 +22,12 @@ struct StackVariable {
   u64 offset;
   u64 size;
   NPUSAN_RECORD(2, "stack_variable", offset, size)
+};
+
+// A large local is used, and those in scope with it come to this much on any compiler's stack.
+struct StackDepth {
+  u64 bytes;
+  NPUSAN_RECORD(15, "stack_depth", bytes)
 };
 
 // Values are signed so that all-ones masks are stored in one byte.
@@ -76,7 +82,7 @@ struct UnsetValue {
   NPUSAN_RECORD(128, "unset_value", use, source)
 };
 
-using ScalarRecords =
-    TypeList<ScalarAccess, StackVariable, SetRegister, CallFrame, Trap, Unmodelled, OperandData, UnsetValue>;
+using ScalarRecords = TypeList<ScalarAccess, StackVariable, SetRegister, CallFrame, Trap, Unmodelled,
+                               OperandData, UnsetValue, StackDepth>;
 
 }  // namespace npusan

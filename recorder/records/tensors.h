@@ -1,4 +1,4 @@
-// Records about Ascend C's tensors and queues. Tags 8 to 15.
+// Records about Ascend C's tensors and queues. Tags 8 to 14.
 #pragma once
 
 #include "recorder/chip/hardware.h"

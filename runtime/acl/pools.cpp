@@ -1,5 +1,6 @@
 // The calls with which a program describes its own allocator. They change nothing on the device.
 // The handle of a heap or region is its address.
+#include <atomic>
 #include <span>
 
 #include "ms_tools_ext.h"
@@ -37,6 +38,19 @@ void mstxGetToolId(uint64_t* id) {
 
 mstxDomainHandle_t mstxDomainCreateA(const char* name) { return std::bit_cast<mstxDomainHandle_t>(name); }
 void mstxDomainDestroy(mstxDomainHandle_t /*domain*/) {}
+
+void mstxMarkA(const char* /*message*/, aclrtStream /*stream*/) {}
+void mstxDomainMarkA(mstxDomainHandle_t /*domain*/, const char* /*message*/, aclrtStream /*stream*/) {}
+
+mstxRangeId mstxRangeStartA(const char* message, aclrtStream /*stream*/) {
+  static std::atomic<mstxRangeId> last;
+  return message != nullptr ? ++last : MSTX_INVALID_ID;
+}
+mstxRangeId mstxDomainRangeStartA(mstxDomainHandle_t /*domain*/, const char* message, aclrtStream stream) {
+  return mstxRangeStartA(message, stream);
+}
+void mstxRangeEnd(mstxRangeId /*range*/) {}
+void mstxDomainRangeEnd(mstxDomainHandle_t /*domain*/, mstxRangeId /*range*/) {}
 
 mstxMemHeapHandle_t mstxMemHeapRegister(mstxDomainHandle_t /*domain*/, const mstxMemHeapDesc_t* heap) {
   if (heap == nullptr || heap->typeSpecificDesc == nullptr) return nullptr;

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "runtime/acl/call.h"
-#include "runtime/process/launch_task.h"
+#include "runtime/acl/launch.h"
 #include "runtime/process/relaunch.h"
 
 using namespace npusan;
@@ -41,6 +41,10 @@ HostStack npusan::model::hostStack() {
 
 u64 __npusan_register_sites(const char* table, u64 bytes, u64 sites) {
   relaunchUnderChecker();
+  return __npusan_register_host_sites(table, bytes, sites);
+}
+
+u64 __npusan_register_host_sites(const char* table, u64 bytes, u64 sites) {
   const Process::Locked process = Process::lock();
   const u32 first = process->channel().addSites(process->libraries().keepTable({table, bytes}), sites);
   process->machine().schedule.learnSites(first, {table, bytes});
@@ -60,6 +64,13 @@ void __npusan_register_module(const u8* module, u32 chip) {
 void __npusan_register_variable(const u8* module, const u8* address, u64 size) {
   const Process::Locked process = Process::lock();
   process->libraries().addVariable(*process->libraries().holding(module), std::bit_cast<u64>(address), size);
+}
+
+void __npusan_register_kernel(const Kernel* kernel, const void* stub, const char* symbol,
+                              const ArgumentPiece* pieces, u64 count, u64 packedBytes) {
+  const Process::Locked process = Process::lock();
+  process->libraries().holding(kernel)->kernels.push_back(
+      {*kernel, stub, symbol, {pieces, pieces + count}, packedBytes});
 }
 
 void __npusan_unregister_module(const u8* module) { Process::unload(module); }
@@ -108,16 +119,8 @@ void __npusan_start_launch(u32 blocks, void* stream) {
   const Kernel* kernel = std::exchange(staged.kernel, nullptr);
   if (kernel == nullptr)
     return Process::lock()->fail("a function that is not __global__ was launched with <<<>>>");
-  Kernel copy = *kernel;
-  copy.name = Process::lock()->libraries().keepName(kernel->name);
-  Call call(copy.name, Call::Queues{});
-  call->watchForExit();
-  const auto launch = std::make_shared<const KernelCall>(copy, call->libraries().holding(kernel),
-                                                         std::move(staged.arguments), blocks);
-  if (call.require(blocks >= 1 && blocks <= LaunchShape::kMaxBlocks, ACL_ERROR_RT_PARAM_INVALID,
-                   "it is launched on {} blocks, and a launch takes 1 to {}", blocks,
-                   LaunchShape::kMaxBlocks))
-    call.submit(stream, [launch](Stream& /*stream*/) { return launchTask(launch); });
+  std::shared_ptr<Library> library = Process::lock()->libraries().holding(kernel);
+  launchKernel({*kernel, std::move(library), std::move(staged.arguments), blocks}, stream);
 }
 
 MemInfo* __npusan_mem_info() { return current.rings != nullptr ? current.rings->memInfo() : nullptr; }

@@ -9,6 +9,11 @@
 namespace npusan::model {
 namespace {
 
+u32 stackBytesOf(const Kernel& kernel, u32 configured) {
+  return std::max(kernel.stackBytes != 0 ? kernel.stackBytes : kDefaultChipStackBytes,
+                  std::min(configured, infoOf(kernel.chip).mostStackKiB << 10U));
+}
+
 class LaunchTask {
  public:
   explicit LaunchTask(std::shared_ptr<const KernelCall> call)
@@ -38,6 +43,7 @@ class LaunchTask {
 
   std::shared_ptr<const KernelCall> call_;
   const Kernel* kernel_;
+  std::vector<u8> argumentsRead_;
   LaunchNumber number_ = 0;  // stays 0 unless it is recorded
   // Decided as it begins, whatever windows open or close while it runs.
   bool recorded_ = false;
@@ -89,17 +95,20 @@ void LaunchTask::begin(const Process::Locked& process, const Origin& origin) {
   const Stream& stream = *origin.stream;
   Device& device = process->device(stream.device);
   device.soc = &process->socFor(kernel_->chip);
+  if (call_->readArguments) argumentsRead_ = call_->readArguments();
   const auto run = [this](CoreKind kind) {
-    (kind == CoreKind::Cube ? kernel_->cubeEntry : kernel_->vectorEntry)(call_->arguments.data());
+    (kind == CoreKind::Cube ? kernel_->cubeEntry : kernel_->vectorEntry)(
+        (call_->readArguments ? argumentsRead_ : call_->arguments).data());
   };
   number_ = recorded_ ? process->newLaunchNumber() : 0;
   data_ = process->libraries().announceData();
   LaunchPlan plan{number_, device.soc, shape(), run, call_->library->image, data_->view(), kernel_->autoSync};
   if (process->wantsChecksums()) plan.checksums = &checksums_.emplace(process->machine().gm);
   if (kernel_->instrumented && instructionsWanted_) rings_ = process->borrowRings();
-  process->recording().post(Level::op,
-                            LaunchBegin{kernel_->name, *device.soc, shape(), stream.id, kernel_->instrumented,
-                                        kernel_->autoSync, origin.stack, stream.device, number_});
+  process->recording().post(
+      Level::op, LaunchBegin{kernel_->name, *device.soc, shape(), stream.id, kernel_->instrumented,
+                             kernel_->autoSync, origin.stack, stream.device, number_, kernel_->dropsCache,
+                             stackBytesOf(*kernel_, process->configuredStackBytes)});
   process->channel().flush();
   launch_.emplace(std::move(plan), process->machine(), device.cores, rings_.get());
 }

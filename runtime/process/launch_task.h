@@ -12,6 +12,8 @@ struct KernelCall {
   std::shared_ptr<Library> library;
   std::vector<u8> arguments;
   u32 blocks;
+  // If set, it gives the arguments as the kernel starts.
+  std::function<std::vector<u8>()> readArguments;
 };
 
 Task launchTask(std::shared_ptr<const KernelCall> call);

@@ -5,16 +5,26 @@
 #include <memory>
 #include <set>
 
-#include "plugin/abi/mem_info.h"
+#include "plugin/abi/abi.h"
 #include "runtime/recording/recording.h"
 
 namespace npusan::model {
+
+struct ListedKernel {
+  Kernel kernel;
+  const void* stub;  // what the host calls to launch it
+  std::string symbol;
+  std::vector<ArgumentPiece> pieces;
+  u64 packedBytes;
+  void* handle = nullptr;  // once the program has asked for one by the stub
+};
 
 struct Library {
   PointerRange image;
   std::vector<PointerRange> constants;
   std::vector<PointerRange> variables;  // those that its device code names or reaches
   std::set<u64> pointers;               // that those held at first, into the program or a library
+  std::vector<ListedKernel> kernels;
   bool loaded = true;
   u64 launches = 0;  // that are queued or running
 };
@@ -33,6 +43,7 @@ class Libraries {
   // The address is of something that the library defines.
   std::shared_ptr<Library> holding(const void* address);
   bool knows(const void* address) const { return find(address) != nullptr; }
+  const std::vector<std::shared_ptr<Library>>& loaded() const { return loaded_; }
   // A size of 0 is not known.
   void addVariable(Library& user, u64 address, u64 size);
   void remove(Library& library);

@@ -85,6 +85,8 @@ class Process {
 
   static void exit();
 
+  u32 configuredStackBytes = 0;  // by aclInit
+
  private:
   Process();
   static Process& instance();

@@ -21,7 +21,7 @@ LAYERS = {
     "emulator": ("recorder plugin", "memory execute execute/moves execute/vector schedule core launch"),
     "runtime": (
         "recorder plugin emulator toolkit",
-        """recording ipc streams process acl platform hccl services entry""",
+        """recording ipc streams process acl binaries platform hccl services entry""",
     ),
     "host_analyzer": (
         "recorder",

@@ -1,7 +1,8 @@
-// msSanitizer's host calls.
+// msSanitizer's calls for the host, and for kernels.
 #pragma once
 
 #include "acl/acl.h"
+#include "mstx/kernel_reports.h"
 
 #ifdef __cplusplus
 extern "C" {

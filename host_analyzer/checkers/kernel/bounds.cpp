@@ -56,6 +56,14 @@ void BoundsChecker::reportBounds(const Actor& actor, const Stray& stray) const {
   });
 }
 
+void BoundsChecker::on(const Issued<StackDepth>& event) const {
+  if (event.record.bytes <= context_->stackBytes) return;
+  context_->report(event.actor, [&] {
+    return fault::StackOverflow{context_->siteOf(event.actor, "write"), event.record.bytes,
+                                context_->stackBytes};
+  });
+}
+
 void BoundsChecker::on(const Unavailable& event) const {
   context_->report(event.actor, [&] {
     const bool onChip = event.instruction.units.has(context_->soc.chip);

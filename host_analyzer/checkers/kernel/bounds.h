@@ -14,6 +14,7 @@ class BoundsChecker {
       event.faulty = report(event);
   }
   void on(const Unavailable& event) const;
+  void on(const Issued<StackDepth>& event) const;
   void on(Issued<Barrier>& event) const {
     if (event.record.pipe != Pipe::S && event.record.pipe != Pipe::Invalid) return;
     reportBarrier(event.actor);

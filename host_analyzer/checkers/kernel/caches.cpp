@@ -81,6 +81,30 @@ void CacheChecker::checkOwnStaleLines(const Current& now) {
   }
 }
 
+void CacheChecker::checkEnd() const {
+  if (!context_->dropsCache) return;
+  for (Buffer* buffer : launch_->touched()) {
+    launch_->historyOf(*buffer).forEachSeries([&](const Series& series) {
+      if (series.cached && series.mode == Mode::Write) checkWrittenBack(*buffer, series);
+    });
+  }
+}
+
+void CacheChecker::checkWrittenBack(const Buffer& buffer, const Series& stores) const {
+  const FlushLog::OfCore& flushes = flushes_->of(stores.actor.core);
+  for (u32 member = 0; member < stores.count; ++member) {
+    const Range bytes = stores.member(member).span();
+    for (i64 line = lineAt(bytes.begin); line < bytes.end; line += kLine) {
+      if (inMailbox(line) || flushes.between(line, stores.epochOf(member), kEnd)) continue;
+      return context_->report(stores.actor, [&] {
+        return fault::DroppedStore{context_->verdict.stacks, buffer, line,
+                                   context_->siteOf(stores.actor, "write", bytes),
+                                   hostSite("launch", context_->kernel, context_->launchedAt)};
+      });
+    }
+  }
+}
+
 void CacheChecker::markStale(u32 core, i64 line, const MissedWrite& write) {
   ++staleLines_;
   std::vector<MissedWrite>& missed = missed_[core][line];

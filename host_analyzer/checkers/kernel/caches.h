@@ -11,7 +11,8 @@ namespace npusan {
 
 class CacheChecker {
  public:
-  CacheChecker(const LaunchContext& context, FlushLog& flushes) : context_(&context), flushes_(&flushes) {}
+  CacheChecker(const LaunchContext& context, OpenLaunch& launch)
+      : context_(&context), launch_(&launch), flushes_(launch.flushes.get()) {}
 
   // Before the access enters the history.
   void check(const Actor& actor, const Touch& touch, const Clock& known, History& history);
@@ -22,6 +23,9 @@ class CacheChecker {
   void noteFlush(const Actor& actor, const CacheFlush& flush);
   // A polling read has seen another core's write.
   void noteObserved(const Actor& poll, const Touch& touch, const Series& write);
+
+  // A kernel can be built so that its end drops the cache, and writes nothing back.
+  void checkEnd() const;
 
   // A message of the Matmul API's queue fills two lines.
   void noteMailbox(i64 address) {
@@ -47,10 +51,12 @@ class CacheChecker {
   void checkAgainstCached(const Current& now, const Series& earlier);
   void checkAgainstWrite(const Current& now, const Series& write);
   void checkOwnStaleLines(const Current& now);
+  void checkWrittenBack(const Buffer& buffer, const Series& stores) const;
   void markStale(u32 core, i64 line, const MissedWrite& write);
   void report(Hazard hazard, const Current& now, const Actor& other, i64 line);
 
   const LaunchContext* context_;
+  OpenLaunch* launch_;
   FlushLog* flushes_;
   std::unordered_map<u32, std::unordered_map<i64, std::vector<MissedWrite>>> missed_;  // by core and line
   u64 staleLines_ = 0;                                                                 // ever marked

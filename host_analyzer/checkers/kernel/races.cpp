@@ -31,7 +31,7 @@ RaceChecker::RaceChecker(const CheckerInputs& inputs)
       enabled_(needsHistory(inputs.options)),
       pollable_(inputs.launch.task->pollable != nullptr),
       advice_(inputs.context),
-      caches_(inputs.context, *inputs.launch.flushes) {}
+      caches_(inputs.context, inputs.launch) {}
 
 void RaceChecker::on(const Issued<HardwareFlag>& flag) {
   advice_.noteFlag(flag.record.from, flag.record.to, flag.record.id);

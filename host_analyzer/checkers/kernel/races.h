@@ -47,13 +47,17 @@ class RaceChecker {
     advice_.noteFlag(wait.record.from, wait.record.to, wait.record.id);
   }
   void on(const Issued<HardwareFlag>& flag);
+  void on(const OutcomeUnknown& /*event*/) { ranToEnd_ = false; }
   void on(const Started<DataBarrier>& barrier) { advice_.noteDataBarrier(barrier.actor); }
   void on(const Started<CacheFlush>& flush) { caches_.noteFlush(flush.actor, flush.record); }
   // A library says that its cores pass messages at this address, and its marks order them.
   void on(const Started<MessageMark>& mark) {
     caches_.noteMailbox(Region(static_cast<i64>(mark.record.address), 1).span().begin);
   }
-  void on(const LaunchEnded& /*event*/) { advice_.finish(); }
+  void on(const LaunchEnded& /*event*/) {
+    if (ranToEnd_) caches_.checkEnd();
+    advice_.finish();
+  }
 
  private:
   // One access of an instruction.
@@ -90,6 +94,7 @@ class RaceChecker {
   bool pollable_;
   RaceAdvice advice_;
   CacheChecker caches_;
+  bool ranToEnd_ = true;
 };
 
 }  // namespace npusan

@@ -60,6 +60,15 @@ Finding describe(const PaddingRead& fault) {
   return finding;
 }
 
+Finding describe(const StackOverflow& fault) {
+  return {.kind = fault.kKind,
+          .message = fmt::format("the local arrays in use here need {} bytes of stack, and a core has {}",
+                                 fault.needed, fault.available),
+          .sites = {fault.site},
+          .space = Space::Stack,
+          .fix = "keep the data in UB or GM, or raise aicore_stack_size in the file that aclInit is given"};
+}
+
 Finding describe(const OtherDevicesMemory& fault) {
   const Range bytes = *fault.site.bytes;
   return at(

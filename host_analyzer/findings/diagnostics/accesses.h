@@ -35,6 +35,14 @@ struct OtherDevicesMemory {
 };
 Finding describe(const OtherDevicesMemory& fault);
 
+struct StackOverflow {
+  static constexpr Kind kKind = Kind::OutOfBounds;
+  FindingSite site;
+  u64 needed;
+  u64 available;
+};
+Finding describe(const StackOverflow& fault);
+
 struct Misaligned {
   static constexpr Kind kKind = Kind::Misaligned;
   FindingSite site;

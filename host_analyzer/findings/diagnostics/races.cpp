@@ -63,6 +63,12 @@ std::string textOf(const CureBetweenCores& cure) {
                      cure.couldAccumulate ? ", or accumulate in atomic mode" : "");
 }
 
+std::string adviseDcci(const Stacks& stacks, const FindingSite& site, std::string_view side) {
+  return fmt::format("call {} on that line {} {}",
+                     stacks.top(site.stack).library ? "DataCacheCleanAndInvalid" : "dcci", side,
+                     lineOf(stacks.top(stacks.userPart(site.stack))));
+}
+
 }  // namespace
 
 Finding describe(const Race& fault) {
@@ -89,6 +95,18 @@ std::string describeCures(std::span<const CureInsideCore> insideCore,
   return fmt::format("{}", fmt::join(steps, "; also, "));
 }
 
+Finding describe(const DroppedStore& fault) {
+  const FindingSite& store = fault.store;
+  return at(
+      fault.allocation, {fault.line, fault.line + kCacheLineBytes},
+      {.kind = fault.kKind,
+       .message = fmt::format("{} on {} writes {} through the data cache, which this kernel's end drops "
+                              "without writing it back",
+                              store.instruction, store.core, describeRange(Space::GM, *store.bytes)),
+       .sites = {store, fault.launch},
+       .fix = adviseDcci(fault.stacks, store, "after") + ", or build without --cce-no-dcache-flush"});
+}
+
 Finding describe(const CacheHazard& fault) {
   const FindingSite& access = fault.access;
   const std::string action = fmt::format("{} on {} {} {}", access.instruction, access.core,
@@ -97,17 +115,13 @@ Finding describe(const CacheHazard& fault) {
                              : fault.write.execution
                                  ? fmt::format("{} in {}", fault.write.core, fault.writersTask)
                                  : fault.writersTask;
-  const auto dcci = [&stacks = fault.stacks](const FindingSite& site, std::string_view side) {
-    return fmt::format("call {} on that line {} {}",
-                       stacks.top(site.stack).library ? "DataCacheCleanAndInvalid" : "dcci", side,
-                       lineOf(stacks.top(stacks.userPart(site.stack))));
-  };
   Finding finding{fault.kKind, "", {access, fault.write}};
   switch (fault.hazard) {
     case Hazard::NotWrittenBack:
       finding.message =
           fmt::format("{} while a scalar store to it may still be in the data cache of {}", action, writer);
-      finding.fix = dcci(fault.write, "after") + ", and before the synchronisation that follows it";
+      finding.fix =
+          adviseDcci(fault.stacks, fault.write, "after") + ", and before the synchronisation that follows it";
       break;
     case Hazard::FalseSharing:
       finding.message = fmt::format(
@@ -120,13 +134,13 @@ Finding describe(const CacheHazard& fault) {
     case Hazard::NotInvalidated:
       finding.message =
           fmt::format("{} through a cached line that may be older than the write by {}", action, writer);
-      finding.fix = dcci(access, "before");
+      finding.fix = adviseDcci(fault.stacks, access, "before");
       break;
     case Hazard::StaleWriteBack:
       finding.message = fmt::format(
           "{} into a cached line that may be older than the write by {}, which writing it back would undo",
           action, writer);
-      finding.fix = dcci(access, "before");
+      finding.fix = adviseDcci(fault.stacks, access, "before");
       break;
   }
   return at(fault.allocation, {fault.line, fault.line + kCacheLineBytes}, std::move(finding));

@@ -73,4 +73,15 @@ struct CacheHazard {
 };
 Finding describe(const CacheHazard& fault);
 
+// A store that is still in the data cache when a kernel that does not write it back ends.
+struct DroppedStore {
+  static constexpr Kind kKind = Kind::CacheHazard;
+  const Stacks& stacks;
+  const MemoryObject& allocation;
+  i64 line;
+  FindingSite store;
+  FindingSite launch;
+};
+Finding describe(const DroppedStore& fault);
+
 }  // namespace npusan::fault

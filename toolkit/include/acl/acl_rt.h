@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "acl/acl_base.h"
+#include "acl/acl_rt_kernels.h"
 
 #ifdef __cplusplus
 extern "C" {

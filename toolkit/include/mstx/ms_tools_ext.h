@@ -1,4 +1,4 @@
-// The mstx calls with which a program describes its memory pools to a tool.
+// The mstx calls with which a program describes its memory pools and its phases to a tool.
 #pragma once
 
 #include "acl/acl.h"
@@ -8,6 +8,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+#define MSTX_INVALID_ID 0
 #define MSTX_TOOL_INVALID_ID 0x0
 #define MSTX_TOOL_MSSANITIZER_ID 0x1002
 
@@ -16,6 +17,7 @@ extern "C" {
 #define MSTX_MEM_PERMISSIONS_REGION_FLAGS_WRITE 0x2U
 #define MSTX_MEM_PERMISSIONS_REGION_FLAGS_SHARED 0x4U
 
+typedef uint64_t mstxRangeId;
 typedef struct mstxDomainRegistration_st* mstxDomainHandle_t;
 typedef struct mstxMemHeap_st* mstxMemHeapHandle_t;
 typedef struct mstxMemRegion_st* mstxMemRegionHandle_t;
@@ -78,6 +80,14 @@ void mstxGetToolId(uint64_t* id);
 // All domains share one address space, so npusan does not tell them apart.
 mstxDomainHandle_t mstxDomainCreateA(const char* name);
 void mstxDomainDestroy(mstxDomainHandle_t domain);
+
+// Marks and ranges are for a profiler. They order nothing, and npusan does not keep them.
+void mstxMarkA(const char* message, aclrtStream stream);
+mstxRangeId mstxRangeStartA(const char* message, aclrtStream stream);
+void mstxRangeEnd(mstxRangeId range);
+void mstxDomainMarkA(mstxDomainHandle_t domain, const char* message, aclrtStream stream);
+mstxRangeId mstxDomainRangeStartA(mstxDomainHandle_t domain, const char* message, aclrtStream stream);
+void mstxDomainRangeEnd(mstxDomainHandle_t domain, mstxRangeId range);
 
 mstxMemHeapHandle_t mstxMemHeapRegister(mstxDomainHandle_t domain, const mstxMemHeapDesc_t* heap);
 void mstxMemHeapUnregister(mstxDomainHandle_t domain, mstxMemHeapHandle_t heap);

@@ -1,0 +1,39 @@
+#include "driver/command/binary_linker.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/Program.h>
+
+using namespace llvm;
+
+namespace npusan::driver {
+
+Error linkKernelBinary(ArrayRef<const char*> arguments) {
+  const ErrorOr<std::string> linker = sys::findProgramByName("ld");
+  if (!linker) return createStringError("cannot find ld; install binutils");
+  // A source that is compiled once for each kind of core defines its variables twice.
+  SmallVector<StringRef> command = {*linker, "-r", "-z", "muldefs"};
+  StringRef output = "a.out";
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const StringRef word = arguments[i];
+    if (word == "-o" || word == "-m") {
+      if (++i == arguments.size()) return createStringError(word + " needs a value");
+      if (word == "-o") output = arguments[i];
+    } else if (!word.starts_with("-Ttext") &&
+               !is_contained({"-static", "-n", "-q", "-s", "-x", "-maicorelinux"}, word)) {
+      command.push_back(word);  // the others lay out and trim an image for the chip
+    }
+  }
+  // Builds link a file onto itself.
+  SmallString<0> draft;
+  sys::fs::createUniquePath(output + ".%%%%%%", draft, false);
+  const FileRemover remover(draft);
+  command.append({"-o", draft});
+  if (sys::ExecuteAndWait(*linker, command) != 0) {
+    return createStringError("cannot link '" + output +
+                             "'; each input must come from this toolkit's bisheng, with --cce-aicore-only");
+  }
+  return errorCodeToError(sys::fs::rename(draft, output));
+}
+
+}  // namespace npusan::driver

@@ -1,0 +1,19 @@
+#include "runtime/acl/launch.h"
+
+#include "runtime/acl/call.h"
+
+namespace npusan::model {
+
+aclError launchKernel(KernelCall launch, aclrtStream stream) {
+  const char* name = launch.kernel.name = Process::lock()->libraries().keepName(launch.kernel.name);
+  Call call(name, Call::Queues{});
+  call->watchForExit();
+  if (!call.require(launch.blocks >= 1 && launch.blocks <= LaunchShape::kMaxBlocks,
+                    ACL_ERROR_RT_PARAM_INVALID, "it is launched on {} blocks, and a launch takes 1 to {}",
+                    launch.blocks, LaunchShape::kMaxBlocks))
+    return call.error();
+  const auto shared = std::make_shared<const KernelCall>(std::move(launch));
+  return call.submit(stream, [shared](Stream& /*stream*/) { return launchTask(shared); });
+}
+
+}  // namespace npusan::model

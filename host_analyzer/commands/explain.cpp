@@ -4,7 +4,7 @@
 
 #include "host_analyzer/base/files.h"
 #include "host_analyzer/base/words.h"
-#include "host_analyzer/findings/kinds.h"
+#include "host_analyzer/findings/rules.h"
 
 namespace npusan {
 namespace {
@@ -23,6 +23,8 @@ std::string wrapped(std::string_view paragraph) {
   return text;
 }
 
+std::string indented(std::string_view code) { return replaceAll(std::string(code), "\n", "\n    "); }
+
 }  // namespace
 
 ExitStatus explainCommand(const std::string& kind) {
@@ -32,8 +34,10 @@ ExitStatus explainCommand(const std::string& kind) {
     if (kind.empty()) fmt::print("{:<20}{:<9}{}\n", info.name, nameOf(info.severity), about.title);
     if (kind != info.name) continue;
     fmt::print("{}: {} ({}, {})\n\n{}\n\n{}\n\n    {}\n", info.name, about.title, nameOf(info.severity),
-               nameOf(info.tool), wrapped(about.meaning), wrapped(about.remedy),
-               replaceAll(std::string(about.example), "\n", "\n    "));
+               nameOf(info.tool), wrapped(about.meaning), wrapped(about.remedy), indented(about.example));
+    for (const RuleInfo& rule : furtherRules()) {
+      if (rule.kind == each) fmt::print("\n{}\n\n    {}\n", wrapped(rule.meaning), indented(rule.example));
+    }
     return ExitStatus::Clean;
   }
   if (!kind.empty()) throw UsageError(fmt::format("unknown kind '{}'; `npusan explain` lists them", kind));

@@ -56,8 +56,9 @@ constexpr KindInfo kKindTable[] = {
      "gm[get_block_idx()] = 1;  // fix: gm[16 * get_block_idx()], one line of floats each"},
     {Kind::UninitializedRead, "uninitialized-read", Tool::initcheck, Severity::error,
      "Bytes are used before anything wrote them",
-     "A source operand is wholly undefined, or undefined bytes reach a scalar load or the host. "
-     "Undefined padding that is only carried along is not reported, except with --strict-init.",
+     "Undefined bytes reach a scalar load, an address or the host. Until then they are only carried "
+     "along, lane by lane, so padding that is computed and dropped is no finding. --strict-init reports "
+     "every read.",
      "Fill or load the buffer first. On-chip buffers are undefined at the start of every kernel, "
      "and so is fresh GM.",
      "// fix: vector_dup(sum, 0.0f, 1, 1, 1, 8, 8); pipe_barrier(PIPE_V);\n"
@@ -79,7 +80,7 @@ constexpr KindInfo kKindTable[] = {
      "// fix: wait_flag(PIPE_V, PIPE_MTE2, EVENT_ID0);"},
     {Kind::StateLeak, "state-leak", Tool::memcheck, Severity::warning, "A special register is not restored",
      "The kernel ends with the vector mask, mask mode, atomic mode or a fixpipe register changed, "
-     "and the next kernel on that core inherits it.",
+     "and the next kernel on that core inherits it. What a library sets for its own work is not reported.",
      "Restore the default before the kernel returns. The finding points at the last setter.",
      "set_vector_mask(0, 0xFF);\n"
      "// fix: set_vector_mask(-1, -1);"},

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from tools import NPUSAN, ROOT, call
+from tools import FIXTURE_LIBRARY, NPUSAN, ROOT, call
 
 ON_REQUEST = {"leak": ["--leak-check"], "unused-memory": ["--check-unused-memory"],
               "redundant-sync": ["--redundant-sync"]}
@@ -16,7 +16,7 @@ int main(int, char** argv) {
   aclrtMalloc((void**)&gm, 256, ACL_MEM_MALLOC_HUGE_FIRST);
   aclrtMemset(gm, 256, 0, 256);
   void (*hosts[])(float*) = {%s};
-  hosts[argv[1][0] - 'a'](gm);
+  hosts[atoi(argv[1])](gm);
 }
 """
 
@@ -56,18 +56,26 @@ def test_every_link_leads_somewhere():
 def test_examples_of_findings(work, fixed):
     page = (ROOT / "docs/findings.md").read_text()
     *preamble, kernel, host = re.search(r"```cpp\n(.*?)```", page, re.S)[1].split("\n\n")
-    examples = dict(re.findall(r"^## (\S+)\n.*?```diff\n(.*?)```", page, re.S | re.M))
-    assert list(examples) == offered("explain", "")
+    sections = dict(re.findall(r"^## (\S+)\n(.*?)(?=^## |\Z)", page, re.S | re.M))
+    examples = [(kind, diff) for kind, text in sections.items()
+                for diff in re.findall(r"```diff\n(.*?)```", text, re.S)]
+    assert list(dict(examples)) == offered("explain", "")
 
-    source = "\n".join(preamble) + "\n"
-    for index, diff in enumerate(examples.values()):
+    source = "#include <cstdlib>\n" + "\n".join(preamble) + "\n"
+    for index, (_, diff) in enumerate(examples):
         code = "".join(line[1:] + "\n" for line in diff.splitlines() if line[:1] != "+-"[fixed])
         parts = ["" if "__global__" in code else kernel, code, "" if "void host" in code else host]
         source += f"namespace example{index} {{\n" + "\n".join(parts) + "}\n"
-    program = work.build(source + MAIN % ", ".join(f"example{index}::host" for index in range(len(examples))))
+    hosts = ", ".join(f"example{index}::host" for index in range(len(examples)))
+    program = work.build(source + MAIN % hosts, "--ascendc", FIXTURE_LIBRARY)
 
-    results = {kind: work.run(program, *ON_REQUEST.get(kind, []), arguments=[chr(ord("a") + index)])
-               for index, kind in enumerate(examples)}
-    assert {kind: result.kinds for kind, result in results.items()} == {
-        kind: [] if fixed else [kind] for kind in examples}
-    assert all(result.status == 0 for result in results.values()) == fixed
+    results = [work.run(program, *ON_REQUEST.get(kind, []), arguments=[index])
+               for index, (kind, _) in enumerate(examples)]
+    assert [result.kinds for result in results] == [[] if fixed else [kind] for kind, _ in examples]
+    assert all(result.status == 0 for result in results) == fixed
+
+
+def test_explain_shows_the_further_rules_of_a_kind():
+    shown = call(NPUSAN, "explain", "uninitialized-read").stdout
+    assert "division by zero" in shown and "\n    // fix: set_mov_pad_val(0);\n" in shown
+    assert "aclrtMalloc" not in shown and "padding" in call(NPUSAN, "explain", "out-of-bounds").stdout

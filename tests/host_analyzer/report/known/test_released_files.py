@@ -1,6 +1,8 @@
 """What users stored with the first release gives, and covers, the same findings."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 from tools import ROOT
@@ -16,6 +18,11 @@ def options_of(name):
     return ["--leak-check"] if name == "faulty" else []
 
 
+def without_corrected(findings):
+    """`careless` stores undefined bytes that nothing goes on to use, which only --strict-init reports."""
+    return [f for f in findings if (f["kind"], f.get("kernel")) != ("uninitialized-read", "careless")]
+
+
 def facts_of(findings):
     """All but the wording."""
     kept = ("kind", "severity", "count", "fingerprint", "kernel", "space", "address", "size", "sites")
@@ -25,14 +32,16 @@ def facts_of(findings):
 def assert_all_covered(result, stuck=False):
     assert (result.status, result.findings) == (3 if stuck else 0, []), result.stdout + result.stderr
     assert all("known deadlock" in gap for gap in result.report.get("incomplete", []))
-    assert "unused suppression" not in result.stdout + result.stderr
+    unused = re.findall(r"(\S+):(\d+): unused suppression", result.stdout + result.stderr)
+    assert all(Path(file).read_text().splitlines()[int(line) - 1].startswith("uninitialized-read kernel=careless")
+               for file, line in unused)
 
 
 @pytest.mark.parametrize("name", DUMPS)
 def test_dump_gives_the_same_findings(released, work, name):
     stored = json.loads((released / f"{name}.json").read_text())
     result = work.check(dump_of(released, name), *options_of(name))
-    assert facts_of(result.findings) == facts_of(stored["findings"])
+    assert facts_of(result.findings) == facts_of(without_corrected(stored["findings"]))
     for field in ("schema", "complete", "records", "launches", "kernels"):
         assert result.report[field] == stored[field]
 
@@ -42,6 +51,13 @@ def test_dump_gives_the_same_findings(released, work, name):
 def test_file_covers_the_dump(released, work, name, option, ending):
     result = work.check(dump_of(released, name), *options_of(name), option, released / f"{name}.{ending}")
     assert_all_covered(result, stuck=name == "stuck")
+
+
+def test_strict_init_gives_the_stored_read_of_undefined_bytes(released, work):
+    stored = json.loads((released / "faulty.json").read_text())["findings"]
+    found = work.check(released / "faulty.npurec", "--strict-init").findings
+    [corrected] = [finding for finding in stored if finding not in without_corrected(stored)]
+    assert facts_of([corrected])[0] in facts_of(found)
 
 
 def test_baseline_that_a_tool_has_saved_with_decimal_points(released, work):
@@ -67,6 +83,7 @@ def test_file_covers_the_program_built_again(released, rebuilt, option, name):
 
 def test_program_built_again_has_the_same_fingerprints(released, rebuilt):
     stored = json.loads((released / "faulty.json").read_text())["findings"]
+    stored = without_corrected(stored)
     assert {finding["fingerprint"] for finding in rebuilt.result.findings} == {
         finding["fingerprint"] for finding in stored}
 

@@ -1,0 +1,39 @@
+#include "host_analyzer/findings/rules.h"
+
+namespace npusan {
+namespace {
+
+constexpr RuleInfo kRuleTable[] = {
+    {Kind::OutOfBounds,
+     "aclrtMalloc rounds a size up to 32 bytes, and adds 32 more except on the 950. A copy that reads only "
+     "into that padding is a warning, and gets undefined bytes. A scalar load or a write there is an error.",
+     "// gm holds 20 bytes\n"
+     "copy_gm_to_ubuf(ub, gm, 0, 1, 1, 0, 0);  // fix: copy_gm_to_ubuf_align_b32 of 20 bytes"},
+    {Kind::UninitializedRead,
+     "A kernel's variable or member that was never set is reported when it decides a branch or an address, "
+     "is an "
+     "instruction's operand, or is stored to a buffer.",
+     "bool biased;  // fix: = false\n"
+     "if (bias != nullptr) biased = true;\n"
+     "if (biased) vadds(ub, ub, 1.0f, 1, 1, 1, 8, 8);"},
+    {Kind::UninitializedRead,
+     "So is the result of an integer division by zero. One that is not used is no finding.",
+     "gm[0] = start % tiles;  // fix: tiles == 0 ? 0 : start % tiles"},
+    {Kind::UninitializedRead,
+     "A pad value or a scale register holds whatever an earlier kernel left, until this one sets it.",
+     "// fix: set_mov_pad_val(0);\n"
+     "copy_gm_to_ubuf_align_b32(ub, gm, 0, 1, 12, 0, 5, 0, 0);"},
+    {Kind::UninitializedRead,
+     "A queue's buffer is undefined each time that AllocTensor returns it. Using what an earlier tile left "
+     "there is "
+     "a warning.",
+     "tile = queue.AllocTensor<float>();\n"
+     "DataCopy(tile, x, 24);\n"
+     "Add(sum, sum, tile, 64);  // fix: 24"},
+};
+
+}  // namespace
+
+std::span<const RuleInfo> furtherRules() { return kRuleTable; }
+
+}  // namespace npusan

@@ -9,6 +9,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler_pass/host/kernel_names.h"
+#include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/debug_paths.h"
 #include "driver/launch/launch_module.h"
 #include "driver/source_parser.h"
@@ -33,6 +34,17 @@ std::unique_ptr<Module> accept(Parse parsed) {
     for (const pass::Gap& gap : parsed.gaps) pass::noteGapOnEntry(*parsed.module, gap);
   }
   return std::move(parsed.module);
+}
+
+// Ascend C must be told so by a macro, or its Matmul server waits for a second vector core.
+bool pairsCoresOneToOne(const Module& module) {
+  bool found = false;
+  for (const Function& kernel : make_filter_range(module, pass::isKernel)) {
+    const std::optional<LaunchShape> shape = pass::declaredShape(kernel);
+    if (!shape || shape->vectorsPerBlock > 1) return false;
+    found |= shape->cubesPerBlock > 0 && shape->vectorsPerBlock > 0;
+  }
+  return found;
 }
 
 class SourceCompiler {
@@ -61,6 +73,11 @@ class SourceCompiler {
 
   bool parseSides(CoreKind first) {
     Parse device = parseDevice({.side = first, .strict = !parser_.canParseAgain()});
+    if (device.module && !dialect_.libraryRoot.empty() && parser_.canParseAgain() &&
+        pairsCoresOneToOne(*device.module)) {
+      dialect_.oneVectorPerCube = true;
+      device = parseDevice({.side = first});
+    }
     if (device.module) launchFunctions_ = takeLaunchFunctions(*device.module);
     // Most sources read the same on the host, which then needs no parse of its own. A kernel binary has no
     // host code.

@@ -20,6 +20,7 @@ struct Dialect {
   std::shared_ptr<const clang::CompilerInvocation> deviceInvocation;
   bool plain = false;  // ordinary C++, which has a host side only
   LaunchRequest launch;
+  bool oneVectorPerCube = false;  // in each mixed kernel, as a first parse has shown
 };
 
 // False after an error, which Clang has then reported.

@@ -72,6 +72,7 @@ std::shared_ptr<clang::CompilerInvocation> SourceParser::invocationFor(const Rea
   if (reading.gmIsSpace) preprocessor.addMacroDef("__NPUSAN_GM_IS_SPACE__");
   if (reading.side == CoreKind::Cube && chip.compilerClearsWorkspace)
     preprocessor.addMacroDef("__NPUSAN_CLEARS_WORKSPACE__");
+  if (dialect_.oneVectorPerCube) preprocessor.addMacroDef("__MIX_CORE_AIC_RATION__=1");
   if (dialect_.passes.sanitize) preprocessor.addMacroDef("__MSTX_DFX_REPORT__");
   preprocessor.Includes.insert(preprocessor.Includes.begin(), dialect_.prelude);
   return invocation;

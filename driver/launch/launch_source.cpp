@@ -93,7 +93,7 @@ class LaunchPragma : public clang::PragmaHandler {
       const LaunchText text = launchTextOf(*kernel);
       if (!seen.insert(text.headerName).second) continue;
       definitions += text.definition;
-      if (Error error = updateHeader(request_.headerFolder + "/" + text.headerName, text.header)) {
+      if (Error error = updateHeader(Twine(request_.headerFolder) + "/" + text.headerName, text.header)) {
         clang::DiagnosticsEngine& diagnostics = instance_.getDiagnostics();
         diagnostics.Report(diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Fatal,
                                                        "cannot write a launch header for GEN_ACLRT: %0"))

@@ -147,7 +147,7 @@ class LaunchWriter {
     const std::string kernel =
         printed([this](raw_ostream& out) { kernel_.printQualifiedName(out, policy_); });
     return fmt::format(kLaunchDefinition, fmt::arg("label", label), fmt::arg("head", head()),
-                       fmt::arg("section", kLaunchSection.data()), fmt::arg("function", function),
+                       fmt::arg("section", kLaunchSection), fmt::arg("function", function),
                        fmt::arg("parameters", parameters_), fmt::arg("kernel", kernel),
                        fmt::arg("instance", instance()), fmt::arg("arguments", join(arguments_, ", ")));
   }

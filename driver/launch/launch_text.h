@@ -11,7 +11,7 @@
 namespace npusan::driver {
 
 // Launch functions are told from the user's by this section.
-constexpr llvm::StringLiteral kLaunchSection = ".text.npusan.launch";
+constexpr const char* kLaunchSection = ".text.npusan.launch";
 
 struct LaunchText {
   std::string headerName;

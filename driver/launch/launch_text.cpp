@@ -16,7 +16,7 @@ namespace {
 constexpr const char* kLaunchHeader = R"(// Written by npusan's compiler.
 #ifndef NPUSAN_LAUNCH_{name}
 #define NPUSAN_LAUNCH_{name}
-#include "acl/acl_base.h"
+#include {acl}
 #ifndef ACLRT_LAUNCH_KERNEL
 #define ACLRT_LAUNCH_KERNEL(kernel) aclrtlaunch_##kernel
 #endif
@@ -131,7 +131,8 @@ class LaunchWriter {
   std::string instance() const { return template_ != nullptr ? "<" + join(instance_, ", ") + ">" : ""; }
 
   std::string header() const {
-    return fmt::format(kLaunchHeader, fmt::arg("name", name_), fmt::arg("structs", structs_),
+    return fmt::format(kLaunchHeader, fmt::arg("acl", R"("acl/acl_base.h")"), fmt::arg("name", name_),
+                       fmt::arg("structs", structs_),
                        fmt::arg("linkage", template_ != nullptr ? "" : "extern \"C\" "),
                        fmt::arg("head", head()), fmt::arg("parameters", parameters_),
                        fmt::arg("instance", instance()), fmt::arg("names", names_));

@@ -9,6 +9,7 @@
 #include "compiler_pass/ascend_c/expectations.h"
 #include "compiler_pass/ascend_c/names.h"
 #include "compiler_pass/ascend_c/tiling_key.h"
+#include "driver/constant_narrowings.h"
 #include "driver/launch_operands.h"
 
 using namespace llvm;
@@ -100,6 +101,7 @@ std::unique_ptr<clang::ASTConsumer> ParseAction::CreateASTConsumer(clang::Compil
   std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
   if (!strict_) consumers.push_back(ignoreOtherSide(instance, !side_, result_.otherSide));
   consumers.push_back(launchJoiner());
+  if (dialect_.passes.sanitize) consumers.push_back(constantNarrowingKeeper());
   consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(instance, file));
   if (!consumers.back()) return nullptr;
   return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));

@@ -23,8 +23,9 @@ std::vector<Expectation> basicExpectations() {
     for (const StringRef member : names) expected.push_back({{kNamespace, owner, member}});
   };
   members(kLocalTensor, {kGetValue, kSetValue});
-  members(kGlobalTensor, {kGetValue, kSetValue, kSetGlobalBuffer});
-  members(kPipe, {kInitBuffer});
+  members(kGlobalTensor, {kGetValue, kSetValue, kSetGlobalBuffer, kGetSize});
+  members(kPipe, {kInitBuffer, kEventSources[0], kEventSources[1]});
+  members(kBuffer, {kBufferAddress, kBufferBytes});
   members(kQueue, {kAllocTensor, kEnQue, kDeQue, kFreeTensor});
   for (const StringRef function : kBareSyncs) expected.push_back({{kNamespace, function}});
   for (const auto& [value, position] : enumerate(kPositions))

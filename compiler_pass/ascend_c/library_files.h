@@ -15,6 +15,7 @@ namespace file {
 
 constexpr llvm::StringLiteral kMainHeader = "include/kernel_operator.h";
 constexpr llvm::StringLiteral kMatmulHeader = "include/adv_api/matmul/matmul_intf.h";
+constexpr llvm::StringLiteral kHighLevelFolder = "/adv_api/";
 constexpr const char* kSourceFolders[] = {"include", "impl"};
 constexpr const char* kIncludeFolders[] = {"include",       "include/basic_api", "include/adv_api",
                                            "include/c_api", "include/utils",     "impl/basic_api"};

@@ -2,30 +2,11 @@
 
 #include "compiler_pass/ascend_c/names.h"
 #include "compiler_pass/ir/demangler.h"
+#include "compiler_pass/marks/type_names.h"
 
 using namespace llvm;
 
 namespace npusan::pass {
-namespace {
-
-// The items of "(a, b<c, d>)" or "<a, b>".
-SmallVector<std::string> itemsOf(StringRef list) {
-  SmallVector<std::string> items;
-  int depth = 0;
-  size_t start = 1;
-  for (size_t i = 0; i < list.size(); ++i) {
-    depth += is_contained({'(', '<', '[', '{'}, list[i])   ? 1
-             : is_contained({')', '>', ']', '}'}, list[i]) ? -1
-                                                           : 0;
-    if (depth != 0 && (depth != 1 || list[i] != ',')) continue;
-    if (i > start) items.push_back(list.slice(start, i).trim().str());
-    if (depth == 0) break;
-    start = i + 1;
-  }
-  return items;
-}
-
-}  // namespace
 
 bool mayMention(const Function& function, ArrayRef<StringRef> words) {
   return any_of(words, [&function](StringRef word) { return function.getName().contains(word); });
@@ -37,17 +18,13 @@ bool mentionsClass(const Function& function, StringRef name) {
 }
 
 std::optional<Signature> signatureOf(const Function& function) {
-  std::string symbol = function.getName().str();
-  // LLVM 19 cannot read the mangling of __bf16. That of _Float16 does as well here.
-  for (size_t at = 0; (at = symbol.find("DF16b", at)) != std::string::npos;) symbol.replace(at, 5, "DF16_");
-  const Demangler demangler(symbol);
+  const Demangler demangler(readableSymbolOf(function));
   if (!demangler.understood()) return std::nullopt;
   const std::string context = demangler.scope();
   StringRef scope = context;
   if (!scope.consume_front(name::kNamespace)) return std::nullopt;
   scope.consume_front("::");
-  Signature signature{scope.split('<').first.str(), itemsOf(scope.substr(scope.find('<'))),
-                      demangler.baseName()};
+  Signature signature{scope.split('<').first.str(), templateArgumentsOf(scope), demangler.baseName()};
 
   unsigned hidden = function.hasStructRetAttr() ? 1 : 0;
   if (hidden < function.arg_size() && function.getArg(hidden)->getName() == "this") signature.self = hidden++;

@@ -1,11 +1,11 @@
 #include "compiler_pass/ascend_c/tensor_calls.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler_pass/ascend_c/call_rules.h"
 #include "compiler_pass/ascend_c/expectations.h"
 #include "compiler_pass/ascend_c/names.h"
 #include "compiler_pass/ascend_c/signature.h"
@@ -13,6 +13,7 @@
 #include "compiler_pass/ir/accesses.h"
 #include "compiler_pass/ir/runtime_call.h"
 #include "compiler_pass/ir/sites.h"
+#include "compiler_pass/marks/type_names.h"
 #include "plugin/abi/annotation.h"
 
 using namespace llvm;
@@ -22,18 +23,6 @@ namespace {
 
 // A queue has at most 64 buffers, so a search that takes this many turns has tried them all.
 constexpr u32 kTurnsOfStarvedSearch = 256;
-
-// 0 if it is not a plain number.
-u64 bytesOfElement(StringRef type) {
-  type.consume_back(" const");
-  type.consume_front("unsigned ");
-  return StringSwitch<u64>(type)
-      .Cases("bool", "char", "signed char", 1)
-      .Cases("short", "_Float16", 2)
-      .Cases("int", "float", 4)
-      .Cases("long", "long long", "double", 8)
-      .Default(0);
-}
 
 // One call from the user's code into the library.
 class LibraryCall {
@@ -60,6 +49,7 @@ class LibraryCall {
         before_.operand(argument, global, Announcer::Call);
     }
     if (Value* tensor = returnedTensor()) after_.localOrigin(tensor);
+    markCallRules(call_, callee_);
   }
 
  private:
@@ -81,6 +71,11 @@ class LibraryCall {
       }
     } else if (method == name::kSetGlobalBuffer && !callee_.ownerArguments.empty()) {
       after_.globalOrigin(self_, call_.arg_size() > 2 ? bytesOfElement(callee_.ownerArguments.front()) : 0);
+      after_.slice(self_, nullptr, true);
+    } else if (method == "operator[]" && call_.hasStructRetAttr()) {
+      after_.slice(call_.getArgOperand(0), self_, global);
+    } else if (global && method == name::kGetSize) {
+      before_.sizeGiven(self_);
     } else if (!global &&
                (method == name::kLocalTensor || method == name::kSetAddr || method == name::kInitBuffer) &&
                call_.arg_size() > 1) {
@@ -158,6 +153,7 @@ void prepareLibraryFunction(Function& function, const Signature& signature) {
   if (!signature.self) return;
   if (signature.name == name::kLocalTensor || signature.name == name::kGlobalTensor)
     clearMarkedMembers(function, signature.name == name::kGlobalTensor);
+  if (signature.owner == name::kGlobalTensor && signature.name == name::kGetSize) zeroUnsetSize(function);
   if (signature.owner == name::kQueue && signature.name.starts_with("Alloc"))
     limitSearch(function, function.getArg(*signature.self));
 }

@@ -9,11 +9,15 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler_pass/ascend_c/library_traits.h"
+#include "compiler_pass/ascend_c/resource_marks.h"
 #include "compiler_pass/ascend_c/tensor_calls.h"
 #include "compiler_pass/instrument/unset_values.h"
 #include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/passes.h"
 #include "compiler_pass/ir/sites.h"
+#include "compiler_pass/marks/narrowing.h"
+#include "compiler_pass/marks/provenance.h"
+#include "compiler_pass/pto/tiles.h"
 
 using namespace llvm;
 
@@ -83,8 +87,12 @@ PreservedAnalyses FlattenPass::run(Module& module, ModuleAnalysisManager& analys
     rememberLibraryTraits(module, options);
   }
   for (Function& function : module) {
+    if (!function.isDeclaration()) prepare(function);
+  }
+  if (options.sanitize) markLibraryResources(module, options);
+  for (Function& function : module) {
     if (function.isDeclaration()) continue;
-    prepare(function);
+    if (options.sanitize) tagNarrowings(function);
     guardDivisions(function, options.sanitize);
     if (options.sanitize) markWrittenStores(function);
     if (isLibraryFunction(function, options)) dropNames(function);
@@ -92,11 +100,13 @@ PreservedAnalyses FlattenPass::run(Module& module, ModuleAnalysisManager& analys
   if (options.sanitize) markUnsetVariables(module, options);
 
   const bool marksTensors = options.sanitize && markTensorCalls(module, options);
+  const std::optional<TileMarker> tiles = options.sanitize ? std::optional(TileMarker(module)) : std::nullopt;
 
   auto& functionAnalyses = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
   DenseSet<const Function*> flattened;
   for (const auto& [function, recursive] : bottomUp(module)) {
     inlineCalls(*function, flattened);
+    foldLosslessNarrowings(*function);
     tidyBlocks(*function);
     functionAnalyses.invalidate(*function, PreservedAnalyses::none());
     SROAPass(SROAOptions::PreserveCFG).run(*function, functionAnalyses);
@@ -108,6 +118,10 @@ PreservedAnalyses FlattenPass::run(Module& module, ModuleAnalysisManager& analys
   }
   GlobalDCEPass().run(module, analyses);
   if (marksTensors) dropTensorAnnotations(module, options);
+  if (tiles) tiles->finish();
+  tieSlicesToTensors(module);
+  markLossyOperands(module);
+  tieAccessesToTiles(module);
   return PreservedAnalyses::none();
 }
 

@@ -2,7 +2,6 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "compiler_pass/ascend_c/tensor_marks.h"
 #include "compiler_pass/instrument/unset_tracking.h"
 #include "compiler_pass/ir/accesses.h"
 #include "compiler_pass/ir/annotations.h"
@@ -10,6 +9,7 @@
 #include "compiler_pass/ir/polling.h"
 #include "compiler_pass/ir/runtime_call.h"
 #include "compiler_pass/ir/sites.h"
+#include "compiler_pass/marks/marks.h"
 #include "plugin/abi/annotation.h"
 
 using namespace llvm;
@@ -90,7 +90,7 @@ class FunctionInstrumenter {
     if (const table::Overload* intrinsic = intrinsicOf(instruction)) {
       reportIntrinsic(*call, *intrinsic);
     } else if (const StringRef hook = hookMarkedBy(instruction); !hook.empty()) {
-      report(instruction, hook, SmallVector<Value*>(call->args()));
+      reportOperands(*call, hook, SmallVector<Value*>(call->args()));
       instruction.eraseFromParent();
     } else if (call != nullptr && mayRecord(*call)) {
       bracket(*call);
@@ -118,7 +118,11 @@ class FunctionInstrumenter {
     // A core that looks for a message may wait in this call, and sees what is sent meanwhile.
     if (intrinsic.form->family == Annotation::kName && canBeFollowed(call))
       builder_.SetInsertPoint(call.getNextNode());
-    CallInst* hook = report(call, intrinsic.label, operands);
+    reportOperands(call, intrinsic.label, operands);
+  }
+
+  void reportOperands(CallBase& call, StringRef label, ArrayRef<Value*> operands) {
+    CallInst* hook = report(call, label, operands);
     for (unsigned i = 0; i < operands.size(); ++i) {
       for (const Attribute::AttrKind extension : {Attribute::SExt, Attribute::ZExt}) {
         if (call.paramHasAttr(i, extension)) hook->addParamAttr(kLeadingParameters + i, extension);

@@ -113,8 +113,8 @@ class UnsetTracker {
  private:
   static std::optional<ValueUse> useOf(const Use& operand) {
     auto& user = *cast<Instruction>(operand.getUser());
-    if (isa<BranchInst, SwitchInst>(user)) return ValueUse::Branch;
     if (user.hasMetadata(LLVMContext::MD_nosanitize)) return std::nullopt;
+    if (isa<BranchInst, SwitchInst>(user)) return ValueUse::Branch;
     if (const table::Overload* intrinsic = intrinsicOf(user))
       return intrinsic->form->family != Annotation::kName ? std::optional(ValueUse::Operand) : std::nullopt;
     for (const MemoryAccess& access : accessesOf(user)) {

@@ -5,9 +5,9 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "compiler_pass/ascend_c/tensor_marks.h"
 #include "compiler_pass/ir/accesses.h"
 #include "compiler_pass/ir/runtime_call.h"
+#include "compiler_pass/marks/marks.h"
 
 using namespace llvm;
 
@@ -84,7 +84,7 @@ void markDeepStacks(Module& module, u64 bytes) {
       }
       if (depth <= bytes) continue;
       IRBuilder<> builder(newest.first);
-      markHook(builder, "stack_depth", builder.getInt64(depth));
+      addMark(builder, "stack_depth", builder.getInt64(depth));
     }
   }
 }

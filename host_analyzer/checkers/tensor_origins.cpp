@@ -8,7 +8,9 @@ void TensorOrigins::add(const TensorOrigin& origin, StackId stack) {
   const Space space = origin.address.space;
   const i64 start = startOf(origin.address);
   const bool sized = origin.size != 0 && origin.size < Region::kFar;
-  const Origin added{{start, sized ? start + static_cast<i64>(origin.size) : Region::kFar}, stack};
+  Origin added{{start, sized ? start + static_cast<i64>(origin.size) : Region::kFar}, stack, origin.buffer};
+  if (const Range buffer = boundsOfBuffer(origin.buffer); !buffer.empty() && buffer.begin <= start)
+    added.bufferEnd = buffer.end;
   if (space == Space::GM) return addGlobal(origin.count, added);
   std::vector<Origin>& sameEnd = local_[{space, sized ? added.bounds.end : start}];
   std::erase_if(sameEnd, [&added](const Origin& old) { return old.bounds == added.bounds; });
@@ -18,6 +20,21 @@ void TensorOrigins::add(const TensorOrigin& origin, StackId stack) {
                 [&](const auto& old) { return old.first == space && old.second.bounds == added.bounds; });
   if (recent_.size() == kRecent) recent_.erase(recent_.begin());
   recent_.emplace_back(space, added);
+}
+
+void TensorOrigins::add(const BufferCarved& buffer) {
+  if (buffer.buffer != 0) buffers_[buffer.buffer] = rangeOf(buffer.address, buffer.size);
+}
+
+Range TensorOrigins::boundsOfBuffer(Handle buffer) const {
+  const auto known = buffers_.find(buffer);
+  return known != buffers_.end() ? known->second : Range{};
+}
+
+bool TensorOrigins::someTensorMeets(Space space, Range bytes) const {
+  return std::ranges::any_of(recent_, [&](const auto& tensor) {
+    return tensor.first == space && tensor.second.bounds.meets(bytes);
+  });
 }
 
 // One that lies inside another of the same count would never be chosen.
@@ -36,8 +53,20 @@ std::optional<TensorOrigins::Origin> TensorOrigins::find(const TensorOperand& op
   const Space space = operand.address.space;
   const i64 start = startOf(operand.address);
   if (space == Space::Stack) return std::nullopt;
-  return space == Space::GM ? findGlobal(operand.size, start)
-                            : findLocal(space, start, start + static_cast<i32>(operand.size));
+  const Address whole = operand.address + -static_cast<u64>(operand.offset);
+  if (operand.by == Announcer::Tile) return findTile(space, rangeOf(whole, operand.size));
+  if (operand.by == Announcer::Scratch) return Origin{rangeOf(operand.address, operand.size)};
+  if (space != Space::GM) return findLocal(operand, std::max(start, startOf(whole)));
+  const Origin origin = findGlobal(operand.size, startOf(whole));
+  return origin.stack != kNoStack ? origin : Origin{{start, Region::kFar}};
+}
+
+TensorOrigins::Origin TensorOrigins::findTile(Space space, Range bounds) const {
+  if (const auto sameEnd = local_.find({space, bounds.end}); sameEnd != local_.end()) {
+    const auto origin = std::ranges::find(sameEnd->second, bounds, &Origin::bounds);
+    if (origin != sameEnd->second.end()) return *origin;
+  }
+  return {bounds};
 }
 
 // A slice keeps only the count of its tensor. Of those that it may have come from, take the one that reaches
@@ -49,17 +78,26 @@ TensorOrigins::Origin TensorOrigins::findGlobal(u64 count, i64 start) const {
 }
 
 // A slice keeps the end of its tensor. If it starts past that end, its 32-bit size has wrapped around.
-std::optional<TensorOrigins::Origin> TensorOrigins::findLocal(Space space, i64 start, i64 end) const {
+// `whole` is where its tensor starts if it starts before that, and otherwise its own start.
+std::optional<TensorOrigins::Origin> TensorOrigins::findLocal(const TensorOperand& operand, i64 whole) const {
+  const Space space = operand.address.space;
+  const i64 start = startOf(operand.address);
+  const i64 end = start + static_cast<i32>(operand.size);
   if (const auto sameEnd = local_.find({space, end}); sameEnd != local_.end()) {
     for (const Origin& origin : sameEnd->second | std::views::reverse) {
       // One that was made with no size only carries an address.
-      if (origin.bounds.begin <= start)
+      if (origin.bounds.begin <= whole)
         return origin.bounds.end == end ? std::optional(origin) : std::nullopt;
     }
   }
   if (start >= end) return std::nullopt;
   for (const auto& [itsSpace, origin] : recent_ | std::views::reverse) {
-    if (itsSpace == space && origin.bounds.contains(start)) return Origin{{start, end}, origin.stack};
+    if (itsSpace != space || !origin.bounds.contains(start)) continue;
+    // SetSize has given it another end.
+    return Origin{{start, end},
+                  origin.stack,
+                  origin.buffer,
+                  origin.buffer == operand.buffer ? origin.bufferEnd : Region::kFar};
   }
   return Origin{{start, end}};
 }

@@ -14,9 +14,9 @@ concept TouchesMemory = requires(const Family& record, Footprint& footprint) { d
 // The families that touch no memory. Synchronisation is among them: the replay gives it its meaning.
 using FamiliesWithoutFootprint =
     TypeList<StackVariable, UnsetValue, SetRegister, CallFrame, Trap, Unmodelled, OperandData, TensorOperand,
-             TensorOrigin, QueueEvent, SetFlag, WaitFlag, Barrier, HardwareFlag, CrossCoreSignal,
-             CrossCoreWait, BufferLock, CacheFlush, DataBarrier, SoftSync, MessageMark, Preload, StackDepth,
-             SetBlockList>;
+             TensorOrigin, QueueEvent, BufferCarved, RuleInDoubt, Narrowing, SetFlag, WaitFlag, Barrier,
+             HardwareFlag, CrossCoreSignal, CrossCoreWait, BufferLock, CacheFlush, DataBarrier, SoftSync,
+             MessageMark, Preload, StackDepth, SetBlockList>;
 
 template <class Family, class... Listed>
 consteval bool statesItsFootprint(TypeList<Listed...> /*withoutFootprint*/) {

@@ -76,8 +76,14 @@ void CoreReplay::replayAny(const RawRecord& raw) {
   if (InstructionCache::touchesMemory(raw.tag)) {
     const MemoryInstruction& instruction = instructions_->decode(raw, context_->soc.chip, current_.data);
     advance(instruction.head);
+    if (std::exchange(trialFollows_, false)) [[unlikely]] {
+      tell(Tried{instruction.footprint});
+      return current_.data.clear();
+    }
+    tell(FootprintKnown{current_.actor, instruction.footprint});
     return submit(instruction);
   }
+  if (raw.tag != OperandData::kTag) trialFollows_ = raw.tag == Narrowing::kTag;
   RecordHead head{};
   Record record;
   if (!raw.decode(head, record)) {

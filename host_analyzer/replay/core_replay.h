@@ -4,9 +4,9 @@
 
 #include <deque>
 
-#include "host_analyzer/checkers/kernel/all.h"
 #include "host_analyzer/order/cross_core.h"
 #include "host_analyzer/order/flags.h"
+#include "host_analyzer/replay/checkers.h"
 #include "host_analyzer/replay/instruction_cache.h"
 #include "host_analyzer/trace/core_walk.h"
 
@@ -73,7 +73,9 @@ class CoreReplay {
       std::is_same_v<Family, SetRegister> || std::is_same_v<Family, StackVariable> ||
       std::is_same_v<Family, UnsetValue> || std::is_same_v<Family, TensorOperand> ||
       std::is_same_v<Family, TensorOrigin> || std::is_same_v<Family, QueueEvent> ||
-      std::is_same_v<Family, CallFrame> || std::is_same_v<Family, StackDepth>;
+      std::is_same_v<Family, BufferCarved> || std::is_same_v<Family, RuleInDoubt> ||
+      std::is_same_v<Family, Narrowing> || std::is_same_v<Family, CallFrame> ||
+      std::is_same_v<Family, StackDepth>;
 
   bool stalled() const { return queued_ > 0 && !(*queues_)[queueOf(Pipe::S)].empty(); }
   void replay(std::string_view& records);
@@ -143,6 +145,7 @@ class CoreReplay {
   std::unique_ptr<std::array<std::deque<Queued>, kQueues>> queues_;  // made when something first waits
   u64 queued_ = 0;
   bool returned_ = false;
+  bool trialFollows_ = false;  // of a Narrowing
 
   Actor lastGmRead_;
 };

@@ -47,6 +47,10 @@ bool LaunchWalk::read(Core& core, std::string_view records) {
                        data->values + std::min<u32>(data->count, OperandData::kCapacity));
       continue;
     }
+    if (std::exchange(core.trialFollows, raw.tag == Narrowing::kTag)) {
+      core.data.clear();
+      continue;
+    }
     std::visit([&core](const auto& fields) { core.walk.follow(core.actor, fields); }, record);
     reader_->on({launch_, core.actor, instruction.name, record, core.data, hasTag(SyncRecords{}, raw.tag),
                  isBookkeeping(raw.tag, record)});

@@ -21,6 +21,7 @@ class LaunchWalk {
     CoreWalk walk;
     Actor actor;
     std::vector<u32> data;
+    bool trialFollows = false;  // of a Narrowing
   };
 
   bool read(Core& core, std::string_view records);

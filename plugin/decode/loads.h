@@ -53,7 +53,7 @@ constexpr i32 directed(u32 pitch, bool descending) {
 // From L1. Loads from GM have the same forms without `transpose`.
 constexpr Load2d load2d(const Context& /*at*/, Dst dst, Src src, u16 first, u8 repeats, u16 srcPitch,
                         u16 dstGap, u8 /*sid*/, bool transpose, Direction direction) {
-  return {dst, src, first, repeats, directed(srcPitch, direction.value != 0), dstGap, transpose};
+  return {dst, src, first, repeats, directed(srcPitch, direction.value != 0), dstGap, transpose, dst.type};
 }
 constexpr Load2d load2dWaiting(const Context& at, Dst dst, Src src, u16 first, u8 repeats, u16 srcPitch,
                                u16 dstGap, u8 sid, bool /*hardwareWait*/, bool transpose,

@@ -41,18 +41,46 @@ constexpr Space spaceAt(const Context& at, u32 position) {
 }
 
 constexpr WithPointers<TensorOperand> localTensor(const Context& at, u32 first, u32 by, u32 position,
-                                                  u32 address, u32 bytes, u64 buffer) {
-  return {{first != 0, {spaceAt(at, position), address}, bytes, static_cast<Announcer>(by), 0}, buffer, 0};
+                                                  u32 address, u32 bytes, u64 buffer, i64 offset) {
+  return {{first != 0, {spaceAt(at, position), address}, bytes, static_cast<Announcer>(by), 0, offset},
+          buffer,
+          0};
 }
-constexpr TensorOperand globalTensor(const Context& at, u32 first, u32 by, u64 pointer, u64 count) {
-  return {first != 0, at.core.address(Space::GM, pointer), count, static_cast<Announcer>(by), 0};
+constexpr TensorOperand globalTensor(const Context& at, u32 first, u32 by, u64 pointer, u64 count,
+                                     i64 offset) {
+  return {first != 0, at.core.address(Space::GM, pointer), count, static_cast<Announcer>(by), 0, offset};
+}
+constexpr TensorOperand tileOperand(const Context& /*at*/, u32 first, u32 space, u64 pointer, u64 tile,
+                                    u64 bytes) {
+  return {first != 0, {static_cast<Space>(space), pointer}, bytes, Announcer::Tile,
+          0,          static_cast<i64>(pointer - tile)};
+}
+constexpr TensorOperand scratchOperand(const Context& /*at*/, u64 address, u64 bytes) {
+  return {false, {Space::UB, address}, bytes, Announcer::Scratch, 0, 0};
 }
 
-constexpr TensorOrigin localOrigin(const Context& at, u32 position, u32 address, u32 bytes) {
-  return {{spaceAt(at, position), address}, bytes, 0};
+constexpr WithPointers<TensorOrigin> localOrigin(const Context& at, u32 position, u32 address, u32 bytes,
+                                                 u64 buffer) {
+  return {{{spaceAt(at, position), address}, bytes, 0, 0}, buffer, 0};
 }
 constexpr TensorOrigin globalOrigin(const Context& at, u64 pointer, u64 count, u64 elementBytes) {
-  return {at.core.address(Space::GM, pointer), count >> 48U == 0 ? count * elementBytes : 0, count};
+  return {at.core.address(Space::GM, pointer), count >> 48U == 0 ? count * elementBytes : 0, count, 0};
+}
+constexpr TensorOrigin tileOrigin(const Context& /*at*/, u32 space, u64 address, u64 bytes) {
+  return {{static_cast<Space>(space), address}, bytes, 0, 0};
+}
+
+constexpr WithPointers<BufferCarved> bufferCarved(const Context& at, u64 buffer, u32 position, u64 address,
+                                                  u64 bytes) {
+  return {{{spaceAt(at, position), address}, bytes, 0}, buffer, 0};
+}
+
+constexpr RuleInDoubt ruleInDoubt(const Context& /*at*/, u32 rule, u64 value, u64 limit) {
+  return {static_cast<Rule>(rule), value, limit};
+}
+
+constexpr Narrowing narrowing(const Context& /*at*/, i64 given, i64 received, u32 width) {
+  return {given, received, static_cast<u8>(width)};
 }
 
 constexpr WithPointers<QueueEvent> queueEvent(const Context& at, u32 op, u64 queue, u64 buffer, u32 depth,

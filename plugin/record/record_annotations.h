@@ -45,6 +45,7 @@ inline void record(const Recorder& recorder, const Annotation& annotation) {
                                  {static_cast<Space>(tensor.space), tensor.address},
                                  ceilDiv(tensor.elements * tensor.elementBits, 8),
                                  Announcer::Library,
+                                 0,
                                  0});
     first = false;
   }

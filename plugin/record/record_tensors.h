@@ -12,9 +12,14 @@ inline Handle handleAt(const CoreArea& area, u64 pointer) {
   return area.image.contains(pointer) ? 1 + area.stack.size + pointer - area.image.begin : 0;
 }
 
-inline void record(const Recorder& recorder, WithPointers<TensorOperand> operand) {
-  operand.record.buffer = handleAt(recorder.area(), operand.buffer);
-  recorder.write(operand.record);
+template <class Record>
+inline void record(const Recorder& recorder, WithPointers<Record> fields) {
+  fields.record.buffer = handleAt(recorder.area(), fields.buffer);
+  recorder.write(fields.record);
+}
+
+inline void record(const Recorder& recorder, const RuleInDoubt& rule) {
+  if (!rule.plainlyHolds()) recorder.write(rule);
 }
 
 inline void record(const Recorder& recorder, WithPointers<QueueEvent> event) {

@@ -112,7 +112,9 @@ void addLoad2d(Rows& rows) {
     add(rows, "load_gm_to_cbuf_2dv2" + suffix, kCube310, OneSource, kGmToL1, BOTH(gmLoad2dV2));
     for (const auto& [input, space] : kCubeInputs) {
       add(rows, "load_gm_to_" + (input + suffix), kOlderCube, Corroborated, {MTE2, space, GM}, fromGm);
-      add(rows, "load_cbuf_to_" + (input + suffix), kOlderCube, Corroborated, {MTE1, space, L1}, fromL1);
+      // The types that cannot be transposed have overloads of their own.
+      add(rows, "load_cbuf_to_" + (input + suffix), kOlderCube, Corroborated, {MTE1, space, L1}, fromL1,
+          suffix.empty() ? eachOf({Void, S8, U8, S32, U32, F32}) : eachOf({Void}));
       add(rows, "load_cbuf_to_" + (input + suffix), kCube310, Corroborated, {MTE1, space, L1},
           BOTH(l1Load2dV2), sized);
     }

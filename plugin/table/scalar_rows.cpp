@@ -32,6 +32,12 @@ void addCompilerHooks(Rows& rows) {
   hook("local_origin", NPUSAN_FORM(localOrigin));
   hook("global_origin", NPUSAN_FORM(globalOrigin));
   hook("queue", NPUSAN_FORM(queueEvent));
+  hook("tile", NPUSAN_FORM(tileOperand));
+  hook("tile_origin", NPUSAN_FORM(tileOrigin));
+  hook("scratch", NPUSAN_FORM(scratchOperand));
+  hook("buffer", NPUSAN_FORM(bufferCarved));
+  hook("rule", NPUSAN_FORM(ruleInDoubt));
+  hook("narrowing", NPUSAN_FORM(narrowing));
 }
 
 void addControlSetters(Rows& rows) {

@@ -47,7 +47,8 @@ struct Load2d {
   i32 srcPitch;
   u16 dstGap;
   bool transpose;
-  NPUSAN_RECORD(59, "load2d", dst, src, first, repeats, srcPitch, dstGap, transpose)
+  Type type;
+  NPUSAN_RECORD(59, "load2d", dst, src, first, repeats, srcPitch, dstGap, transpose, type)
 };
 
 // A repeat transposes one square. Everything counts fractals, and the inner gaps lie within a square.

@@ -11,7 +11,10 @@ from collections import Counter, defaultdict
 LAYERS = {
     "recorder": ("", "base chip records ring dump generator"),
     "plugin": ("recorder", "abi decode record table generator"),
-    "compiler_pass": ("recorder plugin/abi plugin/table", "ir ascend_c instrument lower host entry"),
+    "compiler_pass": (
+        "recorder plugin/abi plugin/table",
+        "ir marks ascend_c pto instrument lower host entry",
+    ),
     "driver": ("recorder compiler_pass", "launch sides library command . toolkit"),
     "toolkit": (
         "",
@@ -26,8 +29,8 @@ LAYERS = {
     "host_analyzer": (
         "recorder",
         """base output findings findings/diagnostics trace footprint footprint/moves footprint/vector
-        order shadow checkers checkers/tasks checkers/kernel replay report/known report listing timeline
-        compare/base compare/msprobe compare confirm run commands cli""",
+        order shadow checkers checkers/tasks checkers/kernel checkers/library replay report/known report
+        listing timeline compare/base compare/msprobe compare confirm run commands cli""",
     ),
 }
 # These use the product, and may include any of it.

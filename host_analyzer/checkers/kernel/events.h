@@ -1,5 +1,5 @@
 // All that replay tells the checkers of a launch. A checker has an `on(event)` for each event that it wants,
-// or an `on(event, PerCore&)` if it keeps a struct of that name for each core. all.h lists the checkers.
+// or an `on(event, PerCore&)` if it keeps a struct of that name for each core. replay/checkers.h lists them.
 #pragma once
 
 #include "host_analyzer/checkers/options.h"
@@ -54,6 +54,16 @@ struct AccessHeld {
   const Actor& actor;
 };
 
+// Comes before AccessIssued, for all but the scalar unit's loads and stores.
+struct FootprintKnown {
+  const Actor& actor;
+  const Footprint& footprint;
+};
+// What the trial after a Narrowing would have touched.
+struct Tried {
+  const Footprint& footprint;
+};
+
 // How values pass from an instruction's sources to its destinations.
 class ValueFlow {
  public:
@@ -85,6 +95,8 @@ struct MemoryEvent {
   std::span<const Stray> strays;
   std::string_view violated;  // the rule that an operand breaks
   ValueFlow values;
+  // Set if it overruns a tensor: the touches without the excess, whose races would only repeat that finding.
+  const std::vector<Touch>* withinTensors = nullptr;
 };
 
 // Something may have written memory in a way that replay cannot follow.

@@ -39,6 +39,7 @@ void RaceChecker::on(const Issued<HardwareFlag>& flag) {
 }
 
 void RaceChecker::checkEach(MemoryEvent event, PerCore& state) {
+  if (event.withinTensors != nullptr) event.touches = *event.withinTensors;
   const Footprint::CubeOrder cube = event.cube;
   // Sources come first, and a gather has thousands.
   const std::span fromFirstWrite(

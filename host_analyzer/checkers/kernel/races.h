@@ -35,7 +35,8 @@ class RaceChecker {
 
   [[gnu::always_inline]] void on(const MemoryEvent& event, PerCore& core) {
     if (!enabled_ || event.clocks == nullptr || event.inSoftSync) return;
-    if (event.touches.size() == 1 && event.cube.unitFlag != UnitFlag::Flip) {
+    if (event.touches.size() == 1 && event.withinTensors == nullptr &&
+        event.cube.unitFlag != UnitFlag::Flip) {
       check({event.actor, event.touches.front(), event.cube, *event.clocks, core});
     } else {
       checkEach(event, core);

@@ -40,6 +40,16 @@ std::string nameOfTensor(const TensorLife& life, bool global = false) {
   return name.empty() ? "tensor" : fmt::format("tensor {}", name);
 }
 
+// A tile is the first argument of the call that gives it its address.
+std::string nameOfTile(const TensorLife& life) {
+  const Frame& frame = life.stacks.top(life.allocatedAt);
+  const size_t open = frame.column == 0 ? std::string_view::npos : frame.text.find('(', frame.column - 1);
+  if (open == std::string_view::npos) return "tile";
+  const std::string_view rest = frame.text.substr(open + 1);
+  const std::string_view name = lastName(rest.substr(0, rest.find_first_of(",()")));
+  return name.empty() ? "tile" : fmt::format("tile {}", name);
+}
+
 FindingSite callSite(const std::string& core, std::string_view access, std::string_view call, StackId stack) {
   return {core, std::string(nameOf(Pipe::S)), std::string(access), std::string(call), stack};
 }
@@ -58,7 +68,9 @@ FindingSite handOverSite(const std::string& core, const TensorLife& life) {
 
 Finding describe(const TensorMisuse& fault) {
   const Range span = *fault.site.bytes;
-  const std::string name = nameOfTensor(fault.life, fault.space == Space::GM);
+  const std::string name = fault.tile ? nameOfTile(fault.life)
+                                      : (fault.cutByBuffer ? "buffer under " : "") +
+                                            nameOfTensor(fault.life, fault.space == Space::GM);
   Finding finding{.kind = fault.kind,
                   .message = describeAccess(fault.site, fault.mode, fault.space, span),
                   .sites = {fault.site},
@@ -71,6 +83,7 @@ Finding describe(const TensorMisuse& fault) {
         excessOf(span, fault.bounds, fmt::format("its {}-byte {}", fault.bounds.size(), name));
     finding.message += ", " + phrase;
     finding.bytes = excess;
+    if (fault.cutByBuffer) finding.fix = "the tensor is longer than its buffer: give InitBuffer more bytes";
     return finding;
   }
   const bool freed = fault.life.phase == Phase::Free;

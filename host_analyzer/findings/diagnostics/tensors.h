@@ -25,6 +25,8 @@ struct TensorMisuse {
   Space space;
   Range bounds;
   TensorLife life;
+  bool tile;
+  bool cutByBuffer;  // the bounds end with its buffer, and it claims more
 };
 Finding describe(const TensorMisuse& fault);
 

@@ -133,7 +133,11 @@ void trace(const Nd2Nz& load, Flow& flow) {
   traceGroups(load.columns / c0, 1, load.columns % c0);
 }
 
-void describe(const Load2d& load, Footprint& footprint) { transferOf(load).describe(footprint); }
+void describe(const Load2d& load, Footprint& footprint) {
+  footprint.require(!load.transpose || load.type == Type::Void || bitsOf(load.type) == 16,
+                    "elements of 16 bits when it transposes");
+  transferOf(load).describe(footprint);
+}
 
 void trace(const Load2d& load, Flow& flow) {
   load.transpose ? traceSquares(flow, Type::U16, transferOf(load)) : transferOf(load).trace(flow);

@@ -2,6 +2,8 @@
 // recognises in Ascend C, and only as many calls as the tests need.
 #pragma once
 
+#include "adv_api/activations.h"
+#include "fixture/modes.h"
 #include "fixture/operations.h"
 #include "fixture/queues.h"
 

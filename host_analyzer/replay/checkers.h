@@ -8,14 +8,16 @@
 #include "host_analyzer/checkers/kernel/pool_blocks.h"
 #include "host_analyzer/checkers/kernel/races.h"
 #include "host_analyzer/checkers/kernel/state_leaks.h"
-#include "host_analyzer/checkers/kernel/tensors.h"
 #include "host_analyzer/checkers/kernel/user_syncs.h"
+#include "host_analyzer/checkers/library/contracts.h"
+#include "host_analyzer/checkers/library/tensors.h"
 
 namespace npusan {
 
 // In the order in which they see an event. One that finds an instruction faulty, or a read racing, says so in
 // the event for those after it.
-using KernelCheckers = CheckerSet<BoundsChecker, PoolBlockChecker, TensorChecker, OtherTasksChecker,
-                                  RaceChecker, InitChecker, StateLeakChecker, UserSyncs, Exemptions>;
+using KernelCheckers =
+    CheckerSet<ContractChecker, BoundsChecker, PoolBlockChecker, TensorChecker, OtherTasksChecker,
+               RaceChecker, InitChecker, StateLeakChecker, UserSyncs, Exemptions>;
 
 }  // namespace npusan

@@ -1,8 +1,9 @@
-// Holds the instructions of a library call to the tensors that the call was given.
+// Holds the instructions of a library call to the tensors that the call was given, and others to their tiles.
 #pragma once
 
 #include "host_analyzer/checkers/kernel/events.h"
 #include "host_analyzer/checkers/queues.h"
+#include "host_analyzer/checkers/scratch_writes.h"
 #include "host_analyzer/checkers/tensor_origins.h"
 
 namespace npusan {
@@ -11,8 +12,9 @@ namespace npusan {
 struct Tensor {
   Space space;
   i64 start;
-  Range bounds;  // a slice may start past their end
-  bool element;  // the call accesses one element of it, wherever that lies
+  Range bounds;      // a slice may start outside them
+  bool cutByBuffer;  // it claims to be longer
+  Announcer by;
   StackId allocatedAt;
   QueueBuffer buffer;
 };
@@ -22,12 +24,17 @@ class TensorChecker {
   struct PerCore {
     Queues queues;
     TensorOrigins origins;
+    ScratchWrites scratch;
     // The call whose tensors were announced last.
     StackId call = kNoStack;
-    bool atElement = false;
+    bool atAccess = false;  // the instruction itself is at that place
     std::vector<Tensor> operands;
     std::map<Epoch, std::vector<Tensor>> held;  // of the instructions that have not started yet
     Epoch latest = 0;                           // the instruction that `operands` belong to
+    // The last instruction that overran a tensor, and what it touches inside its tensors.
+    Epoch overran = 0;
+    std::vector<Touch> within;
+    std::vector<Region> regionsWithin;
   };
 
   explicit TensorChecker(const CheckerInputs& inputs)
@@ -38,6 +45,12 @@ class TensorChecker {
   }
   void on(const Issued<QueueEvent>& event, PerCore& core) const {
     core.queues.apply(*context_, event.actor, event.record);
+    if (!core.scratch.empty() && event.record.op == QueueOp::Allocate)
+      core.scratch.forget(core.origins.boundsOfBuffer(event.record.buffer));
+  }
+  static void on(const Issued<BufferCarved>& event, PerCore& core) {
+    core.origins.add(event.record);
+    core.scratch.forget(rangeOf(event.record.address, event.record.size));
   }
   // This trap is npusan's way out of a deadlock that has been reported.
   void on(Issued<Trap>& event, const PerCore& core) const {
@@ -54,13 +67,17 @@ class TensorChecker {
     if (!core.operands.empty()) core.held.emplace(event.actor.epoch, core.operands);
   }
   [[gnu::always_inline]] void on(MemoryEvent& event, PerCore& core) const {
-    if (core.latest == event.actor.epoch || !core.held.empty()) event.faulty = isFaulty(event, core);
+    if (core.latest != event.actor.epoch && core.held.empty() && core.scratch.empty()) return;
+    core.within.clear();
+    event.faulty = isFaulty(event, core);
+    if (core.overran == event.actor.epoch) event.withinTensors = &core.within;
   }
 
  private:
   bool insideCall(StackId stack, const PerCore& core) const;
   bool isFaulty(MemoryEvent event, PerCore& core) const;
   bool misuses(const MemoryEvent& event, std::span<const Tensor> tensors) const;
+  void followScratch(const MemoryEvent& event, std::span<const Tensor> tensors, PerCore& core) const;
 
   const LaunchContext* context_;
   bool reportsDeadlocks_;

@@ -59,6 +59,7 @@ aclError Call::synchronise(const AclContext& context, int32_t milliseconds) {
   // Another thread may change the context during the waits. The newest stream is the likeliest
   // consumer, and under the late schedule it then runs first.
   std::vector<Stream*> streams;
+  streams.reserve(context.streams.size());
   for (aclrtStream handle : context.streams) streams.push_back(Handles<StreamEntry>::find(handle)->stream);
   if (!std::ranges::all_of(streams, [this](const Stream* stream) { return isUncaptured(*this, *stream); }))
     return this->error();

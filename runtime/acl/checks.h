@@ -51,7 +51,10 @@ class Checks {
     return require(pointer != nullptr, ACL_ERROR_INVALID_PARAM, "{} is null", what);
   }
 
-  bool hasPlaceFor(const void* result) { return given(result, "the pointer for its result"); }
+  template <class Value>
+  bool hasPlaceFor(Value* result) {
+    return given(static_cast<const void*>(result), "the pointer for its result");
+  }
 
   template <class Value>
   aclError give(Value* result, Value value) {

@@ -211,10 +211,10 @@ aclError aclrtCreateContext(aclrtContext* context, int32_t device) {
   return checks.give(context, chosenContext->handle);
 }
 
-aclError aclrtDestroyContext(aclrtContext handle) {
-  if (handle == nullptr) return kNothingToRelease;
+aclError aclrtDestroyContext(aclrtContext contextHandle) {
+  if (contextHandle == nullptr) return kNothingToRelease;
   Call call(__func__);
-  AclContext* context = liveContext(call, handle, ACL_ERROR_RT_CONTEXT_NULL);
+  AclContext* context = liveContext(call, contextHandle, ACL_ERROR_RT_CONTEXT_NULL);
   if (context != nullptr &&
       call.require(context != entryOf(context->device).defaultContext, ACL_ERROR_RT_CONTEXT_NULL,
                    "a device's default context ends only with aclrtResetDevice"))
@@ -222,10 +222,11 @@ aclError aclrtDestroyContext(aclrtContext handle) {
   return call.error();
 }
 
-aclError aclrtSetCurrentContext(aclrtContext handle) {
+aclError aclrtSetCurrentContext(aclrtContext contextHandle) {
   const Process::Locked lock = Process::lock();
   Checks checks(__func__);
-  if (AclContext* context = liveContext(checks, handle, ACL_ERROR_RT_PARAM_INVALID)) chosenContext = context;
+  if (AclContext* context = liveContext(checks, contextHandle, ACL_ERROR_RT_PARAM_INVALID))
+    chosenContext = context;
   return checks.error();
 }
 

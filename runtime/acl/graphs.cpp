@@ -86,9 +86,9 @@ aclError aclmdlRICaptureBegin(aclrtStream streamHandle, aclmdlRICaptureMode mode
   return call.error();
 }
 
-aclError aclmdlRICaptureEnd(aclrtStream streamHandle, aclmdlRI* result) {
+aclError aclmdlRICaptureEnd(aclrtStream streamHandle, aclmdlRI* graphHandle) {
   Call call(__func__);
-  const StreamEntry* entry = call.hasPlaceFor(result) ? call.ownStream(streamHandle) : nullptr;
+  const StreamEntry* entry = call.hasPlaceFor(graphHandle) ? call.ownStream(streamHandle) : nullptr;
   const Graph* graph = entry != nullptr ? captureOf(entry->stream) : nullptr;
   if (!call.require(graph != nullptr, ACL_ERROR_RT_STREAM_NOT_CAPTURED, "the stream is not being captured") ||
       !call.require(graph->first == entry->stream, ACL_ERROR_RT_STREAM_CAPTURE_UNMATCHED,
@@ -99,7 +99,7 @@ aclError aclmdlRICaptureEnd(aclrtStream streamHandle, aclmdlRI* result) {
   const bool kept = call.require(
       graph->mode == ACL_MODEL_RI_CAPTURE_MODE_RELAXED || graph->thread == std::this_thread::get_id(),
       ACL_ERROR_RT_STREAM_CAPTURE_WRONG_THREAD, "another thread began the capture");
-  return call.give(result, kept ? handle : nullptr);
+  return call.give(graphHandle, kept ? handle : nullptr);
 }
 
 aclError aclmdlRICaptureGetInfo(aclrtStream streamHandle, aclmdlRICaptureStatus* status, aclmdlRI* graph) {

@@ -30,6 +30,27 @@ constexpr RuleInfo kRuleTable[] = {
      "tile = queue.AllocTensor<float>();\n"
      "DataCopy(tile, x, 24);\n"
      "Add(sum, sum, tile, 64);  // fix: 24"},
+    {Kind::Race,
+     "An event from aclrtCreateEventWithFlag stays set until it is reset, so a wait for a later record "
+     "orders nothing.",
+     "// in a loop\n"
+     "aclrtRecordEvent(event, producer);\n"
+     "aclrtStreamWaitEvent(consumer, event);\n"
+     "// fix: aclrtResetEvent(event, consumer);"},
+    {Kind::FlagMisuse, "A reset of an event must follow every wait for it, or that wait may never end.",
+     "aclrtStreamWaitEvent(first, event);\n"
+     "aclrtStreamWaitEvent(second, event);\n"
+     "aclrtResetEvent(event, first);  // fix: remove, and use aclrtCreateEventExWithFlag"},
+    {Kind::FlagMisuse, "A notify is one bit, so two records with no wait between them release only one wait.",
+     "// in a loop\n"
+     "aclrtRecordNotify(made, producer);\n"
+     "aclrtWaitAndResetNotify(made, consumer, 0);\n"
+     "// fix: aclrtRecordNotify(taken, consumer); aclrtWaitAndResetNotify(taken, producer, 0);"},
+    {Kind::OutOfBounds, "Peer access opens one direction: from the current device to the memory of the peer.",
+     "// gm is on device 0\n"
+     "aclrtSetDevice(1);\n"
+     "// fix: aclrtDeviceEnablePeerAccess(0, 0);\n"
+     "kernel<<<1, nullptr, nullptr>>>(gm);"},
 };
 
 }  // namespace

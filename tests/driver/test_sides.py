@@ -32,7 +32,8 @@ def test_each_side_compiles_its_own_text(work, sides, kernel, printed):
 
 
 def test_a_kernel_is_launched_from_a_file_that_was_parsed_otherwise(work):
-    work.write("kernel.asc", """__global__ __vector__ void k(__gm__ bfloat16_t*, __gm__ float* a, __gm__ float* b) {
+    work.write("kernel.asc", """
+__global__ __vector__ void k(__gm__ bfloat16_t*, __gm__ float* a, __gm__ float* b) {
   struct Pair { float first, second; };
   const Pair pair = *reinterpret_cast<__gm__ Pair*>(a);
   b[0] = pair.second;
@@ -56,9 +57,10 @@ int main() {
          "__global__ __vector__ void calls() { f(); }", "k.asc:4:8: error: use of undeclared"),
         ("#ifdef __NPU_HOST__\nvoid f() { k<int><<<1>>>(1); }\n#endif",
          "only the host sees kernel 'void k<int>(int)'"),
-        ("struct S {\n#ifdef __NPU_ARCH__\nlong more[4];\n#endif\nlong some[4]; };\nvoid f() { k<<<1>>>(S{}); }",
+        ("struct S {\n#ifdef __NPU_ARCH__\nlong more[4];\n#endif\nlong some[4]; };\n"
+         "void f() { k<<<1>>>(S{}); }",
          "differ in size between host and device"),
-        ("__aicore__ void f(__gm__ int* p) { __ubuf__ int* q = p; }", "with an lvalue of type '__gm__ int *'"),
+        ("__aicore__ void f(__gm__ int* p) { __ubuf__ int* q = p; }", "an lvalue of type '__gm__ int *'"),
     ],
     ids=["host text", "device text", "host kernel", "argument size", "address space"],
 )

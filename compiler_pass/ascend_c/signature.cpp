@@ -18,7 +18,7 @@ bool mentionsClass(const Function& function, StringRef name) {
 }
 
 std::optional<Signature> signatureOf(const Function& function) {
-  const Demangler demangler(readableSymbolOf(function));
+  const Demangler demangler(function.getName().str());
   if (!demangler.understood()) return std::nullopt;
   const std::string context = demangler.scope();
   StringRef scope = context;

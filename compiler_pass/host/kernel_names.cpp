@@ -1,7 +1,5 @@
 #include "compiler_pass/host/kernel_names.h"
 
-#include <llvm/Demangle/Demangle.h>
-
 #include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/demangler.h"
 
@@ -10,10 +8,8 @@ using namespace llvm;
 namespace npusan::pass {
 
 std::string portableNameOf(const Function& kernel) {
-  // LLVM 19 cannot read the mangling of __bf16. A float of 17 bits stands in for it.
-  const std::string symbol = replaceAll(kernel.getName().str(), "DF16b", "DF17_");
-  if (!Demangler(symbol).understood()) return kernel.getName().str();
-  return withoutGm(replaceAll(demangle(symbol), "_Float17", "__bf16"));
+  const Demangler demangler(kernel.getName().str());
+  return demangler.understood() ? demangler.whole() : kernel.getName().str();
 }
 
 void giveStubsPortableNames(Module& host) {

@@ -14,6 +14,7 @@ class Demangler {
 
   // The others may be called only if this holds.
   bool understood() const { return understood_; }
+  std::string whole() const;
   std::string scope() const;
   std::string baseName() const;
   std::string parameters() const;
@@ -27,9 +28,8 @@ class Demangler {
 // Without its scope, template arguments and parameters. The symbol itself if it cannot be read.
 std::string sourceNameOf(const llvm::Function& function);
 
-// How __gm__ shows in a symbol, mangled or not.
+// How __gm__ shows in a symbol, mangled or not. A Demangler leaves it out.
 constexpr llvm::StringLiteral kGmQualifier = "CLgeneric";
-std::string withoutGm(std::string demangled);
 
 std::string replaceAll(std::string text, llvm::StringRef old, llvm::StringRef replacement);
 

@@ -6,13 +6,6 @@ using namespace llvm;
 
 namespace npusan::pass {
 
-// LLVM 19 cannot read the mangling of __bf16. That of _Float16 does as well here.
-std::string readableSymbolOf(const Function& function) {
-  std::string symbol = function.getName().str();
-  for (size_t at = 0; (at = symbol.find("DF16b", at)) != std::string::npos;) symbol.replace(at, 5, "DF16_");
-  return symbol;
-}
-
 SmallVector<std::string> itemsOf(StringRef list) {
   SmallVector<std::string> items;
   int depth = 0;
@@ -42,7 +35,7 @@ uint64_t bytesOfElement(StringRef type) {
   type.consume_front("unsigned ");
   return StringSwitch<uint64_t>(type)
       .Cases("bool", "char", "signed char", 1)
-      .Cases("short", "_Float16", 2)
+      .Cases("short", "_Float16", "__bf16", 2)
       .Cases("int", "float", 4)
       .Cases("long", "long long", "double", 8)
       .Default(0);

@@ -1,15 +1,13 @@
 // Reads types as the demangler spells them.
 #pragma once
 
-#include <llvm/IR/Function.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <optional>
 #include <string>
 
 namespace npusan::pass {
-
-// A function's symbol in a form that the demangler can read.
-std::string readableSymbolOf(const llvm::Function& function);
 
 // The items of "(a, b<c, d>)" or "<a, b>".
 llvm::SmallVector<std::string> itemsOf(llvm::StringRef list);

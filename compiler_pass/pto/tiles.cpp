@@ -76,7 +76,7 @@ void markTileOrigin(Function& method, u64 bytes) {
 
 // True if it is the method that gives out the pointer.
 bool markTileMethod(Function& method, const TileClass& tileClass) {
-  const Demangler demangler(readableSymbolOf(method));
+  const Demangler demangler(method.getName().str());
   const std::optional<u64> bytes =
       demangler.understood() ? bytesOfTile(*method.getParent(), demangler.scope(), tileClass) : std::nullopt;
   if (!bytes) {

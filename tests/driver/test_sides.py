@@ -68,3 +68,13 @@ def test_a_fault_on_one_side_only_is_an_error(work, source, message):
     work.write("k.asc", "template <class T> __global__ __vector__ void k(T) {}\n" + source)
     done = work.compile("-c", "k.asc")
     assert done.returncode == 1 and message in done.stderr, done.stderr
+
+
+def test_a_kernel_that_takes_bfloat16_is_reported_by_its_name(work):
+    source = """#include "case.h"
+__global__ __vector__ void narrow(__gm__ bfloat16_t* gm) { gm[4096] = gm[0]; }
+int main() {
+  Device device;
+  narrow<<<1, nullptr, device.stream>>>(reinterpret_cast<bfloat16_t*>(device.zeros(8)));
+}"""
+    assert work.sanitize(source).only("out-of-bounds")["kernel"] == "narrow"

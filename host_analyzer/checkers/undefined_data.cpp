@@ -68,6 +68,7 @@ std::vector<Undefined> UndefinedData::faultsIn(const Buffer& buffer, const Regio
   std::optional<Undefined> unread;
   region.forEachRun([&](Range run) {
     buffer.values.forEachUndefined(run, [&](Range bytes, OriginId origin) {
+      origin &= ~UndefinedReads::kAsLoaded;
       const auto isAlike = [&](const Undefined& other) {
         return reads_->stackOf(other.origin) == reads_->stackOf(origin) &&
                reads_->causeOf(other.origin) == reads_->causeOf(origin);

@@ -36,6 +36,11 @@ const fault::UndefinedOrigin& UndefinedReads::describe(OriginId origin) const {
   return isUnread(origin) ? kUnread[origin] : origins_.at({stackOf(origin), causeOf(origin)});
 }
 
+void UndefinedReads::noteLoaded(OriginId origin, Range gm) {
+  Range& span = loaded_.try_emplace(origin, gm).first->second;
+  span = {std::min(span.begin, gm.begin), std::max(span.end, gm.end)};
+}
+
 void UndefinedReads::excuse(Buffer& buffer, Range bytes, StackId stack, TaskId after) {
   if (buffer.undefinedReads)
     buffer.undefinedReads->extract(stack, offsetsIn(buffer, bytes), after,

@@ -40,6 +40,15 @@ class UndefinedReads {
     }
     return known->second;
   }
+  // On chip, an origin has this bit for as long as its bytes are just as a copy brought them from GM. If they
+  // go back there, as the untouched part of an output tile does, then still nothing has written them.
+  static constexpr OriginId kAsLoaded = OriginId{1} << 31U;
+  void noteLoaded(OriginId origin, Range gm);
+  bool wasLoadedFrom(OriginId origin, Range gm) const {
+    const auto known = loaded_.find(origin);
+    return known != loaded_.end() && known->second.contains(gm);
+  }
+
   // Stands for any read that is known to race as it happens.
   static constexpr OriginId kRacing = 2;
   // The reads of `bytes` by one instruction race, in the tasks of a lane after `after`.
@@ -85,6 +94,7 @@ class UndefinedReads {
   std::vector<Read> reads_;  // by id
   std::map<std::pair<StackId, fault::Undefinedness>, fault::UndefinedOrigin> origins_;
   std::unordered_map<StackId, OriginId> ofRegisters_;
+  std::unordered_map<OriginId, Range> loaded_;  // the span of all that each has read
   std::vector<Suspect> suspects_;
 };
 

@@ -59,27 +59,44 @@ bool UndefinedFlow::whollyUndefined(Address src, i64 size) {
   return source != nullptr && !source->buffer->values.anyDefined(Region(bytes.begin, bytes.size()));
 }
 
+// Calls `visit(bytes, origin, state)`, with the origin that the buffer had for them as `state`.
 template <class Visitor>
 void UndefinedFlow::visitUndefined(Address src, i64 size, Visitor visit) {
   if (const auto [source, bytes] = locate(src, size, Mode::Write, Owner::Self); source != nullptr) {
-    source->buffer->values.forEachUndefined(
-        bytes, [&](Range part, OriginId origin) { visit(part, originAfterReading(*source, origin)); });
+    source->buffer->values.forEachUndefined(bytes, [&](Range part, OriginId origin) {
+      visit(part, originAfterReading(*source, origin), origin);
+    });
   }
   if (!meetsPadding(src, size)) return;
   const Range padding = bytesAt(src, size) & Range{padded_->bounds.end, Region::kFar};
-  visit(padding, noteOrigin(*padded_, padding, fault::Undefinedness::Padding));
+  visit(padding, noteOrigin(*padded_, padding, fault::Undefinedness::Padding), std::nullopt);
 }
 
 void UndefinedFlow::copy(Address dst, Address src, i64 size) {
-  visitUndefined(src, size, [&](Range bytes, OriginId origin) {
-    taint(dst + (bytes.begin - src.offset), bytes.size(), origin);
+  visitUndefined(src, size, [&](Range bytes, OriginId origin, std::optional<OriginId> state) {
+    const Address to = dst + (bytes.begin - src.offset);
+    if (src.space == Space::GM && dst.space != Space::GM && state == kNeverWritten) {
+      reads_->noteLoaded(origin, bytes);
+      origin |= UndefinedReads::kAsLoaded;
+    } else if (dst.space == Space::GM && state == (origin | UndefinedReads::kAsLoaded) &&
+               returnsUnwritten(origin, to, bytes.size())) {
+      origin = kNeverWritten;
+    }
+    taint(to, bytes.size(), origin);
   });
+}
+
+bool UndefinedFlow::returnsUnwritten(OriginId origin, Address dst, i64 size) const {
+  const auto [destination, bytes] = locate(dst, size, Mode::Read, dstOwner);
+  return destination != nullptr && !reads_->races(origin) && reads_->wasLoadedFrom(origin, bytes) &&
+         !destination->buffer->values.anyDefined(Region(bytes.begin, bytes.size()));
 }
 
 void UndefinedFlow::mix(Address dst, i64 dstSize, Address src, i64 srcSize) {
   std::optional<OriginId> first;
-  visitUndefined(src, srcSize,
-                 [&first](Range /*bytes*/, OriginId origin) { first = first.value_or(origin); });
+  visitUndefined(src, srcSize, [&first](Range /*bytes*/, OriginId origin, auto /*state*/) {
+    first = first.value_or(origin);
+  });
   if (first) taint(dst, dstSize, *first);
 }
 
@@ -102,7 +119,7 @@ void UndefinedFlow::apply() const {
 }
 
 OriginId UndefinedFlow::originAfterReading(const Touch& source, OriginId origin) {
-  if (!isUnread(origin)) return origin;
+  if (!isUnread(origin)) return origin & ~UndefinedReads::kAsLoaded;
   if (const std::pair read(&source, origin); std::exchange(lastRead_, read) != read) {
     lastOrigin_ = racesAt(*event_, source.buffer, source.region.span())
                       ? UndefinedReads::kRacing

@@ -41,6 +41,7 @@ class UndefinedFlow : public Flow {
   bool meetsPadding(Address src, i64 size) const;
   template <class Visitor>
   void visitUndefined(Address src, i64 size, Visitor visit);
+  bool returnsUnwritten(OriginId origin, Address dst, i64 size) const;
   OriginId originAfterReading(const Touch& source, OriginId origin);
   OriginId noteOrigin(Buffer& buffer, Range bytes, fault::Undefinedness cause);
   OriginId originOf(Register unset);

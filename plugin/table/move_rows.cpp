@@ -162,7 +162,7 @@ void addFills(Rows& rows, Units units, Evidence ofL1, Evidence ofL0, const Form&
                                             {"cb", "l0b", Path{MTE1, L0B, L0B}}}) {
     const Evidence evidence = path.dst == L1 ? ofL1 : ofL0;
     const std::string name = fmt::format("create_{}_matrix", buffer);
-    add(rows, name, units, evidence, path, {withValue}, valuesOf({F16, BF16, U32, S32}));
+    add(rows, name, units, evidence, path, {withValue}, valuesOf({F16, BF16, S16, U16, U32, S32}));
     add(rows, name + "_h", units, evidence, path, {withValue}, valuesOf({F16}));
     add(rows, name + "_bf16", units, evidence, path, {withValue}, valuesOf({BF16}));
     add(rows, name + "_ui", units, evidence, path, {withValue}, valuesOf({U32}));

@@ -19,7 +19,8 @@ def line_with(comment):
 
 @pytest.mark.parametrize(
     "scenario, variant",
-    [("scoped", 2), ("modes", 0), ("fold", 0), ("spread", 1), ("idle", 0), ("count", 1), ("signal", 1)],
+    [("scoped", 2), ("modes", 0), ("fold", 0), ("spread", 1), ("idle", 0), ("count", 1), ("signal", 1),
+     ("fill", 0)],
 )
 def test_right_numbers_and_no_finding(work, scenario, variant):
     for schedule in "eager", "late":

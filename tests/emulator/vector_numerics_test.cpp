@@ -107,6 +107,20 @@ TEST_F(VectorNumerics, CompoundArithmetic) {
   EXPECT_TRUE(std::isnan(binary<float>("vmax", Floats{1}, Floats{NAN}, F32)[0]));
 }
 
+// The square of 1 + 2^-10 is 1 + 2^-9 + 2^-20, so a fused instruction would leave 2^-20.
+TEST_F(VectorNumerics, AMultiplyAddRoundsItsProduct) {
+  constexpr u16 kFactor = 0x3C01;
+  constexpr u16 kAddend = 0xBC02;
+  put(kDst, Halves{kAddend});
+  EXPECT_EQ(binary<u16>("vmla", Halves{kFactor}, Halves{kFactor}, F16), Halves{0});
+  put(kDst, Halves{kAddend});
+  EXPECT_EQ(unary<u16>("vaxpy", Halves{kFactor}, F16, {kFactor}), Halves{0});
+  for (const char* name : {"vmadd", "vmaddrelu"}) {
+    put(kDst, Halves{kFactor});
+    EXPECT_EQ(binary<u16>(name, Halves{kFactor}, Halves{kAddend}, F16), Halves{0}) << name;
+  }
+}
+
 TEST_F(VectorNumerics, Shifts) {
   EXPECT_EQ(unary<i16>("vshl", Shorts{3, 0x4001}, S16, {2}), (Shorts{12, 4}));
   put(kSrc, Shorts{17, -64});

@@ -53,6 +53,15 @@ void computeCommon(ElementOp op, Operands<N>& lanes) {
   }
 }
 
+// A multiply-add is not fused: its product is rounded to the destination's type first.
+void roundProducts(const Elementwise& in, Operands<float>& lanes) {
+  if (in.dst.type == Type::F32) return;
+  const std::span<float> products(lanes.first.data(), lanes.count);
+  BatchBytes elements;
+  narrow(std::span<const float>(products), {in.dst.type, in.rounding, in.saturate}, elements.data());
+  widen(in.dst.type, elements.data(), products);
+}
+
 void compute(const Elementwise& in, Operands<float>& lanes) {
   const auto deqScale = [&in] { return widenScalar<float>(Type::F16, in.scalar); };
   switch (in.op) {
@@ -63,10 +72,15 @@ void compute(const Elementwise& in, Operands<float>& lanes) {
     case ElementOp::Rsqrt: return lanes.each([](float a) { return 1 / std::sqrt(a); });
     case ElementOp::Div: return lanes.each([](float a, float b) { return a / b; });
     case ElementOp::LeakyRelu: return lanes.each([](float a, float b) { return a < 0 ? a * b : a; });
-    case ElementOp::MulAdd: return lanes.each([](float a, float b, float old) { return a * b + old; });
-    case ElementOp::ScaleAdd: return lanes.each([](float a, float b, float old) { return a * old + b; });
+    case ElementOp::MulAdd:
+      lanes.each([](float a, float b) { return a * b; });
+      roundProducts(in, lanes);
+      return lanes.each([](float product, float /*b*/, float old) { return product + old; });
+    case ElementOp::ScaleAdd:
     case ElementOp::ScaleAddRelu:
-      return lanes.each([](float a, float b, float old) { return relu(a * old + b); });
+      lanes.each([](float a, float /*b*/, float old) { return a * old; });
+      roundProducts(in, lanes);
+      return computeCommon(in.op == ElementOp::ScaleAdd ? ElementOp::Add : ElementOp::AddRelu, lanes);
     case ElementOp::RoundToIntegral:
       return lanes.each([&in](float a) { return roundToIntegral(a, in.rounding); });
     case ElementOp::Dequantise: return lanes.each([scale = deqScale()](float a) { return a * scale; });

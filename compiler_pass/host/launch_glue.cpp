@@ -29,7 +29,7 @@ Constant* descriptorOf(Function& kernel, const KernelTraits& traits, IRBuilder<>
        builder.getInt8(traits.shape.cubesPerBlock), builder.getInt8(traits.shape.vectorsPerBlock),
        builder.getInt8(indexOf(traits.chip)), builder.getInt8(traits.instrumented ? 1 : 0),
        builder.getInt8(traits.autoSync ? 1 : 0), builder.getInt8(traits.dropsCache ? 1 : 0),
-       builder.getInt32(traits.stackBytes)});
+       builder.getInt32(traits.stackBytes), builder.getInt32(traits.reservedUbBytes)});
   return new GlobalVariable(*kernel.getParent(), fields->getType(), true, GlobalValue::PrivateLinkage, fields,
                             "npusan.kernel");
 }

@@ -15,6 +15,7 @@ struct KernelTraits {
   bool autoSync;
   bool dropsCache;
   u32 stackBytes;
+  u32 reservedUbBytes;
 };
 
 inline llvm::StringRef suffixOf(CoreKind side) { return side == CoreKind::Cube ? ".aic" : ".aiv"; }

@@ -156,8 +156,15 @@ Error makeLaunchStub(Function& function, const Target& target, const Options& op
   for (const CoreKind side : {CoreKind::Vector, CoreKind::Cube}) {
     if (shape.perBlock(side) > 0 && !kernel.exists[indexOf(side)]) addIdleEntry(function, side);
   }
+  const ReservedUb reserved = infoOf(target.chip).reservedUbKiB;
   const KernelTraits traits{
-      shape, target.chip, options.sanitize, target.autoSync, !target.writesBackAtEnd, target.stackBytes};
+      shape,
+      target.chip,
+      options.sanitize,
+      target.autoSync,
+      !target.writesBackAtEnd,
+      target.stackBytes,
+      1024 * ((target.freesLibraryUb ? 0 : reserved.library) + (target.freesSpillUb ? 0 : reserved.spills))};
   listKernel(function, replaceWithLaunchStub(function, traits), *kernel.definition);
   return Error::success();
 }

@@ -19,7 +19,9 @@ struct Target {
   bool writesBackAtEnd = true;       // a kernel's end writes the data cache back
   bool maintainsCache = false;       // the compiler adds a dcci to each scalar access to GM
   u32 stackBytes = 0;                // the most that the compiler allows a kernel; 0 if it was not told
-  bool makesBinary = false;          // the host finds the kernels by name, once it has loaded the file
+  bool freesLibraryUb = false;
+  bool freesSpillUb = false;
+  bool makesBinary = false;  // the host finds the kernels by name, once it has loaded the file
 };
 
 // What a file's device sides say of one kernel. The arrays go by the kind of core.

@@ -167,9 +167,15 @@ constexpr OptionRow kOptionTable[] = {
     {"cce-enable-print", None,
      [](Choices& choices, StringRef) { return passedOn(choices, {"-D__CCE_ENABLE_PRINT__"}); }},
     {"cce-disable-asc-reserved-ubuf", None,
-     [](Choices& choices, StringRef) { return passedOn(choices, {"-D__ASC_DISABLE_RESERVED_UBUF__"}); }},
+     [](Choices& choices, StringRef) {
+       choices.options.target.freesLibraryUb = true;
+       return passedOn(choices, {"-D__ASC_DISABLE_RESERVED_UBUF__"});
+     }},
     {"cce-disable-vf-stack-reserved-ubuf", None,
-     [](Choices& choices, StringRef) { return passedOn(choices, {"-D__ASC_DISABLE_VF_STACK_RESERVED__"}); }},
+     [](Choices& choices, StringRef) {
+       choices.options.target.freesSpillUb = true;
+       return passedOn(choices, {"-D__ASC_DISABLE_VF_STACK_RESERVED__"});
+     }},
     {"cce-aicore-fp-ceiling", Required,
      [](Choices&, StringRef value) -> Error {
        if (value == "2") return Error::success();

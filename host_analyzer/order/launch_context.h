@@ -19,6 +19,7 @@ struct LaunchContext {
   LaunchId id;
   bool dropsCache = false;
   u32 stackBytes = kDefaultChipStackBytes;
+  u32 reservedUbBytes = 0;
 
   std::string nameOfCore(u32 core) const { return coreName(soc.chip, shape, core); }
   const std::string& instructionOf(const Actor& actor) const {

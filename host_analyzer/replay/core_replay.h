@@ -17,7 +17,7 @@ struct LaunchState {
   LaunchState(OpenLaunch& launch, Allocations& allocations, UndefinedData& undefined,
               const AnalysisOptions& options)
       : context(*launch.task->launch),
-        memory(context.soc.chip, context.shape, allocations),
+        memory(context.soc.chip, context.shape, allocations, context.reservedUbBytes),
         checkers({context, options, memory, launch, undefined}),
         crossCore(context) {}
 

@@ -132,7 +132,7 @@ void ProcessReplay::on(const LaunchBegin& begin, LaunchId id) {
   }
   ++verdict.launches;
   task->launch.emplace(verdict, program_, task->call, begin.soc, begin.shape, begin.autoSync, task->stack, id,
-                       begin.dropsCache, begin.stackBytes);
+                       begin.dropsCache, begin.stackBytes, begin.reservedUbBytes);
   launch.replay = std::make_unique<LaunchReplay>(task, *job_, races_, memory_.gm, undefined_, *options_);
 }
 

@@ -28,7 +28,8 @@ Buffer* LaunchMemory::onChip(u32 core, Space space) {
   std::unique_ptr<Buffer>& buffer = (*lastBuffers_)[indexOf(space)];
   if (!buffer) {
     // Only the variables that are declared on the stack are undefined.
-    const i64 size = space == Space::Stack ? kStackBytes : bufferSize(chip_, shape_.kindOf(core), space);
+    i64 size = space == Space::Stack ? kStackBytes : bufferSize(chip_, shape_.kindOf(core), space);
+    if (space == Space::UB) size -= reservedUbBytes_;
     if (size > 0) buffer = std::make_unique<Buffer>(space, Range{0, size}, space == Space::Stack);
   }
   return buffer.get();

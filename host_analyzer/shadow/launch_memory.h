@@ -45,8 +45,8 @@ inline bool readsPadding(const Actor& actor, const Stray& stray, Chip chip) {
 
 class LaunchMemory {
  public:
-  LaunchMemory(Chip chip, const LaunchShape& shape, Allocations& allocations)
-      : chip_(chip), shape_(shape), allocations_(&allocations) {}
+  LaunchMemory(Chip chip, const LaunchShape& shape, Allocations& allocations, u32 reservedUbBytes)
+      : chip_(chip), reservedUbBytes_(reservedUbBytes), shape_(shape), allocations_(&allocations) {}
 
   // Valid until the next call.
   struct Located {
@@ -96,6 +96,7 @@ class LaunchMemory {
   void locateStray(const Footprint& footprint, const Access& access, Buffer* buffer);
 
   Chip chip_;
+  u32 reservedUbBytes_;
   LaunchShape shape_;
   Allocations* allocations_;
   std::unordered_map<u32, BlockBuffers> blocks_;

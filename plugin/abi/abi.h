@@ -20,6 +20,7 @@ struct Kernel {
   bool autoSync;
   bool dropsCache;  // its end does not write the data cache back
   u32 stackBytes;   // 0 unless the compiler was told
+  u32 reservedUbBytes;
 };
 
 // One member of what a kernel's entry takes. It is a parameter, or half of a small struct.

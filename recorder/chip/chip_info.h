@@ -47,6 +47,12 @@ struct BufferSizes {
   u32 l0Scales;       // beside each of L0A and L0B
 };
 
+// KiB at the top of UB that a kernel may not use, unless an option of the compiler frees them.
+struct ReservedUb {
+  u32 library;  // scratch space of Ascend C, where that library does not run on the model
+  u32 spills;   // of vector registers
+};
+
 // What a chip is sold as. A final * in the name stands for one or more characters.
 struct Product {
   const char* name;
@@ -94,6 +100,7 @@ struct ChipInfo {
   CoreInfo cubeCore;
   BufferSizes bufferKiB;
   u32 mostStackKiB;  // that aclInit can give a core
+  ReservedUb reservedUbKiB;
 
   // Two instructions of the vector pipe need no barrier between them.
   bool vectorPipeInOrder;

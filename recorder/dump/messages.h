@@ -107,10 +107,11 @@ struct LaunchBegin {
   HostStack stack;
   u32 device;
   LaunchNumber launch;
-  bool dropsCache;  // its end does not write the data cache back
-  u32 stackBytes;   // of each core
+  bool dropsCache;      // its end does not write the data cache back
+  u32 stackBytes;       // of each core
+  u32 reservedUbBytes;  // at the top of UB, which the kernel may not use
   NPUSAN_RECORD(8, "launch_begin", kernel, soc, shape, stream, instrumented, autoSync, stack, device, launch,
-                dropsCache, stackBytes)
+                dropsCache, stackBytes, reservedUbBytes)
 };
 
 // What one drain took from one core's ring.

@@ -82,6 +82,8 @@ add_library(npusan_rt SHARED)
 target_link_libraries(npusan_rt PRIVATE runtime)
 # Its threads and handlers outlast the dlclose of a library of kernels.
 target_link_options(npusan_rt PRIVATE LINKER:-z,nodelete)
+# A program's copies of inline functions, such as std::mutex::lock, are instrumented to call the runtime.
+target_link_options(npusan_rt PRIVATE LINKER:-Bsymbolic-functions)
 # GCC's libbacktrace. Its header lies among GCC's own, which Clang must not see.
 find_library(BACKTRACE_ARCHIVE libbacktrace.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
 cmake_path(REPLACE_FILENAME BACKTRACE_ARCHIVE include/backtrace.h OUTPUT_VARIABLE backtrace_header)

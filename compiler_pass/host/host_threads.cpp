@@ -22,7 +22,8 @@ bool startsThread(const CallBase& call, const Function& callee) {
 // hide a race between threads, and never invents one.
 bool learnsNothing(const Function& declaration) {
   static const Regex kKnown(
-      "^(acl|Hccl|mstx|sanitizer|npusan|__npusan_|__cce_|__cxa_(a|b|e|f|t|r)|_Unwind|__assert|__errno|"
+      "^(acl|rt[A-Z]|Hccl|mstx|sanitizer|npusan|__npusan_|__cce_|__cxa_(a|b|e|f|t|r)|_Unwind|__assert|__"
+      "errno|"
       "_Z(nw|na|dl|da)|_ZNSa|_ZNK?So|_ZStls|_ZSt4endl|_ZSt[0-9]+__(throw|ostream)|_ZSt9terminate|_ZSt[0-9]+_"
       "Rb_tree|"
       "_ZNK?St7__cxx1112basic_string|_ZNSt6chrono|_ZNSt6thread6_StateD|"
@@ -41,8 +42,31 @@ Instruction* after(CallBase& call) {
   return call.isMustTailCall() ? nullptr : call.getNextNode();
 }
 
+// False if it is no lock, unlock or join, or cannot be marked as one.
+bool markKnownSynchronisation(CallBase& call, const Function& callee) {
+  static const Regex kLocking("^pthread_(mutex|rwlock|spin)_[a-z]*lock$");
+  const StringRef name = callee.getName();
+  const bool joins = name == "pthread_join" || name == "_ZNSt6thread4joinEv";
+  if ((!joins && !kLocking.match(name)) || call.arg_empty() || !callee.isDeclaration()) return false;
+  IRBuilder<> builder(&call);
+  if (name.ends_with("unlock")) {
+    callRuntime(builder, "__npusan_host_unlock", builder.getVoidTy(), call.getArgOperand(0));
+    return true;
+  }
+  Instruction* next = after(call);
+  if (next != nullptr) builder.SetInsertPoint(next);
+  // A join takes effect at the thread's next call, so its mark may come first.
+  if (joins) {
+    callRuntime(builder, "__npusan_host_joined", builder.getVoidTy(), {});
+  } else if (next != nullptr) {
+    callRuntime(builder, "__npusan_host_locked", builder.getVoidTy(), call.getArgOperand(0));
+  }
+  return joins || next != nullptr;
+}
+
 void mark(CallBase& call) {
   const auto* callee = dyn_cast<Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
+  if (callee != nullptr && markKnownSynchronisation(call, *callee)) return;
   const bool starts = callee != nullptr && startsThread(call, *callee);
   if (callee != nullptr && !starts && (!callee->isDeclarationForLinker() || learnsNothing(*callee))) return;
   IRBuilder<> builder(&call);

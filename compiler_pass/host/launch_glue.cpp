@@ -1,6 +1,7 @@
 #include "compiler_pass/host/launch_glue.h"
 
 #include "compiler_pass/host/kernel_names.h"
+#include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/demangler.h"
 #include "compiler_pass/ir/runtime_call.h"
 
@@ -29,7 +30,8 @@ Constant* descriptorOf(Function& kernel, const KernelTraits& traits, IRBuilder<>
        builder.getInt8(traits.shape.cubesPerBlock), builder.getInt8(traits.shape.vectorsPerBlock),
        builder.getInt8(indexOf(traits.chip)), builder.getInt8(traits.instrumented ? 1 : 0),
        builder.getInt8(traits.autoSync ? 1 : 0), builder.getInt8(traits.dropsCache ? 1 : 0),
-       builder.getInt32(traits.stackBytes), builder.getInt32(traits.reservedUbBytes)});
+       builder.getInt32(traits.stackBytes), builder.getInt32(traits.reservedUbBytes),
+       builder.getInt8(isInBatchMode(kernel) ? 1 : 0)});
   return new GlobalVariable(*kernel.getParent(), fields->getType(), true, GlobalValue::PrivateLinkage, fields,
                             "npusan.kernel");
 }

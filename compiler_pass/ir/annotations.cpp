@@ -12,6 +12,8 @@ namespace {
 using annotation::kDevice;
 using annotation::kKernel;
 constexpr StringLiteral kCores = "npusan.cores";
+constexpr StringLiteral kScheduleMode = "npusan.schedule_mode";
+constexpr StringLiteral kBatchMode = "npusan.batch_mode";
 constexpr StringLiteral kNoSanitize = "npusan.no_sanitize";
 constexpr StringLiteral kPerCore = "npusan.per_core";
 constexpr StringLiteral kWorkspace = "npusan.workspace";
@@ -34,6 +36,8 @@ void adopt(Function& function, StringRef annotation, const Constant* arguments) 
       return arguments->getAggregateElement(i)->getUniqueInteger().getZExtValue();
     };
     setCores(function, number(0), number(1));
+  } else if (annotation == kScheduleMode) {
+    if (arguments->getAggregateElement(0U)->isOneValue()) function.addFnAttr(kBatchMode);
   } else if (annotation == kNoSanitize) {
     for (const Value* sanitizer : arguments->operands()) {
       if (is_contained({"npusan", "all", "address", "memory", "thread"}, stringOf(sanitizer))) {
@@ -113,6 +117,7 @@ bool isExportedDeviceFunction(const Function& function) {
 bool isUnchecked(const Function& function) {
   return function.hasFnAttribute(Attribute::DisableSanitizerInstrumentation);
 }
+bool isInBatchMode(const Function& kernel) { return kernel.hasFnAttribute(kBatchMode); }
 bool isPerCore(const GlobalVariable& variable) { return variable.hasAttribute(kPerCore); }
 
 std::optional<LaunchShape> declaredShape(const Function& kernel) {

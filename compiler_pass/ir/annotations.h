@@ -22,6 +22,7 @@ bool isKernel(const llvm::Function& function);
 bool isDeviceFunction(const llvm::Function& function);          // __aicore__
 bool isExportedDeviceFunction(const llvm::Function& function);  // and another file may call it
 bool isUnchecked(const llvm::Function& function);               // no_sanitize
+bool isInBatchMode(const llvm::Function& kernel);               // __schedmode__(1)
 bool isPerCore(const llvm::GlobalVariable& variable);           // __BLOCK_LOCAL__
 
 // The cores of one block, if the kernel's source states them. `blocks` is left at 0.

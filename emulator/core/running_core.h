@@ -163,6 +163,7 @@ class RunningCore {
   void prepare(const ScalarAccess& access);
   void prepare(const ScalarAtomic& atomic);
   void prepare(const ReadRegister& read);
+  void prepare(const ReadResult& read);
   void prepare(const CrossCoreSignal& signal);
   void noteMessage(const Annotation& annotation);
   void giveWay();

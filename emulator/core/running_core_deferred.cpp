@@ -64,6 +64,9 @@ void RunningCore::prepare(const ReadRegister& read) {
   if (read.name >= Register::CmpMaskLow && read.name <= Register::MergeCounts) deferral_->finishRegisters();
 }
 
+// Without a flag from V it finds the old value, unless auto-sync supplies one.
+void RunningCore::prepare(const ReadResult& /*read*/) { deferral_->startResultRead(); }
+
 // A message is written just before its mark, and looked for just after it.
 void RunningCore::noteMessage(const Annotation& annotation) {
   if (annotation.id == mstx::kSend) {

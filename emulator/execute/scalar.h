@@ -26,6 +26,8 @@ inline u64 execute(Core& core, const ReadRegister& read) {
   return read.name == Register::Cycle ? ++value : value;
 }
 
+inline u64 execute(Core& core, const ReadResult& read) { return core.state.registers[read.name]; }
+
 inline void execute(Core& /*core*/, const Unmodelled& /*instruction*/) {}
 
 // The model's memory is coherent. The analyzer, which knows the real rules, finds what that hides.

@@ -43,7 +43,8 @@ void Deferral::autoSync(Pipe from, Pipe to) {
 
 void Deferral::orderBySite(Pipe pipe, const Site& site) {
   if (inProgramOrder(site)) drain();
-  if (pipe == Pipe::V && infoOf(core_->state.chip).vectorPipeInOrder) order(pipe, pipe);
+  if (pipe == Pipe::MTE1 || (pipe == Pipe::V && infoOf(core_->state.chip).vectorPipeInOrder))
+    order(pipe, pipe);
   if (!autoSync_ || !site.traits.tensorApi) return;
   if (pipe == Pipe::V) autoSync(pipe, pipe);
   if (pipe == Pipe::V || pipe == Pipe::MTE2 || pipe == Pipe::MTE3) autoSync(Pipe::S, pipe);
@@ -100,6 +101,12 @@ void Deferral::startScalar(const Site& site, const ScalarUse& use) {
   const Window window = core_->windowNear(use.address);
   if (window.bytes != nullptr && window.holds(use.address.offset, use.size))
     inFlight_.holdStore(ticket, {window.at(use.address.offset), use.size});
+}
+
+void Deferral::startResultRead() {
+  if (inProgramOrder(takeSite())) drain();
+  if (autoSync_) autoSync(Pipe::V, Pipe::S);
+  inFlight_.finish(known(Pipe::S));
 }
 
 void Deferral::finishVectorOperands() {

@@ -77,6 +77,9 @@ class Deferral {
   void note(const WaitFlag& wait);
   void note(const HardwareFlag& flag);
   void note(const Barrier& barrier);
+  void note(const DataBarrier& barrier) {
+    if (barrier.coversUb()) order(Pipe::S, Pipe::S);
+  }
   void note(const BufferLock& lock);
   void note(const CrossCoreSignal& signal) { publish(signal.pipe); }
   void note(const CrossCoreWait& /*wait*/) { hearFromOtherCores(); }
@@ -87,8 +90,9 @@ class Deferral {
   void hearFromOtherCores() { inFlight_.releaseStores(); }
   // For a record function that reads the operands of the vector instruction being issued.
   void finishVectorOperands();
-  // For the scalar unit's read of a register that the vector unit sets.
+  // For the scalar unit's read of a register that the vector unit sets, with and without an interlock.
   void finishRegisters() { inFlight_.finish(registerUser_); }
+  void startResultRead();
 
   Frontier done(Pipe pipe);
 

@@ -88,6 +88,11 @@ void addAnalysisOptions(CLI::App& command, CheckOptions& check) {
     if (analysis.strictInit) analysis.tools.set(indexOf(Tool::initcheck));
   });
   command.add_flag("--leak-check", check.analysis.leakCheck, "Report GM that is never freed");
+  for (const char* name : {"--check-device-heap", "--check-cann-heap"}) {
+    command.add_flag_function(
+        name, [&check](int64_t count) { check.analysis.leakCheck |= count > 0; },
+        "As in msSanitizer: --leak-check");
+  }
   command.add_flag("--check-unused-memory", check.analysis.unusedMemory, "Report GM that is never used");
   command.add_flag("--redundant-sync", check.redundantSync,
                    "Note barriers and flag pairs that could be removed");
@@ -160,7 +165,7 @@ void addCheckOptions(CLI::App& command, CheckOptions& check) {
 }
 
 void addRunOptions(CLI::App& command, RunOptions& run) {
-  command.set_version_flag("-v,--version", "npusan " NPUSAN_VERSION);
+  command.set_version_flag("-V,-v,--version", "npusan " NPUSAN_VERSION);
   command.add_option("--dump", run.dump, "Also keep the records")->type_name("FILE");
   // From an instrumented program that was started on its own. With no group it is not listed.
   command.add_option("--argv0", run.programName)->group("");
@@ -285,7 +290,7 @@ void sayFailure(const std::exception& error) {
 
 ExitStatus dispatch(const Words& arguments) {
   CLI::App app("npusan: a memory sanitizer for Ascend AI Core kernels", "npusan");
-  app.set_version_flag("-v,--version", "npusan " NPUSAN_VERSION);
+  app.set_version_flag("-V,-v,--version", "npusan " NPUSAN_VERSION);
   app.require_subcommand(1);
   app.footer(kExamples);
   app.option_defaults()->take_last();

@@ -24,10 +24,6 @@ constexpr NeedlessOption kNeedlessOptions[] = {
     {"--trace-non-default-spr-reg", NeedlessOption::Value::Word,
      "state-leak reports registers left changed, and `npusan print` shows every write to one", "vector"},
     {"--check-dcci", NeedlessOption::Value::Switch, "racecheck always checks the data cache"},
-    {"--check-device-heap", NeedlessOption::Value::Switch,
-     "memcheck always checks device allocations; --leak-check adds leaks"},
-    {"--check-cann-heap", NeedlessOption::Value::Switch,
-     "npusan takes the place of CANN's runtime, and memcheck always checks calls to it"},
     {"--check-cross-npu-races", NeedlessOption::Value::Switch, "racecheck always checks between devices"},
 };
 

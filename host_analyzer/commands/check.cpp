@@ -42,10 +42,10 @@ Outputs& withInputs(Outputs& outputs, const CheckOptions& options) {
   return outputs;
 }
 
-// Whoever asks for these wants them, whichever tools are chosen.
+// Whoever asks for the first three wants them, whichever tools are chosen. A trap cuts every check short.
 bool isReported(Kind kind, const AnalysisOptions& analysis) {
   return kind == Kind::RedundantSync || kind == Kind::Leak || kind == Kind::UnusedMemory ||
-         analysis.has(infoOf(kind).tool);
+         kind == Kind::Trap || analysis.has(infoOf(kind).tool);
 }
 
 class Check {
@@ -137,7 +137,7 @@ class Check {
     Verdict whole(stacks_);
     replayDumps(dumps, whole, analysis);
     // What was not checked might need any of them.
-    if (!whole.complete() || std::ranges::count(whole.findings, Kind::Deadlock, &Finding::kind) > 0) return;
+    if (!whole.complete() || std::ranges::any_of(whole.findings, &Finding::endsLaunch)) return;
     for (const SyncCensus::Candidate& candidate : census.candidates()) {
       census.leaveOut(candidate.places);
       Verdict without(stacks_);

@@ -21,7 +21,8 @@ std::string line(fmt::format_string<Arguments...> format, Arguments&&... argumen
 
 std::string valueText(const Value& value, bool withForm) {
   if (value.kind == Value::Kind::Absent) return "none";
-  const std::string text = value.kind == Value::Kind::Unrecorded ? "no checksum" : value.text;
+  const std::string text =
+      value.kind == Value::Kind::Unrecorded && value.text.empty() ? "no checksum" : value.text;
   return withForm ? fmt::format("{} ({})", text, value.form) : text;
 }
 

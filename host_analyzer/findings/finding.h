@@ -104,6 +104,10 @@ struct Finding {
   Reaches reaches;  // of all occurrences, if the kind gathers them
   TestTally tests;
 
+  // What follows it in its launch has not run.
+  bool endsLaunch() const {
+    return (kind == Kind::Deadlock || kind == Kind::Trap) && severity == Severity::error;
+  }
   void addOccurrences(TestId test, u64 occurrences) {
     count += occurrences;
     tests.add(test, occurrences);

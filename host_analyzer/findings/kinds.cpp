@@ -122,6 +122,13 @@ constexpr KindInfo kKindTable[] = {
      "  // fix: aclrtSetDevice(0);\n"
      "  kernel<<<1, nullptr, stream>>>(gm);\n"
      "}).join();"},
+    {Kind::Trap, "trap", Tool::memcheck, Severity::error, "A kernel fails an assertion or traps",
+     "A core reaches a failed assert or a trap(). The launch ends there with an exception, so what "
+     "follows is not checked.",
+     "The kernel's output has the condition that failed. Check the tiling and the arguments that it "
+     "depends on.",
+     "// launched on 2 blocks\n"
+     "assert(get_block_num() == 1);  // fix: launch 1"},
 };
 
 static_assert(std::size(kKindTable) == kEnumSize<Kind> &&

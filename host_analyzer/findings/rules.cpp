@@ -51,6 +51,28 @@ constexpr RuleInfo kRuleTable[] = {
      "aclrtSetDevice(1);\n"
      "// fix: aclrtDeviceEnablePeerAccess(0, 0);\n"
      "kernel<<<1, nullptr, nullptr>>>(gm);"},
+    {Kind::Race, "The scalar unit does not wait for the register that a reduction or a merge fills.",
+     "vcadd(ub, ub, 1, 1, 1, 8, true);\n"
+     "// fix: set_flag(PIPE_V, PIPE_S, EVENT_ID0); wait_flag(PIPE_V, PIPE_S, EVENT_ID0);\n"
+     "int64_t sum = get_acc_val();"},
+    {Kind::Race, "The host must wait for a queued copy before it uses the copy's pinned destination.",
+     "aclrtMemcpyAsync(host, size, gm, size, ACL_MEMCPY_DEVICE_TO_HOST, stream);\n"
+     "// fix: aclrtSynchronizeStream(stream);\n"
+     "float first = host[0];"},
+    {Kind::CacheHazard, "Tasks that nothing orders must not share a line that one writes with scalar stores.",
+     "mark<<<1, nullptr, first>>>(gm);\n"
+     "mark<<<1, nullptr, second>>>(gm + 15);  // fix: gm + 16"},
+    {Kind::Deadlock,
+     "With the unit flag on, the fixpipe waits until a mad has marked its part of L0C as full, and a mad "
+     "until the fixpipe has marked it as empty. Only the value 3 marks.",
+     "mad(c, a, b, 16, 16, 16, 2, false, false, true);  // fix: 3\n"
+     "copy_matrix_cc_to_gm(gm, c, 0, 16, 16, 32, 16, 3, NoQuant, 0, false, false);"},
+    {Kind::Deadlock,
+     "Two kernels that wait for all their blocks, can run at the same time and do not fit on the chip "
+     "together may each get some of the cores. That is a warning.",
+     "__global__ __mix__(0, 1) void meet() { SyncAll(); }  // fix: __schedmode__(1)\n"
+     "meet<<<40, nullptr, first>>>();\n"
+     "meet<<<40, nullptr, second>>>();"},
 };
 
 }  // namespace

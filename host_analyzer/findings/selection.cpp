@@ -43,9 +43,10 @@ std::vector<std::string> Selection::unmatched() const {
   return filters;
 }
 
-// A host call belongs to no kernel, and a deadlock leaves what follows it unchecked, so both always count.
+// A host call belongs to no kernel, and a deadlock or trap leaves what follows it unchecked, so both always
+// count.
 bool Selection::takes(const Finding& finding) const {
-  if (finding.kernel.empty() || finding.kind == Kind::Deadlock) return true;
+  if (finding.kernel.empty() || finding.endsLaunch()) return true;
   if (finding.kind == Kind::UninitializedRead && finding.sites.front().core == "host") return true;
   return std::ranges::any_of(finding.sites, [&](const FindingSite& site) {
     const std::optional<Execution>& at = site.execution;

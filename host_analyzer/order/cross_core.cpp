@@ -28,6 +28,7 @@ void CrossCore::signal(const Actor& actor, const CrossCoreSignal& signal, const 
 }
 
 void CrossCore::send(const Actor& actor, const CrossCoreRoute& route, const Clock& done) {
+  if (!firstBarrier_ && route.senders.size() > route.senders.perGroup) firstBarrier_ = actor;
   Rounds& rounds = rounds_[route.key];
   rounds.route = route;
   rounds.bySender[actor.core].push_back({done, actor});

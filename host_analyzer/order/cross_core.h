@@ -29,6 +29,9 @@ class CrossCore {
   // Cores that a signal has reached since the last call.
   std::vector<u32> takeWoken() { return std::exchange(woken_, {}); }
 
+  // The first signal for which cores of several blocks wait, so that these must be on the chip together.
+  const std::optional<Actor>& firstBarrier() const { return firstBarrier_; }
+
   // Reports signals that the next kernel would inherit.
   void finish() const;
 
@@ -79,6 +82,7 @@ class CrossCore {
   std::map<std::pair<i32, i32>, std::vector<u32>> slotWaiters_;
   std::map<std::pair<u64, u16>, SharedEpochs> mailboxes_;
   std::vector<u32> woken_;
+  std::optional<Actor> firstBarrier_;
 };
 
 }  // namespace npusan

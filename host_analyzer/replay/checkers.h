@@ -7,6 +7,7 @@
 #include "host_analyzer/checkers/kernel/other_tasks.h"
 #include "host_analyzer/checkers/kernel/pool_blocks.h"
 #include "host_analyzer/checkers/kernel/races.h"
+#include "host_analyzer/checkers/kernel/result_registers.h"
 #include "host_analyzer/checkers/kernel/state_leaks.h"
 #include "host_analyzer/checkers/kernel/user_syncs.h"
 #include "host_analyzer/checkers/library/contracts.h"
@@ -18,6 +19,6 @@ namespace npusan {
 // the event for those after it.
 using KernelCheckers =
     CheckerSet<ContractChecker, BoundsChecker, PoolBlockChecker, TensorChecker, OtherTasksChecker,
-               RaceChecker, InitChecker, StateLeakChecker, UserSyncs, Exemptions>;
+               RaceChecker, ResultRegisterChecker, InitChecker, StateLeakChecker, UserSyncs, Exemptions>;
 
 }  // namespace npusan

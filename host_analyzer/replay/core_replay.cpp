@@ -1,5 +1,6 @@
 #include "host_analyzer/replay/core_replay.h"
 
+#include "host_analyzer/findings/diagnostics/deadlocks.h"
 #include "host_analyzer/footprint/families.h"
 
 namespace npusan {
@@ -186,8 +187,13 @@ void CoreReplay::finish() {
 }
 
 bool CoreReplay::issue(const Trap& /*trap*/) {
-  context_->verdict.noteGap(fmt::format("{} stopped at the trap in {}", context_->kernel,
-                                        lineOf(context_->userFrameOf(current_.actor))));
+  const Actor& actor = current_.actor;
+  context_->add({Kind::Trap, actor.stack}, [&] { return fault::Trapped{context_->siteOf(actor, "stop")}; });
+  return false;
+}
+
+bool CoreReplay::issue(const SetRegister& set) {
+  if (set.name == Register::Fpc) units_.noteFixpipeConfig(set.value);
   return false;
 }
 
@@ -221,13 +227,12 @@ bool CoreReplay::issue(const SoftSync& /*sync*/) {
 
 template <class Family>
 bool CoreReplay::tryRun(const Operation& operation, const Family& /*record*/) {
-  if constexpr (TouchesMemory<Family>) describeAndRun(operation, operation.record);
+  if constexpr (TouchesMemory<Family>) return describeAndRun(operation, operation.record);
   return true;
 }
 
 bool CoreReplay::tryRun(const Operation& operation, const MemoryInstruction& instruction) {
-  run(operation, instruction.record, instruction.footprint);
-  return true;
+  return run(operation, instruction.record, instruction.footprint);
 }
 
 // Most are aligned and inside their buffer, and then need no footprint.
@@ -237,8 +242,7 @@ bool CoreReplay::tryRun(const Operation& operation, const ScalarAccess& access) 
   const Touch touch{launch_->memory.bufferOf(operation.actor.core, operand, region), &operand, region};
   if (operation.illegal || region.empty() || !isInside(region, touch.buffer) || !isAligned(operand))
       [[unlikely]] {
-    describeAndRun(operation, access);
-    return true;
+    return describeAndRun(operation, access);
   }
   MemoryEvent event{
       operation.actor, {&touch, 1}, launch_->lostRecords ? nullptr : &clocks_, operation.inSoftSync};
@@ -246,13 +250,13 @@ bool CoreReplay::tryRun(const Operation& operation, const ScalarAccess& access) 
   return true;
 }
 
-void CoreReplay::describeAndRun(const Operation& operation, const Record& record) {
+bool CoreReplay::describeAndRun(const Operation& operation, const Record& record) {
   launch_->footprint.reset(context_->soc.chip, operation.data);
   describeAny(record, launch_->footprint);
-  run(operation, record, launch_->footprint);
+  return run(operation, record, launch_->footprint);
 }
 
-void CoreReplay::run(const Operation& operation, const Record& record, const Footprint& footprint) {
+bool CoreReplay::run(const Operation& operation, const Record& record, const Footprint& footprint) {
   const Actor& actor = operation.actor;
   if (!footprint.unknownOption.empty()) {
     context_->verdict.noteGap(fmt::format("{} at {} uses {}, which has no model",
@@ -260,6 +264,15 @@ void CoreReplay::run(const Operation& operation, const Record& record, const Foo
                                           lineOf(context_->userFrameOf(actor)), footprint.unknownOption));
   }
   const auto& [touches, strays] = launch_->memory.locate(actor.core, footprint);
+  const UnitFlag unitFlag =
+      launch_->lostRecords || operation.illegal ? UnitFlag::Off : footprint.cube.unitFlag;
+  UnitFlags::Units units;
+  if (unitFlag >= UnitFlag::Keep) [[unlikely]] {
+    for (const Touch& touch : touches) {
+      if (touch.buffer->space == Space::L0C) UnitFlags::addUnitsOf(touch.region, units);
+    }
+    if (units_.holdsUp(actor.pipe, units)) return false;
+  }
   MemoryEvent event{actor,
                     touches,
                     launch_->lostRecords ? nullptr : &clocks_,
@@ -269,11 +282,14 @@ void CoreReplay::run(const Operation& operation, const Record& record, const Foo
                     strays,
                     footprint.violated,
                     {record, footprint}};
+  event.units = &units_;
   if (std::ranges::any_of(touches, hasTooManyRuns)) [[unlikely]] {
     skip(actor);
     event.touches = {};
   }
   deliver(event, footprint.operands.empty() ? nullptr : footprint.operands.data());
+  if (unitFlag == UnitFlag::Flip) units_.flip(actor.pipe, units);
+  return true;
 }
 
 void CoreReplay::deliver(MemoryEvent& event, const Operand* first) {
@@ -312,6 +328,11 @@ bool CoreReplay::tryRun(const Operation& /*operation*/, const Barrier& barrier) 
   }
   if (othersIdle()) clocks_.drain();
   return othersIdle();
+}
+
+bool CoreReplay::tryRun(const Operation& operation, const DataBarrier& barrier) {
+  if (barrier.coversUb()) clocks_.order(operation.actor.queue(), operation.actor.queue());
+  return true;
 }
 
 bool CoreReplay::tryRun(const Operation& operation, const HardwareFlag& flag) {

@@ -70,12 +70,11 @@ class CoreReplay {
   // These say something of the program, and no pipe runs them.
   template <class Family>
   static constexpr bool kOnlyDescribes =
-      std::is_same_v<Family, SetRegister> || std::is_same_v<Family, StackVariable> ||
-      std::is_same_v<Family, UnsetValue> || std::is_same_v<Family, TensorOperand> ||
-      std::is_same_v<Family, TensorOrigin> || std::is_same_v<Family, QueueEvent> ||
-      std::is_same_v<Family, BufferCarved> || std::is_same_v<Family, RuleInDoubt> ||
-      std::is_same_v<Family, Narrowing> || std::is_same_v<Family, CallFrame> ||
-      std::is_same_v<Family, StackDepth>;
+      std::is_same_v<Family, StackVariable> || std::is_same_v<Family, UnsetValue> ||
+      std::is_same_v<Family, TensorOperand> || std::is_same_v<Family, TensorOrigin> ||
+      std::is_same_v<Family, QueueEvent> || std::is_same_v<Family, BufferCarved> ||
+      std::is_same_v<Family, RuleInDoubt> || std::is_same_v<Family, Narrowing> ||
+      std::is_same_v<Family, CallFrame> || std::is_same_v<Family, StackDepth>;
 
   bool stalled() const { return queued_ > 0 && !(*queues_)[queueOf(Pipe::S)].empty(); }
   void replay(std::string_view& records);
@@ -97,6 +96,7 @@ class CoreReplay {
     return !kOnlyDescribes<Family>;
   }
   bool issue(const Trap& trap);
+  bool issue(const SetRegister& set);
   bool issue(const OperandData& data);
   [[gnu::always_inline]] inline bool issue(const SetFlag& set);
   [[gnu::always_inline]] inline bool issue(const WaitFlag& wait);
@@ -112,6 +112,7 @@ class CoreReplay {
   [[gnu::always_inline]] inline bool tryRun(const Operation& operation, const SetFlag& set);
   [[gnu::always_inline]] inline bool tryRun(const Operation& operation, const WaitFlag& wait);
   bool tryRun(const Operation& operation, const Barrier& barrier);
+  bool tryRun(const Operation& operation, const DataBarrier& barrier);
   bool tryRun(const Operation& operation, const HardwareFlag& flag);
   bool tryRun(const Operation& operation, const BufferLock& lock);
   bool tryRun(const Operation& operation, const CrossCoreSignal& signal);
@@ -124,8 +125,8 @@ class CoreReplay {
   template <class Family>
   [[gnu::always_inline]] inline bool tryStart(const Operation& operation, const Family& record);
   void enqueue(const Record& record);
-  void describeAndRun(const Operation& operation, const Record& record);
-  void run(const Operation& operation, const Record& record, const Footprint& footprint);
+  bool describeAndRun(const Operation& operation, const Record& record);
+  bool run(const Operation& operation, const Record& record, const Footprint& footprint);
   [[gnu::always_inline]] inline void deliver(MemoryEvent& event, const Operand* first);
   [[gnu::cold]] void skip(const Actor& actor);
   bool othersIdle() const;
@@ -137,6 +138,7 @@ class CoreReplay {
   CoreWalk walk_{context_->program};
   CoreClocks clocks_;
   Flags flags_;
+  UnitFlags units_;
   KernelCheckers::PerCore checkerState_{};
 
   Operation current_;

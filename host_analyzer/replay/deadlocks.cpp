@@ -99,6 +99,10 @@ class Explainer {
         noteHeldUp(wait, *release);
       return wait;
     }
+    if (std::holds_alternative<Fixpipe>(head.record))
+      return explainUnits<Mad>(head.actor, Awaited::FullUnits);
+    if (std::holds_alternative<Mad>(head.record))
+      return explainUnits<Fixpipe>(head.actor, Awaited::EmptyUnits);
     for (u32 queue = kQueues - 1; queue > 0; --queue) {
       if (headOf(head.actor.core, queue) == nullptr) continue;
       Wait wait = waitFor(head.actor, Awaited::Drain);
@@ -119,6 +123,16 @@ class Explainer {
       wait.obstacle = Obstacle::AllTaken;
       wait.related = context_.siteOf(*last, "last set");
     }
+    return wait;
+  }
+
+  // A release that was issued later belongs to another tile, and is held up only as a consequence.
+  template <class OtherSide>
+  Wait explainUnits(const Actor& actor, Awaited awaited) const {
+    Wait wait = waitFor(actor, awaited);
+    const auto flips = [](const OtherSide& other) { return other.unitFlag == UnitFlag::Flip; };
+    const Operation* release = findQueued<OtherSide>(actor.core, flips);
+    if (release != nullptr && release->actor.epoch < actor.epoch) noteHeldUp(wait, *release);
     return wait;
   }
 

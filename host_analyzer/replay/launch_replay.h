@@ -24,6 +24,11 @@ class LaunchReplay {
   // read.
   void abandon(bool cut);
 
+  // Nothing if its blocks do not wait for each other, or its place among the tasks is not known.
+  std::optional<Actor> barrier() const {
+    return open_.races.judges(open_) ? state_.crossCore.firstBarrier() : std::nullopt;
+  }
+
   // Tasks that it may have to do with go unrecorded.
   void loseOrder() { open_.ordered = false; }
 

@@ -121,6 +121,7 @@ void ProcessReplay::on(const LaunchBegin& begin, LaunchId id) {
   const std::shared_ptr<TaskRun> task = order_.startLaunch(begin.stream, begin.kernel, stackOf(begin));
   task->device = begin.device;
   launch.task = task;
+  launch.piecemeal = begin.piecemeal;
   if (!begin.instrumented) {
     verdict.noteGap(fmt::format("{} was not instrumented: compile it with npusan-cc --cce-enable-sanitizer",
                                 begin.kernel));
@@ -145,6 +146,9 @@ void ProcessReplay::on(const CoreRecords& chunk) {
 
 void ProcessReplay::on(const LaunchEnd& end) {
   if (const Launch& launch = launches_.at(end.launch); launch.replay) {
+    if (const std::optional<Actor> barrier = launch.replay->barrier();
+        barrier && launch.piecemeal && !end.abandoned)
+      chip_.check(launch.task, *barrier, order_.knownTo(*launch.task));
     const auto rival = end.rival != 0 ? launches_.all().find(end.rival) : launches_.all().end();
     // Before launches had numbers, the device ran one task at a time and gave up a poll at once.
     launch.replay->finish(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host_analyzer/checkers/tasks/lifetimes.h"
+#include "host_analyzer/checkers/tasks/shared_chip.h"
 #include "host_analyzer/checkers/tasks/signal_bits.h"
 #include "host_analyzer/replay/launch_replay.h"
 #include "host_analyzer/replay/test_tracker.h"
@@ -47,6 +48,7 @@ class ProcessReplay {
   struct Launch {
     std::shared_ptr<TaskRun> task;
     std::unique_ptr<LaunchReplay> replay;  // null if it is not checked
+    bool piecemeal = false;
   };
 
   void apply(const Allocate& allocate) { lifetimes_.allocate(allocate, stackOf(allocate)); }
@@ -56,6 +58,9 @@ class ProcessReplay {
   void apply(const HostTransfer& transfer) { transfers_.check(transfer, stackOf(transfer)); }
   void apply(const UnrecordedWrite& write) { transfers_.define(rangeAt(write.address, write.size)); }
   void apply(const SourceChanged& change);
+  void apply(const DestinationTouched& touch) {
+    transfers_.report(touch, stackOf(touch), program_.stackOf(touch.laterStack));
+  }
   void apply(const HostCall& call);
   void apply(const TaskBegin& begin) { order_.apply(begin); }
   void apply(const OrderEdge& edge);
@@ -86,6 +91,7 @@ class ProcessReplay {
   SignalBits signals_{job_->verdict, order_, races_};
   Transfers transfers_{*job_, memory_, undefined_, order_, races_};
   Lifetimes lifetimes_{*job_, memory_, order_, races_, *options_};
+  SharedChip chip_;
   OpenLaunches<Launch> launches_;
   TestTracker tests_{job_->verdict.tests};
   bool callsAcl_ = false;

@@ -261,6 +261,8 @@ void ProcessDrawing::on(const OrderEdge& edge) {
       steps.order(awaited, advance(actorOf(edge), 0));
       break;
     }
+    case OrderOp::Release: break;
+    case OrderOp::Acquire:  // drawn after all that has happened, which covers what was released
     case OrderOp::AwaitThreads:
       allThreads_ = steps.add(0, allThreads_);
       for (const u32 thread : std::exchange(movedThreads_, {}))

@@ -54,6 +54,9 @@ class ProcessDrawing : public ProcessReader {
   void on(const Mc2Communicator& member) override { drawOnThread(caller_, labels_.of(member)); }
   void on(const HostTransfer& transfer) override;
   void on(const CcuTask& task) override { drawWork(task.stream, labels_.of(task)); }
+  void on(const DestinationTouched& touch) override {
+    drawOnThread(caller_, {"load or store", "call", program_->stackOf(touch.laterStack)});
+  }
   void on(const Stuck& stuck) override;
   void on(const TaskRecord& task) override;
   void on(const Collective& collective) override;

@@ -53,6 +53,7 @@ class ProcessReader {
   virtual void on(const TaskRecord& /*chunk*/) {}
   virtual void on(const CcuTask& /*chunk*/) {}
   virtual void on(const Mc2Communicator& /*chunk*/) {}
+  virtual void on(const DestinationTouched& /*chunk*/) {}
   virtual void on(const Stuck& /*chunk*/) {}
   virtual void on(const RefusedCall& /*chunk*/) {}
   // No reader wants the rest on their own.

@@ -21,6 +21,7 @@ struct Kernel {
   bool dropsCache;  // its end does not write the data cache back
   u32 stackBytes;   // 0 unless the compiler was told
   u32 reservedUbBytes;
+  bool batchMode;  // it starts only when all the cores that it needs are free
 };
 
 // One member of what a kernel's entry takes. It is a parameter, or half of a small struct.
@@ -59,6 +60,9 @@ void __npusan_host_return(npusan::u64 depth);
 
 // The order among host threads: see host_threads.h.
 void __npusan_host_synchronise();
+void __npusan_host_locked(const void* mutex);
+void __npusan_host_unlock(const void* mutex);
+void __npusan_host_joined();
 npusan::u32 __npusan_host_enter_unseen();
 void __npusan_host_leave_unseen(npusan::u32 wasUnseen);
 npusan::u32 __npusan_host_enter_seen();

@@ -5,6 +5,7 @@
 #include "plugin/decode/sync.h"
 #include "recorder/chip/sync_area.h"
 #include "recorder/records/scalar.h"
+#include "recorder/records/sync.h"
 
 namespace npusan {
 
@@ -77,6 +78,7 @@ constexpr SetRegister setStoreAtomic(const Context& /*at*/, AtomicTypeOperand ty
 }
 
 constexpr ReadRegister readRegister(const Context& at) { return {at.op<Register>()}; }
+constexpr ReadResult readResult(const Context& at) { return {at.op<Register>()}; }
 constexpr Trap trap(const Context& /*at*/) { return {}; }
 constexpr Unmodelled unmodelled(const Context& /*at*/) { return {}; }
 

@@ -244,13 +244,15 @@ void addRegisters(Rows& rows) {
                                      {"get_max_min_cnt", Register::MaxMinCount},
                                      {"get_rsvd_cnt", Register::ReservedCount},
                                      {"get_vms4_sr", Register::MergeCounts}}) {
+    // The library's GatherMask reads this one straight after vreducev2, with no flag.
+    const bool interlocked = result == Register::ReservedCount;
     rows.push_back({.name = name,
                     .units = kEveryCore,
                     .evidence = OneSource,
-                    .forms = {NPUSAN_FORM(readRegister)},
+                    .forms = {interlocked ? NPUSAN_FORM(readRegister) : NPUSAN_FORM(readResult)},
                     .op = opOf(result),
                     .returns = "int64_t",
-                    .entry = Entry::Unrecorded});
+                    .entry = interlocked ? Entry::Unrecorded : Entry::Intrinsic});
   }
 }
 

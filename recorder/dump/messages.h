@@ -110,8 +110,9 @@ struct LaunchBegin {
   bool dropsCache;      // its end does not write the data cache back
   u32 stackBytes;       // of each core
   u32 reservedUbBytes;  // at the top of UB, which the kernel may not use
+  bool piecemeal;       // its blocks start as cores come free, which in batch mode they do not
   NPUSAN_RECORD(8, "launch_begin", kernel, soc, shape, stream, instrumented, autoSync, stack, device, launch,
-                dropsCache, stackBytes, reservedUbBytes)
+                dropsCache, stackBytes, reservedUbBytes, piecemeal)
 };
 
 // What one drain took from one core's ring.
@@ -162,11 +163,12 @@ struct CurrentTest {
   NPUSAN_RECORD(13, "current_test", test, commandLine)
 };
 
-using Message = std::variant<ProcessBegin, ProcessEnd, RunEnd, ModuleSites, Allocate, Free, HostTransfer,
-                             LaunchBegin, CoreRecords, LaunchEnd, DeviceFailure, PoolChange, HostCall,
-                             TaskBegin, OrderEdge, RecordingWindow, UnrecordedWrite, PeerAccess, SharedMemory,
-                             SourceChanged, InternedName, Communicator, Collective, TaskRecord, CcuTask,
-                             Mc2Communicator, Stuck, Checksums, RunGap, CurrentTest, RefusedCall, SignalUse>;
+using Message =
+    std::variant<ProcessBegin, ProcessEnd, RunEnd, ModuleSites, Allocate, Free, HostTransfer, LaunchBegin,
+                 CoreRecords, LaunchEnd, DeviceFailure, PoolChange, HostCall, TaskBegin, OrderEdge,
+                 RecordingWindow, UnrecordedWrite, PeerAccess, SharedMemory, SourceChanged, InternedName,
+                 Communicator, Collective, TaskRecord, CcuTask, Mc2Communicator, Stuck, Checksums, RunGap,
+                 CurrentTest, RefusedCall, SignalUse, DestinationTouched>;
 
 // Nothing if the chunk is of a kind that this version does not know. Views point into the chunk.
 std::optional<Message> decodeMessage(const Chunk& chunk);

@@ -48,7 +48,10 @@ NPUSAN_ENUM(OrderOp,
             AwaitProcesses,  // may have synchronised with them
             // Orders nothing. A pair of these encloses records that took effect in the shared memory `object`
             // while no other holder's did, so that replay can take them in the same order.
-            DeviceTurn)
+            DeviceTurn,
+            // A thread unlocks or locks the mutex at the address `object`. With 0 it may have done either to
+            // anything, in an atomic access or a call to code that was not seen.
+            Release, Acquire)
 
 // An edge of the order among tasks. The actor is the stream, or if that is 0 the thread.
 struct OrderEdge {
@@ -99,6 +102,15 @@ struct SourceChanged {
   std::string_view laterCall;  // before which the store came
   HostStack laterStack;
   NPUSAN_RECORD(24, "source_changed", call, address, size, stack, laterCall, laterStack)
+};
+
+// The host touched pinned memory that a queued copy writes, before it waited for anything.
+struct DestinationTouched {
+  std::string_view call;
+  u64 address;  // that was touched
+  HostStack stack;
+  HostStack laterStack;
+  NPUSAN_RECORD(14, "destination_touched", call, address, stack, laterStack)
 };
 
 // The id that the vendor's profiler gives a name. Bytes count as signed, as they do on x86-64.

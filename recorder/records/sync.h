@@ -1,7 +1,7 @@
 // Records of synchronisation and cache maintenance. Tags 16 to 31.
 #pragma once
 
-#include "recorder/chip/hardware.h"
+#include "recorder/chip/registers.h"
 
 namespace npusan {
 
@@ -70,10 +70,15 @@ struct CacheFlush {
   NPUSAN_RECORD(23, "cache_flush", address, entireCache)
 };
 
-// dsb. It orders scalar accesses, which are in order anyway, and stands in for no flag.
+// dsb. It holds issue until the scalar unit's earlier accesses to some memories have ended.
 struct DataBarrier {
+  static constexpr u8 kAll = 0;
+  static constexpr u8 kUb = 2;
   u8 scope;
   NPUSAN_RECORD(24, "data_barrier", scope)
+
+  // A store to GM gets no further than the data cache, so only these stand in for a flag from S.
+  constexpr bool coversUb() const { return scope == kAll || scope == kUb; }
 };
 
 NPUSAN_ENUM(SoftSyncKind, SyncAll, IbSet, IbWait)
@@ -98,8 +103,14 @@ struct MessageMark {
   NPUSAN_RECORD(26, "message_mark", receive, address, id, pipe, repeated, merge)
 };
 
+// The scalar unit reads a register that a vector instruction fills. It does not wait for that instruction.
+struct ReadResult {
+  Register name;
+  NPUSAN_RECORD(27, "read_result", name)
+};
+
 using SyncRecords = TypeList<SetFlag, WaitFlag, Barrier, HardwareFlag, CrossCoreSignal, CrossCoreWait,
-                             BufferLock, CacheFlush, DataBarrier, SoftSync, MessageMark>;
+                             BufferLock, CacheFlush, DataBarrier, SoftSync, MessageMark, ReadResult>;
 
 // The queue an instruction joins. For most it is fixed; a synchronisation names it in an operand.
 template <class Record>

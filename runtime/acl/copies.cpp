@@ -54,6 +54,8 @@ void Transfer::run(const char* call, u32 stream, const HostStack& stack) const {
                               stream, stack,          row.dst.inPinned(), row.src.inPinned()};
     if ((record.dst | record.src | record.pinnedDst | record.pinnedSrc) != 0)
       process->recording().post(Level::op, record);
+    for (const End* end : {&row.dst, &row.src})
+      process->pinned().guards().open(end->pointer, end->pinned ? width : 0);
     GmChecksums checksums(port.gm());
     port.checksums = summed ? &checksums : nullptr;
     row.moveRow(port);
@@ -107,7 +109,10 @@ aclError runNow(Call& call, const Transfer& transfer) {
   const std::shared_ptr<void> change = expectChange(call.name(), transfer.dst);
   transfer.run(call.name(), 0, hostStack());
   call->threads().tellProcesses();
-  if (transfer.src.inGm() != 0) call->streams().noteDownload();
+  if (transfer.src.inGm() != 0) {
+    call->pinned().guards().openAll();  // it may have read a flag
+    call->streams().noteDownload();
+  }
   return ACL_SUCCESS;
 }
 
@@ -124,8 +129,12 @@ aclError queue(Call& call, const Transfer& transfer, aclrtStream handle) {
   call.submit(stream, [transfer, name = call.name()](Stream& /*stream*/) {
     if (transfer.height == 1)
       Process::lock()->pinned().watchSource(transfer.src.pointer, transfer.width, name);
-    return taskThat([transfer, change = expectChange(name, transfer.dst)](const Origin& origin) {
+    const std::shared_ptr<void> change = expectChange(name, transfer.dst);
+    const std::function<void()> closeAgain = Process::lock()->pinned().watchDestination(
+        transfer.dst.pointer, transfer.height == 1 ? transfer.width : 0, name);
+    return taskThat([transfer, change, closeAgain](const Origin& origin) {
       transfer.run(origin.call, origin.stream->id, origin.stack);
+      closeAgain();
     });
   });
   return blocks ? call.synchronise(stream) : ACL_SUCCESS;

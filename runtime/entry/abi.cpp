@@ -39,6 +39,13 @@ HostStack npusan::model::hostStack() {
   return stack;
 }
 
+// Instrumented code notes only its calls.
+HostStack npusan::model::hostStackAtFault() {
+  HostStack stack;
+  Process::lock()->unwinder().addFramesBelow(~u64{0}, stack);
+  return stack;
+}
+
 u64 __npusan_register_sites(const char* table, u64 bytes, u64 sites) {
   relaunchUnderChecker();
   return __npusan_register_host_sites(table, bytes, sites);
@@ -87,23 +94,40 @@ void __npusan_host_call(u64 depth, u64 site) {
 
 void __npusan_host_return(u64 depth) { hostDepth = depth; }
 
-void __npusan_host_synchronise() { thisThread.maySynchronise = true; }
+// It comes before the access, so what that acquires is worked out later.
+void __npusan_host_synchronise() {
+  HostThreads::release(0);
+  thisThread.mayAcquire = true;
+}
 
-u32 __npusan_host_enter_unseen() { return std::exchange(thisThread.inUnseenCode, true) ? 1 : 0; }
+void __npusan_host_locked(const void* mutex) { HostThreads::acquire(std::bit_cast<u64>(mutex)); }
+void __npusan_host_unlock(const void* mutex) { HostThreads::release(std::bit_cast<u64>(mutex)); }
+void __npusan_host_joined() { thisThread.maySynchronise = true; }
+
+u32 __npusan_host_enter_unseen() {
+  HostThreads::release(0);
+  return std::exchange(thisThread.inUnseenCode, true) ? 1 : 0;
+}
 
 void __npusan_host_leave_unseen(u32 wasUnseen) {
   thisThread.inUnseenCode = wasUnseen != 0;
-  thisThread.maySynchronise = true;
+  thisThread.mayAcquire = true;
 }
 
 // What comes before a thread's first function is its start, which is judged apart.
 u32 __npusan_host_enter_seen() {
   HostThread& self = thisThread;
-  self.maySynchronise |= std::exchange(self.hasRunSeenCode, true) && self.inUnseenCode;
+  self.mayAcquire |= std::exchange(self.hasRunSeenCode, true) && self.inUnseenCode;
+  self.callsFromUnseenCode += self.inUnseenCode ? 1 : 0;
   return std::exchange(self.inUnseenCode, false) ? 1 : 0;
 }
 
-void __npusan_host_leave_seen(u32 wasUnseen) { thisThread.inUnseenCode = wasUnseen != 0; }
+// And what comes after it is the thread's end, which only a join follows.
+void __npusan_host_leave_seen(u32 wasUnseen) {
+  HostThread& self = thisThread;
+  self.inUnseenCode = wasUnseen != 0;
+  if (self.inUnseenCode && (--self.callsFromUnseenCode > 0 || !self.startWasSeen)) HostThreads::release(0);
+}
 
 void __npusan_host_begin_start() { HostThreads::beginStart(); }
 

@@ -106,10 +106,10 @@ void LaunchTask::begin(const Process::Locked& process, const Origin& origin) {
   if (process->wantsChecksums()) plan.checksums = &checksums_.emplace(process->machine().gm);
   if (kernel_->instrumented && instructionsWanted_) rings_ = process->borrowRings();
   process->recording().post(
-      Level::op,
-      LaunchBegin{kernel_->name, *device.soc, shape(), stream.id, kernel_->instrumented, kernel_->autoSync,
-                  origin.stack, stream.device, number_, kernel_->dropsCache,
-                  stackBytesOf(*kernel_, process->configuredStackBytes), kernel_->reservedUbBytes});
+      Level::op, LaunchBegin{kernel_->name, *device.soc, shape(), stream.id, kernel_->instrumented,
+                             kernel_->autoSync, origin.stack, stream.device, number_, kernel_->dropsCache,
+                             stackBytesOf(*kernel_, process->configuredStackBytes), kernel_->reservedUbBytes,
+                             !kernel_->batchMode});
   process->channel().flush();
   launch_.emplace(std::move(plan), process->machine(), device.cores, rings_.get());
 }

@@ -14,11 +14,12 @@ size_t hashOf(const void* bytes, u64 size) {
 // Nothing initialises a block. Fresh pages are zeros, which shipped programs rely on, but memory that is used
 // again holds something else.
 void* PinnedMemory::allocate(u64 size) {
-  constexpr u64 kAlignment = 64;
-  constexpr u8 kLeftOver = 0xcd;
-  const std::shared_ptr<void> storage(std::calloc(size + kAlignment - 1, 1), std::free);
+  // It has pages of its own, so that they can be closed.
+  const u64 page = PageGuards::pageBytes();
+  const std::shared_ptr<void> storage(std::calloc(size + 2 * page, 1), std::free);
   if (!storage) return nullptr;
-  u8* bytes = static_cast<u8*>(storage.get()) + -std::bit_cast<u64>(storage.get()) % kAlignment;
+  u8* bytes = static_cast<u8*>(storage.get()) + -std::bit_cast<u64>(storage.get()) % page;
+  constexpr u8 kLeftOver = 0xcd;
   const u64 reused = std::min(size, freedBytes_);
   std::fill_n(bytes, reused, kLeftOver);
   freedBytes_ -= reused;
@@ -28,8 +29,10 @@ void* PinnedMemory::allocate(u64 size) {
 
 bool PinnedMemory::release(const void* pointer) {
   const auto block = blocks_.extract(pointer);
-  if (block) freedBytes_ += block.mapped()->size;
-  return !block.empty();
+  if (!block) return false;
+  freedBytes_ += block.mapped()->size;
+  guards_.open(pointer, block.mapped()->size);
+  return true;
 }
 
 std::shared_ptr<PinnedBlock> PinnedMemory::holding(const void* pointer) const {
@@ -45,23 +48,42 @@ void PinnedMemory::watchSource(const void* source, u64 size, const char* call) {
       changing_.contains(nullptr))
     return;
   const Source range{source, block->clip(source, size)};
+  guards_.open(source, range.second);
   if (const auto earlier = watches_.find(range); earlier != watches_.end())
     check(range, earlier->second, call);
   watches_[range] = {block, hashOf(source, range.second), call, hostStack()};
 }
 
+std::function<void()> PinnedMemory::watchDestination(void* destination, u64 size, const char* call) {
+  const std::shared_ptr<PinnedBlock> block = holding(destination);
+  if (!block || size == 0 || !recording_->wants(Level::task)) return [] {};
+  const auto begin = std::bit_cast<u64>(destination);
+  u64 end = begin + block->clip(destination, size);
+  if (end == std::bit_cast<u64>(block->bytes.get()) + block->size) end += PageGuards::pageBytes() - 1;
+  // A callback that is queued may use any block.
+  auto close = [=, this, round = guards_.round(), stack = hostStack()] {
+    if (guards_.round() == round && !changing_.contains(nullptr) && holding(destination) == block)
+      guards_.close(begin, end, call, stack);
+  };
+  close();
+  return close;
+}
+
 void PinnedMemory::checkSources(const char* laterCall) {
+  guards_.openAll();
   for (const auto& [source, watch] : std::exchange(watches_, {})) check(source, watch, laterCall);
 }
 
 void PinnedMemory::check(const Source& source, const Watch& watch, const char* laterCall) {
   const auto [bytes, size] = source;
+  guards_.open(bytes, size);
   if (hashOf(bytes, size) == watch.hash) return;
   recording_->post(Level::task, SourceChanged{watch.call, std::bit_cast<u64>(bytes), size, watch.stack,
                                               laterCall, hostStack()});
 }
 
 std::shared_ptr<void> PinnedMemory::expectChange(const PinnedBlock* block, const char* call) {
+  if (block == nullptr) guards_.openAll();
   std::erase_if(watches_, [&](const auto& entry) {
     const bool affected = block == nullptr || entry.second.block.get() == block;
     if (affected) check(entry.first, entry.second, call);

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "runtime/process/page_guards.h"
 #include "runtime/streams/streams.h"
 
 namespace npusan::model {
@@ -37,6 +38,11 @@ class PinnedMemory {
   void watchSource(const void* source, u64 size, const char* call);
   void checkSources(const char* laterCall);
 
+  // Nor may it touch a queued copy's destination. The copy opens the pages as it runs, and then calls the
+  // result.
+  std::function<void()> watchDestination(void* destination, u64 size, const char* call);
+  PageGuards& guards() { return guards_; }
+
   // While it lives, a task may change the block rightly, or any block if that is null.
   std::shared_ptr<void> expectChange(const PinnedBlock* block, const char* call);
 
@@ -52,6 +58,7 @@ class PinnedMemory {
   void check(const Source& source, const Watch& watch, const char* laterCall);
 
   Recording* recording_;
+  PageGuards guards_{*recording_};
   std::map<const void*, std::shared_ptr<PinnedBlock>> blocks_;
   std::map<Source, Watch> watches_;
   std::multiset<const PinnedBlock*> changing_;

@@ -18,6 +18,8 @@ namespace npusan::model {
 
 // The calls that led the current thread into the runtime.
 HostStack hostStack();
+// In a signal's handler: those that led to the access that faulted.
+HostStack hostStackAtFault();
 
 class Process {
  public:

@@ -31,7 +31,9 @@ struct Walk {
 _Unwind_Reason_Code noteFrame(_Unwind_Context* frame, void* state) {
   Walk& walk = *static_cast<Walk*>(state);
   if (_Unwind_GetCFA(frame) >= walk.limit || walk.calls.size() == kMostFrames) return _URC_END_OF_STACK;
-  if (const u64 next = _Unwind_GetIP(frame); next != 0) walk.calls.push_back(next - 1);
+  int interrupted = 0;  // by a signal, at this very instruction
+  if (const u64 next = _Unwind_GetIPInfo(frame, &interrupted); next != 0)
+    walk.calls.push_back(interrupted != 0 ? next : next - 1);
   return _URC_NO_REASON;
 }
 

@@ -1,7 +1,7 @@
-// The order among the host's threads and processes. Instrumented host code says where a thread starts
-// another, and where it may synchronise: at an atomic or volatile access, or in a call to code that
-// was not seen. From there on the thread follows all that the others have done. A call that comes
-// straight from unseen code follows them too.
+// The order among the host's threads and processes. Instrumented host code says where a thread starts or
+// joins another, which mutexes it locks and unlocks, and where it may do either to anything: at an atomic or
+// volatile access, or in a call to code that was not seen. A call that comes straight from unseen code
+// follows all that the other threads have done.
 #pragma once
 
 #include <pthread.h>
@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "runtime/streams/shared_gm.h"
+#include "runtime/streams/sync_log.h"
 
 namespace npusan::model {
 
@@ -20,7 +21,14 @@ struct HostThread {
   u32 number = 0;  // 0 until it enters the runtime
   bool inUnseenCode = true;
   bool hasRunSeenCode = false;
-  bool maySynchronise = false;  // since it last entered the runtime
+  bool startWasSeen = false;
+  bool hasAwaitedStart = false;
+  u32 callsFromUnseenCode = 0;  // that it is in
+  // Since it last entered the runtime.
+  bool maySynchronise = false;  // it may follow all that any thread has done
+  bool mayAcquire = false;      // or what any has released, and that is not in the log yet
+  bool mayHearProcesses = false;
+  u64 stampAtRelease = 0;  // of the log, when it last released to anything
 };
 extern thread_local constinit HostThread thisThread;
 
@@ -34,7 +42,13 @@ class HostThreads {
   // Without the lock: gives a new thread's parent the time to finish its start.
   static void awaitStart();
 
-  u32 newNumber() { return ++threads_; }
+  // These are called without the process's lock. The second is just before the unlock, or with 0 before
+  // whatever may be one.
+  static void acquire(u64 mutex);
+  static void release(u64 mutex);
+
+  // For a thread that runs the program's callbacks, which may be unseen code.
+  u32 newNumber();
 
   // As the current thread enters the runtime.
   void enter();
@@ -48,12 +62,21 @@ class HostThreads {
   void forgetParent();
 
  private:
+  static void log(OrderOp op, u64 object);
+  void postLog();
+  u32 numberOf(const SyncLog::Entry& entry);
+  void post(OrderOp op, u32 thread, u64 object) {
+    recording_->post(Level::op, OrderEdge{op, thread, 0, object});
+  }
   void takeTurns(OrderOp op);
 
   static inline std::atomic<u32> starting_ = 0;
+  static inline std::atomic<u32> threads_ = 0;
   Recording* recording_;
   SharedGm* shared_;
-  u32 threads_ = 0;
+  u32 strangers_ = 0;  // stands for the threads that lock and unlock, and never enter the runtime
+  // Threads that may release all they know at any time, and whether they always may.
+  std::map<u32, bool> inUnseenCode_;
   std::map<pthread_t, u32> started_;  // that have not entered the runtime yet
 };
 

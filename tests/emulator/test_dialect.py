@@ -50,7 +50,7 @@ int main() {
     assert result.stdout == (
         "[AIV Block 1/2] [ASSERT] kernel.asc:4: void k(): Assertion `get_block_idx() != 1' failed.\n1"
     )
-    assert result.status == 3 and "trap in kernel.asc:4" in result.stderr
+    assert result.status == 1 and result.only("trap")["sites"][0]["stack"][-1]["line"] == 4
 
 
 def test_workspace_reaches_a_device_function_in_another_file(work):

@@ -75,7 +75,6 @@ ENDINGS = {
     "division": ("volatile int zero = 0; gm[1] = 7 / zero;", "signal 8"),
     "overflow": ("gm[1] = deeper(0);", "signal 11"),
     "exit": ("std::exit(0);", "stop before its end"),
-    "trap": ("trap();", "trap in kernel.asc:3"),
 }
 DEEPER = "int deeper(int n) { char pad[9999] = {}; return n >= 0 ? deeper(n + 1) + pad[n % 9] : 0; }"
 
@@ -87,6 +86,14 @@ def test_what_precedes_a_crash_is_checked(work, ending):
     assert_one_message(work.run(program), 3, cause)
     faulty = work.run("env", arguments=["OVERRUN=1", program])
     assert (faulty.status, faulty.kinds, faulty.report["complete"]) == (1, ["out-of-bounds"], False)
+
+
+def test_a_trap_never_ends_with_status_0(work):
+    program = work.build(kernel_program("trap();"))
+    for options in (["-t", "racecheck"], ["--report", "json:known.json"]):
+        result = work.run(program, *options)
+        assert (result.status, result.kinds, result.report["complete"]) == (1, ["trap"], True)
+    work.run(program, "--baseline", "known.json").assert_incomplete("k has a known trap")
 
 
 def test_an_interrupt_ends_the_program_and_gives_the_findings(work):

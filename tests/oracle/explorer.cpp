@@ -130,9 +130,11 @@ class Explorer {
       const bool samePipe = earlier.pipe == step.pipe;
       // Scalar accesses queue behind each other, and a wait on S stalls issue without queueing behind them.
       step.startsAfterStart[i] = samePipe && !step.stallsIssue();
-      step.startsAfterFinish[i] = earlier.stallsIssue() || step.pipe == Pipe::ALL ||
-                                  (samePipe && earlier.isAccess() &&
-                                   (step.as<Barrier>() || (step.pipe == Pipe::S && step.isAccess())));
+      step.startsAfterFinish[i] =
+          earlier.stallsIssue() || step.pipe == Pipe::ALL ||
+          (samePipe && earlier.isAccess() &&
+           (step.as<Barrier>() || (step.pipe == Pipe::S && step.isAccess()) ||
+            (step.pipe == Pipe::MTE1 && step.record.index() == earlier.record.index())));
       step.finishesAfterFinish[i] = samePipe && earlier.isAccess() && step.signals();
     }
     if (const auto* wait = step.as<WaitFlag>()) step.tokens = tokensOf(step.core, *wait);

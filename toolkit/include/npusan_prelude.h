@@ -17,6 +17,7 @@
 #define __mix__(cubes, vectors) __attribute__((annotate("npusan.cores", cubes, vectors)))
 #define __vector__ __mix__(0, 1)
 #define __cube__ __mix__(1, 0)
+#define __schedmode__(mode) __attribute__((annotate("npusan.schedule_mode", mode)))
 #define __host__ __attribute__((annotate("npusan.host")))
 #define __host_aicore__
 #define __BLOCK_LOCAL__ __attribute__((annotate("npusan.per_core")))
@@ -54,7 +55,6 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)
-#define __schedmode__(...)
 #define __disable_kernel_type_autoinfer__
 #define __forceinline__ inline __attribute__((always_inline))
 #define vf_name(...)

@@ -5,6 +5,7 @@
 #include "host_analyzer/checkers/options.h"
 #include "host_analyzer/checkers/tasks/open_launch.h"
 #include "host_analyzer/checkers/undefined_data.h"
+#include "host_analyzer/order/unit_flags.h"
 #include "host_analyzer/shadow/launch_memory.h"
 #include "recorder/dump/any_record.h"
 
@@ -74,6 +75,8 @@ class ValueFlow {
   Footprint::Sampled sampled() const {
     return footprint_ != nullptr ? footprint_->sampled : Footprint::Sampled{};
   }
+  // Null for a plain scalar access.
+  const Record* record() const { return record_; }
 
  private:
   const Record* record_ = nullptr;
@@ -97,6 +100,7 @@ struct MemoryEvent {
   ValueFlow values;
   // Set if it overruns a tensor: the touches without the excess, whose races would only repeat that finding.
   const std::vector<Touch>* withinTensors = nullptr;
+  const UnitFlags* units = nullptr;  // as the instruction finds them; null for a plain scalar access
 };
 
 // Something may have written memory in a way that replay cannot follow.

@@ -83,6 +83,8 @@ fault::Assumption RaceAdvice::assumptionOf(const Actor& actor, const Touch& touc
   if (actor.pipe == Pipe::MTE2 && other.pipe == Pipe::MTE2 && touch.buffer->space == Space::L1)
     return L1WritesOutOfOrder;
   if (actor.pipe == Pipe::M && other.pipe == Pipe::M) return SmallMad;
+  if (actor.pipe == Pipe::V && other.pipe == Pipe::V && touch.mode() == Mode::Write)
+    return VectorReadOvertaken;
   return sawVirtualFlag_ ? VirtualFlag : None;
 }
 

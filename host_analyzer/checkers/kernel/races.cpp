@@ -38,7 +38,7 @@ void RaceChecker::on(const Issued<HardwareFlag>& flag) {
   if (flag.record.isVirtual) advice_.noteVirtualFlag();
 }
 
-void RaceChecker::checkEach(MemoryEvent event, PerCore& state) {
+void RaceChecker::checkEach(MemoryEvent event) {
   if (event.withinTensors != nullptr) event.touches = *event.withinTensors;
   const Footprint::CubeOrder cube = event.cube;
   // Sources come first, and a gather has thousands.
@@ -46,16 +46,7 @@ void RaceChecker::checkEach(MemoryEvent event, PerCore& state) {
       std::ranges::find_if(event.touches, [](const Touch& touch) { return touch.mode() != Mode::Read; }),
       event.touches.end());
   for (const Touch& touch : event.touches)
-    check({event.actor, touch, cube, *event.clocks, state, readsInPlace(touch, fromFirstWrite)});
-  if (cube.unitFlag != UnitFlag::Flip) return;
-  for (const Touch& touch : event.touches) {
-    if (touch.buffer->space != Space::L0C) continue;
-    touch.region.forEachRun([&](Range run) {
-      constexpr i64 kUnit = PerCore::kUnitBytes;
-      for (i64 unit = run.begin / kUnit; unit * kUnit < run.end; ++unit)
-        state.fullUnits[unit] = event.actor.pipe == Pipe::M;
-    });
-  }
+    check({event.actor, touch, cube, *event.clocks, event.units, readsInPlace(touch, fromFirstWrite)});
 }
 
 void RaceChecker::checkAgainstHistory(const Current& now, History& history) {
@@ -140,13 +131,16 @@ bool RaceChecker::orderedByHardware(const Current& now, const Series& earlier, R
   if (actor.core != earlier.actor.core) return false;
   if (actor.pipe == Pipe::V && earlier.actor.pipe == Pipe::V)
     return infoOf(context_->soc.chip).vectorPipeInOrder;
+  // The Matmul API's transposing loads each write a spare fractal, and rely on the next to overwrite it.
+  if (actor.pipe == Pipe::MTE1 && earlier.actor.pipe == Pipe::MTE1)
+    return actor.opcode == earlier.actor.opcode;
   if (now.touch.buffer->space != Space::L0C) return false;
   const Footprint::CubeOrder& cube = now.cube;
   const bool bothMad = actor.pipe == Pipe::M && earlier.actor.pipe == Pipe::M;
   if (bothMad && cube.accumulates && earlier.cube.fillsPipeline) return true;
   if (!usesUnitFlag(cube) || !usesUnitFlag(earlier.cube)) return false;
   // The fixpipe waits for full and mad for empty. Two mads are ordered if a fixpipe has come between.
-  const bool full = now.state.fullUnits[bytes.begin / PerCore::kUnitBytes];
+  const bool full = now.units->full(bytes.begin);
   return actor.pipe == Pipe::FIX ? full : !full && (!bothMad || earlier.cube.unitFlag == UnitFlag::Flip);
 }
 

@@ -2,8 +2,6 @@
 // be complete when the other starts. These are the races inside a launch. The rules are in docs/ordering.md.
 #pragma once
 
-#include <bitset>
-
 #include "host_analyzer/checkers/kernel/caches.h"
 #include "host_analyzer/checkers/kernel/race_advice.h"
 #include "recorder/chip/chips.h"
@@ -25,21 +23,14 @@ inline Moment endOfPoll(const Actor& poll) {
 
 class RaceChecker {
  public:
-  struct PerCore {
-    // The unit flag's full/empty bits, one for each fractal of L0C.
-    static constexpr i64 kUnitBytes = 1024;
-    std::bitset<largestBufferSize(Space::L0C) / kUnitBytes> fullUnits;
-  };
-
   explicit RaceChecker(const CheckerInputs& inputs);
 
-  [[gnu::always_inline]] void on(const MemoryEvent& event, PerCore& core) {
+  [[gnu::always_inline]] void on(const MemoryEvent& event) {
     if (!enabled_ || event.clocks == nullptr || event.inSoftSync) return;
-    if (event.touches.size() == 1 && event.withinTensors == nullptr &&
-        event.cube.unitFlag != UnitFlag::Flip) {
-      check({event.actor, event.touches.front(), event.cube, *event.clocks, core});
+    if (event.touches.size() == 1 && event.withinTensors == nullptr) {
+      check({event.actor, event.touches.front(), event.cube, *event.clocks, event.units});
     } else {
-      checkEach(event, core);
+      checkEach(event);
     }
   }
 
@@ -67,7 +58,7 @@ class RaceChecker {
     const Touch& touch;
     Footprint::CubeOrder cube;
     CoreClocks& clocks;
-    const PerCore& state;
+    const UnitFlags* units;
     bool inPlace = false;  // it is a read, and the instruction may write the same bytes
   };
 
@@ -79,7 +70,7 @@ class RaceChecker {
         !history.addIfClear(now.actor, Manner(operand, now.cube), now.touch.region))
       checkAgainstHistory(now, history);
   }
-  void checkEach(MemoryEvent event, PerCore& state);
+  void checkEach(MemoryEvent event);
   void checkAgainstHistory(const Current& now, History& history);
   static void publish(const Current& now, History& history);
   void observe(const Current& now, History& history);

@@ -19,7 +19,9 @@ TaskAccess TaskAccess::of(std::shared_ptr<const TaskRun> launch, const Series& s
           series.mode,
           series.atomic,
           series.members(0, series.count).shifted(-base),
-          std::move(members)};
+          std::move(members),
+          false,
+          series.cached};
 }
 
 void TaskHistory::LaneHistory::file(TaskAccess access) {

@@ -35,6 +35,7 @@ struct TaskAccess {
   // addresses.
   std::shared_ptr<const Series> series;
   bool starved = false;  // a poll in a launch that did not finish
+  bool cached = false;   // by a core's scalar unit, through its data cache
 
   // `base` is the address of the allocation in the launch's process.
   static TaskAccess of(std::shared_ptr<const TaskRun> launch, const Series& series, i64 base);

@@ -62,6 +62,14 @@ void TaskOrder::apply(const OrderEdge& edge) {
     }
     case OrderOp::AwaitThread: clock.join(workerOf(0, static_cast<u32>(edge.object)).clock); break;
     case OrderOp::AwaitThreads: clock.join(anyThread_); break;
+    case OrderOp::Release:
+      released_[edge.object].join(clock);
+      anyReleased_.join(clock);
+      break;
+    case OrderOp::Acquire:
+      clock.join(edge.object == 0 ? anyReleased_ : released_[edge.object]);
+      clock.join(released_[0]);
+      break;
     case OrderOp::TellProcesses:
     case OrderOp::AwaitProcesses: applyTurn(edge, clock); break;
     case OrderOp::ForgetEvent:

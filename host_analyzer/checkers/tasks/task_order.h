@@ -73,6 +73,8 @@ class TaskOrder {
   std::map<u32, Worker> streams_;
   std::map<u64, TaskClock> events_;
   TaskClock anyThread_;
+  std::map<u64, TaskClock> released_;  // by mutex, with 0 for what may have been any
+  TaskClock anyReleased_;
   // All that other processes may have learnt from this one. It stands in for an edge that is missing.
   TaskClock exported_;
   TaskClock beforeWindow_;

@@ -14,6 +14,12 @@ Range addressesOf(const MemoryObject& buffer, Range offsets) {
   return {buffer.bounds.begin + offsets.begin, buffer.bounds.begin + offsets.end};
 }
 
+// An allocation starts on a line.
+Range linesAround(Range offsets) {
+  constexpr i64 kLine = kCacheLineBytes;
+  return {offsets.begin / kLine * kLine, (offsets.end + kLine - 1) / kLine * kLine};
+}
+
 // The allocation as each process sees it.
 template <class Visitor>
 void forEachView(Buffer& buffer, Visitor visit) {
@@ -185,7 +191,9 @@ bool TaskRaces::check(Buffer& buffer, const TaskAccess& access, const Clock* clo
   if (!ordered_) return false;
   const Viewpoint view{access.task->id, knownTo(*access.task), clock};
   bool races = false;
-  forEachUnordered(*access.task, buffer, {access.region.span(), access.mode != Mode::Read},
+  const bool writes = access.mode != Mode::Read;
+  forEachUnordered(*access.task, buffer,
+                   {writes ? linesAround(access.region.span()) : access.region.span(), writes},
                    [&](const TaskAccess& earlier, OpenLaunch* /*running*/) {
                      if (!earlier.polls() && !commute(access, earlier))
                        races |= compare(buffer, access, earlier, view);
@@ -197,6 +205,7 @@ bool TaskRaces::compare(Buffer& buffer, const TaskAccess& access, const TaskAcce
                         const Viewpoint& view) {
   const std::optional<Region> unordered = unorderedPart(earlier, view);
   const std::optional<Range> offsets = unordered ? unordered->overlap(access.region) : std::nullopt;
+  if (unordered && !offsets) checkSharedLines(buffer, access, earlier, *unordered);
   if (!offsets) return checkWrittenBack(buffer, access, earlier, view);
   excuseReads(buffer, access, access.task->id.tick - 1, earlier);
   excuseReads(buffer, earlier, view.of(earlier.task->id.lane), access);
@@ -208,6 +217,19 @@ bool TaskRaces::compare(Buffer& buffer, const TaskAccess& access, const TaskAcce
                                     sideOf(earlier, buffer), afterFlag});
   });
   return true;
+}
+
+// A scalar store is written back with its whole line, which undoes another task's write to the rest.
+void TaskRaces::checkSharedLines(const Buffer& buffer, const TaskAccess& write, const TaskAccess& earlier,
+                                 const Region& unordered) const {
+  if (write.mode == Mode::Read || earlier.mode == Mode::Read || (!write.cached && !earlier.cached)) return;
+  const Region& other = write.cached ? unordered : write.region;
+  std::optional<Range> shared;
+  (write.cached ? write.region : unordered).forEachRun([&](Range run) {
+    const Range lines = linesAround(run);
+    if (!shared) shared = other.overlap(Region(lines.begin, lines.size()));
+  });
+  if (shared) reportHazard(fault::Hazard::FalseSharing, buffer, write, earlier, linesAround(*shared).begin);
 }
 
 // A flag vouches for a scalar store only with a dcci between the two. The end of its kernel needs none.

@@ -57,6 +57,8 @@ class TaskRaces {
   bool mayConflict(const TaskRun& task, const Buffer& buffer) const;
   void findStarvedPolls(const Buffer& buffer, const TaskAccess& write);
   bool compare(Buffer& buffer, const TaskAccess& access, const TaskAccess& earlier, const Viewpoint& view);
+  void checkSharedLines(const Buffer& buffer, const TaskAccess& write, const TaskAccess& earlier,
+                        const Region& unordered) const;
   bool checkWrittenBack(const Buffer& buffer, const TaskAccess& access, const TaskAccess& store,
                         const Viewpoint& view) const;
   bool canReach(const TaskRun& launch, const Buffer& buffer) const;

@@ -117,6 +117,15 @@ void Transfers::check(const TaskRecord& record, StackId stack) {
   fill(dst, undefined, keepsOld);
 }
 
+void Transfers::report(const DestinationTouched& touch, StackId stack, StackId laterStack) {
+  const Range bytes = rangeAt(touch.address, 1);
+  const Buffer* buffer = memory_->pinned.near(bytes.begin);
+  if (buffer == nullptr) return;
+  job_->verdict.add({Kind::Race, stack, laterStack}, [&] {
+    return describe(fault::TouchedDestination{*buffer, bytes, touch.call, stack, laterStack});
+  });
+}
+
 void Transfers::report(const SourceChanged& change, StackId stack, StackId laterStack) {
   const Range bytes = rangeAt(change.address, change.size);
   const Buffer* buffer = memory_->pinned.near(bytes.begin);

@@ -25,6 +25,7 @@ class Transfers {
   void check(const Collective& collective, StackId stack);
   void check(const TaskRecord& record, StackId stack);
   void report(const SourceChanged& change, StackId stack, StackId laterStack);
+  void report(const DestinationTouched& touch, StackId stack, StackId laterStack);
 
   // Bytes that something unrecorded has written.
   void define(Range bytes);

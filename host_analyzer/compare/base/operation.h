@@ -13,7 +13,7 @@ namespace npusan::compare {
 struct Value {
   enum class Kind : u8 {
     Absent,      // no such operand, or Python's None
-    Unrecorded,  // data without a checksum
+    Unrecorded,  // data without a checksum; its text, if any, can show only that two differ
     Literal,     // a scalar, a shape or a list of ranks
     Checksum
   };
@@ -32,6 +32,8 @@ inline Match matchOf(const Value& target, const Value& golden) {
   if (target.kind == Absent || golden.kind == Absent)
     return target.kind == golden.kind ? Match::equal : Match::different;
   if (target.form != golden.form) return Match::different;
+  if (target.kind == Unrecorded && golden.kind == Unrecorded && target.text != golden.text)
+    return Match::different;
   if (target.kind == Unrecorded || golden.kind == Unrecorded)
     return target.kind == golden.kind ? Match::unrecorded : Match::unknown;
   return target.text == golden.text ? Match::equal : Match::different;

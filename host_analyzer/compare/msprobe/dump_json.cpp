@@ -45,7 +45,13 @@ struct Entry {
     }
     const std::string& checksum = item["md5"].text;
     const Value::Kind kind = checksum.empty() ? Value::Kind::Unrecorded : Value::Kind::Checksum;
-    values.push_back({name, {kind, checksum, item["dtype"].text + " " + item["shape"].summary()}});
+    // msprobe never gives an array a checksum.
+    const std::string text =
+        checksum.empty() && item["type"].text == "numpy.ndarray"
+            ? fmt::format("max {}, min {}, mean {}, norm {}", item["Max"].summary(), item["Min"].summary(),
+                          item["Mean"].summary(), item["Norm"].summary())
+            : checksum;
+    values.push_back({name, {kind, text, item["dtype"].text + " " + item["shape"].summary()}});
     // summary_mode xor uses the same key, and leaves out the statistics.
     hasCrc |= !checksum.empty() && item.has("Max");
   }

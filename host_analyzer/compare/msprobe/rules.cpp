@@ -29,6 +29,13 @@ constexpr ReceiveBuffer kReceiveBuffers[] = {
 };
 constexpr std::string_view kOnlyWritten = "a receive buffer";
 
+// These use nothing of their first argument but its shape and type. msprobe does not record torch.empty, so
+// nothing else tells that such an argument may be uninitialised.
+constexpr std::string_view kBlindToFirstInput[] = {
+    "fill",       "fill_",        "zero_",      "copy_",     "normal_",   "uniform_",
+    "random_",    "exponential_", "zeros_like", "ones_like", "full_like", "rand_like",
+    "randn_like", "randint_like", "new_zeros",  "new_ones",  "new_full"};
+
 // Fused operators and MindSpore's primitives communicate too, under names that hold these.
 constexpr std::string_view kCollectiveWords[] = {"all_reduce", "all_gather",    "reduce_scatter",
                                                  "all_to_all", "alltoall",      "AllReduce",
@@ -180,6 +187,11 @@ void Rules::apply(Operation& operation) {
   }
   if (!operation.exchanges.empty())
     operation.advice = "every member's inputs match; HCCL_DETERMINISTIC=true makes reductions repeatable";
+  if (!operation.module && name.direction != "backward") {
+    ignore(operation, "input.out", "only written");
+    if (std::ranges::count(kBlindToFirstInput, name.api) > 0)
+      ignore(operation, "input.0", "its values are not used");
+  }
   followUninitialised(name, operation);
   followSavedTensors(name, operation);
 }
@@ -188,6 +200,16 @@ void Rules::apply(Operation& operation) {
 void Rules::followUninitialised(const OperationName& name, Operation& operation) {
   const bool allocates =
       !operation.module && (name.api.starts_with("empty") || name.api.starts_with("new_empty"));
+  // A tensor that is filled piece by piece differs until the last piece. Had a recorded operation made it
+  // differ, that one would have been named before.
+  const Operand* whole = name.api == "__setitem__" ? operandNamed(operation, "input.0") : nullptr;
+  if (whole != nullptr && whole->match == Match::different) {
+    uninitialised_.insert(hashOf(*whole));
+    for (const Operand& operand : operation.operands) {
+      if (operand.role == Role::output && operand.match == Match::different)
+        uninitialised_.insert(hashOf(operand));
+    }
+  }
   if (!allocates && uninitialised_.empty()) return;
   std::vector<Operand*> undefined;
   for (Operand& operand : operation.operands) {

@@ -24,6 +24,8 @@ std::string objectOf(const Wait& wait) {
     case Awaited::SoftSync: return "the other cores of a software synchronisation";
     case Awaited::Signal: return fmt::format("cross-core flag {}", wait.flag.id);
     case Awaited::GmChange: return "GM to change in a polling loop";
+    case Awaited::FullUnits: return "the unit flag to say that its part of L0C is full";
+    case Awaited::EmptyUnits: return "the unit flag to say that its part of L0C is empty";
   }
   return {};
 }
@@ -61,6 +63,12 @@ Diagnosis diagnose(const Wait& wait, const KernelDeadlock& fault) {
     case Awaited::Drain: break;
     case Awaited::SoftSync: return {"they never join it"};
     case Awaited::Signal: return diagnoseSignal(wait, fault);
+    case Awaited::FullUnits:
+      return {"no mad has marked it so",
+              "give the last mad of each tile the unit flag 3, or turn it off in the fixpipe too"};
+    case Awaited::EmptyUnits:
+      return {"no fixpipe has taken the result that an earlier mad marked as full",
+              "use the unit flag 3 only in a tile's last mad, and in the fixpipe that drains it"};
     case Awaited::GmChange:
       if (!fault.rival.empty()) {
         return {
@@ -91,6 +99,24 @@ Finding describe(const KernelDeadlock& fault) {
       finding.message += fmt::format("; behind it, {} waits for {}", placeOf(wait), objectOf(wait));
   }
   return finding;
+}
+
+Finding describe(const BarriersShareChip& fault) {
+  return {.kind = fault.kKind,
+          .message = fmt::format(
+              "{} and {} can run at the same time and each waits for all its blocks, but they need {} and {} "
+              "of the {} {} cores: each may get some, and wait forever for the rest",
+              fault.later.kernel, fault.earlier.kernel, fault.later.cores, fault.earlier.cores,
+              fault.coresOnChip, fault.coreKind),
+          .sites = {fault.later.barrier, fault.earlier.barrier},
+          .fix = "declare the kernels __schedmode__(1), or order the two launches",
+          .severity = Severity::warning};
+}
+
+Finding describe(const Trapped& fault) {
+  return {.kind = fault.kKind,
+          .message = fmt::format("{} stops the kernel at a failed assertion or a trap", fault.site.core),
+          .sites = {fault.site}};
 }
 
 }  // namespace npusan::fault

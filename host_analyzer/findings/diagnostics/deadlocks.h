@@ -1,11 +1,11 @@
-// Waits inside a kernel that nothing can release.
+// Kernels that do not get to their end: waits that nothing can release, and traps.
 #pragma once
 
 #include "host_analyzer/findings/diagnostics/flags.h"
 
 namespace npusan::fault {
 
-enum class Awaited : u8 { Flag, Lock, Drain, SoftSync, Signal, GmChange };
+enum class Awaited : u8 { Flag, Lock, Drain, SoftSync, Signal, GmChange, FullUnits, EmptyUnits };
 
 // Why what is awaited does not come.
 enum class Obstacle : u8 {
@@ -34,5 +34,26 @@ struct KernelDeadlock {
   std::string rival;  // a kernel that competes with this one for cores, if there is any
 };
 Finding describe(const KernelDeadlock& fault);
+
+// Two launches that each need all their blocks on the chip at once, and do not fit together.
+struct BarriersShareChip {
+  static constexpr Kind kKind = Kind::Deadlock;
+  struct Side {
+    std::string kernel;
+    FindingSite barrier;
+    u32 cores;
+  };
+  Side later;
+  Side earlier;
+  std::string_view coreKind;
+  u32 coresOnChip;
+};
+Finding describe(const BarriersShareChip& fault);
+
+struct Trapped {
+  static constexpr Kind kKind = Kind::Trap;
+  FindingSite site;
+};
+Finding describe(const Trapped& fault);
 
 }  // namespace npusan::fault

@@ -12,13 +12,16 @@ std::string_view textOf(Assumption assumption) {
     case Assumption::None: break;
     case Assumption::MixedAtomics:
       return "atomic updates of different type or operation give a result that depends on their order";
-    case Assumption::DataBarrierIsNoFlag: return "dsb does not stand in for a flag from S";
+    case Assumption::DataBarrierIsNoFlag: return "dsb stands in for a flag from S only if it covers UB";
     case Assumption::ScalarLoadOvertaken:
       return "a scalar load can be overtaken even after its value has been used";
     case Assumption::L1WritesOutOfOrder: return "two MTE2 writes to L1 can finish out of order";
     case Assumption::SmallMad:
       return "a mad orders the next accumulation only if (m/16)*(n/16), rounded down, is at least 10";
     case Assumption::VirtualFlag: return "hset_flag and hwait_flag with v=1 order nothing";
+    case Assumption::VectorReadOvertaken:
+      return "a vector instruction can write before the one ahead of it has ended, as the vendor's documents "
+             "allow";
   }
   return "";
 }
@@ -84,6 +87,15 @@ Finding describe(const Race& fault) {
                   .assumption = std::string(textOf(fault.assumption))};
   if (fault.assumption == Assumption::MixedAtomics) finding.severity = Severity::warning;
   return at(fault.object, fault.bytes, std::move(finding));
+}
+
+Finding describe(const ResultReadEarly& fault) {
+  const CureInsideCore cure{Pipe::V, Pipe::S, 0, fault.inLibraryTerms, fault.readersLine};
+  return {.kind = fault.kKind,
+          .message = fmt::format("{} on S reads the register that {} on V fills, and nothing orders the two",
+                                 fault.read.instruction, fault.write.instruction),
+          .sites = {fault.read, fault.write},
+          .fix = describeCures({&cure, 1}, std::nullopt)};
 }
 
 std::string describeCures(std::span<const CureInsideCore> insideCore,

@@ -17,7 +17,8 @@ enum class Assumption : u8 {
   ScalarLoadOvertaken,
   L1WritesOutOfOrder,
   SmallMad,
-  VirtualFlag
+  VirtualFlag,
+  VectorReadOvertaken
 };
 
 struct Race {
@@ -40,6 +41,16 @@ struct CureInsideCore {
   bool inLibraryTerms;
   Frame before;
 };
+
+// The scalar unit reads a register that a vector instruction may not have filled yet.
+struct ResultReadEarly {
+  static constexpr Kind kKind = Kind::Race;
+  FindingSite read;
+  FindingSite write;
+  bool inLibraryTerms;
+  Frame readersLine;
+};
+Finding describe(const ResultReadEarly& fault);
 
 // Why the signals from one core to another leave two accesses unordered.
 struct CureBetweenCores {

@@ -82,6 +82,17 @@ Finding describe(const EarlyFree& fault) {
              .fix = orderingOf(fault.stacks, fault.free, use.task)});
 }
 
+Finding describe(const TouchedDestination& fault) {
+  return at(
+      fault.allocation, fault.bytes,
+      {.kind = fault.kKind,
+       .message = fmt::format("{} writes {}, which the host uses before it has waited for the copy",
+                              fault.copy, describeBytes(fault.allocation, fault.bytes)),
+       .sites = {hostSite("write", fault.copy, fault.stack),
+                 hostSite("access", "a load or store", fault.accessStack)},
+       .fix = "wait for the stream, or for an event recorded after the copy, before using its destination"});
+}
+
 Finding describe(const ChangedSource& fault) {
   return at(fault.allocation, fault.bytes,
             {.kind = fault.kKind,

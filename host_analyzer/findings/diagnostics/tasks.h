@@ -59,4 +59,14 @@ struct ChangedSource {
 };
 Finding describe(const ChangedSource& fault);
 
+struct TouchedDestination {
+  static constexpr Kind kKind = Kind::Race;
+  const MemoryObject& allocation;
+  Range bytes;
+  std::string_view copy;
+  StackId stack;
+  StackId accessStack;
+};
+Finding describe(const TouchedDestination& fault);
+
 }  // namespace npusan::fault

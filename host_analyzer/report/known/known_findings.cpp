@@ -33,9 +33,10 @@ void setAside(Verdict& verdict, const std::vector<bool>& known, std::deque<Findi
   for (size_t i = 0; i < known.size(); ++i) {
     if (!known[i]) continue;
     Finding& finding = verdict.findings[i];
-    if (finding.kind == Kind::Deadlock)
-      verdict.noteGap(fmt::format("{} has a known deadlock, and what follows it was not checked",
-                                  finding.kernel.empty() ? "the host" : finding.kernel));
+    if (finding.endsLaunch())
+      verdict.noteGap(fmt::format("{} has a known {}, and what follows it was not checked",
+                                  finding.kernel.empty() ? "the host" : finding.kernel,
+                                  infoOf(finding.kind).name));
     aside.push_back(takeOut(finding));
   }
   verdict.discardIf([](const Finding& finding) { return finding.count == 0; });

@@ -172,6 +172,33 @@ def test_exceptions_reach_no_further(job, name, make):
     assert job.diff(lambda x, *_: {name: make(x)})["differing"] == 1
 
 
+def test_a_new_tensor_whose_making_was_not_recorded(job):
+    def make(x, *_):
+        return {
+            "Tensor.fill_.0.forward": op(["junk" + x, 0], ["zeros"]),
+            "Torch.zeros_like.0.forward": op(["more" + x], ["zeros"]),
+            "Tensor.__setitem__.0.forward": op(["rows" + x, 0, "a"], [None]),
+        }
+
+    assert job.diff(make)["differing"] == 0
+
+
+def test_a_tensor_that_is_only_written_hides_no_culprit(job):
+    report = job.diff(lambda x, *_: {MATMUL: op(["a", "b"], ["c" + x], out="junk" + x)})
+    assert blamed(report) == [(MATMUL, 0)]
+
+
+@pytest.mark.parametrize("differs", [False, True])
+def test_arrays_are_compared_by_their_statistics(tmp_path, differs):
+    def make(x, *_):
+        array = {"type": "numpy.ndarray", "dtype": "float32", "shape": [4], "Min": 0, "Mean": 1, "Norm": 2,
+                 "Max": ord(x) if differs else 3}
+        return {MATMUL: op(["a", array], ["c" + x])}
+
+    report = Job(tmp_path, "json").diff(make)
+    assert (report["differing"], blamed(report)) == (1, [] if differs else [(MATMUL, 0)])
+
+
 def test_backward_call_depends_on_its_forward_call(job):
     def make(x, *_):
         return {

@@ -30,7 +30,7 @@ constexpr bool kOnCube = true;
 constexpr bool kOnCube = false;
 #endif
 
-// A wrong value ends the launch, which makes the verdict incomplete.
+// A wrong value ends the launch, and is a finding.
 #define REQUIRE(condition) ((condition) ? void() : trap())
 
 #define A UB(float, 0)

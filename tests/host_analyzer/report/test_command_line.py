@@ -9,8 +9,7 @@ import pytest
 from tools import BUILD, NPUSAN, ROOT, call, kernel_program
 
 NEEDLESS = ["--cache-size 200", "--padding=64", "--max-debuglog-size 10", "--demangle simple",
-            "--trace-non-default-spr-reg vector", "--check-dcci yes", "--check-device-heap=yes",
-            "--check-cann-heap no", "--check-cross-npu-races yes"]
+            "--trace-non-default-spr-reg vector", "--check-dcci yes", "--check-cross-npu-races yes"]
 
 
 def test_mssanitizer_command_line(faults, tmp_path):
@@ -27,10 +26,17 @@ def test_mssanitizer_command_line(faults, tmp_path):
 def test_leak_and_unused_memory_switches(work):
     leak = "Device device; void* lost; aclrtMalloc(&lost, 512, ACL_MEM_MALLOC_HUGE_FIRST);"
     program = work.build(kernel_program("").replace("Device device;", leak))
-    for option, kind in [("--leak-check", "leak"), ("--check-unused-memory", "unused-memory")]:
+    for option, kind in [("--leak-check", "leak"), ("--check-unused-memory", "unused-memory"),
+                         ("--check-device-heap", "leak"), ("--check-cann-heap", "leak")]:
         for value in ("", "=yes", " yes", "=no", " no"):
             report = call(NPUSAN, *(option + value).split(), program).stderr
             assert (f"[{kind}]" in report) == ("no" not in value)
+
+
+def test_each_spelling_of_version():
+    printed = {call(NPUSAN, *words, option).stdout
+               for words in ([], ["run"]) for option in ("-V", "-v", "--version")}
+    assert len(printed) == 1 and printed.pop().startswith("npusan ")
 
 
 def test_the_programs_own_arguments_are_untouched():

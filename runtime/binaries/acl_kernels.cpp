@@ -127,15 +127,14 @@ aclError aclrtLaunchKernel(aclrtFuncHandle function, uint32_t blocks, const void
 aclError aclrtLaunchKernelV2(aclrtFuncHandle function, uint32_t blocks, const void* arguments, size_t size,
                              aclrtLaunchKernelCfg* config, aclrtStream stream) {
   Checks checks(__func__);
-  return launchWithDeviceArguments(checks, {function, blocks, stream, blockOffsetOf(config)}, arguments,
-                                   size);
+  return launchWithDeviceArguments(checks, configured({function, blocks, stream}, config), arguments, size);
 }
 
 aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle function, uint32_t blocks, aclrtStream stream,
                                        aclrtLaunchKernelCfg* config, void* arguments, size_t size,
                                        aclrtPlaceHolderInfo* placeholders, size_t count) {
   Checks checks(__func__);
-  return launchWithHostArguments(checks, {function, blocks, stream, blockOffsetOf(config)},
+  return launchWithHostArguments(checks, configured({function, blocks, stream}, config),
                                  {static_cast<const u8*>(arguments), size}, {placeholders, count});
 }
 
@@ -144,6 +143,6 @@ aclError aclrtLaunchKernelWithArgsArray(void* functionOrKernel, uint32_t blocks,
   Checks checks(__func__);
   const void* ofKernel = functionOfStub(functionOrKernel);
   return launchWithArgumentArray(
-      checks, {ofKernel != nullptr ? ofKernel : functionOrKernel, blocks, stream, blockOffsetOf(config)},
+      checks, configured({ofKernel != nullptr ? ofKernel : functionOrKernel, blocks, stream}, config),
       arguments);
 }

@@ -175,6 +175,5 @@ aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, 
       if (parameter.dataStart) placeholders.push_back({parameter.start, *parameter.dataStart});
     }
   }
-  return launchWithHostArguments(checks, {function, blocks, stream, blockOffsetOf(config)}, bytes,
-                                 placeholders);
+  return launchWithHostArguments(checks, configured({function, blocks, stream}, config), bytes, placeholders);
 }

@@ -38,9 +38,10 @@ aclError submitKernel(const LaunchRequest& request, const KernelFunction& functi
         function.listed.kernel.name));
     return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
   }
-  return launchKernel(
-      {function.listed.kernel, function.library, {}, request.blocks, std::move(readArguments)},
-      request.stream);
+  Kernel kernel = function.listed.kernel;
+  kernel.batchMode |= request.batchMode;
+  return launchKernel({kernel, function.library, {}, request.blocks, std::move(readArguments)},
+                      request.stream);
 }
 
 // Like the program's constants, the runtime's copy is always defined, and is nobody's to free.
@@ -59,12 +60,15 @@ std::shared_ptr<const u64> stageInGm(std::span<const u8> bytes) {
 
 }  // namespace
 
-u32 blockOffsetOf(const aclrtLaunchKernelCfg* config) {
-  if (config == nullptr || config->attrs == nullptr) return 0;
+LaunchRequest configured(LaunchRequest request, const aclrtLaunchKernelCfg* config) {
+  if (config == nullptr || config->attrs == nullptr) return request;
   for (const aclrtLaunchKernelAttr& attribute : std::span(config->attrs, config->numAttrs)) {
-    if (attribute.id == ACL_RT_LAUNCH_KERNEL_ATTR_BLOCKDIM_OFFSET) return attribute.value.blockDimOffset;
+    if (attribute.id == ACL_RT_LAUNCH_KERNEL_ATTR_BLOCKDIM_OFFSET)
+      request.blockOffset = attribute.value.blockDimOffset;
+    if (attribute.id == ACL_RT_LAUNCH_KERNEL_ATTR_SCHEM_MODE)
+      request.batchMode = attribute.value.schemMode == 1;
   }
-  return 0;
+  return request;
 }
 
 aclError launchWithHostArguments(Checks& checks, const LaunchRequest& request, std::span<const u8> arguments,

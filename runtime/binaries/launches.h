@@ -12,9 +12,10 @@ struct LaunchRequest {
   u32 blocks;
   aclrtStream stream;
   u32 blockOffset = 0;
+  bool batchMode = false;
 };
 
-u32 blockOffsetOf(const aclrtLaunchKernelCfg* config);
+LaunchRequest configured(LaunchRequest request, const aclrtLaunchKernelCfg* config);
 
 // The runtime copies the bytes to the device, and makes each placeholder point to its data in that copy.
 aclError launchWithHostArguments(Checks& checks, const LaunchRequest& request, std::span<const u8> arguments,

@@ -36,6 +36,7 @@ rtError_t launchDescribed(Checks& checks, LaunchRequest request, const rtArgsEx_
                           const rtTaskCfgInfo_t* config) {
   if (!checks.given(arguments, "the description of the arguments")) return checks.error();
   request.blockOffset = config != nullptr ? config->blockDimOffset : 0;
+  request.batchMode = config != nullptr && config->schemMode == 1;
   if (arguments->isNoNeedH2DCopy != 0)
     return launchWithDeviceArguments(checks, request, arguments->args, arguments->argsSize);
   if (arguments->hostInputInfoNum > 0 && !checks.given(arguments->hostInputInfoPtr, "hostInputInfoPtr"))

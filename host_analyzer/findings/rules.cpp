@@ -73,6 +73,51 @@ constexpr RuleInfo kRuleTable[] = {
      "__global__ __mix__(0, 1) void meet() { SyncAll(); }  // fix: __schedmode__(1)\n"
      "meet<<<40, nullptr, first>>>();\n"
      "meet<<<40, nullptr, second>>>();"},
+    {Kind::OutOfBounds,
+     "A PTO tile has the size that its type gives it, and an access is held to the tile that its pointer "
+     "came from.",
+     "Tile<TileType::Vec, float, 1, 32> row;\n"
+     "row.SetValue(32, 1.0f);  // fix: 31"},
+    {Kind::OutOfBounds,
+     "A slice is held to the tensor that it was cut from, even if it starts before that tensor.",
+     "// fix: if (slot < 0) continue;\n"
+     "DataCopy(values[slot * 64], row, 64);"},
+    {Kind::OutOfBounds, "A view ends where its buffer ends, whatever length it was given.",
+     "pipe.InitBuffer(sums, 16 * sizeof(float));  // fix: 24\n"
+     "Duplicate(sums.Get<float>(24), 0.0f, 24);"},
+    {Kind::OutOfBounds,
+     "InitBuffer rounds each buffer up to 32 bytes, and all must fit their memory or pool.",
+     "pipe.InitBuffer(queue, 5, 192 * 1024 / 5);  // fix: / 32 * 32"},
+    {Kind::InvalidOperand,
+     "A count or stride wraps when C++ converts it to a field of 8 or 16 bits. It is reported if that "
+     "changes what the instruction touches.",
+     "vector_dup(ub, 0.0f, 256, 1, 1, 8, 8);  // fix: two calls of 128 repeats"},
+    {Kind::InvalidOperand,
+     "DataCopy rounds its count down to whole 32-byte blocks, and Compare to whole 256-byte repeats.",
+     "DataCopy(tile, floats, 20);  // fix: 24, or DataCopyPad"},
+    {Kind::InvalidOperand,
+     "Most high-level calls need a destination that overlaps no source, and scratch space that overlaps "
+     "neither.",
+     "Silu(x, x, 64);  // fix: Silu(y, x, 64)"},
+    {Kind::InvalidOperand,
+     "Cast, Compare and Select do nothing in a mode that the data type does not have. LoadData can "
+     "transpose only elements of 16 bits.",
+     "Cast(integers, floats, RoundMode::CAST_NONE, 64);  // fix: CAST_RINT"},
+    {Kind::InvalidOperand,
+     "Select uses the last 8 KiB of UB as scratch space, and a high-level call the UB above the TPipe's "
+     "buffers. What they overwrite must not be read.",
+     "// kept lies just above the buffers\n"
+     "Tanh(y, x, 64);  // fix: Tanh(y, x, scratch, 64)\n"
+     "Add(y, y, kept, 64);"},
+    {Kind::Race, "A queue orders only the pipes of its own direction.",
+     "TQue<TPosition::VECOUT, 1> queue;  // fix: VECIN, as a copy from GM fills it"},
+    {Kind::UninitializedRead, "A GlobalTensor has no size until SetGlobalBuffer is given a count.",
+     "ends.SetGlobalBuffer(gm);  // fix: (gm, 64)\n"
+     "count = ends.GetSize();"},
+    {Kind::FlagMisuse,
+     "Each pair of pipes has eight event ids. A call that needs a ninth gets one that is in use.",
+     "id = pipe.AllocEventID<HardEvent::MTE2_V>();  // in a loop\n"
+     "// fix: pipe.ReleaseEventID<HardEvent::MTE2_V>(id) after the wait"},
 };
 
 }  // namespace

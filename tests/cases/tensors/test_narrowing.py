@@ -9,7 +9,9 @@ __aicore__ void fetch(__gm__ float* gm, Bursts b) {
   copy_gm_to_ubuf(ub, gm, 0, b.count, b.length, b.srcGap, b.dstGap);
 }
 template <int gap>
-__aicore__ void fetchWith(__gm__ float* gm) { copy_gm_to_ubuf(ub, gm, 0, 2, 1, static_cast<uint16_t>(gap), 0); }
+__aicore__ void fetchWith(__gm__ float* gm) {
+  copy_gm_to_ubuf(ub, gm, 0, 2, 1, static_cast<uint16_t>(gap), 0);
+}
 struct Worker {
   uint16_t gap = 0;
   int table[8] = {};  // an index that is not constant keeps the object in memory

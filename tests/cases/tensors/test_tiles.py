@@ -2,9 +2,9 @@
 
 import pytest
 from scenes import Scenes
-from tools import CASES
+from tools import FIXTURE_LIBRARY
 
-HEAD = """#include "tensors/tile_library.h"
+HEAD = """#include "../fixture_library/include/pto/pto-inst.hpp"
 using namespace pto;
 template <int rows, int cols, class T = float> using Vec = Tile<TileType::Vec, T, rows, cols>;"""
 START = """Vec<4, 32> a, b;
@@ -16,11 +16,13 @@ TLOAD(a, gm, 4), TLOAD(b, gm, 4), pipe_barrier(PIPE_ALL);"""
 FAULTS = {
     "row_starts_in_the_next_tile": ("TLOAD(b, gm, 4), TLOAD(a, gm, 5);",
                                     "128 bytes past the end of its 512-byte tile a"),
-    "one_instruction": ("Vec<8, 32> both;\nTASSIGN(both, 1024);\nVec<4, 32> c;\nTASSIGN(c, 0);\nTMOV(c, both);",
+    "one_instruction": ("Vec<8, 32> both;\nTASSIGN(both, 1024);\nVec<4, 32> c;\nTASSIGN(c, 0);\n"
+                        "TMOV(c, both);",
                         "512 bytes past the end of its 512-byte tile c"),
     "inside_a_larger_alias": ("Vec<2, 32> top;\nTSUBVIEW(top, a, 0, 0);\nTLOAD(top, gm, 3);",
                               "256-byte tile top"),
-    "chosen_at_run_time": ("Vec<4, 32> pair[2];\nfor (int i = 0; i < 2; ++i) TASSIGN(pair[i], 4096 + 512 * i);\n"
+    "chosen_at_run_time": ("Vec<4, 32> pair[2];\n"
+                           "for (int i = 0; i < 2; ++i) TASSIGN(pair[i], 4096 + 512 * i);\n"
                            "TLOAD(pair[one], gm, 5);", "512-byte tile pair"),
     "element": ("a.SetValue(128, 1.0f);", "4 bytes past the end of its 512-byte tile a"),
     "before": ("vector_dup(b.data() - 64, 0.0f, 1, 1, 1, 8, 8);", "256 bytes before the start"),
@@ -65,7 +67,7 @@ def test_correct_use_is_silent(play, scene):
     ("int kRows,", "TileType kRows,", "has other template parameters for pto::Tile"),
 ])
 def test_a_library_that_differs_makes_the_check_incomplete(work, old, new, cause):
-    library = (CASES / "tensors/tile_library.h").read_text().replace("= kRows", "= 1")
+    library = (FIXTURE_LIBRARY / "include/pto/pto-inst.hpp").read_text().replace("= kRows", "= 1")
     work.write("tiles.h", library.replace(old, new))
     source = """#include "case.h"
 #include "tiles.h"

@@ -46,9 +46,9 @@ def test_older_ascendc_library(work, projects, monkeypatch, generator, mode):
     for name in ("lib/libwith_workspace.a", "include/plain/aclrtlaunch_scale.h"):
         assert (out / name).exists()
     monkeypatch.setenv("LD_LIBRARY_PATH", f"{out}/lib:{os.environ['LD_LIBRARY_PATH']}")
-    right = work.run(out / "bin/demo", arguments=["careful"])
+    right = work.run(out / "bin/demo", arguments=["careful", out / "fatbin/binary/binary.o"])
     right.assert_clean()
-    assert right.stdout.split() == ["2", "4", "6", "8", "514", "5", "4"]
+    assert right.stdout.split() == ["2", "4", "6", "8", "514", "5", "4", "9"]
     assert_finds_the_race(work.run(out / "bin/demo", arguments=["careless"]), "plain.cpp")
 
     assert "Building" not in must("cmake", "--build", build)
@@ -63,9 +63,9 @@ def test_newer_ascendc_library(work, projects):
     # Asked for alone, the header's user must still wait for it.
     must("ninja", "-C", build, "CMakeFiles/demo.dir/main.cpp.o")
     must("ninja", "-C", build)
-    right = work.run(build / "demo", arguments=["careful"])
+    right = work.run(build / "demo", arguments=["careful", build / "binary.o"])
     right.assert_clean()
-    assert right.stdout.split() == ["6"]
+    assert right.stdout.split() == ["6", "18"]
     assert_finds_the_race(work.run(build / "demo", arguments=["careless"]), "kernels.cpp")
 
 

@@ -10,6 +10,10 @@ ascendc_include_directories(kernels PRIVATE ..)
 ascendc_compile_definitions(kernels PRIVATE ONE=1)
 ascendc_compile_options(kernels PRIVATE "-DTWO=(1 + 1)" -g -forward-options-to-host-compiler -g)
 
+ascendc_fatbin_library(binary kernels.cpp)
+ascendc_include_directories(binary PRIVATE ..)
+ascendc_compile_definitions(binary PRIVATE ONE=1 TWO=8)
+
 add_executable(demo main.cpp)
 target_include_directories(demo PRIVATE ..)
 target_link_libraries(demo PRIVATE kernels)

@@ -25,4 +25,12 @@ int main(int /*count*/, char** words) {
   tiling.factor = 5;
   show((launchInside(kBlocks, b.stream, static_cast<float*>(b.x), b.y, &tiling), 0));
   show(guarded(kBlocks, nullptr, b.stream, b.x, b.y));
+
+  aclrtBinHandle binary = nullptr;
+  aclrtFuncHandle function = nullptr;
+  void* arguments[] = {b.x, b.y};
+  aclrtBinaryLoadFromFile(words[2], nullptr, &binary);
+  aclrtBinaryGetFunction(binary, "guarded", &function);
+  show(aclrtLaunchKernelWithHostArgs(function, kBlocks, b.stream, nullptr, arguments, sizeof(arguments),
+                                     nullptr, 0));
 }

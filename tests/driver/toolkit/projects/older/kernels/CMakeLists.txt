@@ -8,3 +8,7 @@ ascendc_compile_options(plain PRIVATE "SHELL:-D OFFSET=1" -forward-options-to-ho
 ascendc_library(with_workspace static with_workspace.cpp)
 ascendc_include_directories(with_workspace PRIVATE ../..)
 ascendc_compile_definitions(with_workspace PRIVATE HAVE_WORKSPACE HAVE_TILING)
+
+ascendc_fatbin_library(binary guarded.cpp)
+ascendc_include_directories(binary PRIVATE ../..)
+ascendc_compile_definitions(binary PRIVATE FACTOR=9 OFFSET=0)

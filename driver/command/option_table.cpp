@@ -220,6 +220,7 @@ constexpr OptionRow kOptionTable[] = {
     {"cce-aicore-addr-transform", Optional},
     {"cce-aicore-auto-nop-insert", Optional},
     {"cce-aicore-function-stack-size", Required},
+    {"cce-aicore-input-parameter-size", Required},
     {"cce-aicore-jump-expand", Optional},
     {"cce-aicore-long-call", Optional},
     {"cce-aicore-mask-opt", Optional},

@@ -152,6 +152,7 @@ class OptionReader {
     }
     choices_.options.verbose |= option.matches(clang_option::OPT_v);
     relocatable_ |= option.matches(clang_option::OPT_r);
+    shared_ |= option.matches(clang_option::OPT_shared);
     opt::ArgStringList rendered;
     argument->render(forClang_, rendered);
     for (const char* piece : rendered) choices_.passOn({piece});
@@ -218,7 +219,7 @@ class OptionReader {
     }
     options.target.autoSync = choices_.autoSync.value_or(options.target.autoSync);
     // A kernel binary stays relocatable until it is loaded.
-    if (options.target.makesBinary && !is_contained(options.hostArguments, "-shared")) {
+    if (options.target.makesBinary && !shared_) {
       choices_.passOn({"-r"});
       relocatable_ = true;
     }
@@ -232,6 +233,7 @@ class OptionReader {
   std::string language_;
   std::vector<Input> inputs_;
   bool relocatable_ = false;
+  bool shared_ = false;
 };
 
 }  // namespace

@@ -91,7 +91,7 @@ class SourceCompiler {
     if (!device.module && !device.otherSide.dropped.empty()) return showHiddenErrors(first), false;
     if (!device.module) return errs() << device.messages, false;
     if (hostDiffers) {
-      if (!parseHost()) return false;
+      if (!parseHost(device.kernelDeclarations)) return false;
     } else {
       host_ = CloneModule(*device.module);
     }
@@ -117,8 +117,13 @@ class SourceCompiler {
     return merged.module ? std::move(merged) : std::move(parsed);
   }
 
-  bool parseHost() {
+  bool parseHost(StringRef kernelDeclarations) {
     Parse parsed = parser_.parse({.warns = false});
+    // The older ascendc_library lets host code launch a kernel that only the cores see.
+    if (!parsed.module && dialect_.launch.olderForm && !kernelDeclarations.empty()) {
+      if (Parse told = parser_.parse({.warns = false, .preamble = kernelDeclarations}); told.module)
+        parsed = std::move(told);
+    }
     // Some declarations may differ by __gm__ alone.
     if (!parsed.module) {
       if (Parse apart = parser_.parse({.gmIsSpace = true, .warns = false}); apart.module)

@@ -91,7 +91,7 @@ bool ParseAction::BeginSourceFileAction(clang::CompilerInstance& instance) {
   if (side_) {
     preprocessor.addPPCallbacks(std::make_unique<TilingKeyWatcher>(preprocessor, result_.gaps));
     watchMacroUse(preprocessor, dialect_.target.chip, dialect_.passes, result_.macros);
-    if (dialect_.launch.wanted()) handleLaunchPragma(instance, dialect_.launch);
+    if (dialect_.launch.wanted()) handleLaunchPragma(instance, dialect_.launch, result_.kernelDeclarations);
   }
   return EmitLLVMOnlyAction::BeginSourceFileAction(instance);
 }
@@ -105,6 +105,13 @@ std::unique_ptr<clang::ASTConsumer> ParseAction::CreateASTConsumer(clang::Compil
   consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(instance, file));
   if (!consumers.back()) return nullptr;
   return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+}
+
+// Any earlier, a precompiled header would replace these lines.
+void ParseAction::ExecuteAction() {
+  clang::Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
+  preprocessor.setPredefines(preprocessor.getPredefines() + preamble_.str());
+  EmitLLVMOnlyAction::ExecuteAction();
 }
 
 void ParseAction::EndSourceFileAction() {

@@ -14,25 +14,35 @@ struct Parse {
   std::unique_ptr<llvm::Module> module;  // null after an error
   std::string messages;                  // Clang's, not yet shown
   std::vector<pass::Gap> gaps;           // these hold for every kernel of the file
+  std::string kernelDeclarations;        // only where launch functions are made
   MacroUse macros;
   OtherSide otherSide;
 };
 
-// The invocation must keep the AST until the end. A strict parse hides no error.
+// The invocation must keep the AST until the end. A strict parse hides no error. The preamble is read just
+// before the source.
 class ParseAction : public clang::EmitLLVMOnlyAction {
  public:
-  ParseAction(llvm::LLVMContext& context, const Dialect& dialect, Side side, bool strict, Parse& result)
-      : EmitLLVMOnlyAction(&context), dialect_(dialect), side_(side), strict_(strict), result_(result) {}
+  ParseAction(llvm::LLVMContext& context, const Dialect& dialect, Side side, bool strict,
+              llvm::StringRef preamble, Parse& result)
+      : EmitLLVMOnlyAction(&context),
+        dialect_(dialect),
+        side_(side),
+        strict_(strict),
+        preamble_(preamble),
+        result_(result) {}
 
  private:
   bool BeginSourceFileAction(clang::CompilerInstance& instance) override;
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& instance,
                                                         llvm::StringRef file) override;
+  void ExecuteAction() override;
   void EndSourceFileAction() override;
 
   const Dialect& dialect_;
   Side side_;
   bool strict_;
+  llvm::StringRef preamble_;
   Parse& result_;
 };
 

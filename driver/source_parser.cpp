@@ -2,6 +2,7 @@
 
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/FrontendTool/Utils.h>
+#include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/TimeProfiler.h>
 
@@ -23,6 +24,15 @@ namespace {
 // Clang knows __gm__ by the name of the address space that stands for it.
 std::string inDialectsWords(const std::string& messages) {
   return messages.empty() ? messages : std::regex_replace(messages, std::regex(R"(\b__generic\b)"), "__gm__");
+}
+
+// Ascend C is known by its path, and builds name its folders through links, such as x86_64-linux/asc.
+void useRealLibraryPaths(clang::HeaderSearchOptions& search, const std::string& root) {
+  for (clang::HeaderSearchOptions::Entry& folder : search.UserEntries) {
+    SmallString<0> real;
+    if (!sys::fs::real_path(folder.Path, real) && (real == root || real.starts_with(root + "/")))
+      folder.Path = real.str();
+  }
 }
 
 }  // namespace
@@ -61,6 +71,8 @@ std::shared_ptr<clang::CompilerInvocation> SourceParser::invocationFor(const Rea
   preprocessor.addMacroDef("__fp16=_Float16");
   if (dialect_.plain) return invocation;
   forgetHeaderFolder(*invocation);
+  if (!dialect_.libraryRoot.empty())
+    useRealLibraryPaths(invocation->getHeaderSearchOpts(), dialect_.libraryRoot);
 
   const ChipInfo& chip = infoOf(dialect_.target.chip);
   for (const std::string& macro : macrosOf(chip.chip, reading.side)) preprocessor.addMacroDef(macro);
@@ -130,7 +142,7 @@ Parse SourceParser::parseOnce(const Reading& reading) {
   explainMissingHeaders(instance.getDiagnostics(), dialect_.command, held);
   instance.createFileManager(files_);
   if (dependencies_) instance.addDependencyCollector(dependencies_);
-  ParseAction action(context_, dialect_, reading.side, reading.strict, parsed);
+  ParseAction action(context_, dialect_, reading.side, reading.strict, reading.preamble, parsed);
   if (instance.ExecuteAction(action)) parsed.module = action.takeModule();
   if (parsed.module) pass::adoptAnnotations(*parsed.module);
   if (parsed.module) enterWorkspaces(*parsed.module);

@@ -13,6 +13,7 @@ struct Reading {
   bool gmIsSpace = side.has_value();
   bool strict = false;
   bool warns = true;
+  llvm::StringRef preamble;
 };
 
 class SourceParser {

@@ -64,8 +64,11 @@ Error updateHeader(const Twine& path, StringRef text) {
 
 class LaunchPragma : public clang::PragmaHandler {
  public:
-  LaunchPragma(clang::CompilerInstance& instance, LaunchRequest request)
-      : PragmaHandler("__npusan_launch_functions"), instance_(instance), request_(std::move(request)) {}
+  LaunchPragma(clang::CompilerInstance& instance, LaunchRequest request, std::string& declarations)
+      : PragmaHandler("__npusan_launch_functions"),
+        instance_(instance),
+        request_(std::move(request)),
+        declarations_(declarations) {}
 
  private:
   void HandlePragma(clang::Preprocessor& preprocessor, clang::PragmaIntroducer introducer,
@@ -86,13 +89,14 @@ class LaunchPragma : public clang::PragmaHandler {
   }
 
   // A name has one launch function, so of overloads only the first gets one.
-  std::string launchFunctionsOf(ArrayRef<const clang::FunctionDecl*> kernels) const {
+  std::string launchFunctionsOf(ArrayRef<const clang::FunctionDecl*> kernels) {
     std::string definitions;
     StringSet<> seen;
     for (const clang::FunctionDecl* kernel : kernels) {
       const LaunchText text = launchTextOf(*kernel);
       if (!seen.insert(text.headerName).second) continue;
       definitions += text.definition;
+      declarations_ += text.declaration;
       if (Error error = updateHeader(Twine(request_.headerFolder) + "/" + text.headerName, text.header)) {
         clang::DiagnosticsEngine& diagnostics = instance_.getDiagnostics();
         diagnostics.Report(diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Fatal,
@@ -105,6 +109,7 @@ class LaunchPragma : public clang::PragmaHandler {
 
   clang::CompilerInstance& instance_;
   LaunchRequest request_;
+  std::string& declarations_;
 };
 
 }  // namespace
@@ -132,8 +137,9 @@ void appendLaunchPragma(clang::CompilerInvocation& invocation, vfs::FileSystem& 
                                                    MemoryBuffer::getMemBufferCopy(text, path).release());
 }
 
-void handleLaunchPragma(clang::CompilerInstance& instance, const LaunchRequest& request) {
-  instance.getPreprocessor().AddPragmaHandler(new LaunchPragma(instance, request));
+void handleLaunchPragma(clang::CompilerInstance& instance, const LaunchRequest& request,
+                        std::string& declarations) {
+  instance.getPreprocessor().AddPragmaHandler(new LaunchPragma(instance, request, declarations));
 }
 
 }  // namespace npusan::driver

@@ -19,6 +19,8 @@ void forgetHeaderFolder(clang::CompilerInvocation& invocation);
 
 // For a device's parse. The invocation can then be used only once.
 void appendLaunchPragma(clang::CompilerInvocation& invocation, llvm::vfs::FileSystem& files);
-void handleLaunchPragma(clang::CompilerInstance& instance, const LaunchRequest& request);
+// `declarations` gets those of the source's kernels.
+void handleLaunchPragma(clang::CompilerInstance& instance, const LaunchRequest& request,
+                        std::string& declarations);
 
 }  // namespace npusan::driver

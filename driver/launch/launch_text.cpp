@@ -52,7 +52,9 @@ class LaunchWriter {
     for (const clang::NamedDecl* parameter : *template_->getTemplateParameters()) addToTemplate(*parameter);
   }
 
-  LaunchText text() const { return {"aclrtlaunch_" + name_ + ".h", header(), definition() + instances()}; }
+  LaunchText text() const {
+    return {"aclrtlaunch_" + name_ + ".h", header(), definition() + instances(), declaration()};
+  }
 
  private:
   template <class Print>
@@ -84,18 +86,39 @@ class LaunchWriter {
       hostType = fmt::format("{}{}{}", type.isConstQualified() || template_ != nullptr ? "const " : "",
                              hostType, template_ != nullptr ? "&" : "*");
       if (template_ == nullptr) argument = "*" + name;
-      declareAhead(*record);
+      structs_ += declaredAhead(*record);
     }
     parameters_ += fmt::format(", {}{} {}", hostType, dots, name);
     names_ += fmt::format(", {}{}", name, dots);
     arguments_.push_back(fmt::format("({}){}", argument, dots));
   }
 
-  // So that the header may come before the struct's own.
-  void declareAhead(const clang::RecordDecl& record) {
-    if (record.getIdentifier() != nullptr && !isa<clang::ClassTemplateSpecializationDecl>(record) &&
-        record.getDeclContext()->getRedeclContext()->isTranslationUnit())
-      structs_ += fmt::format("{} {};\n", record.getKindName().str(), record.getNameAsString());
+  static bool isGlobal(const clang::Decl& declaration) {
+    return declaration.getDeclContext()->getRedeclContext()->isTranslationUnit();
+  }
+
+  // So that the text may come before the struct's own header. Empty if it cannot.
+  static std::string declaredAhead(const clang::RecordDecl& record) {
+    if (record.getIdentifier() == nullptr || isa<clang::ClassTemplateSpecializationDecl>(record) ||
+        !isGlobal(record))
+      return "";
+    return fmt::format("{} {};\n", record.getKindName().str(), record.getNameAsString());
+  }
+
+  std::string declaration() const {
+    if (template_ != nullptr || !isGlobal(kernel_) || !kernel_.isExternallyVisible()) return "";
+    std::string structs;
+    std::vector<std::string> types;
+    for (const clang::ParmVarDecl* parameter : kernel_.parameters()) {
+      clang::QualType named = parameter->getType();
+      while (named->isPointerType()) named = named->getPointeeType();
+      const std::string ahead = named->isRecordType() ? declaredAhead(*named->getAsRecordDecl()) : "";
+      if (ahead.empty() && !named->isBuiltinType()) return "";
+      structs += ahead;
+      types.push_back(spell(parameter->getType()));
+    }
+    return fmt::format("{}{}__global__ __aicore__ void {}({});\n", structs,
+                       kernel_.isExternC() ? "extern \"C\" " : "", name_, join(types, ", "));
   }
 
   void addToTemplate(const clang::NamedDecl& parameter) {

@@ -17,6 +17,8 @@ struct LaunchText {
   std::string headerName;
   std::string header;
   std::string definition;  // for the end of the kernel's source
+  // Of the kernel itself, for the start of its source. Empty if it cannot stand there.
+  std::string declaration;
 };
 
 // `kernel` may be a template's pattern.

@@ -98,6 +98,26 @@ def test_host_code_builds_from_sources_that_came_through_an_earlier_toolkit(work
     must(home / "bin/bisheng", "-E", work.write("kernel.asc", '#include "kernel_operator.h"\n'))
 
 
+def test_ascend_c_is_the_library_under_each_of_its_names(work, checkouts):
+    (checkouts / "impl/put.h").write_text("__aicore__ inline void put(__gm__ int* gm) { gm[1024] = 1; }\n")
+    home = work.folder / "cann"
+    made(home, home=checkouts)
+    (work.folder / "latest").symlink_to(home)
+    work.write("k.asc", """#include "acl/acl.h"
+#include "put.h"
+__global__ __vector__ void k(__gm__ int* gm) { put(gm); }
+int main() {
+  void* gm;
+  aclrtSetDevice(0);
+  aclrtMalloc(&gm, 64, ACL_MEM_MALLOC_HUGE_FIRST);
+  k<<<1, nullptr, nullptr>>>(gm);
+  aclrtSynchronizeDevice();
+}""")
+    must(home / "bin/bisheng", f"-I{work.folder}/latest/asc/impl", "k.asc", "-o", "k", cwd=work.folder)
+    stack = work.run("./k").only("out-of-bounds")["sites"][0]["stack"]
+    assert [(frame["function"], "library" in frame) for frame in stack[:2]] == [("put", True), ("k", False)]
+
+
 def test_running_again_changes_only_what_its_sources_have_changed(tmp_path, checkouts):
     home = tmp_path / "cann"
     made(home, "--ascendc", checkouts)

@@ -48,7 +48,7 @@ def test_older_ascendc_library(work, projects, monkeypatch, generator, mode):
     monkeypatch.setenv("LD_LIBRARY_PATH", f"{out}/lib:{os.environ['LD_LIBRARY_PATH']}")
     right = work.run(out / "bin/demo", arguments=["careful", out / "fatbin/binary/binary.o"])
     right.assert_clean()
-    assert right.stdout.split() == ["2", "4", "6", "8", "514", "5", "4", "9"]
+    assert right.stdout.split() == ["2", "4", "6", "8", "4", "514", "5", "4", "9"]
     assert_finds_the_race(work.run(out / "bin/demo", arguments=["careless"]), "plain.cpp")
 
     assert "Building" not in must("cmake", "--build", build)

@@ -10,6 +10,7 @@
 #include "tiling.h"
 
 void launchInside(uint32_t blocks, void* stream, float* x, void* y, Tiling* tiling);
+void launchGuarded(uint32_t blocks, void* stream, void* x, void* y);
 
 int main(int /*count*/, char** words) {
   constexpr uint32_t kBlocks = Buffers::kBlocks;
@@ -21,6 +22,7 @@ int main(int /*count*/, char** words) {
   show(aclrtlaunch_guarded(kBlocks, b.stream, b.x, b.y));
   show(aclrtlaunch_scale_by<float, 1>(kBlocks, b.stream, b.x, b.y, 2.5F, tiling));
   show(ACLRT_LAUNCH_KERNEL(scale_by)(kBlocks, b.stream, b.x, b.y, 4, tiling));
+  show((launchGuarded(kBlocks, b.stream, b.x, b.y), 0));
   show(aclrtlaunch_measure(kBlocks, b.stream, b.x, b.y, b.x, &tiling));
   tiling.factor = 5;
   show((launchInside(kBlocks, b.stream, static_cast<float*>(b.x), b.y, &tiling), 0));

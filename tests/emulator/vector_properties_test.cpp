@@ -348,7 +348,7 @@ TEST(VectorOverlap, NoRepeatReadsWhatAnEarlierOneWrote) {
       {"vbrcb", {0, 0, 1, 8, 1}, U32, nullptr},
       {"vbrcb", {0, 0, 1, 8, 2}, U32, "repeat 1 reads UB [0x20, 0x40)"},
       {"vgather", {0, 4096, 0, 8, 1}, U32, nullptr},
-      {"vgather", {0, 4096, 0, 8, 2}, U32, "repeat 1 reads UB [0x0, 0x4)"},
+      {"vgather", {0, 4096, 0, 8, 2}, U32, "repeat 1 reads UB [0x0, 0x2)"},
       {"vbitsort", {0, 0, 4096, 1}, F32, nullptr},
       {"vbitsort", {0, 0, 4096, 2}, F32, "repeat 1 reads UB [0x80, 0x100)"},
       {"vreducev2", {32, 0, 4096, 4, 1, 1, 8, 0}, U32, nullptr},

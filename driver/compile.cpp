@@ -73,6 +73,14 @@ class SourceCompiler {
 
   bool parseSides(CoreKind first) {
     Parse device = parseDevice({.side = first, .strict = !parser_.canParseAgain()});
+    if (device.module && first == CoreKind::Vector && mayHideKernels(device, CoreKind::Cube) &&
+        !pass::hasDeviceCode(*device.module)) {
+      if (Parse cube = parseDevice({.side = CoreKind::Cube});
+          !cube.module || pass::hasDeviceCode(*cube.module)) {
+        first = CoreKind::Cube;
+        device = std::move(cube);
+      }
+    }
     if (device.module && !dialect_.libraryRoot.empty() && parser_.canParseAgain() &&
         pairsCoresOneToOne(*device.module)) {
       dialect_.oneVectorPerCube = true;
@@ -96,13 +104,21 @@ class SourceCompiler {
       host_ = CloneModule(*device.module);
     }
     const CoreKind second = first == CoreKind::Vector ? CoreKind::Cube : CoreKind::Vector;
-    const bool mayHideKernels = dialect_.target.makesBinary && parser_.canParseAgain() &&
-                                infoOf(dialect_.target.chip).has(second) &&
-                                (!dialect_.target.cores || dialect_.target.cores->perBlock(second) > 0);
-    const bool needsSecond = mayHideKernels || pass::hasCodeFor(*device.module, dialect_.target, second) ||
+    const bool needsSecond = pass::hasCodeFor(*device.module, dialect_.target, second) ||
                              (hostDiffers && pass::hasCodeFor(*host_, dialect_.target, second));
+    const bool looksAtSecond = needsSecond || mayHideKernels(device, second);
     adoptDevice(first, std::move(device));
-    return !needsSecond || adoptDevice(second, parseDevice({.side = second, .warns = false}));
+    if (!looksAtSecond) return true;
+    // Kernels for one kind of core need not compile for the other.
+    Parse other = parseDevice({.side = second, .warns = false});
+    return (!needsSecond && !other.module) || adoptDevice(second, std::move(other));
+  }
+
+  // Conditional compilation can show a kernel to one kind of core only.
+  bool mayHideKernels(const Parse& first, CoreKind other) const {
+    const pass::Target& target = dialect_.target;
+    return (target.makesBinary || first.macros.asksForCube) && parser_.canParseAgain() &&
+           infoOf(target.chip).has(other) && (!target.cores || target.cores->perBlock(other) > 0);
   }
 
   // The vendor's compiler copies structs out of GM, which Clang cannot do across address spaces. A source

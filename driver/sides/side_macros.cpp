@@ -1,6 +1,6 @@
 #include "driver/sides/side_macros.h"
 
-#include <llvm/ADT/StringSet.h>
+#include <llvm/ADT/StringMap.h>
 
 #include "recorder/chip/soc.h"
 
@@ -13,9 +13,11 @@ class MacroWatcher : public clang::PPCallbacks {
  public:
   MacroWatcher(clang::Preprocessor& preprocessor, Chip chip, const pass::Options& options, MacroUse& use)
       : preprocessor_(preprocessor), options_(options), use_(use) {
+    // The cube comes last, so that only its own macros are marked.
     for (const Side side : {Side(), Side(CoreKind::Vector), Side(CoreKind::Cube)}) {
       if (side && !infoOf(chip).has(*side)) continue;
-      for (const StringRef macro : macrosOf(chip, side)) sideMacros_.insert(macro.split('=').first);
+      for (const StringRef macro : macrosOf(chip, side))
+        isCubesOwn_.try_emplace(macro.split('=').first, side == CoreKind::Cube);
     }
   }
 
@@ -58,18 +60,24 @@ class MacroWatcher : public clang::PPCallbacks {
   using PPCallbacks::Elifndef;
 
   void note(const clang::Token& name) {
-    if (!use_.asksForSide && sideMacros_.contains(name.getIdentifierInfo()->getName()))
-      use_.asksForSide = isUsers(name.getLocation());
+    const auto macro = isCubesOwn_.find(name.getIdentifierInfo()->getName());
+    if (macro != isCubesOwn_.end()) noteQuestion(name.getLocation(), macro->second);
   }
 
   // A macro that is not defined counts as 0 in a condition, and Clang says nothing of it.
   void note(Location where, clang::SourceRange condition) {
-    if (use_.asksForSide) return;
     const StringRef text =
         clang::Lexer::getSourceText(clang::CharSourceRange::getTokenRange(condition),
                                     preprocessor_.getSourceManager(), preprocessor_.getLangOpts());
-    if (any_of(sideMacros_.keys(), [text](StringRef macro) { return text.contains(macro); }))
-      use_.asksForSide = isUsers(where);
+    for (const auto& macro : isCubesOwn_) {
+      if (text.contains(macro.getKey())) noteQuestion(where, macro.second);
+    }
+  }
+
+  void noteQuestion(Location where, bool aboutCube) {
+    if (!isUsers(where)) return;
+    use_.asksForSide = true;
+    use_.asksForCube |= aboutCube;
   }
 
   // The innermost open bracket of the statement is an angle bracket, and not a cast's.
@@ -90,7 +98,7 @@ class MacroWatcher : public clang::PPCallbacks {
   clang::Preprocessor& preprocessor_;
   const pass::Options& options_;
   MacroUse& use_;
-  StringSet<> sideMacros_;
+  StringMap<bool> isCubesOwn_;  // for each macro that tells sides apart
 };
 
 }  // namespace

@@ -18,6 +18,7 @@ std::vector<std::string> macrosOf(Chip chip, Side side);
 // In the user's own files.
 struct MacroUse {
   bool asksForSide = false;
+  bool asksForCube = false;
   bool usesDialect = false;
   bool gmInTemplateArgument = false;
 };

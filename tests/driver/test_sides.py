@@ -78,3 +78,16 @@ int main() {
   narrow<<<1, nullptr, device.stream>>>(reinterpret_cast<bfloat16_t*>(device.zeros(8)));
 }"""
     assert work.sanitize(source).only("out-of-bounds")["kernel"] == "narrow"
+
+
+def test_a_kernel_that_only_the_cube_sees_runs_there(work):
+    work.write("cube.asc", """#ifdef __DAV_C220_CUBE__
+extern "C" __global__ __aicore__ void k(__gm__ float* gm) { gm[4096] = 1; }
+#endif""")
+    main = work.write("main.asc", """#include "case.h"
+extern "C" __global__ __aicore__ void k(__gm__ float* gm);
+int main() {
+  Device device;
+  k<<<1, nullptr, device.stream>>>(device.zeros(8));
+}""")
+    assert work.sanitize(main, "cube.asc").only("out-of-bounds")["sites"][0]["core"] == "aic0"

@@ -75,7 +75,8 @@ def test_a_stored_finding_at_the_first_read_covers_its_uses(work):
 
 
 @pytest.mark.parametrize("arch, severities", [
-    ("dav-2201", ["warning", "warning", "error", "error"]), ("dav-3510", ["warning", "error", "error", "error"])])
+    ("dav-2201", ["warning", "warning", "error", "error"]),
+    ("dav-3510", ["warning", "error", "error", "error"])])
 def test_padding_follows_the_chip_and_the_call(work, arch, severities):
     copy = {"dav-2201": "copy_gm_to_ubuf(UB(float, 0), gm, 0, 1, blocks, 0, 0)",
             "dav-3510": "copy_gm_to_ubuf_align_v2(UB(uint32_t, 0), (__gm__ uint32_t*)gm, 0, 1, 32 * blocks, "

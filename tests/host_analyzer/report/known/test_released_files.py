@@ -33,8 +33,8 @@ def assert_all_covered(result, stuck=False):
     assert (result.status, result.findings) == (3 if stuck else 0, []), result.stdout + result.stderr
     assert all("known deadlock" in gap for gap in result.report.get("incomplete", []))
     unused = re.findall(r"(\S+):(\d+): unused suppression", result.stdout + result.stderr)
-    assert all(Path(file).read_text().splitlines()[int(line) - 1].startswith("uninitialized-read kernel=careless")
-               for file, line in unused)
+    entries = [Path(file).read_text().splitlines()[int(line) - 1] for file, line in unused]
+    assert all(entry.startswith("uninitialized-read kernel=careless") for entry in entries)
 
 
 @pytest.mark.parametrize("name", DUMPS)

@@ -74,6 +74,21 @@ bool isScratch(const Touch& touch, std::span<const Tensor> tensors) {
   });
 }
 
+// One call may overrun a tile with many instructions, and the tile library's frames count as the user's. So
+// they fold at the call where their stack parts from that of the tile.
+FindingKey keyOfTileOverrun(const Stacks& stacks, StackId access, StackId tile) {
+  if (tile == kNoStack) return {Kind::OutOfBounds, access};
+  StackId call = access;
+  for (StackId other = tile; access != other;) {
+    if (access > other) {
+      call = std::exchange(access, stacks.callersOf(access));
+    } else {
+      other = stacks.callersOf(other);
+    }
+  }
+  return {Kind::OutOfBounds, call, tile};
+}
+
 void clipToTensors(const MemoryEvent& event, std::span<const Tensor> tensors, TensorChecker::PerCore& core) {
   core.overran = event.actor.epoch;
   core.regionsWithin.clear();
@@ -172,15 +187,15 @@ bool TensorChecker::misuses(const MemoryEvent& event, std::span<const Tensor> te
     const Kind kind = !wrongPhase                   ? Kind::OutOfBounds
                       : buffer.phase == Phase::Free ? Kind::UseAfterFree
                                                     : Kind::InvalidOperand;
-    context_->add({kind, actor.stack}, [&] {
-      return fault::TensorMisuse{kind,
-                                 context_->siteOf(actor, nounOf(touch.mode()), touch.region.span()),
-                                 touch.mode(),
-                                 tensor->space,
-                                 tensor->bounds,
-                                 {context_->verdict.stacks, tensor->allocatedAt, buffer.phase, buffer.since},
-                                 tensor->by == Announcer::Tile,
-                                 tensor->cutByBuffer};
+    const bool tile = tensor->by == Announcer::Tile;
+    const FindingKey key = tile ? keyOfTileOverrun(context_->verdict.stacks, actor.stack, tensor->allocatedAt)
+                                : FindingKey{kind, actor.stack};
+    context_->add(key, [&] {
+      return fault::TensorMisuse{
+          kind,           context_->siteOf(actor, nounOf(touch.mode()), touch.region.span()),
+          touch.mode(),   tensor->space,
+          tensor->bounds, {context_->verdict.stacks, tensor->allocatedAt, buffer.phase, buffer.since},
+          tile,           tensor->cutByBuffer};
     });
     return true;
   }

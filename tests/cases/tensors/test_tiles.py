@@ -6,7 +6,11 @@ from tools import FIXTURE_LIBRARY
 
 HEAD = """#include "../fixture_library/include/pto/pto-inst.hpp"
 using namespace pto;
-template <int rows, int cols, class T = float> using Vec = Tile<TileType::Vec, T, rows, cols>;"""
+template <int rows, int cols, class T = float> using Vec = Tile<TileType::Vec, T, rows, cols>;
+__aicore__ void fillTwice(Vec<4, 32>& tile) {
+  vector_dup(tile.data() + 128, 0.0f, 1, 1, 1, 8, 8);
+  vector_dup(tile.data() + 192, 0.0f, 1, 1, 1, 8, 8);
+}"""
 START = """Vec<4, 32> a, b;
 TASSIGN(a, 1024);  // a
 TASSIGN(b, 1536);
@@ -24,6 +28,7 @@ FAULTS = {
     "chosen_at_run_time": ("Vec<4, 32> pair[2];\n"
                            "for (int i = 0; i < 2; ++i) TASSIGN(pair[i], 4096 + 512 * i);\n"
                            "TLOAD(pair[one], gm, 5);", "512-byte tile pair"),
+    "many_instructions_of_one_call": ("fillTwice(a);", "its 512-byte tile a"),
     "element": ("a.SetValue(128, 1.0f);", "4 bytes past the end of its 512-byte tile a"),
     "before": ("vector_dup(b.data() - 64, 0.0f, 1, 1, 1, 8, 8);", "256 bytes before the start"),
     "bfloat": ("Vec<1, 16, bfloat16_t> h;\nTASSIGN(h, 0);\nh.SetValue(16, {});", "32-byte tile h"),
@@ -38,7 +43,8 @@ CORRECT = {
     "tile_or_address": "Vec<1, 8> small;\nTASSIGN(small, 0);\n"
                        "vector_dup(one ? UB(float, 0) : small.data(), 0.0f, 1, 1, 1, 8, 8);",
 }
-SCENES = Scenes(HEAD, START, {name: fault[0] for name, fault in FAULTS.items()} | CORRECT)
+OTHERS = {"two_calls": "fillTwice(a), pipe_barrier(PIPE_ALL);\nTLOAD(a, gm, 5);"}
+SCENES = Scenes(HEAD, START, {name: fault[0] for name, fault in FAULTS.items()} | CORRECT | OTHERS)
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +61,10 @@ def test_an_overrun_is_no_race_and_names_the_tile(play, scene):
 
 def test_the_tile_is_shown_where_it_got_its_address(play):
     assert "a" in SCENES.marks_in(play("element").only("out-of-bounds"))
+
+
+def test_each_call_that_overruns_a_tile_is_a_finding(play):
+    assert play("two_calls").kinds == ["out-of-bounds"] * 2
 
 
 @pytest.mark.parametrize("scene", CORRECT)

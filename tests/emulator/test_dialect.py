@@ -42,6 +42,7 @@ __global__ __vector__ void k() {
   assert(get_block_idx() != 1);
 }
 int main() {
+  aclrtSetDevice(0);
   k<<<2>>>();
   printf("%d", aclrtSynchronizeDevice() == ACL_ERROR_RT_AICORE_EXCEPTION);
 }

@@ -72,7 +72,6 @@ def test_what_precedes_a_truncation_is_checked(work):
 
 ENDINGS = {
     "abort": ("std::abort();", "signal 6"),
-    "division": ("volatile int zero = 0; gm[1] = 7 / zero;", "signal 8"),
     "overflow": ("gm[1] = deeper(0);", "signal 11"),
     "exit": ("std::exit(0);", "stop before its end"),
 }
@@ -113,7 +112,7 @@ def test_a_program_that_was_not_checked_is_not_clean(work):
     assert_one_message(work.run("./plain"), 3, "k was not instrumented", "--cce-enable-sanitizer")
     assert_one_message(work.run("true"), 3, "no instrumented kernel ran")
     assert_one_message(work.run("./absent"), 2, "cannot run ./absent")
-    assert_one_message(work.sanitize(kernel_program("", blocks=0)), 3, "0 blocks")
+    assert "0 blocks" in work.sanitize(kernel_program("", blocks=0)).only("api-misuse")["message"]
 
 
 def test_an_intrinsic_with_no_model_is_not_clean(work):

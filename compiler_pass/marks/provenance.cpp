@@ -11,7 +11,8 @@ using namespace llvm;
 namespace npusan::pass {
 namespace {
 
-// The addresses that were worked out from one tile's pointer, and from no other's.
+// The addresses that were worked out from one tile's pointer, and from no other's. One that is built from
+// an integer is new: that is how a library lays out scratch space behind a tile.
 class TileAddresses {
  public:
   explicit TileAddresses(ArrayRef<CallInst*> tags) {
@@ -46,15 +47,8 @@ class TileAddresses {
   void spread() {
     while (!changed_.empty()) {
       Value* value = changed_.pop_back_val();
-      for (const Use& use : value->uses()) {
-        auto* user = cast<Instruction>(use.getUser());
-        const bool first = use.getOperandNo() == 0;
-        if (user->getOpcode() == Instruction::Sub && !first) {
-          assign(user, nullptr);  // a distance
-        } else if (isa<CastInst, PHINode, SelectInst>(user) || (isa<GetElementPtrInst>(user) && first) ||
-                   is_contained({Instruction::Add, Instruction::Sub}, user->getOpcode())) {
-          assign(user, tileOf(value));
-        }
+      for (User* user : value->users()) {
+        if (isa<GetElementPtrInst, PHINode, SelectInst>(user)) assign(user, tileOf(value));
       }
     }
   }
@@ -72,8 +66,8 @@ void markTileOperands(Instruction& instruction, const TileAddresses& addresses) 
   }
   bool first = true;
   for (Value* pointer : pointers) {
-    CallInst* tile = pointer->getType()->isPointerTy() ? addresses.tileOf(pointer) : nullptr;
-    if (tile == nullptr || tile->getType() != pointer->getType()) continue;
+    CallInst* tile = addresses.tileOf(pointer);
+    if (tile == nullptr) continue;
     IRBuilder<> builder(&instruction);
     addMark(builder, "tile",
             {builder.getInt32(std::exchange(first, false) ? 1 : 0),

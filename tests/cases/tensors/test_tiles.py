@@ -38,6 +38,7 @@ CORRECT = {
     "alias_in_one_call": "Vec<8, 32> big;\nVec<1, 32> small;\nTASSIGN(big, 0), TASSIGN(small, 0);\n"
                          "TMOV(big, a), pipe_barrier(PIPE_V), TMOV(b, small);",
     "rest_of_a_repeat": "Vec<4, 32, uint8_t> bits;\nTASSIGN(bits, 0), TCMP(bits, a, b);",
+    "space_behind_a_tile": "vector_dup(UB(float, uint64_t(b.data()) + 512), 0.0f, 1, 1, 1, 8, 8);",
     "either_of_two": "Vec<1, 8> small;\nTASSIGN(small, 0);\n"
                      "vector_dup(one ? a.data() : small.data(), 0.0f, 1, 1, 1, 8, 8);",
     "tile_or_address": "Vec<1, 8> small;\nTASSIGN(small, 0);\n"

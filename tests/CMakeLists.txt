@@ -6,7 +6,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 # One GoogleTest program of a folder's .cpp files.
 function(npusan_unit_tests folder)
   add_executable(${folder}_tests)
-  npusan_sources(${folder}_tests ${folder}/*.cpp WHOLE EXCEPT /released/)
+  npusan_sources(${folder}_tests ${folder}/*.cpp WHOLE EXCEPT /released/ /projects/)
   target_link_libraries(${folder}_tests PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
   add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1)
 endfunction()

@@ -95,7 +95,7 @@ aclError findKernel(Checks& checks, void* handle, const std::string& wanted,
 }  // namespace
 
 aclError loadBinary(Checks& checks, std::string_view bytes, std::string_view origin, void** handle) {
-  if (!checks.given(handle, "the pointer for its result")) return checks.error();
+  if (!checks.hasPlaceFor(handle)) return checks.error();
   Elf64_Ehdr header{};
   if (bytes.size() < sizeof header || !bytes.starts_with(ELFMAG))
     return checks.refuse(ACL_ERROR_RT_PARAM_INVALID, fmt::format("{} is not an ELF file", origin));

@@ -127,7 +127,7 @@ aclError launchWithArgumentArray(Checks& checks, const LaunchRequest& request, v
   if (!function) return checks.error();
   std::vector<u8> bytes(argumentBytesNeeded(function->listed));
   for (const ArgumentPiece& piece : function->listed.pieces) {
-    if (!checks.given(arguments, "the array of arguments") ||
+    if (!checks.given(static_cast<const void*>(arguments), "the array of arguments") ||
         !checks.given(arguments[piece.parameter], "a pointer in the array of arguments"))
       return checks.error();
     std::memcpy(&bytes[piece.parameterStart], arguments[piece.parameter], piece.parameterBytes);

@@ -93,7 +93,7 @@ Constant* replaceWithLaunchStub(Function& kernel, const KernelTraits& traits) {
     }
   }
   Constant* descriptor = descriptorOf(kernel, traits, builder);
-  callRuntime(builder, "__npusan_stage_launch", builder.getVoidTy(),
+  callRuntime(builder, "__npusan_stage_kernel", builder.getVoidTy(),
               {descriptor, arguments, builder.getInt64(argumentBytesOf(kernel))});
   if (kernel.getReturnType()->isVoidTy()) {
     builder.CreateRetVoid();

@@ -71,7 +71,7 @@ void __npusan_host_begin_start();
 void __npusan_host_finish_start(const pthread_t* child);
 
 // A launch is a call of the kernel's stub, and then of the launch configuration.
-void __npusan_stage_launch(const npusan::model::Kernel* kernel, const npusan::u8* arguments,
+void __npusan_stage_kernel(const npusan::model::Kernel* kernel, const npusan::u8* arguments,
                            npusan::u64 size);
 void __npusan_start_launch(npusan::u32 blocks, void* stream);
 

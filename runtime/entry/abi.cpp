@@ -133,7 +133,7 @@ void __npusan_host_begin_start() { HostThreads::beginStart(); }
 
 void __npusan_host_finish_start(const pthread_t* child) { Process::lock()->threads().finishStart(*child); }
 
-void __npusan_stage_launch(const Kernel* kernel, const u8* arguments, u64 size) {
+void __npusan_stage_kernel(const Kernel* kernel, const u8* arguments, u64 size) {
   if (staged.kernel != nullptr)
     Process::lock()->fail(std::string(staged.kernel->name) + " was called without <<<>>>, and did not run");
   staged = {kernel, {arguments, arguments + size}};

@@ -27,6 +27,7 @@ class TestTracker {
   TestId testOf(const TaskBegin& begin);
   TestId testOf(const RecordingWindow& window);
   TestId testOf(const LaunchBegin& begin) { return launches_[begin.launch] = ofStream(begin.stream); }
+  // NOLINTNEXTLINE(readability-make-member-function-const): the template below would then be preferred
   TestId testOf(const CoreRecords& records) { return ofLaunch(records.launch); }
   TestId testOf(const LaunchEnd& end);
   template <class Payload>

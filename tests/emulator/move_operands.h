@@ -182,7 +182,7 @@ struct Repeats {
 
 inline void load2d(Trial& t) {
   const Repeats r(t);
-  const u64 transpose = t.variant.spaces[1] == Space::L1 ? t.upTo(1) : 0;
+  const u64 transpose = t.variant.spaces[1] == Space::L1 && bitsOf(t.variant.types[0]) == 16 ? t.upTo(1) : 0;
   const bool dense = r.dstGap == 0, rising = r.descending == 0;
   t.form<&decode::load2d>(t.dst, t.src, r.first, r.n, r.srcPitch, r.dstGap, 0, transpose, r.descending);
   t.form<&decode::load2dWaiting>(t.dst, t.src, r.first, r.n, r.srcPitch, r.dstGap, 0, 0, transpose,

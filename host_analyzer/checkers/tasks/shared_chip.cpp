@@ -33,10 +33,10 @@ void SharedChip::compare(const Claim& later, const Claim& earlier) {
     const auto [fewer, more] =
         std::minmax({coresNeededBy(*later.launch, kind), coresNeededBy(*earlier.launch, kind)});
     if (onChip == 0 || fewer == 0 || fewer + more <= onChip) continue;
-    const fault::BarriersShareChip fault{sideOf(later), sideOf(earlier),
-                                         kind == CoreKind::Cube ? "cube" : "vector", onChip};
-    context.add({Kind::Deadlock, fault.later.barrier.stack, fault.earlier.barrier.stack, kAspect},
-                [&fault] { return fault; });
+    const fault::BarriersShareChip sharing{sideOf(later), sideOf(earlier),
+                                           kind == CoreKind::Cube ? "cube" : "vector", onChip};
+    context.add({Kind::Deadlock, sharing.later.barrier.stack, sharing.earlier.barrier.stack, kAspect},
+                [&sharing] { return fault::BarriersShareChip(sharing); });
     return;
   }
 }

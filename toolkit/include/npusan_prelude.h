@@ -66,6 +66,11 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #define __out__
 #define __cce_get_tile_ptr(...) (__VA_ARGS__)
 
+// Host code sees the intrinsics too, though it has no __NPU_ARCH__.
+#ifndef __NPUSAN_ARCH__
+#define __NPUSAN_ARCH__ __NPU_ARCH__
+#endif
+
 // Each of these needs those before it.
 // clang-format off
 #include "npusan_types.h"

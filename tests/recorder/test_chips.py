@@ -22,7 +22,8 @@ def test_only_the_rows_name_a_chip():
         for path in folder.rglob("*")
         if path.suffix in (".h", ".cpp")
     ]
-    assert [str(path.relative_to(ROOT)) for path in sources if naming.search(path.read_text())] == [CHIPS]
+    found = {str(path.relative_to(ROOT)) for path in sources if naming.search(path.read_text())}
+    assert found == {CHIPS, "recorder/chip/platform_figures.h"}
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import dump_format as page
 from tools import BUILD, NPUSAN, ROOT, call
 
 UNPRINTED = {"process_begin", "process_end", "run_end", "module_sites", "core_records", "launch_end",
-             "device_failure", "run_gap"}
+             "device_failure", "run_gap", "current_test"}
 NO_RANK = 0xFFFFFFFF
 
 
@@ -84,12 +84,15 @@ def test_every_layout_is_written_from_the_page(work):
                           for field, value in fields.items()})
     launch = page.random_fields(generator, page.CHUNKS["launch_begin"][1], 2**64)
     dump.add("launch_begin", **launch | {"shape": {"blocks": 1, "vectorsPerBlock": 1}, "stack": [3, 5]})
+    # What follows a narrowing is a trial, which is not printed.
+    layouts = sorted(page.RECORDS.items(), key=lambda layout: layout[0] == "narrowing")
     dump.add("core_records", launch=launch["launch"], records="".join(
         page.record(family, {"pc": 7}, **page.random_fields(generator, fields, 9))
-        for family, (_, fields) in page.RECORDS.items()))
+        for family, (_, fields) in layouts))
     dump.add("launch_end", launch=launch["launch"])
     seen = assert_printed_as_read(work, dump.save(work.folder / "made.npurec"))
-    assert page.CHUNKS.keys() - seen == {"device_failure", "run_gap"} and page.RECORDS.keys() <= seen
+    assert page.CHUNKS.keys() - seen == {"device_failure", "run_gap", "current_test"}
+    assert page.RECORDS.keys() <= seen
 
 
 def test_print_resolves_names_and_leaves_out_what_does_not_apply(work):

@@ -68,7 +68,7 @@ def test_page(browser, faults, awkward, work):
         return Page(browser, work.write(f"{checkout.folder.name}.html", checkout.render("html")))
 
     def page_of_run(name, source):
-        work.sanitize(source, options=["--report", f"html:{name}.html"])
+        work.sanitize(source, options=["--strict-init", "--report", f"html:{name}.html"])
         return Page(browser, work.folder / f"{name}.html")
 
     check_diagrams_and_keys(page_of_checkout(faults))

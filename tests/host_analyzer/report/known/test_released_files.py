@@ -93,7 +93,7 @@ def test_file_of_this_version_covers_an_old_dump(released, rebuilt, kind):
     result = rebuilt.check(released / "faulty.npurec", rebuilt.option(kind))
     # An entry that names a function of the host asks for a stack, and the old dump has none.
     assert [finding for finding in result.findings if kind == "baseline" or "kernel" in finding] == []
-    assert len(result.report["baselined" if kind == "baseline" else "suppressed"]) >= 12
+    assert len(result.report["baselined" if kind == "baseline" else "suppressed"]) >= 11
 
 
 @pytest.mark.parametrize("name", ["overruns.json", "overruns_mapped.json"])

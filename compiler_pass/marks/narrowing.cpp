@@ -30,6 +30,16 @@ bool unpacksField(const CallInst& narrowing) {
   return !isa<Constant>(word) && (shiftsWholeBytes(word) || any_of(word->users(), shiftsWholeBytes));
 }
 
+// Clang loads a variable or a member anew for each mention of it.
+bool isSameMention(const Value* first, const Value* second) {
+  if (first == second) return true;
+  if (!isa<LoadInst, GetElementPtrInst, CastInst>(first) || !isa<Instruction>(second)) return false;
+  const auto* one = cast<Instruction>(first);
+  const auto* other = cast<Instruction>(second);
+  return one->isSameOperationAs(other) &&
+         std::equal(one->value_op_begin(), one->value_op_end(), other->value_op_begin(), isSameMention);
+}
+
 // Arithmetic on a number, and the packing of it into a word. A remainder or a small mask means to wrap.
 bool passesNumberOn(Instruction& step) {
   const auto* constant = step.isBinaryOp() ? dyn_cast<ConstantInt>(step.getOperand(1)) : nullptr;
@@ -227,11 +237,18 @@ bool movesData(const table::Overload& intrinsic) {
 }  // namespace
 
 void tagNarrowings(Function& function) {
+  SmallVector<const Value*> fields;  // and the words that they are shifted out of
+  for (Instruction& instruction : instructions(function)) {
+    if (isa<TruncInst>(instruction) && shiftsWholeBytes(instruction.getOperand(0)))
+      fields.append({instruction.getOperand(0), cast<User>(instruction.getOperand(0))->getOperand(0)});
+  }
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     if (!isa<TruncInst>(instruction) || !isShort(instruction.getType()) ||
         instruction.getOperand(0)->getType()->getIntegerBitWidth() > 64 ||
         !instruction.getName().starts_with("conv"))
       continue;
+    const Value* given = instruction.getOperand(0);
+    if (any_of(fields, [given](const Value* field) { return isSameMention(field, given); })) continue;
     IRBuilder<> builder(&instruction);
     instruction.replaceAllUsesWith(
         addTag(builder, Tag::Narrowing, instruction.getType(), instruction.getOperand(0)));

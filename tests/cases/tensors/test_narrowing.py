@@ -42,6 +42,10 @@ CORRECT = {
     "data": "vector_dup(UB(int16_t, 0), int16_t(wide), 1, 1, 1, 8, 8);",
     "fields_of_a_word": "uint32_t word = 0x10004 * one;\n"
                         "copy_gm_to_ubuf(ub, gm, 0, 2, uint16_t(word >> 16), uint16_t(word), 0);",
+    "fields_of_a_member": "Worker w;\nw.table[2] = 0x10004, w.table[one] = 1;\n"
+                          "copy_gm_to_ubuf(ub, gm, 0, 2, w.table[2] >> 16, w.table[2], 0);",
+    "fields_of_a_constant": "uint64_t word = 0x100010004;\n"
+                            "copy_gm_to_ubuf(ub, gm, 0, 2, word >> 16, word, word >> 32);",
     "signed_step": "int16_t step = -3 * int(one);\nfill(5 + step);",
     "parity": "uint8_t turn = 257 * one;\nfill(1 + (turn & 1));",
 }

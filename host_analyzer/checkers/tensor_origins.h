@@ -24,11 +24,12 @@ class TensorOrigins {
   // Empty if it is not known.
   Range boundsOfBuffer(Handle buffer) const;
   bool someTensorMeets(Space space, Range bytes) const;
+  bool remembersAll() const { return recent_.size() < kRecent; }
   // The tensor that an operand is a slice of. Nothing if it has no bounds.
   std::optional<Origin> find(const TensorOperand& operand) const;
 
  private:
-  // Only the names of views depend on this.
+  // Only the names of views, and what counts as free space, depend on this.
   static constexpr size_t kRecent = 64;
 
   void addGlobal(u64 count, const Origin& added);

@@ -54,6 +54,15 @@ bool overruns(const Actor& actor, const Touch& touch, const Tensor& tensor) {
   return span.end > tensor.bounds.end + slack;
 }
 
+// PTO's functions take only the start of a scratch tile, and kernels leave room behind it.
+bool spillsIntoFreeSpace(const Actor& actor, const Touch& touch, const Tensor& tile,
+                         const TensorOrigins& others) {
+  const Range span = touch.region.span();
+  return tile.by == Announcer::Tile && actor.pipe == Pipe::V && span.begin >= tile.bounds.begin &&
+         others.remembersAll() &&
+         !others.someTensorMeets(tile.space, {std::max(span.begin, tile.bounds.end), span.end});
+}
+
 bool isInWrongPhase(const Actor& actor, const Touch& touch, const QueueBuffer& buffer) {
   if (buffer.phase != Phase::Queued) return buffer.phase == Phase::Free;
   // Those who filled a buffer may still read it while it is queued.
@@ -142,7 +151,7 @@ bool TensorChecker::isFaulty(MemoryEvent event, PerCore& core) const {
   if (event.faulty || event.clocks == nullptr) return event.faulty;
   std::span<const Tensor> tensors;
   if (held || core.latest == event.actor.epoch) tensors = held ? held.mapped() : core.operands;
-  if (misuses(event, tensors)) {
+  if (misuses(event, tensors, core.origins)) {
     clipToTensors(event, tensors, core);
     return true;
   }
@@ -175,7 +184,8 @@ void TensorChecker::followScratch(const MemoryEvent& event, std::span<const Tens
   }
 }
 
-bool TensorChecker::misuses(const MemoryEvent& event, std::span<const Tensor> tensors) const {
+bool TensorChecker::misuses(const MemoryEvent& event, std::span<const Tensor> tensors,
+                            const TensorOrigins& origins) const {
   const Actor& actor = event.actor;
   for (const Touch& touch : event.touches) {
     const Tensor* tensor = homeOf(touch, tensors);
@@ -188,16 +198,19 @@ bool TensorChecker::misuses(const MemoryEvent& event, std::span<const Tensor> te
                       : buffer.phase == Phase::Free ? Kind::UseAfterFree
                                                     : Kind::InvalidOperand;
     const bool tile = tensor->by == Announcer::Tile;
-    const FindingKey key = tile ? keyOfTileOverrun(context_->verdict.stacks, actor.stack, tensor->allocatedAt)
-                                : FindingKey{kind, actor.stack};
+    const bool spills = spillsIntoFreeSpace(actor, touch, *tensor, origins);
+    FindingKey key = tile ? keyOfTileOverrun(context_->verdict.stacks, actor.stack, tensor->allocatedAt)
+                          : FindingKey{kind, actor.stack};
+    key.aspect = spills ? 1 : 0;
     context_->add(key, [&] {
       return fault::TensorMisuse{
           kind,           context_->siteOf(actor, nounOf(touch.mode()), touch.region.span()),
           touch.mode(),   tensor->space,
           tensor->bounds, {context_->verdict.stacks, tensor->allocatedAt, buffer.phase, buffer.since},
-          tile,           tensor->cutByBuffer};
+          tile,           tensor->cutByBuffer,
+          spills};
     });
-    return true;
+    if (!spills) return true;
   }
   return false;
 }

@@ -76,7 +76,7 @@ class TensorChecker {
  private:
   bool insideCall(StackId stack, const PerCore& core) const;
   bool isFaulty(MemoryEvent event, PerCore& core) const;
-  bool misuses(const MemoryEvent& event, std::span<const Tensor> tensors) const;
+  bool misuses(const MemoryEvent& event, std::span<const Tensor> tensors, const TensorOrigins& origins) const;
   void followScratch(const MemoryEvent& event, std::span<const Tensor> tensors, PerCore& core) const;
 
   const LaunchContext* context_;

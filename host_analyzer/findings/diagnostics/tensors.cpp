@@ -84,6 +84,11 @@ Finding describe(const TensorMisuse& fault) {
     finding.message += ", " + phrase;
     finding.bytes = excess;
     if (fault.cutByBuffer) finding.fix = "the tensor is longer than its buffer: give InitBuffer more bytes";
+    if (fault.intoFreeSpace) {
+      finding.severity = Severity::warning;
+      finding.message += ", where no other tile lies";
+      finding.fix = "give the tile's type the size that is used, and keep other tiles clear of it";
+    }
     return finding;
   }
   const bool freed = fault.life.phase == Phase::Free;

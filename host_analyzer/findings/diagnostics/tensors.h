@@ -27,6 +27,7 @@ struct TensorMisuse {
   TensorLife life;
   bool tile;
   bool cutByBuffer;  // the bounds end with its buffer, and it claims more
+  bool intoFreeSpace;
 };
 Finding describe(const TensorMisuse& fault);
 

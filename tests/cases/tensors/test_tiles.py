@@ -58,6 +58,8 @@ def test_an_overrun_is_no_race_and_names_the_tile(play, scene):
     finding = play(scene).only("out-of-bounds")
     assert FAULTS[scene][1] in finding["message"]
     assert scene + "!" in SCENES.marks_in(finding)
+    # Only there does a vector instruction stop short of the next tile.
+    assert finding["severity"] == ("warning" if scene == "one_instruction" else "error")
 
 
 def test_the_tile_is_shown_where_it_got_its_address(play):

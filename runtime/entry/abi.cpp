@@ -155,9 +155,10 @@ void* __npusan_model_locate(u32 space, u64 address, u64 size, u32 forWriting) {
   const ScalarUse use{addressOf(running.core, space, address), size, forWriting != 0};
   running.prepareScalar({use});
   if (u8* bytes = running.core.view(use.address, size, use.writes)) return bytes;
-  // A wild access goes to scratch bytes.
+  // A wild access goes to scratch bytes. A load that is only partly outside still gets the bytes inside.
   static std::vector<u8> scratch;
   scratch.assign(size, 0);
+  if (!use.writes) running.core.read(use.address, scratch.data(), size);
   return scratch.data();
 }
 

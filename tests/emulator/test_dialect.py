@@ -106,3 +106,16 @@ int main() {
     assert result.stdout == "3 1"
     tasks = json.loads((work.folder / "graph.json").read_text())
     assert [task["name"] for task in tasks] == ["bump", "aclrtMemcpyAsync"]
+
+
+def test_a_load_that_is_partly_past_the_end_gets_the_bytes_before_it(work):
+    source = """#include "case.h"
+__global__ __vector__ void k(__gm__ uint64_t* list) { printf("%x", uint32_t(list[1])); }
+int main() {
+  Device device;
+  auto* list = device.filled<uint32_t>(3, [](size_t i) { return 0xab0 + i; });
+  k<<<1, nullptr, device.stream>>>(reinterpret_cast<uint64_t*>(list));
+}
+"""
+    result = work.sanitize(source)
+    assert (result.stdout, result.kinds) == ("ab2", ["out-of-bounds"])

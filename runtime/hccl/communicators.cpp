@@ -24,6 +24,7 @@ struct Groups {
   // How often each rank has used a meeting point, so that a second group does not join the first.
   std::map<std::pair<std::string, u32>, u32> visits;
   u32 named = 0;
+  bool creationFailed = false;
 };
 
 Groups& groups() {
@@ -46,6 +47,7 @@ std::string nextName() { return fmt::format("group_{}", groups().named++); }
 // The program cannot go on as it would on a device, so the check is incomplete.
 HcclResult failUnlikeDevice(const Call& call, HcclResult result, std::string_view cause) {
   call->fail(fmt::format("{} failed: {}", call.name(), cause));
+  groups().creationFailed = true;
   return result;
 }
 
@@ -55,6 +57,7 @@ HcclResult refuseHccl(const Call& call, HcclResult result, std::string_view reas
 }
 
 HcclResult refuseNull(const Call& call) {
+  if (someCreationHasFailed()) return HCCL_E_PTR;
   return refuseHccl(call, HCCL_E_PTR, "a pointer is null, or the communicator has been destroyed");
 }
 
@@ -89,6 +92,7 @@ bool awaitOthers(Call& call, Rank& rank) {
   announce(call, rank);
   thisThread.maySynchronise = true;
   if (!stuck) return true;
+  groups().creationFailed = true;
   call->reportStuck(
       {call.name(), hostStack()},
       {.cause = *stuck, .group = rank.file->identity(), .rank = rank.rank, .absentRanks = absent()});
@@ -149,6 +153,8 @@ HcclResult tell(const char* name, HcclComm handle, Value* result, Get get) {
 }
 
 }  // namespace
+
+bool someCreationHasFailed() { return groups().creationFailed; }
 
 std::shared_ptr<Rank> model::findRank(HcclComm handle) {
   const std::shared_ptr<Rank>* rank = Ranks::find(handle);

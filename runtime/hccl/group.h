@@ -76,5 +76,7 @@ class Rank {
 
 // Null for a stale or wild handle.
 std::shared_ptr<Rank> findRank(HcclComm handle);
+// A program that goes on after that has no communicator to use, which is no further fault.
+bool someCreationHasFailed();
 
 }  // namespace npusan::model

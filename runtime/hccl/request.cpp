@@ -32,6 +32,7 @@ bool isAmong(DataType type, Types... types) {
 }  // namespace
 
 Request::Request(const char* name, HcclComm comm) : call_(name, Call::Queues{}), rank_(findRank(comm)) {
+  if (rank_ == nullptr && someCreationHasFailed()) error_ = HCCL_E_PTR;
   require(rank_ != nullptr, HCCL_E_PTR, "the communicator is null, or has been destroyed");
 }
 

@@ -154,7 +154,7 @@ HcclResult tell(const char* name, HcclComm handle, Value* result, Get get) {
 
 }  // namespace
 
-bool someCreationHasFailed() { return groups().creationFailed; }
+bool model::someCreationHasFailed() { return groups().creationFailed; }
 
 std::shared_ptr<Rank> model::findRank(HcclComm handle) {
   const std::shared_ptr<Rank>* rank = Ranks::find(handle);

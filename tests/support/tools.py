@@ -78,8 +78,8 @@ class Result:
 
 
 def lines_of(site):
-    """The (file name, line) of each frame of a finding's site, innermost first."""
-    return [(Path(frame["file"]).name, frame["line"]) for frame in site["stack"]]
+    """The (file name, line) of each frame of a finding's site, innermost first. Both may be unknown."""
+    return [(Path(frame.get("file", "")).name, frame.get("line")) for frame in site["stack"]]
 
 
 class Workspace:

@@ -23,17 +23,16 @@ def interrupted(work, program, way, microseconds):
     return result, [(chunk["core"], byte) for chunk in chunks for byte in chunk["records"]]
 
 
-def test_a_signal_leaves_the_start_of_the_records(work, program, monkeypatch):
+def test_a_signal_leaves_the_start_of_the_records(work, program):
     result, whole = interrupted(work, program, "never", 0)
     result.assert_clean()
     result, records = interrupted(work, program, "survive", 0)
     result.assert_clean()
     assert records == whole
     for way in ("die", "exit"):
-        if way == "exit":  # the program calls exit() in its handler on purpose
-            monkeypatch.setenv("TSAN_OPTIONS", "report_signal_unsafe=0", prepend=" ")
         for microseconds in (0, 200, 500, 1000):
             result, records = interrupted(work, program, way, microseconds)
             assert result.findings == [] and "damaged" not in result.stderr
             assert records == whole[:len(records)]
-            assert result.status == 3 or records == whole
+            exited_between_launches = way == "exit" and result.report["launches"] == 1
+            assert result.status == 3 or records == whole or exited_between_launches

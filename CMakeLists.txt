@@ -63,7 +63,13 @@ add_custom_target(docs COMMAND npusan-tablegen docs ${PROJECT_SOURCE_DIR}/docs/i
                        COMMAND npusan-formatgen ${PROJECT_SOURCE_DIR}/docs/dump-format.md)
 
 npusan_folder(emulator STATIC USES plugin)
-npusan_folder(runtime OBJECT USES emulator nlohmann_json::nlohmann_json EXCEPT "entry/(hooks|probes|intrinsics)")
+# What the vendor's host libraries need of the runtime. `npusan toolkit` links it into them too.
+add_library(npusan_services STATIC)
+npusan_sources(npusan_services runtime/standalone/*.cpp WHOLE)
+target_include_directories(npusan_services PRIVATE toolkit/include)
+set_target_properties(npusan_services PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+npusan_folder(runtime OBJECT USES emulator nlohmann_json::nlohmann_json
+              EXCEPT "entry/(hooks|probes|intrinsics)" /standalone/ /platform/)
 target_include_directories(runtime PUBLIC toolkit/include ${GENERATED})
 # The thousands of generated entry points are slow to compile, so the sanitized builds take the release build's.
 if(NPUSAN_SANITIZE)
@@ -77,7 +83,7 @@ else()
   target_compile_definitions(entry_points PRIVATE NPUSAN_PLATFORM_HEADER="emulator/launch/platform.h")
   add_dependencies(entry_points generate_hooks generate_probes generate_model)
 endif()
-target_link_libraries(runtime INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${entry_points}>")
+target_link_libraries(runtime INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${entry_points},npusan_services>")
 add_library(npusan_rt SHARED)
 target_link_libraries(npusan_rt PRIVATE runtime)
 # Its threads and handlers outlast the dlclose of a library of kernels.
@@ -120,10 +126,16 @@ if(NOT NPUSAN_SANITIZE)
   target_link_libraries(npusan-cc PRIVATE compiler_pass ${CLANG_LIBRARY})
   target_compile_definitions(npusan-cc PRIVATE NPUSAN_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
   npusan_stage(toolkit/include ${HEADERS})
-  add_dependencies(npusan-cc npusan_rt generate_prototypes)
+  # Apart from the runtime, so that it does not hide the vendor's PlatformAscendC in a toolkit that has that.
+  add_library(npusan_platform SHARED)
+  npusan_sources(npusan_platform runtime/platform/*.cpp WHOLE)
+  target_include_directories(npusan_platform PRIVATE toolkit/include)
+  target_link_libraries(npusan_platform PRIVATE recorder npusan_rt)
+  set_target_properties(npusan_platform PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
+  add_dependencies(npusan-cc npusan_rt npusan_platform generate_prototypes)
 
   add_executable(npusan-toolkit)
-  npusan_sources(npusan-toolkit driver/toolkit/*.cpp WHOLE)
+  npusan_sources(npusan-toolkit driver/toolkit/*.cpp driver/library/cache_folder.cpp WHOLE)
   target_link_libraries(npusan-toolkit PRIVATE compiler_pass)
   execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/clang --rtlib=compiler-rt -print-libgcc-file-name
                   OUTPUT_VARIABLE builtins OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)

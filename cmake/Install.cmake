@@ -7,6 +7,7 @@ set(packages ${PROJECT_BINARY_DIR}/lib/cmake)
 npusan_stage(toolkit/cmake ${packages})
 # The files that `npusan toolkit` copies as they are.
 npusan_stage(toolkit/skeleton ${PROJECT_BINARY_DIR}/share/npusan/toolkit)
+npusan_stage(toolkit/graph ${PROJECT_BINARY_DIR}/share/npusan/graph)
 write_basic_package_version_file(${packages}/npusan/npusanConfigVersion.cmake COMPATIBILITY SameMinorVersion
                                  ARCH_INDEPENDENT)
 
@@ -19,13 +20,15 @@ target_compile_definitions(npusan-cc PRIVATE NPUSAN_VENDOR_LIBRARIES="${joined}"
 foreach(name IN LISTS vendor_libraries)
   file(CREATE_LINK ../libnpusan_rt.so ${PROJECT_BINARY_DIR}/lib/npusan/lib${name}.so SYMBOLIC)
 endforeach()
+file(CREATE_LINK ../libnpusan_platform.so ${PROJECT_BINARY_DIR}/lib/npusan/libtiling_api.so SYMBOLIC)
 
 # Debian has LLVM's libraries on the loader's own path.
 set_target_properties(npusan-cc npusan-toolkit npusan_pass PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 if(NOT NPUSAN_LLVM_ROOT STREQUAL /usr/lib/llvm-19)
   set_target_properties(npusan-cc npusan-toolkit npusan_pass PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
 endif()
-install(TARGETS npusan npusan-cc npusan_rt npusan_pass RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS npusan npusan-cc npusan_rt npusan_platform npusan_services npusan_pass
+        RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
 install(TARGETS npusan-toolkit DESTINATION libexec)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/npusan DESTINATION share USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${HEADERS} DESTINATION include)

@@ -50,7 +50,14 @@ std::vector<std::string> clangCommand(const Options& options, ArrayRef<std::stri
   }
   // libgcc 12 cannot convert to bfloat16.
   add({"--rtlib=compiler-rt", "--unwindlib=libgcc", "-L" + installed.libraries.native()});
-  if (options.links) add({"-Xlinker", "-rpath", "-Xlinker", installed.libraries, "-lnpusan_rt"});
+  if (!options.links) return command;
+  add({"-Xlinker", "-rpath", "-Xlinker", installed.libraries, "-lnpusan_rt"});
+  std::filesystem::path tiling = installed.libraries / "libnpusan_platform.so";
+  if (!library.hostLibrary.empty()) {
+    tiling = library.hostLibrary;
+    add({"-Xlinker", "-rpath", "-Xlinker", tiling.parent_path()});
+  }
+  add({"-Wl,--push-state,--as-needed", "-Xlinker", tiling, "-Wl,--pop-state"});
   return command;
 }
 

@@ -57,7 +57,11 @@ Expected<Library> findLibrary(const fs::path& home) {
   if (isOwnToolkit) {
     const fs::path headers = fs::canonical(home) / "include";
     library.folders.push_back(headers);
-    append_range(library.includeFolders, ArrayRef<std::string>{headers, headers / "aclnn"});
+    append_range(library.includeFolders,
+                 ArrayRef<std::string>{headers, headers / "aclnn", headers / "op_common",
+                                       headers.parent_path() / "pkg_inc/op_common"});
+    if (const fs::path built = headers.parent_path() / "lib64/libnpusan_host.so"; fs::exists(built))
+      library.hostLibrary = built;
   }
   return library;
 }

@@ -16,6 +16,7 @@ struct Library {
   std::string root;                  // empty if the user has none
   std::vector<std::string> folders;  // all of the library lies under these
   std::vector<std::string> includeFolders;
+  std::string hostLibrary;  // the tiling functions, if `npusan toolkit` has built them
 };
 
 // `home` is a CANN toolkit or an asc-devkit checkout. What a checkout lacks and an installation

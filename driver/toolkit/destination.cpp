@@ -1,12 +1,9 @@
 #include "driver/toolkit/destination.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -22,26 +19,20 @@ namespace {
 // A line "HASH NAME" for each file that npusan wrote.
 using Manifest = std::set<std::string>;
 
-std::string contentsOf(const fs::path& path) {
-  const auto buffer = llvm::MemoryBuffer::getFile(path.native());
-  if (!buffer) throw fs::filesystem_error("cannot read", path, buffer.getError());
-  return (*buffer)->getBuffer().str();
-}
-
 // Empty for what is neither a file nor a link.
 std::string manifestLine(const fs::path& folder, const fs::path& name) {
   const fs::path path = folder / name;
   const fs::file_status status = fs::symlink_status(path);
   if (!fs::is_symlink(status) && !fs::is_regular_file(status)) return "";
   const std::string contents =
-      fs::is_symlink(status) ? "-> " + fs::read_symlink(path).native() : contentsOf(path);
+      fs::is_symlink(status) ? "-> " + fs::read_symlink(path).native() : readFile(path);
   return fmt::format("{:016x} {}", llvm::xxh3_64bits(contents), name.native());
 }
 
 Manifest readManifest(const fs::path& folder) {
   Manifest manifest;
   if (!fs::exists(folder / driver::kToolkitManifest)) return manifest;
-  const std::string text = contentsOf(folder / driver::kToolkitManifest);
+  const std::string text = readFile(folder / driver::kToolkitManifest);
   for (const llvm::StringRef line : llvm::split(text, '\n')) {
     if (!line.empty()) manifest.insert(line.str());
   }
@@ -144,10 +135,7 @@ auto deferInterruptions() {
 
 void replaceToolkit(const fs::path& folder, const std::function<void(const Tree&)>& fill) {
   const bool isNew = fs::create_directories(folder);
-  // The lock lasts as long as the process.
-  const int lock = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (lock < 0 || flock(lock, LOCK_EX) != 0)
-    throw fs::filesystem_error("cannot lock", folder, {errno, std::generic_category()});
+  const FolderLock lock(folder);
   const auto deferral = deferInterruptions();
   // Inside the folder, which may be a mount point or the only one that the user can write to.
   const fs::path draft = folder / fmt::format("{}.draft", driver::kToolkitManifest);

@@ -1,7 +1,6 @@
 #include "driver/toolkit/layout.h"
 
 #include <fmt/format.h>
-#include <llvm/Support/Program.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/Triple.h>
 
@@ -17,6 +16,7 @@ namespace npusan::toolkit {
 namespace {
 
 constexpr const char* kRuntime = "libnpusan_rt.so";
+constexpr const char* kPlatform = "libnpusan_platform.so";
 constexpr const char* kKernelHeaders = "compiler/tikcpp/tikcfw";
 
 std::string processor() { return llvm::Triple(llvm::sys::getProcessTriple()).getArchName().str(); }
@@ -42,6 +42,8 @@ void addOwnHeaders(const Tree& tree, const driver::Installation& installed) {
   // Builds reach runtime/rt.h from include, pkg_inc/runtime and include/experiment/runtime.
   tree.link("pkg_inc/runtime/runtime", "include/runtime");
   tree.write("pkg_inc/runtime/rt_external.h", "#include \"runtime/rt_external.h\"\n");
+  for (const char* name : {"base/dlog_pub.h", "base/log_types.h"})
+    tree.link(fs::path("pkg_inc") / name, fs::path("include") / name);
   tree.link("include/experiment/runtime", "pkg_inc/runtime");
   tree.link("include/experiment/msprof", "pkg_inc/profiling");
 }
@@ -59,8 +61,11 @@ void addAscendC(const Tree& tree, const fs::path& root) {
   for (const pass::DerivedHeader& header : pass::deriveHeaders(root)) {
     if (header.name == pass::file::kTilingStructs) tree.write("include/" + header.name, header.text);
   }
-  for (const char* folder : {"tiling", "kernel_tiling"})
-    tree.link(fs::path(kKernelHeaders) / folder, fs::path("include") / folder);
+  for (const char* folder : {"tiling", "kernel_tiling"}) {
+    for (const char* place : {kKernelHeaders, "include/ascendc/highlevel_api"})
+      tree.link(fs::path(place) / folder, fs::path("include") / folder);
+  }
+  tree.link(fs::path("include") / kHostApiTiling, "include/tiling");
 }
 
 void addRepository(const Tree& tree, const Repository& repository, const fs::path& checkout) {
@@ -70,22 +75,13 @@ void addRepository(const Tree& tree, const Repository& repository, const fs::pat
   }
 }
 
-// The methods of op::fp16_t, with which host code computes its expected results.
-void compileOpbase(const Tree& tree, const Repository& opbase, const fs::path& checkout) {
-  const fs::path source = checkout / opbase.landmark;
-  const fs::path headers = checkout / "include/nnopbase";
-  const fs::path library = tree.root() / "lib64/libnnopbase.so";
-  const int status = llvm::sys::ExecuteAndWait(
-      NPUSAN_CLANG, {NPUSAN_CLANG, "--driver-mode=g++", "-std=c++17", "-O2", "-w", "-fno-strict-aliasing",
-                     "-fPIC", "-shared", "-Wl,-soname,libnnopbase.so", "-I", headers.native(),
-                     source.native(), "-o", library.native()});
-  if (status != 0) throw std::runtime_error(fmt::format("cannot compile '{}'", source.native()));
-}
-
 // Every name that is not yet taken stands for npusan's runtime.
 void addLibraries(const Tree& tree, const driver::Installation& installed) {
   const fs::path runtime = fs::path("lib64") / kRuntime;
   tree.link(runtime, installed.libraries / kRuntime);
+  const fs::path platform = fs::path("lib64") / kPlatform;
+  tree.link(platform, installed.libraries / kPlatform);
+  tree.link("lib64/libtiling_api.so", platform);
   for (const fs::path& name : filesUnder(installed.libraries / "npusan")) {
     if (name != "libascendc_runtime.so") tree.link("lib64" / name, runtime);
   }
@@ -136,7 +132,8 @@ void addOtherNames(const Tree& tree) {
 
 }  // namespace
 
-void layOut(const Tree& tree, const driver::Installation& installed, const Sources& sources) {
+void layOut(const Tree& tree, const driver::Installation& installed, const Sources& sources,
+            std::span<const CompiledLibrary> libraries) {
   const fs::path skeleton = installed.prefix / "share/npusan/toolkit";
   tree.copy("", fs::canonical(skeleton));
   addPrograms(tree, installed);
@@ -146,10 +143,9 @@ void layOut(const Tree& tree, const driver::Installation& installed, const Sourc
   addVersionFiles(tree, ascendC == sources.end() ? "" : ascendC->second, processor());
   for (const Repository& repository : repositories()) {
     const auto checkout = sources.find(repository.name);
-    if (checkout == sources.end()) continue;
-    addRepository(tree, repository, checkout->second);
-    if (checkout->first == "opbase") compileOpbase(tree, repository, checkout->second);
+    if (checkout != sources.end()) addRepository(tree, repository, checkout->second);
   }
+  for (const CompiledLibrary& library : libraries) addHostLibrary(tree, installed, library);
   addLibraries(tree, installed);
   addSimulators(tree);
   addOtherNames(tree);

@@ -53,7 +53,9 @@ void makeToolkit(std::span<char*> arguments) {
   const Sources sources = findSources(named, home, folder);
   const driver::Installation installed;
   requireUsable(folder, sources, installed);
-  replaceToolkit(folder, [&](const Tree& tree) { layOut(tree, installed, sources); });
+  // This can take a minute, so it comes before interruptions are deferred.
+  const std::vector<CompiledLibrary> libraries = compileHostLibraries(installed, sources);
+  replaceToolkit(folder, [&](const Tree& tree) { layOut(tree, installed, sources, libraries); });
 
   fmt::print("Laid out a toolkit in {}\n{}", folder.native(), describe(sources));
   if (!home.empty() && !sources.contains(kAscendC))

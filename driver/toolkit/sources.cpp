@@ -11,29 +11,34 @@ namespace fs = std::filesystem;
 namespace npusan::toolkit {
 namespace {
 
-constexpr Part kOpbaseParts[] = {{"include/nnopbase/aclnn", "include/aclnn"},
-                                 {"include/nnopbase/opdev", "include/aclnn/opdev"},
-                                 {"include/op_common", "include/op_common"},
-                                 {"pkg_inc", "pkg_inc"},
-                                 {"src/nnopbase/common/utils", ""}};
-constexpr Part kMetadefParts[] = {
-    {"inc/external", "include"}, {"inc/external/asc", "include"}, {"pkg_inc", "pkg_inc"}};
+constexpr Part kOpbaseParts[] = {
+    {"include/nnopbase/aclnn", "include/aclnn"}, {"include/nnopbase/opdev", "include/aclnn/opdev"},
+    {"include/op_common", "include/op_common"},  {"pkg_inc", "pkg_inc"},
+    {"src/nnopbase/common/utils", ""},           {"src/op_common", ""}};
+constexpr Part kMetadefParts[] = {{"base", ""},
+                                  {"inc", "include/experiment/metadef"},
+                                  {"inc/external", "include"},
+                                  {"inc/external", "include/external"},
+                                  {"inc/external/asc", "include"},
+                                  {"pkg_inc", "pkg_inc"}};
 // Its headers for ACL and the rt calls are left out: npusan's own declare what the model has.
 constexpr Part kRuntimeParts[] = {{"pkg_inc/platform", "include/platform"},
                                   {"pkg_inc/base", "pkg_inc/base"},
                                   {"pkg_inc/mmpa", "pkg_inc/mmpa"},
                                   {"include/dfx", "include"},
                                   {"include/external/ge", "include/ge"},
+                                  {"src/mmpa/src", ""},
+                                  {"src/platform", ""},
                                   {"src/platform/platform_config/cann", "data/platform_config"},
                                   {"src/platform/platform_config/cann-dev", "data/platform_config"}};
 
 constexpr Repository kRepositories[] = {
-    {"opbase", "src/nnopbase/common/utils/fp16_t.cpp", "host code that includes opdev/ or aclnn/ headers",
+    {"opbase", "src/nnopbase/common/utils/fp16_t.cpp", "host tiling, and the opdev/ and aclnn/ headers",
      kOpbaseParts},
     {"metadef", "inc/external/register/tilingdata_base.h",
-     "host code that includes register/, graph/ or tiling/tiling_api.h", kMetadefParts},
-    {"runtime", "pkg_inc/platform/platform_info.h",
-     "host code that includes platform/platform_info.h or tiling/tiling_api.h", kRuntimeParts},
+     "host tiling, and the register/ and graph/ headers", kMetadefParts},
+    {"runtime", "pkg_inc/platform/platform_info.h", "host tiling, and platform/platform_info.h",
+     kRuntimeParts},
 };
 
 bool holds(const fs::path& folder, const Repository& repository) {

@@ -10,8 +10,11 @@
 namespace npusan::toolkit {
 
 constexpr std::string_view kAscendC = "ascendc";
+// The name under which operators include Ascend C's template_argument.h.
+constexpr const char* kHostApiTiling = "ascendc/host_api/tiling";
 
-// A folder of a repository, and where builds look for its files. Empty if they do not.
+// A folder of a repository, and where builds look for its files. Empty if they do not. A folder comes
+// before those in it.
 struct Part {
   const char* folder;
   const char* place;

@@ -1,6 +1,10 @@
 #include "driver/toolkit/tree.h"
 
+#include <fcntl.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -63,6 +67,12 @@ bool liesIn(const fs::path& path, const fs::path& folder) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
+std::string readFile(const fs::path& path) {
+  const auto buffer = llvm::MemoryBuffer::getFile(path.native());
+  if (!buffer) throw fs::filesystem_error("cannot read", path, buffer.getError());
+  return (*buffer)->getBuffer().str();
+}
+
 void writeFile(const fs::path& path, std::string_view text) {
   std::error_code error;
   llvm::raw_fd_ostream out(path.native(), error);
@@ -74,5 +84,13 @@ void writeFile(const fs::path& path, std::string_view text) {
   }
   if (error) throw fs::filesystem_error("cannot write", path, error);
 }
+
+FolderLock::FolderLock(const fs::path& folder)
+    : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  if (descriptor_ < 0 || flock(descriptor_, LOCK_EX) != 0)
+    throw fs::filesystem_error("cannot lock", folder, {errno, std::generic_category()});
+}
+
+FolderLock::~FolderLock() { close(descriptor_); }
 
 }  // namespace npusan::toolkit

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -37,6 +38,19 @@ std::vector<std::filesystem::path> filesUnder(const std::filesystem::path& folde
 // Also true of the folder itself. Both are canonical.
 bool liesIn(const std::filesystem::path& path, const std::filesystem::path& folder);
 
+std::string readFile(const std::filesystem::path& path);
 void writeFile(const std::filesystem::path& path, std::string_view text);
+
+// Waits until no other process holds the folder's lock.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::filesystem::path& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  int descriptor_;
+};
 
 }  // namespace npusan::toolkit

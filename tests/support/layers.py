@@ -19,12 +19,12 @@ LAYERS = {
     "toolkit": (
         "",
         """include/acl/error_codes include/acl include/hccl include/mstx include/platform
-        include/runtime include/base include/toolchain include include/without_ascendc""",
+        include/runtime include/base include/toolchain include/graph include include/without_ascendc graph""",
     ),
     "emulator": ("recorder plugin", "memory execute execute/moves execute/vector schedule core launch"),
     "runtime": (
         "recorder plugin emulator toolkit",
-        """recording ipc streams process acl binaries platform hccl services entry""",
+        """recording standalone ipc streams process acl binaries platform hccl services entry""",
     ),
     "host_analyzer": (
         "recorder",

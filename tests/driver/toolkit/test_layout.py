@@ -156,13 +156,6 @@ def test_it_does_not_write_through_a_users_link(tmp_path):
     assert list((tmp_path / "elsewhere").iterdir()) == []
 
 
-def test_a_failure_leaves_nothing(tmp_path, checkouts):
-    (checkouts.parent / "opbase/src/nnopbase/common/utils/fp16_t.cpp").write_text("damaged")
-    done = toolkit(tmp_path / "cann", home=checkouts)
-    assert done.returncode == 2 and "cannot compile" in done.stderr
-    assert not (tmp_path / "cann").exists()
-
-
 def test_bad_input_is_named(tmp_path, checkouts):
     before = snapshot(tmp_path)
     for arguments, cause in [

@@ -13,6 +13,7 @@ if(NOT TARGET npusan::npusan)
   add_library(npusan::runtime SHARED IMPORTED GLOBAL)
   set_target_properties(npusan::runtime PROPERTIES IMPORTED_LOCATION "${NPUSAN_PREFIX}/lib/libnpusan_rt.so"
                                                    INTERFACE_INCLUDE_DIRECTORIES "${NPUSAN_INCLUDE_DIR}")
+  target_link_libraries(npusan::runtime INTERFACE "${NPUSAN_PREFIX}/lib/libnpusan_platform.so")
 endif()
 
 # npusan_add_executable(TARGET SOURCE... [ARCH dav-2201])

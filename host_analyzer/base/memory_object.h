@@ -14,10 +14,13 @@ struct MemoryObject {
   StackId allocatedAt = kNoStack;
   StackId freedAt = kNoStack;
   bool freed = false;
-  bool pinned = false;   // not GM, but host memory that queued copies use
-  bool image = false;    // constants or a variable of the program itself, which cannot be freed
-  bool rounded = false;  // its allocator has rounded its size up to whole blocks
-  bool padded = false;   // and then added the chip's padding
+  bool reclaimed = false;  // freed by a reset of its device, and not yet by the program
+  bool pinned = false;     // not GM, but host memory that queued copies use
+  bool image = false;      // constants or a variable of the program itself, which cannot be freed
+  bool rounded = false;    // its allocator has rounded its size up to whole blocks
+  bool padded = false;     // and then added the chip's padding
+
+  bool awaitsFree() const { return !freed || reclaimed; }
 
   // Where the bytes end that the allocator adds, and that shipped kernels count on being able to fetch.
   i64 paddedEnd(Chip chip) const {

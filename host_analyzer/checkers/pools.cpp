@@ -46,7 +46,7 @@ void PoolChecker::apply(const PoolChange& change, StackId stack) {
   const i64 address = region.span().begin;
   Buffer* buffer = allocations_->near(address);
   const bool inside =
-      buffer != nullptr && !buffer->freed && !buffer->image && buffer->bounds.contains(address);
+      buffer != nullptr && buffer->awaitsFree() && !buffer->image && buffer->bounds.contains(address);
   Pool* pool = inside ? buffer->pool.get() : nullptr;
   switch (change.op) {
     case PoolOp::Malloc:
@@ -63,7 +63,7 @@ void PoolChecker::apply(const PoolChange& change, StackId stack) {
     case PoolOp::Free:
     case PoolOp::DropRegion:
       // Freeing an allocation has dropped its blocks.
-      if (buffer == nullptr || !buffer->freed)
+      if (buffer == nullptr || buffer->awaitsFree())
         release(pool != nullptr ? buffer : nullptr, change, address, stack);
       return;
     case PoolOp::DropHeap:

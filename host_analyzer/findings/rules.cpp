@@ -51,6 +51,10 @@ constexpr RuleInfo kRuleTable[] = {
      "aclrtSetDevice(1);\n"
      "// fix: aclrtDeviceEnablePeerAccess(0, 0);\n"
      "kernel<<<1, nullptr, nullptr>>>(gm);"},
+    {Kind::UseAfterFree, "The last reset of a device frees its memory, unless another context is left.",
+     "aclrtResetDevice(0);  // fix: remove, or allocate gm again\n"
+     "aclrtSetDevice(0);\n"
+     "kernel<<<1, nullptr, nullptr>>>(gm);"},
     {Kind::Race, "The scalar unit does not wait for the register that a reduction or a merge fills.",
      "vcadd(ub, ub, 1, 1, 1, 8, true);\n"
      "// fix: set_flag(PIPE_V, PIPE_S, EVENT_ID0); wait_flag(PIPE_V, PIPE_S, EVENT_ID0);\n"

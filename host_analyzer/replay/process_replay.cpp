@@ -118,6 +118,7 @@ void ProcessReplay::on(const LaunchBegin& begin, LaunchId id) {
   queuesWork_ = true;
   Verdict& verdict = job_->verdict;
   verdict.noteLaunch(begin.kernel, id, begin.shape.blocks, begin.instrumented);
+  transfers_.checkArguments(begin, stackOf(begin));
   const std::shared_ptr<TaskRun> task = order_.startLaunch(begin.stream, begin.kernel, stackOf(begin));
   task->device = begin.device;
   launch.task = task;

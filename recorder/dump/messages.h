@@ -76,7 +76,8 @@ struct Free {
   u64 address;
   HostStack stack;
   bool pinned;
-  NPUSAN_RECORD(6, "free", address, stack, pinned)
+  bool byReset;  // of its device; the program may still free it once
+  NPUSAN_RECORD(6, "free", address, stack, pinned, byReset)
 };
 
 // A copy or fill by the host. An address of 0 is host memory, or for `src` a fill value.
@@ -111,8 +112,10 @@ struct LaunchBegin {
   u32 stackBytes;       // of each core
   u32 reservedUbBytes;  // at the top of UB, which the kernel may not use
   bool piecemeal;       // its blocks start as cores come free, which in batch mode they do not
+  u64 argumentsInGm;    // the address from which it reads them as it begins, or 0
+  u64 argumentBytes;
   NPUSAN_RECORD(8, "launch_begin", kernel, soc, shape, stream, instrumented, autoSync, stack, device, launch,
-                dropsCache, stackBytes, reservedUbBytes, piecemeal)
+                dropsCache, stackBytes, reservedUbBytes, piecemeal, argumentsInGm, argumentBytes)
 };
 
 // What one drain took from one core's ring.

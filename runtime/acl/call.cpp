@@ -15,6 +15,11 @@ Call::Call(const char* name, Queues /*unused*/)
   process_->threads().enter();
 }
 
+Call::Call(const char* name, Waits /*unused*/) : Call(name) {
+  if (thisThread.inUnseenCode && process_->recording().wants(Level::op) && !Process::Locked::nested())
+    process_->lateWaits().hold(process_.lock());
+}
+
 // NOLINTNEXTLINE(bugprone-exception-escape): the callers are C functions, which could not catch it
 Call::~Call() {
   process_->streams().stir();

@@ -12,6 +12,9 @@ class Call : public Checks {
   // For a call that queues tasks, and is recorded once with each.
   struct Queues {};
   Call(const char* name, Queues /*unused*/);
+  // For a call whose purpose is to wait. Other threads may run before it begins.
+  struct Waits {};
+  Call(const char* name, Waits /*unused*/);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call();

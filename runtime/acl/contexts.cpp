@@ -6,6 +6,7 @@
 #include "recorder/chip/platform_figures.h"
 #include "runtime/acl/call.h"
 #include "runtime/acl/graphs.h"
+#include "runtime/acl/memory.h"
 
 using namespace npusan;
 using namespace npusan::model;
@@ -74,6 +75,7 @@ aclError resetDevice(const char* name, int32_t device, bool forced) {
   entry.users = forced ? 0 : entry.users - 1;
   if (entry.users > 0) return ACL_SUCCESS;
   endContext(call, *entry.defaultContext);
+  if (entry.streams == 0) reclaimMemory(device);  // every live context counts as one
   call->pinned().forgetFreed();
   return ACL_SUCCESS;
 }

@@ -35,6 +35,9 @@ struct Transfer {
   u64 dstPitch = 0;
   u64 srcPitch = 0;
 
+  // The bytes at the end that has this pitch, or 0 if its rows have gaps.
+  u64 denseBytes(u64 pitch) const { return height == 1 || pitch == width ? width * height : 0; }
+
   void run(const char* call, u32 stream, const HostStack& stack) const;
   void moveRow(Core& port) const;
 };
@@ -127,11 +130,11 @@ aclError queue(Call& call, const Transfer& transfer, aclrtStream handle) {
                  !mayBlock(call, ACL_ERROR_RT_CAPTURE_MODE_BLOCK_ASYNC)))
     return call.error();
   call.submit(stream, [transfer, name = call.name()](Stream& /*stream*/) {
-    if (transfer.height == 1)
-      Process::lock()->pinned().watchSource(transfer.src.pointer, transfer.width, name);
+    if (const u64 size = transfer.denseBytes(transfer.srcPitch))
+      Process::lock()->pinned().watchSource(transfer.src.pointer, size, name);
     const std::shared_ptr<void> change = expectChange(name, transfer.dst);
     const std::function<void()> closeAgain = Process::lock()->pinned().watchDestination(
-        transfer.dst.pointer, transfer.height == 1 ? transfer.width : 0, name);
+        transfer.dst.pointer, transfer.denseBytes(transfer.dstPitch), name);
     return taskThat([transfer, change, closeAgain](const Origin& origin) {
       transfer.run(origin.call, origin.stream->id, origin.stack);
       closeAgain();

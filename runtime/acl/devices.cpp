@@ -125,13 +125,13 @@ aclError aclrtSetOpWaitTimeout(uint32_t /*seconds*/) { return ACL_SUCCESS; }
 aclError aclrtSetOpExecuteTimeOut(uint32_t /*seconds*/) { return ACL_SUCCESS; }
 
 aclError aclrtSynchronizeDevice() {
-  Call call(__func__);
+  Call call(__func__, Call::Waits{});
   const AclContext* context = call.context();
   return context != nullptr ? call.synchronise(*context) : call.error();
 }
 
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t milliseconds) {
-  Call call(__func__);
+  Call call(__func__, Call::Waits{});
   const AclContext* context = call.isTimeLimit(milliseconds) ? call.context() : nullptr;
   return context != nullptr ? call.synchronise(*context, milliseconds) : call.error();
 }

@@ -133,7 +133,7 @@ void learnOf(Call& call, const EventRecord& record) {
 
 // An event with no record is not waited for.
 aclError awaitEvent(const char* name, aclrtEvent eventHandle, int32_t milliseconds) {
-  Call call(name);
+  Call call(name, Call::Waits{});
   const std::shared_ptr<Event> event =
       call.isTimeLimit(milliseconds) ? findUncapturedEvent(call, eventHandle) : nullptr;
   if (!event || !event->recorded()) return call.error();

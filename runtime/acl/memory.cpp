@@ -1,7 +1,7 @@
 // ACL's allocations. A free acts at once, and waits for no stream.
 #include "runtime/acl/memory.h"
 
-#include <unordered_map>
+#include <map>
 
 #include "recorder/chip/platform_figures.h"
 #include "runtime/acl/call.h"
@@ -11,9 +11,14 @@ using namespace npusan::model;
 
 namespace {
 
+struct Ownership {
+  u32 device;
+  bool reclaimed = false;
+};
+
 // By the allocation's address. Guarded by the process's lock.
-std::unordered_map<u64, u32>& owningDevices() {
-  static auto& all = *new std::unordered_map<u64, u32>;  // outlives the program's destructors
+std::map<u64, Ownership>& owningDevices() {
+  static auto& all = *new std::map<u64, Ownership>;  // outlives the program's destructors
   return all;
 }
 
@@ -48,7 +53,7 @@ aclError allocateOnDevice(void** pointer, size_t size, bool padded) {
   if (!address) return refuseAllocation(call, size, ACL_ERROR_RT_MEMORY_ALLOCATION);
   call->recording().keep(
       Allocate{*address, size, AllocationKind::Device, hostStack(), currentDevice(), padded});
-  owningDevices()[*address] = currentDevice();
+  owningDevices()[*address] = {currentDevice()};
   call->device(currentDevice()).bytesInUse += size;
   return call.give(pointer, std::bit_cast<void*>(*address));
 }
@@ -60,7 +65,18 @@ std::optional<u32> model::deviceHolding(const void* address) {
   const auto owner = owningDevices().find(allocation.begin);
   if (owner == owningDevices().end() || !allocation.holds(std::bit_cast<u64>(address), 1))
     return std::nullopt;
-  return owner->second;
+  return owner->second.device;
+}
+
+// The model keeps the bytes, so that the program's own free still succeeds.
+void model::reclaimMemory(u32 device) {
+  const Process::Locked process = Process::lock();
+  std::optional<HostStack> stack;
+  for (auto& [address, owner] : owningDevices()) {
+    if (owner.device != device || std::exchange(owner.reclaimed, true)) continue;
+    if (!stack) stack = hostStack();
+    process->recording().keep(Free{address, *stack, false, true});
+  }
 }
 
 aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy policy) {
@@ -82,7 +98,7 @@ aclError aclrtFree(void* pointer) {
   const Call call(__func__);
   const auto address = std::bit_cast<u64>(pointer);
   if (const auto owner = owningDevices().extract(address))
-    call->device(owner.mapped()).bytesInUse -= call->machine().gm.near(address).end - address;
+    call->device(owner.mapped().device).bytesInUse -= call->machine().gm.near(address).end - address;
   const bool valid = call->machine().gm.release(address);
   recordFree(call, pointer, false, valid);
   return valid ? ACL_SUCCESS : keepError(ACL_ERROR_RT_PARAM_INVALID);

@@ -1,4 +1,4 @@
-// Which device an allocation is on.
+// Which device an allocation is on, and what its reset does to it.
 #pragma once
 
 #include <optional>
@@ -13,5 +13,8 @@ constexpr aclError kNoPeerAccess = ACL_ERROR_RT_DRV_INTERNAL_ERROR;
 
 // Nothing unless the address is in a live allocation that this process has made on a device.
 std::optional<u32> deviceHolding(const void* address);
+
+// The driver closes a device that has no context left, and that ends its allocations.
+void reclaimMemory(u32 device);
 
 }  // namespace npusan::model

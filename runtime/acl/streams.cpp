@@ -67,7 +67,7 @@ Stream* findUncapturedStream(Checks& checks, aclrtStream streamHandle) {
 }
 
 aclError awaitStream(const char* name, aclrtStream streamHandle, int32_t milliseconds) {
-  Call call(name);
+  Call call(name, Call::Waits{});
   Stream* stream = call.isTimeLimit(milliseconds) ? findUncapturedStream(call, streamHandle) : nullptr;
   return stream != nullptr ? call.synchronise(*stream, milliseconds) : call.error();
 }
@@ -107,7 +107,7 @@ aclError aclrtCreateStreamWithConfig(aclrtStream* streamHandle, uint32_t /*prior
 
 aclError aclrtDestroyStream(aclrtStream streamHandle) {
   if (streamHandle == nullptr) return kNothingToRelease;
-  Call call(__func__);
+  Call call(__func__, Call::Waits{});
   if (Stream* stream = closeOwnStream(call, streamHandle)) call.retire(*stream);
   return call.error();
 }

@@ -31,7 +31,7 @@ std::vector<u8> packArguments(const ListedKernel& kernel, std::span<const u8> gi
 }
 
 aclError submitKernel(const LaunchRequest& request, const KernelFunction& function,
-                      std::function<std::vector<u8>()> readArguments) {
+                      std::function<std::vector<u8>()> readArguments, PointerRange argumentsInGm = {}) {
   if (request.blockOffset != 0) {
     Process::lock()->fail(fmt::format(
         "{} was launched with an offset to its block numbers, which has no model, and did not run",
@@ -40,7 +40,7 @@ aclError submitKernel(const LaunchRequest& request, const KernelFunction& functi
   }
   Kernel kernel = function.listed.kernel;
   kernel.batchMode |= request.batchMode;
-  return launchKernel({kernel, function.library, {}, request.blocks, std::move(readArguments)},
+  return launchKernel({kernel, function.library, {}, request.blocks, std::move(readArguments), argumentsInGm},
                       request.stream);
 }
 
@@ -115,11 +115,13 @@ aclError launchWithDeviceArguments(Checks& checks, const LaunchRequest& request,
                     "there, or call aclrtLaunchKernelWithHostArgs",
                     size));
   }
-  return submitKernel(request, *function, [bytesInGm, size, kernel = function->listed] {
+  const auto read = [bytesInGm, size, kernel = function->listed] {
     if (const u8* bytes = bytesInGm()) return packArguments(kernel, {bytes, size});
     Process::lock()->fail(fmt::format("the arguments of {} were freed before it ran", kernel.kernel.name));
     return std::vector<u8>(kernel.packedBytes);
-  });
+  };
+  return submitKernel(request, *function, read,
+                      {std::bit_cast<u64>(arguments), std::min(size, argumentBytesNeeded(function->listed))});
 }
 
 aclError launchWithArgumentArray(Checks& checks, const LaunchRequest& request, void* const* arguments) {

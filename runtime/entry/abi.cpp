@@ -117,7 +117,8 @@ void __npusan_host_leave_unseen(u32 wasUnseen) {
 // What comes before a thread's first function is its start, which is judged apart.
 u32 __npusan_host_enter_seen() {
   HostThread& self = thisThread;
-  self.mayAcquire |= std::exchange(self.hasRunSeenCode, true) && self.inUnseenCode;
+  const bool isFirstFunction = !std::exchange(self.hasRunSeenCode, true) && !self.hasEnteredRuntime;
+  self.mayAcquire |= self.inUnseenCode && !isFirstFunction;
   self.callsFromUnseenCode += self.inUnseenCode ? 1 : 0;
   return std::exchange(self.inUnseenCode, false) ? 1 : 0;
 }

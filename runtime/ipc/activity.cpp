@@ -1,9 +1,12 @@
 #include "runtime/ipc/activity.h"
 
 #include <fmt/format.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <ctime>
+#include <filesystem>
 #include <fstream>
 #include <iterator>
 #include <sstream>
@@ -51,6 +54,19 @@ ProcessState stateOf(pid_t process) {
   // A process shows as a zombie once its first thread has ended.
   return {fields[kState] != "Z" || threads > 1, threads,
           Seconds(ticks / static_cast<double>(sysconf(_SC_CLK_TCK)))};
+}
+
+bool otherThreadsAreBlocked() {
+  const auto isBlocked = [own = std::to_string(gettid())](const std::filesystem::directory_entry& thread) {
+    if (thread.path().filename() == own) return true;
+    // The number of its system call, or -1 in a page fault. Empty if the thread has ended.
+    std::string call;
+    std::ifstream(thread.path() / "syscall") >> call;
+    return call != "running" && call != "-1" && call != std::to_string(SYS_clock_nanosleep) &&
+           call != std::to_string(SYS_nanosleep);
+  };
+  std::error_code ignored;
+  return std::ranges::all_of(std::filesystem::directory_iterator("/proc/self/task", ignored), isBlocked);
 }
 
 Seconds idleLimit() {

@@ -18,6 +18,9 @@ struct ProcessState {
 };
 ProcessState stateOf(pid_t process);
 
+// A thread that only sleeps goes on by itself, so it does not count as blocked.
+bool otherThreadsAreBlocked();
+
 std::chrono::duration<double> idleLimit();
 
 // Notices when this process and its partners have all been idle for the time allowed.

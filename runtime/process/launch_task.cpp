@@ -109,7 +109,7 @@ void LaunchTask::begin(const Process::Locked& process, const Origin& origin) {
       Level::op, LaunchBegin{kernel_->name, *device.soc, shape(), stream.id, kernel_->instrumented,
                              kernel_->autoSync, origin.stack, stream.device, number_, kernel_->dropsCache,
                              stackBytesOf(*kernel_, process->configuredStackBytes), kernel_->reservedUbBytes,
-                             !kernel_->batchMode});
+                             !kernel_->batchMode, call_->argumentsInGm.begin, call_->argumentsInGm.size});
   process->channel().flush();
   launch_.emplace(std::move(plan), process->machine(), device.cores, rings_.get());
 }

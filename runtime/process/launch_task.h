@@ -14,6 +14,7 @@ struct KernelCall {
   u32 blocks;
   // If set, it gives the arguments as the kernel starts.
   std::function<std::vector<u8>()> readArguments;
+  PointerRange argumentsInGm{};  // if they are the program's own
 };
 
 Task launchTask(std::shared_ptr<const KernelCall> call);

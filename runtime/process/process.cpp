@@ -38,6 +38,7 @@ void Process::forgetParent() {
   recording_.forgetParent();
   streams_.forgetParent();
   threads_.forgetParent();
+  lateWaits_.forgetParent();
   pinned_.guards().openAll();
   sharedGm_.forgetParent();
   for (auto& [number, device] : devices_) device.cores.forgetClaims();

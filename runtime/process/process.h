@@ -13,6 +13,7 @@
 #include "runtime/recording/settings.h"
 #include "runtime/recording/unwinder.h"
 #include "runtime/streams/host_threads.h"
+#include "runtime/streams/late_waits.h"
 
 namespace npusan::model {
 
@@ -48,6 +49,7 @@ class Process {
   Recording& recording() { return recording_; }
   StreamSet& streams() { return streams_; }
   HostThreads& threads() { return threads_; }
+  LateWaits& lateWaits() { return lateWaits_; }
   PinnedMemory& pinned() { return pinned_; }
   SharedGm& sharedGm() { return sharedGm_; }
   Libraries& libraries() { return libraries_; }
@@ -102,6 +104,7 @@ class Process {
   StreamSet streams_{mutex_, recording_, channel_, machine_.schedule};
   SharedGm sharedGm_{recording_, channel_, machine_.gm};
   HostThreads threads_{recording_, sharedGm_};
+  LateWaits lateWaits_;
   PinnedMemory pinned_{recording_};
   Libraries libraries_{recording_};
   Unwinder unwinder_{channel_};

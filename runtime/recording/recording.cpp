@@ -35,6 +35,7 @@ void Recording::cacheOrPost(const Change& change) {
 
 // What is allocated and freed between two windows leaves no trace.
 void Recording::keep(const Free& free) {
+  if (free.byReset) return cacheOrPost(free);
   writes_.erase(free.address);
   const auto made = std::ranges::find_if(changes_, [&free](const Change& change) {
     const auto* allocate = std::get_if<Allocate>(&change);

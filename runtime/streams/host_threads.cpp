@@ -81,6 +81,7 @@ void HostThreads::postLog() {
 
 void HostThreads::enter() {
   HostThread& self = thisThread;
+  self.hasEnteredRuntime = true;
   if (std::exchange(self.mayAcquire, false)) acquire(0);
   postLog();
   if (self.number == 0) {

@@ -21,6 +21,7 @@ struct HostThread {
   u32 number = 0;  // 0 until it enters the runtime
   bool inUnseenCode = true;
   bool hasRunSeenCode = false;
+  bool hasEnteredRuntime = false;
   bool startWasSeen = false;
   bool hasAwaitedStart = false;
   u32 callsFromUnseenCode = 0;  // that it is in

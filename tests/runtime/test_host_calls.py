@@ -24,6 +24,12 @@ def test_each_refusal_has_its_code_and_is_reported_at_its_line(work, program):
     work.check("run.npurec", "-t", "racecheck").assert_incomplete("aclrtMemcpy was refused")
 
 
+def test_memory_that_a_reset_has_ended_is_still_to_be_freed_once(work, program):
+    result = run(work, program, "_freed_after_the_reset", options=["--leak-check"])
+    assert sorted((finding["kind"], finding["count"]) for finding in result.findings) == [
+        ("invalid-free", 1), ("leak", 1)]
+
+
 def test_a_default_device_serves_every_thread(work, program):
     work.write("acl.json", '\ufeff{"defaultDevice": {"default_device": "3"}}\r\n')
     run(work, program, "_default_device").assert_clean()

@@ -11,12 +11,15 @@ __global__ __vector__ void put(__gm__ float* gm) {
   ORDER(PIPE_MTE2, PIPE_S);
   *gm = *UB(float, 0) + calls++;
 }
-extern "C" void launch(float* gm) { put<<<1, nullptr, nullptr>>>(gm ? gm : hostTable); }
+extern "C" void launch(float* gm, void* stream) { put<<<1, nullptr, stream>>>(gm ? gm : hostTable); }
 """
 
 HOST = """#include <dlfcn.h>
+#include <atomic>
 #include <cstdio>
+#include <future>
 #include <string>
+#include <thread>
 #include <utility>
 #include "acl/acl.h"
 static float* allocate() {
@@ -27,8 +30,35 @@ static float* allocate() {
 static inline __attribute__((always_inline)) void clear(float* gm) {
   aclrtMemset(gm, 4096, 0, 4096);
 }
-static void launchFrom(void* library, float* gm) {
-  reinterpret_cast<void (*)(float*)>(dlsym(library, "launch"))(gm);
+static void launchFrom(void* library, float* gm, aclrtStream stream = nullptr) {
+  reinterpret_cast<void (*)(float*, void*)>(dlsym(library, "launch"))(gm, stream);
+}
+static aclrtStream newStream() {
+  aclrtStream stream;
+  aclrtSetDevice(0);
+  aclrtCreateStream(&stream);
+  return stream;
+}
+static void writeInTwoThreads(void* library, const std::string& order, float* gm) {
+  std::atomic<bool> started{false}, filled{false};
+  std::promise<void> promise;
+  std::thread first([&] {
+    const aclrtStream stream = newStream();
+    while (!started) std::this_thread::yield();
+    aclrtMemsetAsync(gm, 256, 0, 256, stream);
+    aclrtSynchronizeStream(stream);
+    filled = true, promise.set_value();
+  });
+  std::thread second([&] {
+    const aclrtStream stream = newStream();
+    started = true;
+    if (order == "sleep") std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    if (order == "future") promise.get_future().wait();
+    while (order == "atomic" && !filled) std::this_thread::yield();
+    launchFrom(library, gm, stream);
+    aclrtSynchronizeStream(stream);
+  });
+  first.join(), second.join();
 }
 int main(int, char** argv) {
   const std::string way = argv[1];
@@ -38,6 +68,7 @@ int main(int, char** argv) {
   aclrtSetDevice(0);
   float *gm = allocate(), value = 0;
   launchFrom(library, way == "global" ? nullptr : gm);
+  if (way == "threads") writeInTwoThreads(library, argv[2], allocate());
   if (way == "overruns") {
     clear(allocate());
     clear(allocate());
@@ -110,9 +141,21 @@ def test_a_host_global_of_a_library_is_not_gm(built):
     assert built.run("./host", arguments=["global"]).only("out-of-bounds")["kernel"] == "put"
 
 
+@pytest.mark.parametrize("order", ["nothing", "sleep"])
+def test_threads_race_although_the_first_could_have_finished_its_wait(built, order):
+    finding = built.run("./host", arguments=["threads", order]).only("race")
+    fill, = line_with("aclrtMemsetAsync")
+    assert ("host.cpp", fill) in [line for site in finding["sites"] for line in lines_of(site)]
+
+
+@pytest.mark.parametrize("order", ["future", "atomic"])
+def test_threads_may_be_ordered_by_what_cannot_be_seen(built, order):
+    built.run("./host", arguments=["threads", order]).assert_clean()
+
+
 def test_unwinding_gives_lines_and_the_dump_keeps_them(built):
     result = built.run("./host", "--dump", "run.npurec", arguments=["overruns"])
-    inner, = line_with("aclrtMemset")
+    inner, = line_with("aclrtMemset(")
     assert [lines_of(finding["sites"][0]) for finding in result.findings] == [
         [("host.cpp", inner), ("host.cpp", outer)] for outer in line_with("clear(allocate")]
     assert [frame["function"] for frame in result.findings[0]["sites"][0]["stack"]] == ["clear", "main"]

@@ -28,6 +28,12 @@ void Lifetimes::free(const Free& free, StackId stack) {
   const i64 address = rangeAt(free.address, 1).begin;
   Buffer* buffer = (free.pinned ? memory_->pinned : memory_->gm).near(address);
   if (buffer != nullptr && (buffer->image || !buffer->bounds.contains(address))) buffer = nullptr;
+  if (free.byReset) return reclaim(buffer, stack);
+  if (buffer != nullptr && buffer->reclaimed && buffer->bounds.begin == address) {
+    buffer->reclaimed = false;
+    buffer->freedAt = stack;
+    return retire(*buffer, false);
+  }
   if (buffer == nullptr || buffer->bounds.begin != address || buffer->freed) {
     // An import is still there to be closed after its exporter has freed it.
     if (buffer == nullptr || !buffer->imported)
@@ -45,6 +51,13 @@ void Lifetimes::free(const Free& free, StackId stack) {
   }
 }
 
+// The reset has waited for the device's tasks. Memory that is exported is left to its importers.
+void Lifetimes::reclaim(Buffer* buffer, StackId stack) {
+  if (buffer == nullptr || buffer->freed || buffer->shared != nullptr) return;
+  release(*buffer, stack);
+  buffer->reclaimed = true;
+}
+
 void Lifetimes::release(Buffer& buffer, StackId stack) {
   buffer.freed = true;
   buffer.freedAt = stack;
@@ -59,6 +72,8 @@ void Lifetimes::release(Buffer& buffer, StackId stack) {
 
 void Lifetimes::share(const SharedMemory& shared) {
   Buffer* buffer = memory_->gm.near(rangeAt(shared.address, 1).begin);
+  if (buffer != nullptr && buffer->reclaimed)
+    return job_->verdict.noteGap("memory was exported after aclrtResetDevice had freed it");
   SharedBuffer& all = job_->sharedBuffers[shared.key];
   if (buffer == nullptr || buffer->freed || buffer->image || buffer->shared != nullptr ||
       (!all.views.empty() && all.views.front()->bounds.size() != buffer->bounds.size())) {
@@ -85,7 +100,7 @@ void Lifetimes::noteUnseenAccesses() {
 
 void Lifetimes::endProcess() {
   for (auto& [address, buffer] : memory_->gm.all()) {
-    if (!buffer.freed && !buffer.image && !buffer.imported) retire(buffer, true);
+    if (buffer.awaitsFree() && !buffer.image && !buffer.imported) retire(buffer, true);
   }
 }
 

@@ -31,6 +31,7 @@ class Lifetimes {
 
  private:
   void retire(Buffer& buffer, bool atExit);
+  void reclaim(Buffer* buffer, StackId stack);
   void release(Buffer& buffer, StackId stack);
 
   Job* job_;

@@ -66,6 +66,15 @@ void Transfers::check(const HostTransfer& transfer, StackId stack) {
   fill(dst, src.whole && dst.whole ? undefined_->partsOf(src.readBy(*task), false) : Parts(), false);
 }
 
+// They are judged as a whole, because the gaps between them need not be written.
+void Transfers::checkArguments(const LaunchBegin& launch, StackId stack) {
+  if (launch.argumentBytes == 0) return;
+  const std::shared_ptr<TaskRun> task =
+      order_->start(launch.stream, fmt::format("the launch of {}", launch.kernel), stack);
+  const End arguments = touchGm(task, launch.argumentsInGm, launch.argumentBytes, Mode::Read);
+  if (arguments.whole) undefined_->checkSource(arguments.readBy(*task));
+}
+
 // A rank's source is judged as a whole, because a piece of it may be all padding.
 void Transfers::check(const Collective& collective, StackId stack) {
   const Range source = rangeAt(collective.src, collective.srcSize);

@@ -24,6 +24,7 @@ class Transfers {
   void check(const HostTransfer& transfer, StackId stack);
   void check(const Collective& collective, StackId stack);
   void check(const TaskRecord& record, StackId stack);
+  void checkArguments(const LaunchBegin& launch, StackId stack);
   void report(const SourceChanged& change, StackId stack, StackId laterStack);
   void report(const DestinationTouched& touch, StackId stack, StackId laterStack);
 

@@ -39,10 +39,11 @@ Finding describe(const StrayAccess& fault) {
             .bytes = fault.bytes};
   }
   if (object->freed) {
-    return at(*object, fault.bytes,
-              {Kind::UseAfterFree,
-               action + " after it was freed",
-               {site, hostSite("free", "aclrtFree", object->freedAt)}});
+    return at(
+        *object, fault.bytes,
+        {Kind::UseAfterFree,
+         action + " after it was freed",
+         {site, hostSite("free", object->reclaimed ? "aclrtResetDevice" : "aclrtFree", object->freedAt)}});
   }
   const auto [excess, phrase] =
       excessOf(fault.bytes, object->bounds,

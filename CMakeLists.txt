@@ -146,6 +146,23 @@ if(NOT NPUSAN_SANITIZE)
   set_target_properties(npusan-toolkit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
   add_dependencies(npusan-cc npusan-toolkit)
 
+  add_executable(npusan-op)
+  npusan_sources(npusan-op operators/*.cpp driver/library/cache_folder.cpp WHOLE EXCEPT /launcher/)
+  target_include_directories(npusan-op SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+  target_link_libraries(npusan-op PRIVATE host_analyzer LLVM ${CSV_LIBRARY})
+  target_compile_definitions(npusan-op PRIVATE NPUSAN_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
+  # It mostly waits for other processes.
+  target_compile_options(npusan-op PRIVATE -O1)
+  # An operator's host code calls these.
+  target_link_options(npusan-op PRIVATE LINKER:--export-dynamic-symbol=__sanitizer_cov_*)
+  add_executable(npusan-op-launch)
+  npusan_sources(npusan-op-launch operators/launcher/*.cpp operators/base/fill.cpp operators/base/element_types.cpp WHOLE)
+  target_include_directories(npusan-op-launch PRIVATE toolkit/include)
+  target_link_libraries(npusan-op-launch PRIVATE npusan_rt recorder)
+  set_target_properties(npusan-op-launch PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/../lib)
+  set_target_properties(npusan-op npusan-op-launch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+  add_dependencies(npusan-cc npusan-op npusan-op-launch)
+
   include(cmake/Install.cmake)
 endif()
 

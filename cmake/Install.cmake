@@ -8,6 +8,11 @@ npusan_stage(toolkit/cmake ${packages})
 # The files that `npusan toolkit` copies as they are.
 npusan_stage(toolkit/skeleton ${PROJECT_BINARY_DIR}/share/npusan/toolkit)
 npusan_stage(toolkit/graph ${PROJECT_BINARY_DIR}/share/npusan/graph)
+# What `npusan op` compiles with an operator's host code.
+npusan_stage(toolkit/op ${PROJECT_BINARY_DIR}/share/npusan/op/toolkit/op)
+foreach(file IN ITEMS base/reflection.h chip/hardware.h ring/encoder.h dump/wire.h dump/wire.cpp)
+  configure_file(recorder/${file} ${PROJECT_BINARY_DIR}/share/npusan/op/recorder/${file} COPYONLY)
+endforeach()
 write_basic_package_version_file(${packages}/npusan/npusanConfigVersion.cmake COMPATIBILITY SameMinorVersion
                                  ARCH_INDEPENDENT)
 
@@ -23,13 +28,13 @@ endforeach()
 file(CREATE_LINK ../libnpusan_platform.so ${PROJECT_BINARY_DIR}/lib/npusan/libtiling_api.so SYMBOLIC)
 
 # Debian has LLVM's libraries on the loader's own path.
-set_target_properties(npusan-cc npusan-toolkit npusan_pass PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+set_target_properties(npusan-cc npusan-toolkit npusan-op npusan_pass PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 if(NOT NPUSAN_LLVM_ROOT STREQUAL /usr/lib/llvm-19)
-  set_target_properties(npusan-cc npusan-toolkit npusan_pass PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+  set_target_properties(npusan-cc npusan-toolkit npusan-op npusan_pass PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
 endif()
 install(TARGETS npusan npusan-cc npusan_rt npusan_platform npusan_services npusan_pass
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
-install(TARGETS npusan-toolkit DESTINATION libexec)
+install(TARGETS npusan-toolkit npusan-op npusan-op-launch DESTINATION libexec)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/npusan DESTINATION share USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${HEADERS} DESTINATION include)
 install(DIRECTORY ${packages} ${PROJECT_BINARY_DIR}/lib/npusan DESTINATION lib)

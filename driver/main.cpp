@@ -80,6 +80,8 @@ int build(const Options& options, const Library& library, OutputGuard& guard) {
                   {options.sanitize, library.folders},
                   installed.headers / "npusan_prelude.h",
                   library.root};
+  dialect.passes.ownSources = options.ownSources;
+  dialect.passes.marksLines = options.marksLines;
   dialect.command = commandName(options.asVendor);
   append_range(dialect.passes.libraryRoots,
                ArrayRef<std::string>{installed.headers, "/usr/include", "/usr/lib"});

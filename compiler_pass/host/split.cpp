@@ -18,6 +18,7 @@
 #include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/polling.h"
 #include "compiler_pass/lower/build_options.h"
+#include "compiler_pass/lower/reached_lines.h"
 #include "compiler_pass/lower/registration.h"
 #include "compiler_pass/lower/unseen_code.h"
 #include "recorder/records/sync.h"
@@ -203,6 +204,7 @@ void buildDeviceSide(Module& module, const Module& host, const Target& target, C
   }
   registerDeviceCode(module, chip);
   watchForUnseenCode(module, options);
+  if (options.marksLines) markReachedLines(module, options);
 
   for (Function& function : module) {
     if (!isKernel(function) || function.isDeclaration() || function.hasLocalLinkage()) continue;

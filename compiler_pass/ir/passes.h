@@ -21,6 +21,10 @@ struct Options {
   // How the driver rewrote a source, in the order of the offsets. Null if it rewrites none.
   std::function<std::vector<Growth>(llvm::StringRef source)> growthsOf;
 
+  // The user's own sources lie under this folder. If empty, under that of the file that is compiled.
+  std::string ownSources;
+  bool marksLines = false;  // see lower/reached_lines.h
+
   bool isLibraryPath(llvm::StringRef path) const {
     return llvm::any_of(libraryRoots, [path](const std::string& root) {
       return path.starts_with(root) && path.substr(root.size()).starts_with("/");

@@ -33,9 +33,10 @@ std::string nameFrom(const std::filesystem::path& directory, const std::filesyst
   return relative.empty() || *relative.begin() == ".." ? normal.native() : relative.native();
 }
 
-bool isImported(const std::filesystem::path& path, const Module& module) {
-  const std::filesystem::path folder =
-      std::filesystem::absolute(module.getSourceFileName()).lexically_normal().parent_path() / "";
+bool isImported(const std::filesystem::path& path, const Module& module, const Options& options) {
+  const std::filesystem::path own =
+      options.ownSources.empty() ? module.getSourceFileName() : options.ownSources + "/";
+  const std::filesystem::path folder = std::filesystem::absolute(own).lexically_normal().parent_path() / "";
   return !std::filesystem::absolute(path).lexically_normal().native().starts_with(folder.native());
 }
 
@@ -185,7 +186,7 @@ const SiteTableBuilder::SourceFile& SiteTableBuilder::sourceFile(const DIFile& f
       mapped != source.name)
     source.mappedName = mapped;
   source.library = isLibraryFile(&file, options_);
-  source.imported = isImported(path, module_);
+  source.imported = isImported(path, module_, options_);
   // A #line directive can name anything.
   if (source.library || !sys::fs::is_regular_file(path.native())) return source;
   if (const auto contents = MemoryBuffer::getFile(path.native()))

@@ -119,6 +119,12 @@ constexpr OptionRow kOptionTable[] = {
      [](Choices& choices, StringRef value) -> Error {
        return choices.options.ascendC = value, Error::success();
      }},
+    // For `npusan op`.
+    {"npusan-mark-lines", None, setOption<&Options::marksLines>},
+    {"npusan-own-sources", Required,
+     [](Choices& choices, StringRef value) -> Error {
+       return choices.options.ownSources = value, Error::success();
+     }},
 
     // What is compiled, and into what.
     {"cce-aicore-lang", None, setChoice<&Choices::language, DeviceLanguage::Cce>},

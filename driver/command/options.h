@@ -30,6 +30,8 @@ struct Options {
   bool links = false;  // it has inputs, and makes no relocatable object of them
   pass::Target target;
   std::string ascendC;  // empty if not given
+  std::string ownSources;
+  bool marksLines = false;
   // The sources that may hold device code. Others are ordinary C or C++.
   llvm::StringSet<> dialectSources;
   // Two whole command lines for Clang. They differ by the options that were given for one side only.

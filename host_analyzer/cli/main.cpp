@@ -7,6 +7,7 @@
 #include "host_analyzer/cli/named_outputs.h"
 #include "host_analyzer/cli/needless_options.h"
 #include "host_analyzer/commands/explain.h"
+#include "host_analyzer/commands/op.h"
 #include "host_analyzer/commands/requested_reports.h"
 #include "host_analyzer/commands/timeline.h"
 #include "host_analyzer/commands/toolkit.h"
@@ -25,6 +26,7 @@ namespace {
 constexpr const char* kExamples = R"(Examples:
   npusan toolkit ~/cann-9.1.0 && . ~/cann-9.1.0/set_env.sh
   npusan-cc --sanitizer add.asc -o add && npusan run -- ./add
+  npusan op path/to/operator --sweep --budget 60
   npusan run --report sarif:npusan.sarif --report html:npusan.html -- ctest
   npusan run --dump shard1.npurec -- ./tests.sh
   npusan check dumps/ --baseline known.json --report github
@@ -164,19 +166,31 @@ void addCheckOptions(CLI::App& command, CheckOptions& check) {
   addNeedlessOptions(command);
 }
 
-void addRunOptions(CLI::App& command, RunOptions& run) {
-  command.set_version_flag("-V,-v,--version", "npusan " NPUSAN_VERSION);
+void addModelOptions(CLI::App& command, RunOptions& run) {
   command.add_option("--dump", run.dump, "Also keep the records")->type_name("FILE");
-  // From an instrumented program that was started on its own. With no group it is not listed.
-  command.add_option("--argv0", run.programName)->group("");
-  command.add_option("--timeout", run.timeoutSeconds, "End the program after this long. Default: 0, never")
-      ->type_name("SECONDS")
-      ->check(CLI::NonNegativeNumber.description(""));
   command
       .add_option("--soc", run.soc,
                   "Such as Ascend910B4. Default: the first chip of the program's architecture")
       ->type_name("NAME")
       ->check([](const std::string& name) { return findSoc(name) ? "" : "unknown SoC '" + name + "'"; });
+  command.add_option("--schedule", run.schedule, "When asynchronous work takes effect. Default: eager")
+      ->type_name("eager|late|late:FILE:LINE|seed:N")
+      ->check([](const std::string& name) {
+        return ScheduleName::parse(name) ? "" : fmt::format("'{}' is not {}", name, ScheduleName::kForms);
+      });
+  command.add_flag("--confirm", run.confirm,
+                   "Rerun under schedules aimed at each race, and say what changes");
+}
+
+void addRunOptions(CLI::App& command, RunOptions& run) {
+  command.set_version_flag("-V,-v,--version", "npusan " NPUSAN_VERSION);
+  addModelOptions(command, run);
+  command.add_flag("--trials", run.trials)->group("");
+  // From an instrumented program that was started on its own. With no group it is not listed.
+  command.add_option("--argv0", run.programName)->group("");
+  command.add_option("--timeout", run.timeoutSeconds, "End the program after this long. Default: 0, never")
+      ->type_name("SECONDS")
+      ->check(CLI::NonNegativeNumber.description(""));
   command.add_option("--ring-size", run.ringBytes, "Bytes of ring for each core. Default: 65536")
       ->check(CLI::Range(kMinRingBytes, kMaxRingBytes));
   oneOf(command.add_option("--on-full", run.onFull, "What a core does when its ring is full. Default: wait"),
@@ -193,14 +207,50 @@ void addRunOptions(CLI::App& command, RunOptions& run) {
                   "Give up a wait when all have been idle this long. Default: 8, and 10 for a background job")
       ->type_name("SECONDS")
       ->check(CLI::PositiveNumber.description(""));
-  command.add_option("--schedule", run.schedule, "When asynchronous work takes effect. Default: eager")
-      ->type_name("eager|late|late:FILE:LINE|seed:N")
-      ->check([](const std::string& name) {
-        return ScheduleName::parse(name) ? "" : fmt::format("'{}' is not {}", name, ScheduleName::kForms);
-      });
-  command.add_flag("--confirm", run.confirm,
-                   "Rerun under schedules aimed at each race, and say what changes");
   command.add_flag("--checksums", run.checksums, "Record the CRC-32 of each launch's inputs and outputs");
+}
+
+void addOperatorOptions(CLI::App& command, OperatorRequest& request) {
+  command.add_option("DIR", request.folder, "The folder with op_host/ and op_kernel/")->required();
+  command.add_option("--name", request.type, "Only this operator of the project")->type_name("TYPE");
+  addList(command, "-D", request.macros, "A macro for host and kernel; repeatable")
+      ->type_name("NAME[=VALUE]");
+  wholeNumber(
+      command.add_option("-j,--jobs", request.jobs, "Processes at one time. Default: one for each core"));
+
+  command.option_defaults()->group("Cases");
+  addList(command, "--input", request.inputs, "Such as x=float16:3x17, or x=MxN for a sweep; repeatable")
+      ->type_name("NAME=TENSOR");
+  addList(command, "--result", request.outputs, "The same, where shape inference does not tell; repeatable")
+      ->type_name("NAME=TENSOR");
+  addList(command, "--attr", request.attributes, "Such as dim=-1; repeatable")->type_name("NAME=VALUE");
+  addList(command, "--size", request.sizes, "Limits a size of the sweep, as in N=8..4096/8; repeatable")
+      ->type_name("NAME=RANGE");
+  addList(command, "--cases", request.caseFiles, "A JSON or CSV file of cases; repeatable")
+      ->type_name("FILE");
+
+  command.option_defaults()->group("The sweep");
+  command.add_flag("--sweep", request.sweep, "Search shapes, types and attributes for faults");
+  constexpr double kLongestBudget = 1e7;
+  command
+      .add_option_function<double>(
+          "--budget",
+          [&request](double seconds) { request.budgetMilliseconds = std::llround(1000 * seconds); },
+          "Time for the search, without the builds. Default: 60")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.1, kLongestBudget).description(""));
+  wholeNumber(command.add_option("--seed", request.seed, "Default: 1"));
+  addAction(command, "--shard", "Run the Kth of N shares of the cases", [&request](const std::string& text) {
+    const Words parts = CLI::detail::split(text, '/');
+    if (parts.size() != 2 || !CLI::detail::lexical_cast(parts[0], request.shard) ||
+        !CLI::detail::lexical_cast(parts[1], request.shards) || request.shard < 1 ||
+        request.shard > request.shards)
+      throw CLI::ValidationError("--shard", "'" + text + "' is not K/N with K from 1 to N");
+  })->type_name("K/N");
+  wholeNumber(
+      command.add_option("--max-builds", request.mostBuilds,
+                         "Most builds of a kernel, which needs one for each row of types. Default: 16"))
+      ->check(CLI::PositiveNumber.description(""));
 }
 
 void addTimelineOptions(CLI::App& command, TimelineOptions& timeline) {
@@ -330,6 +380,13 @@ ExitStatus dispatch(const Words& arguments) {
   CLI::App* maker =
       app.add_subcommand("toolkit", "Lay out a stand-in for the vendor's toolkit; then `. DIR/set_env.sh`");
   addToolkitOptions(*maker, toolkit);
+  OperatorRequest request;
+  CLI::App* sweeper =
+      app.add_subcommand("op", "Build an operator project, and check it on one case or across shapes");
+  addModelOptions(*sweeper, run);
+  addOperatorOptions(*sweeper, request);
+  addAnalysisOptions(*sweeper, check);
+  addReportOptions(*sweeper, check);
   CLI::App* explainer = app.add_subcommand("explain", "Say what a kind of finding means, and how to fix it");
   explainer->add_option("KIND", kind, "Without it, the kinds are listed");
 
@@ -365,6 +422,7 @@ ExitStatus dispatch(const Words& arguments) {
     if (differ->parsed()) return diffCommand(compare);
     survive(SIGPIPE);
     if (drawer->parsed()) return timelineCommand(dumps, timeline);
+    if (sweeper->parsed()) return operatorCommand(request, run, check);
     if (checker->parsed()) {
       if (dumps.empty()) throw UsageError("no dump to check; see npusan --help");
       return checkCommand(dumps, check);

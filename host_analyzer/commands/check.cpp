@@ -42,10 +42,11 @@ Outputs& withInputs(Outputs& outputs, const CheckOptions& options) {
   return outputs;
 }
 
-// Whoever asks for the first three wants them, whichever tools are chosen. A trap cuts every check short.
+// Whoever asks for the first three wants them, whichever tools are chosen. The next two cut every check
+// short.
 bool isReported(Kind kind, const AnalysisOptions& analysis) {
   return kind == Kind::RedundantSync || kind == Kind::Leak || kind == Kind::UnusedMemory ||
-         kind == Kind::Trap || analysis.has(infoOf(kind).tool);
+         kind == Kind::Trap || kind == Kind::TilingFault || analysis.has(infoOf(kind).tool);
 }
 
 class Check {
@@ -177,16 +178,18 @@ ExitStatus checkCommand(const std::vector<std::string>& paths, const CheckOption
   return check.conclude(dumps.files);
 }
 
-ExitStatus runCommand(const RunOptions& run, const CheckOptions& options) {
+ExitStatus runCommand(const RunOptions& run, const CheckOptions& options, const RunHooks& hooks) {
   Outputs outputs(run.command, run.sharedNames);
   Check check(options, outputs, stderr);
   OutputFile* dump = run.dump.empty() ? nullptr : &outputs.add(run.dump, kDumpKind);
   outputs.open();
   check.readKnownFindings();
-  OuterRun outer(run.command.front());
+  check.verdict().keepsTestsApart = run.trials;
+  OuterRun outer(run.command.front(), run.trials);
   const Supervision supervision([&outputs] { outputs.abandon(); });
+  const std::vector<std::string> command = hooks.prepare ? hooks.prepare(supervision.folder()) : run.command;
   DumpCopy copy(dump, check.readsRecordsAgain());
-  const RunPlan plan{run.command, run.programName.empty() ? run.command.front() : run.programName,
+  const RunPlan plan{command, run.programName.empty() ? command.front() : run.programName,
                      settingsOf(run, options.analysis, outer.exists()), run.timeoutSeconds, run.idleSeconds};
   const auto reruns = run.confirm ? std::make_unique<Reruns>(plan, supervision) : nullptr;
   const ScheduleName schedule = ScheduleName::parse(run.schedule).value_or(ScheduleName{});
@@ -200,6 +203,7 @@ ExitStatus runCommand(const RunOptions& run, const CheckOptions& options) {
         missesLine = missesLine && !holdsLine(chunk, schedule);
       });
   copy.finish();
+  if (hooks.amend) hooks.amend(check.verdict());
   if (outer.exists()) check.verdict().leavePeersToOuterRun();
   if (outer.exists() && !run.programName.empty()) check.verdict().leaveIdlenessToOuterRun();
   if (missesLine) {

@@ -40,9 +40,19 @@ struct RunOptions {
   bool recordFromStart = true;
   u32 devices = 0;         // 0 leaves it to the runtime
   double idleSeconds = 0;  // the same
+  // For the trials of `npusan op`: each test has its own findings, and a run around this one is told nothing.
+  bool trials = false;
 };
 
-ExitStatus runCommand(const RunOptions& run, const CheckOptions& options);
+// For a command that has to make its program first.
+struct RunHooks {
+  // Gets a temporary folder, and returns the program with its arguments.
+  std::function<std::vector<std::string>(const std::string& folder)> prepare;
+  // Comes before the known findings are set aside.
+  std::function<void(Verdict&)> amend;
+};
+
+ExitStatus runCommand(const RunOptions& run, const CheckOptions& options, const RunHooks& hooks = {});
 // Lets a run around this one know that `program` may not have been checked.
 void tellOuterRun(const std::string& program, const std::string& failure);
 ExitStatus checkCommand(const std::vector<std::string>& paths, const CheckOptions& options);

@@ -94,11 +94,14 @@ struct Finding {
   Range bytes;
   std::optional<FindingBuffer> buffer;
   std::string fix;
-  std::string assumption;  // an unsettled hardware rule that it rests on
+  std::string assumption;  // an unsettled hardware rule that it rests on, or a guess at an operator's inputs
   Severity severity = infoOf(kind).severity;
   u64 count = 1;
   std::vector<Step> steps;  // in each core's program order; only for the HTML report
   std::optional<Confirmation> confirmation;
+  // Under `npusan op`: the smallest case that shows it, and the command that runs that case.
+  std::string shapes;
+  std::string repeat;
   // Set by Verdict.
   FindingKey key{};
   Reaches reaches;  // of all occurrences, if the kind gathers them

@@ -129,6 +129,12 @@ constexpr KindInfo kKindTable[] = {
      "depends on.",
      "// launched on 2 blocks\n"
      "assert(get_block_num() == 1);  // fix: launch 1"},
+    {Kind::TilingFault, "tiling-fault", Tool::memcheck, Severity::error, "An operator's host code fails",
+     "Under `npusan op`, the tiling function or the shape inference crashes, divides by zero or does not "
+     "return. Or it accepts a case, and then asks for no blocks or for a tiling key that the kernel lacks.",
+     "Handle the case, or refuse it by returning GRAPH_FAILED.",
+     "uint32_t blocks = count / 64;  // fix: (count + 63) / 64\n"
+     "tiling->perBlock = count / blocks;"},
 };
 
 static_assert(std::size(kKindTable) == kEnumSize<Kind> &&

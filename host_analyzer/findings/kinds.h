@@ -13,7 +13,7 @@ NPUSAN_ENUM(Tool, memcheck, racecheck, initcheck, synccheck)
 
 NPUSAN_ENUM(Kind, OutOfBounds, Misaligned, InvalidOperand, UseAfterFree, InvalidFree, Race, CacheHazard,
             UninitializedRead, Deadlock, FlagMisuse, StateLeak, Leak, UnusedMemory, RedundantSync,
-            CollectiveMismatch, ApiMisuse, Trap)
+            CollectiveMismatch, ApiMisuse, Trap, TilingFault)
 
 struct KindInfo {
   Kind kind;

@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "host_analyzer/findings/operators.h"
 #include "host_analyzer/findings/selection.h"
 
 namespace npusan {
@@ -73,6 +74,7 @@ class Verdict {
   Selection selection;
   TestNames tests;
   TestId currentTest = kNoTest;  // of the records in hand
+  bool keepsTestsApart = false;  // each has findings of its own
   std::deque<Finding> findings;  // in the order found
   // These are counted, and fail nothing.
   std::deque<Finding> suppressed;
@@ -80,6 +82,7 @@ class Verdict {
   std::vector<std::string> gaps;
   std::vector<std::string> warnings;  // about the check, not the program
   std::set<std::string> kernels;      // that were checked and selected
+  std::vector<OperatorReach> operators;
   u64 records = 0;
   u64 launches = 0;  // that were checked
   u64 dumps = 0;     // that were read; 0 for a live run, and for one dump that was named
@@ -92,6 +95,7 @@ class Verdict {
   Finding* fold(FindingKey key, Finding finding, u64 occurrences);
   FindingKey canonical(FindingKey key) const {
     std::tie(key.second, key.first) = std::minmax({stacks.userPart(key.first), stacks.userPart(key.second)});
+    if (keepsTestsApart) key.unplaced = currentTest;
     return key;
   }
 

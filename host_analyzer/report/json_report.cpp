@@ -3,7 +3,7 @@
 #include "host_analyzer/findings/kinds.h"
 #include "host_analyzer/report/json.h"
 #include "host_analyzer/report/known/identity.h"
-#include "host_analyzer/report/renderers.h"
+#include "host_analyzer/report/operator_reach.h"
 
 namespace npusan {
 namespace {
@@ -38,6 +38,7 @@ class JsonWriter {
     if (!verdict_->complete()) json["incomplete"] = verdict_->gaps;
     if (!verdict_->warnings.empty()) json["warnings"] = verdict_->warnings;
     if (verdict_->programExitCode != 0) json["program_status"] = verdict_->programExitCode;
+    for (const OperatorReach& each : verdict_->operators) json["operators"].push_back(reach(each));
     json["findings"] = Json::array();
     for (const Finding& active : verdict_->findings) json["findings"].push_back(finding(active));
     for (const Finding& known : verdict_->baselined) json["baselined"].push_back(finding(known));
@@ -46,6 +47,20 @@ class JsonWriter {
   }
 
  private:
+  static Json reach(const OperatorReach& reach) {
+    Json missed = Json::object();
+    for (const MissedLines& file : reach.linesMissed) missed[file.file] = file.lines;
+    return {{"type", reach.type},
+            {"tilings", reach.tilings},
+            {"cases", reach.cases},
+            {"type_rows", reach.typeRows},
+            {"type_rows_run", reach.typeRowsRun},
+            {"keys_reached", reach.keysRun},
+            {"keys_never_reached", reach.keysMissed},
+            {"lines", reach.lines},
+            {"lines_never_reached", missed}};
+  }
+
   Json frame(const Frame& frame) const {
     Json json = frameJson(frame);
     if (sources_ == nullptr || frame.file.empty()) return json;
@@ -112,6 +127,8 @@ class JsonWriter {
     json["message"] = finding.message;
     putText(json, "fix", finding.fix);
     putText(json, "assumption", finding.assumption);
+    putText(json, "case", finding.shapes);
+    putText(json, "repeat", finding.repeat);
     putText(json, "kernel", finding.kernel);
     for (const std::string_view test : verdict_->tests.of(finding.tests)) json["tests"].push_back(test);
     if (finding.space) {
@@ -139,6 +156,7 @@ std::string renderJson(const Verdict& verdict, const ReportOptions& /*options*/)
 
 std::string pageData(const Verdict& verdict, const ReportOptions& options) {
   Json json = JsonWriter(verdict, &options.sources).report();
+  json["reach"] = reachLines(verdict, options);
   makeVisible(json);
   json["version"] = NPUSAN_VERSION;
   json["summary"] = summaryOf(verdict);

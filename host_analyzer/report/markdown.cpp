@@ -1,6 +1,6 @@
 // Markdown, for the summary of a GitHub job or a comment on a pull request.
 #include "host_analyzer/base/words.h"
-#include "host_analyzer/report/renderers.h"
+#include "host_analyzer/report/operator_reach.h"
 
 namespace npusan {
 namespace {
@@ -32,6 +32,7 @@ std::string renderMarkdown(const Verdict& verdict, const ReportOptions& options)
   for (const std::string& gap : verdict.gaps) text += fmt::format("\n**Incomplete:** {}\n", codeOf(gap));
   for (const std::string& warning : verdict.warnings)
     text += fmt::format("\n**Warning:** {}\n", codeOf(warning));
+  for (const std::string& line : reachLines(verdict, options)) text += fmt::format("\n{}\n", codeOf(line));
   size_t left = verdict.findings.size();
   for (const Finding* finding : printedFindings(verdict, options)) {
     const std::string section = sectionOf(*finding, verdict, options);

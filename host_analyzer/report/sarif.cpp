@@ -62,6 +62,7 @@ class SarifWriter {
     std::string text = finding.message + ".";
     if (!finding.fix.empty()) text += " Fix: " + finding.fix + ".";
     if (!finding.assumption.empty()) text += " Assumes: " + finding.assumption + ".";
+    if (!finding.repeat.empty()) text += " Repeat it with: " + finding.repeat;
     if (const std::string tests = testsText(finding, *verdict_); !tests.empty())
       text += " Seen in " + tests + ".";
     if (const std::optional<Confirmation>& confirmation = finding.confirmation)

@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "host_analyzer/base/words.h"
+#include "host_analyzer/report/operator_reach.h"
 
 namespace npusan {
 namespace {
@@ -121,8 +122,11 @@ std::string findingText(const Finding& finding, const Verdict& verdict, const Re
   text += kernelText(finding, verdict);
   if (const std::string tests = testsText(finding, verdict); !tests.empty())
     text += fmt::format("  {}\n", printable(tests));
+  if (!finding.repeat.empty())
+    text += fmt::format("  smallest case: {}\n  repeat: {}\n", printable(finding.shapes),
+                        printable(finding.repeat));
   if (finding.count > 1) text += fmt::format("  seen {} times\n", finding.count);
-  if (!finding.assumption.empty()) text += fmt::format("  assumes: {}\n", finding.assumption);
+  if (!finding.assumption.empty()) text += fmt::format("  assumes: {}\n", printable(finding.assumption));
   if (const std::optional<Confirmation>& confirmation = finding.confirmation)
     text += fmt::format("  {}: {}\n", confirmation->label(), printable(confirmation->message));
   if (!finding.fix.empty())
@@ -154,6 +158,8 @@ std::string renderText(const Verdict& verdict, const ReportOptions& options) {
     text += fmt::format("npusan: {} not printed; see --print-limit and --log-level\n",
                         counted(verdict.findings.size() - printed.size(), "finding"));
   }
+  for (const std::string& line : reachLines(verdict, options))
+    text += fmt::format("npusan: {}\n", printable(line));
   for (const std::string& warning : verdict.warnings)
     text += fmt::format("npusan: warning: {}\n", printable(warning));
   for (const std::string& gap : verdict.gaps) text += fmt::format("npusan: incomplete: {}\n", printable(gap));

@@ -6,8 +6,9 @@
 
 namespace npusan {
 
-OuterRun::OuterRun(const std::string& program)
-    : prefix_("in the inner run of " + program + ": "), socket_(findChecker() ? connectToChecker() : -1) {
+OuterRun::OuterRun(const std::string& program, bool ignored)
+    : prefix_("in the inner run of " + program + ": "),
+      socket_(!ignored && findChecker() ? connectToChecker() : -1) {
   sendGap(0, "npusan did not get to its end");
 }
 

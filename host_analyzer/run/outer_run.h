@@ -13,7 +13,7 @@ namespace npusan {
 // outer run, or it has gone, nothing is sent, and this run's own verdict still stands.
 class OuterRun {
  public:
-  explicit OuterRun(const std::string& program);
+  explicit OuterRun(const std::string& program, bool ignored = false);
 
   bool exists() const { return socket_.get() >= 0; }
   void forward(const Chunk& chunk);

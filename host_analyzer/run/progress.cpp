@@ -18,13 +18,19 @@ Progress::Progress(std::optional<double> seconds)
       interval_(seconds.value_or(terminal_ ? kTerminalSeconds : kLogSeconds)) {}
 
 void Progress::tick(const Verdict& verdict) {
+  tick([&verdict] {
+    return fmt::format("checking: {} of {}, {} so far", counted(verdict.records, "record"),
+                       counted(verdict.launches, "kernel run"), counted(verdict.findings.size(), "finding"));
+  });
+}
+
+void Progress::tick(const std::function<std::string()>& state) {
   const auto now = std::chrono::steady_clock::now();
   if (interval_.count() == 0 || now - last_ < interval_) return;
   last_ = now;
   drawn_ = terminal_;
-  say(fmt::format("{}npusan: checking: {} of {}, {} so far{}", terminal_ ? kEraseLine : "",
-                  counted(verdict.records, "record"), counted(verdict.launches, "kernel run"),
-                  counted(verdict.findings.size(), "finding"), terminal_ ? '\r' : '\n'));
+  say(fmt::format("{}npusan: {}{}", terminal_ ? kEraseLine : "", printable(state()),
+                  terminal_ ? '\r' : '\n'));
 }
 
 void Progress::erase() {

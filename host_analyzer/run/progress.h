@@ -15,6 +15,7 @@ class Progress {
   explicit Progress(std::optional<double> seconds);
 
   void tick(const Verdict& verdict);
+  void tick(const std::function<std::string()>& state);
   void erase();
 
  private:

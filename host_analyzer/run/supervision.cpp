@@ -64,6 +64,7 @@ Supervision::Supervision(const std::function<void()>& tidy) {
   removeFolder();
   if (WIFEXITED(status)) _exit(WEXITSTATUS(status));
   killDescendants(inherited);
+  removeFolder();
   while (waitpid(-1, nullptr, WNOHANG) > 0) continue;
   say("incomplete", fmt::format("the analyzer was killed by signal {} ({}), and the program was ended; "
                                 "a --dump keeps the records up to such an end",
@@ -73,8 +74,8 @@ Supervision::Supervision(const std::function<void()>& tidy) {
 }
 
 void Supervision::removeFolder() const {
-  unlink(socketPath().c_str());
-  rmdir(folder_.c_str());
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
 }
 
 }  // namespace npusan

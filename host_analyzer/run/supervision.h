@@ -18,7 +18,8 @@ class Supervision {
   Supervision& operator=(const Supervision&) = delete;
   ~Supervision() { removeFolder(); }
 
-  // A place for a Unix socket, in a temporary folder that only this user can enter.
+  // A temporary one that only this user can enter. It goes with all that is in it.
+  const std::string& folder() const { return folder_; }
   std::string socketPath() const { return folder_ + "/records"; }
 
  private:

@@ -32,6 +32,9 @@ struct PlatformFigures {
   // How the names begin of the products that copy between devices with no peer access; empty if none do.
   std::string_view copyWithoutPeerAccess;
   std::span<const OuterMemory> memories;  // the first that fits; the last fits any
+  // How the products' names begin. In lower case, an operator's definition names its chips so.
+  std::span<const std::string_view> productFamilies;
+  std::string_view archFolder;  // where an operator project keeps what is for this chip alone
 };
 
 namespace chips {
@@ -49,6 +52,10 @@ constexpr OuterMemory kAscend950Memories[] = {{"Ascend950PR_950", 16, 24 * kGiB,
                                               {"Ascend950DT", 128, 144 * kGiB, 80},
                                               {"", 128, 128 * kGiB, 31}};
 
+constexpr std::string_view kAscend310PFamilies[] = {"Ascend310P"};
+constexpr std::string_view kAscend910BFamilies[] = {"Ascend910B", "Ascend910_93"};
+constexpr std::string_view kAscend950Families[] = {"Ascend950"};
+
 constexpr PlatformFigures kPlatformFigures[] = {
     {.chip = Chip::Ascend310P,
      .socVersion = 2,
@@ -56,7 +63,9 @@ constexpr PlatformFigures kPlatformFigures[] = {
      .spareVectorCores = 7,
      .l2Rate = 114,
      .maxStreams = 1024,
-     .memories = kAscend310PMemories},
+     .memories = kAscend310PMemories,
+     .productFamilies = kAscend310PFamilies,
+     .archFolder = "arch20"},
     {.chip = Chip::Ascend910B,
      .socVersion = 1,
      .reservedUbBytes = 256,
@@ -66,7 +75,9 @@ constexpr PlatformFigures kPlatformFigures[] = {
      .l2Rate = 110,
      .maxStreams = 1984,
      .copyWithoutPeerAccess = "Ascend910_93",
-     .memories = kAscend910BMemories},
+     .memories = kAscend910BMemories,
+     .productFamilies = kAscend910BFamilies,
+     .archFolder = "arch22"},
     {.chip = Chip::Ascend950,
      .socVersion = 4,
      .reservedUbBytes = 8192,
@@ -74,7 +85,9 @@ constexpr PlatformFigures kPlatformFigures[] = {
      .vectorRegisterBytes = 256,
      .l2Rate = 100,
      .maxStreams = 1984,
-     .memories = kAscend950Memories},
+     .memories = kAscend950Memories,
+     .productFamilies = kAscend950Families,
+     .archFolder = "arch35"},
 };
 static_assert(std::size(kPlatformFigures) == kEnumSize<Chip>, "each chip needs a row, in the order of Chip");
 

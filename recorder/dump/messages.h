@@ -187,6 +187,7 @@ constexpr const char* kExtraChecks = "NPUSAN_EXTRA_CHECKS";  // such as --leak-c
 // pytest sets the first. The second is its value around the nearest run.
 constexpr const char* kPytest = "PYTEST_CURRENT_TEST";
 constexpr const char* kOuterPytest = "NPUSAN_OUTER_PYTEST";
+constexpr const char* kTest = "NPUSAN_TEST";  // a program's own name for its current test
 constexpr const char* kSoc = "NPUSAN_SOC";
 constexpr const char* kRingSize = "NPUSAN_RING_SIZE";
 constexpr const char* kOnFull = "NPUSAN_ON_FULL";

@@ -19,6 +19,12 @@ std::string_view withoutPhase(std::string_view pytest) { return pytest.substr(0,
 
 std::optional<CurrentTest> TestWatch::takeChange() {
   constexpr size_t kLongestCommandLine = 200;
+  if (const std::string_view own = setting(environment::kTest); !own.empty()) {
+    told_ = false;
+    if (own == name_) return std::nullopt;
+    name_ = own;
+    return CurrentTest{name_, false};
+  }
   const void* googleTest = runningGoogleTest();
   const std::string_view pytest = withoutPhase(setting(environment::kPytest));
   if (std::exchange(told_, true) && googleTest == googleTest_ && pytest == pytest_) return std::nullopt;

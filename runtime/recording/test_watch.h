@@ -1,4 +1,5 @@
-// Notices which test of a suite the process is running: GoogleTest's, or else pytest's, or else CTest's.
+// Notices which test of a suite the process is running: one that it names itself, GoogleTest's,
+// pytest's, or else CTest's.
 #pragma once
 
 #include <optional>

@@ -32,6 +32,11 @@ LAYERS = {
         order shadow checkers checkers/tasks checkers/kernel checkers/library replay report/known report
         listing timeline compare/base compare/msprobe compare confirm run commands cli""",
     ),
+    "operators": (
+        """recorder toolkit driver/command driver/library host_analyzer/base host_analyzer/findings
+        host_analyzer/run""",
+        "base project tiling build cases search sweep launcher",
+    ),
 }
 # These use the product, and may include any of it.
 USERS = ("bench", "examples", "tests")

@@ -50,6 +50,7 @@ function detailView(finding) {
       html("b", {}, finding.confirmation.changed ? "Confirmed: " : "Not confirmed: "),
       withCode(finding.confirmation.message)),
     finding.assumption && html("p", {}, html("b", {}, "Assumes: "), finding.assumption),
+    finding.repeat && [html("h3", {}, "Smallest case"), html("div", {}, finding.case), html("code", {}, finding.repeat)],
     finding.tests && testsView(finding.tests),
     finding.steps && [html("h3", {}, "Pipes"), raceDiagram(finding)],
     finding.space && finding.space !== "Stack" && [html("h3", {}, "Bytes"), bufferDiagram(finding)],
@@ -140,6 +141,7 @@ byId("summary").textContent = report.summary;
 for (const [key, style, heading] of [["incomplete", "error", "Incomplete: "], ["warnings", "warning", "Warning: "]]) {
   for (const text of report[key] ?? []) byId("notices").append(html("li", {}, html("b", { class: style }, heading), text));
 }
+for (const text of report.reach) byId("notices").append(html("li", { class: "faint" }, text));
 for (const field of ["kind", "severity", "kernel"]) {
   const values = new Set(entries.map((entry) => entry.finding[field]).filter(Boolean));
   for (const value of [...values].sort()) byId(field).append(html("option", { value }, value));

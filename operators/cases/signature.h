@@ -1,0 +1,55 @@
+// An operator's definition, with what the names and types of its tensors suggest.
+#pragma once
+
+#include "operators/base/element_types.h"
+#include "operators/base/text.h"
+
+namespace npusan::op {
+
+enum class Role {
+  Data,
+  Scalar,
+  PerColumn,  // has the last axis of the main input
+  PerRow,     // has the others
+  PerTensor,  // of a list
+  Index,
+  SortedIndex,
+  Count,
+  Boundaries,  // rise to the number of rows
+  ShapeOfMain,
+};
+
+// Ports are counted over inputs and then outputs.
+class Signature {
+ public:
+  // Throws if the ports' lists of types differ in length.
+  explicit Signature(const Definition& source);
+
+  const Port& port(u32 index) const { return *ports_[index]; }
+  u32 ports() const { return ports_.size(); }
+  bool isInput(u32 index) const { return index < definition.inputs.size(); }
+  u32 rows() const { return port(0).types.size(); }
+  const ElementType& typeOf(u32 index, u32 row) const { return *findElementType(port(index).types[row]); }
+  Role roleOf(u32 index) const { return roles_[index]; }
+  // An output that is named like an input is that input's memory.
+  std::optional<u32> aliasOf(u32 index) const;
+  // The input that the shapes of the others are guessed from.
+  u32 mainInput() const { return mainInput_; }
+  std::optional<u32> axisAttribute() const;
+
+  // Every tensor of it has a type that a kernel can hold.
+  bool isUsable(u32 row) const;
+  // Usable, and with no tensor in a blocked format.
+  bool isPlain(u32 row) const;
+
+  const Definition& definition;
+
+ private:
+  std::vector<const Port*> ports_;
+  std::vector<Role> roles_;
+  u32 mainInput_ = 0;
+};
+
+bool namesAxis(const Attribute& attribute);
+
+}  // namespace npusan::op

@@ -1,0 +1,75 @@
+// A case whose shapes are written in named sizes, so that they can grow together, and the case that it comes
+// to.
+#pragma once
+
+#include <array>
+
+#include "operators/base/fill.h"
+#include "operators/cases/signature.h"
+
+namespace npusan::op {
+
+constexpr u32 kSizeCount = 16;
+constexpr u32 kListLength = kSizeCount - 1;
+constexpr u32 kMostAxes = 8;
+// Of one case's tensors together.
+constexpr u64 kMostCaseBytes = u64{2} << 30U;
+
+using Sizes = std::array<i64, kSizeCount>;
+
+// factor * (the product of some sizes) / divisor + offset
+struct Extent {
+  static Extent ofSize(u32 index) { return {1U << index}; }
+  static Extent ofNumber(i64 number) { return {0, number}; }
+  // Nothing if the division leaves a remainder.
+  std::optional<i64> valueFor(const Sizes& values) const;
+  auto operator<=>(const Extent&) const = default;
+
+  u32 sizes = 0;  // a bit for each
+  i64 factor = 1;
+  i64 divisor = 1;
+  i64 offset = 0;
+};
+
+using Form = std::vector<Extent>;
+
+struct Operand {
+  auto operator<=>(const Operand&) const = default;
+
+  std::vector<Form> forms;  // none if it is absent
+  bool repeated = false;  // a list of sizes[kListLength] tensors, of the one form with different first sizes
+  bool inferred = false;  // an output's form only stands in where shape inference leaves it open
+  std::optional<FillKind> fill;  // if the user has stated its values
+  std::vector<Extent> values;
+};
+
+struct Sketch {
+  // A bit for each size that a shape depends on.
+  u32 usedSizes() const;
+
+  u32 row = 0;
+  std::vector<Operand> operands;  // by port
+  Words attributes;
+  Sizes sizes = {128, 48, 10, 3, 2, 80, 24, 96, 32, 16, 8, 4, 64, 40, 6, 3};
+};
+
+struct Case {
+  // With the outputs, once they are inferred.
+  u64 elements() const;
+  u64 bytes(const Signature& signature) const;
+  bool hasEmptyTensor() const;
+
+  u32 row = 0;
+  std::vector<std::vector<Shape>> tensors;  // these by port
+  std::vector<bool> inferred;
+  std::vector<Fill> fills;
+  Words attributes;
+};
+
+// Nothing if an extent is negative or no whole number. Inputs whose values are not stated get valid ones for
+// their role.
+std::optional<Case> caseOf(const Sketch& sketch, const Signature& signature);
+
+Call callOf(const Case& concrete, const Signature& signature);
+
+}  // namespace npusan::op

@@ -1,0 +1,200 @@
+// npusan-op-launch LIST: runs an operator's kernel on each case of the list, as the vendor's runtime would.
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <bit>
+#include <chrono>
+#include <fstream>
+#include <iostream>
+#include <set>
+#include <span>
+#include <sstream>
+#include <utility>
+
+#include "acl/acl.h"
+#include "operators/base/launches.h"
+#include "recorder/dump/messages.h"
+
+namespace npusan::op {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+template <class Symbol>
+Symbol symbolOf(const std::string& library, const char* name) {
+  void* handle = dlopen(library.c_str(), RTLD_NOW);
+  void* symbol = handle != nullptr ? dlsym(handle, name) : nullptr;
+  if (symbol == nullptr) throw std::runtime_error(dlerror());
+  return reinterpret_cast<Symbol>(symbol);
+}
+
+class CaseRun {
+ public:
+  explicit CaseRun(const Launch& launch)
+      : launch_(launch), ports_(symbolOf<const AtPort*>(launch.portLibrary, "npusan_ports")) {}
+
+  // False if the device has failed.
+  bool run(aclrtStream stream) {
+    const auto launchKernel = symbolOf<LaunchKernel>(launch_.kernelLibrary, "npusan_launch");
+    for (const Argument& argument : launch_.arguments) place(argument);
+    const u32 operatorPort = launch_.workspacePort + 1;
+    void* workspace =
+        launch_.workspaceBytes == 0 ? nullptr : allocate(launch_.workspacePort, launch_.workspaceBytes);
+    // The kernel may copy a larger struct than that of its key.
+    void* tiling =
+        upload(operatorPort, launch_.tiling + std::string(kTilingCapacity - launch_.tiling.size(), '\0'));
+    aclError status = ACL_SUCCESS;
+    at(operatorPort, [&] {
+      launchKernel(launch_.blocks, stream, pointers_.data(), workspace, tiling, launch_.key);
+      status = aclrtSynchronizeStream(stream);
+    });
+    if (status != ACL_SUCCESS) return false;
+    for (size_t i = 0; i < tensors_.size(); ++i) {
+      if (launch_.arguments[i].downloaded) download(launch_.arguments[i], tensors_[i]);
+    }
+    at(operatorPort, [this] { std::ranges::for_each(allocations_, aclrtFree); });
+    return true;
+  }
+
+ private:
+  template <class Action>
+  void at(u32 port, Action action) const {
+    ports_[port]([](void* context) { (*static_cast<Action*>(context))(); }, &action);
+  }
+
+  // An empty tensor has no memory.
+  void* allocate(u32 port, u64 bytes) {
+    void* memory = nullptr;
+    if (bytes == 0) return memory;
+    at(port, [&] { aclrtMalloc(&memory, bytes, ACL_MEM_MALLOC_HUGE_FIRST); });
+    if (memory != nullptr) allocations_.push_back(memory);
+    return memory;
+  }
+
+  void* upload(u32 port, std::string_view bytes) {
+    void* memory = allocate(port, bytes.size());
+    if (memory != nullptr)
+      at(port,
+         [&] { aclrtMemcpy(memory, bytes.size(), bytes.data(), bytes.size(), ACL_MEMCPY_HOST_TO_DEVICE); });
+    return memory;
+  }
+
+  // The offset of the pointers; for each tensor its rank, with a 1 above it, and its shape; then the
+  // pointers.
+  void* uploadList(const Argument& argument, std::span<void* const> tensors) {
+    std::vector<u64> words = {0};
+    for (const Shape& shape : argument.tensors) {
+      words.push_back(u64{1} << 32U | shape.size());
+      words.insert(words.end(), shape.begin(), shape.end());
+    }
+    words[0] = words.size() * sizeof(u64);
+    for (void* tensor : tensors) words.push_back(std::bit_cast<u64>(tensor));
+    return upload(argument.port, {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(u64)});
+  }
+
+  void place(const Argument& argument) {
+    if (argument.sameAs >= 0) {
+      tensors_.push_back(tensors_[argument.sameAs]);
+      pointers_.push_back(pointers_[argument.sameAs]);
+      return;
+    }
+    std::vector<void*>& tensors = tensors_.emplace_back();
+    const ElementType& type = *findElementType(argument.type);
+    for (const Shape& shape : argument.tensors) {
+      tensors.push_back(argument.uploaded ? upload(argument.port, contentsOf(type, shape, argument.fill))
+                                          : allocate(argument.port, bytesOf(type, shape)));
+    }
+    pointers_.push_back(tensors.empty()   ? nullptr
+                        : argument.isList ? uploadList(argument, tensors)
+                                          : tensors[0]);
+  }
+
+  void download(const Argument& argument, std::span<void* const> tensors) const {
+    for (size_t i = 0; i < tensors.size(); ++i) {
+      if (tensors[i] == nullptr) continue;
+      std::string bytes(bytesOf(*findElementType(argument.type), argument.tensors[i]), '\0');
+      at(argument.port, [&] {
+        aclrtMemcpy(bytes.data(), bytes.size(), tensors[i], bytes.size(), ACL_MEMCPY_DEVICE_TO_HOST);
+      });
+    }
+  }
+
+  const Launch& launch_;
+  const AtPort* ports_;
+  std::vector<void*> allocations_;
+  std::vector<std::vector<void*>> tensors_;  // these two by argument
+  std::vector<void*> pointers_;
+};
+
+void takeLines(const std::string& library, bool withTable, LaunchOutcome& outcome) {
+  const auto* ends = symbolOf<KernelLine* const*>(library, "npusan_line_table");
+  for (KernelLine& line : std::span(ends[0], ends[1])) {
+    if (std::exchange(line.reached, 0) != 0) outcome.lines.push_back(&line - ends[0]);
+    if (!withTable) continue;
+    outcome.tableFiles.emplace_back(line.file);
+    outcome.tableLines.push_back(line.line);
+  }
+}
+
+void note(const LaunchList& list, const LaunchOutcome& outcome) {
+  if (!list.outcomeFile.empty())
+    std::ofstream(list.outcomeFile, std::ios::app | std::ios::binary) << encoded(encoded(outcome));
+}
+
+// Until the list ends or the device fails.
+void runFrom(const LaunchList& list, u32& next, Clock::time_point end) {
+  aclrtStream stream = nullptr;
+  aclInit(nullptr);
+  aclrtSetDevice(0);
+  aclrtCreateStream(&stream);
+  std::set<std::string> tablesSent;
+  for (bool healthy = true; healthy && next < list.launches.size() && Clock::now() < end;) {
+    LaunchOutcome outcome{next++};
+    const Launch& launch = list.launches[outcome.index];
+    setenv(environment::kTest, launch.name.c_str(), 1);
+    alarm(list.limitSeconds);
+    const Clock::time_point start = Clock::now();
+    healthy = CaseRun(launch).run(stream);
+    outcome.microseconds = (Clock::now() - start) / std::chrono::microseconds(1);
+    takeLines(launch.kernelLibrary, tablesSent.insert(launch.kernelLibrary).second, outcome);
+    note(list, outcome);
+  }
+}
+
+// A case that crashes or hangs costs only its own process.
+int runAll(const LaunchList& list) {
+  const Clock::time_point end = list.milliseconds == 0
+                                    ? Clock::time_point::max()
+                                    : Clock::now() + std::chrono::milliseconds(list.milliseconds);
+  u32& next = *static_cast<u32*>(
+      mmap(nullptr, sizeof(u32), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  while (next < list.launches.size() && Clock::now() < end) {
+    const u32 first = next;
+    const pid_t child = fork();
+    if (child == 0) return runFrom(list, next, end), 0;
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) < 0 || (WIFEXITED(status) && WEXITSTATUS(status) != 0))
+      return 1;
+    if (!WIFSIGNALED(status)) continue;
+    if (next == first) return 1;
+    note(list, {next - 1, WTERMSIG(status)});
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace npusan::op
+
+int main(int argc, char** argv) try {
+  using namespace npusan::op;
+  std::ostringstream list;
+  if (argc != 2 || !(list << std::ifstream(argv[1], std::ios::binary).rdbuf()))
+    throw std::runtime_error("this program is for `npusan op`");
+  return runAll(decoded<LaunchList>(list.str()));
+} catch (const std::exception& error) {
+  std::cerr << "npusan-op-launch: " << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,31 @@
+#include "operators/search/tiler.h"
+
+namespace npusan::op {
+
+Trial Tiler::tile(const Sketch& sketch, u64 mostBytes) {
+  Trial trial{sketch};
+  std::optional<Case> concrete = caseOf(sketch, signature);
+  if (!concrete || concrete->bytes(signature) > mostBytes) return trial;
+  trial.concrete = std::move(*concrete);
+  ++calls_;
+  trial.answer = server_.call(callOf(trial.concrete, signature));
+  Tiled& tiled = trial.answer.tiled;
+  const auto outputs = llvm::drop_begin(trial.concrete.tensors, signature.definition.inputs.size());
+  if (tiled.outputs.size() == signature.definition.outputs.size()) llvm::copy(tiled.outputs, outputs.begin());
+  constexpr u64 kMostWorkspaceBytes = u64{16} << 30U;
+  tiled.accepted &=
+      trial.concrete.bytes(signature) <= mostBytes && tiled.workspaceBytes <= kMostWorkspaceBytes;
+  trial.idle = !signature.definition.launchesWhenEmpty && !outputs.empty() &&
+               llvm::all_of(outputs, [](const std::vector<Shape>& shapes) {
+                 return llvm::all_of(shapes, [](const Shape& shape) { return elementsOf(shape) == 0; });
+               });
+  return trial;
+}
+
+std::string Tiler::reason() const {
+  constexpr size_t kLongestReason = 400;
+  const Words lines = partsOf(server_.log(), '\n');
+  return lines.empty() ? "it gives no reason" : lines.front().substr(0, kLongestReason);
+}
+
+}  // namespace npusan::op

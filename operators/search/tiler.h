@@ -1,0 +1,40 @@
+// Asks the operator's host code about a sketch.
+#pragma once
+
+#include "operators/cases/sketch.h"
+#include "operators/tiling/server.h"
+
+namespace npusan::op {
+
+struct Trial {
+  bool accepted() const { return answer.tiled.accepted; }
+  bool failed() const { return answer.failure != Failure::None; }
+  u64 key() const { return answer.tiled.key; }
+
+  Sketch sketch;
+  Case concrete;  // has no tensors if the sketch comes to none
+  Answer answer;
+  u32 family = 0;
+  bool idle = false;  // every output is empty, so the vendor's aclnn call would neither tile nor launch
+};
+
+class Tiler {
+ public:
+  Tiler(const Signature& operatorSignature, TilingServer& server)
+      : signature(operatorSignature), server_(server) {}
+
+  // A case of more than `mostBytes` is not accepted.
+  Trial tile(const Sketch& sketch, u64 mostBytes = kMostSearchedBytes);
+  u64 calls() const { return calls_; }
+  // Why the last case was refused, as far as the host code has said.
+  std::string reason() const;
+
+  static constexpr u64 kMostSearchedBytes = u64{128} << 20U;
+  const Signature& signature;
+
+ private:
+  TilingServer& server_;
+  u64 calls_ = 0;
+};
+
+}  // namespace npusan::op

@@ -1,0 +1,158 @@
+#include "operators/sweep/calibration.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+
+namespace npusan::op {
+namespace {
+
+// Some kernels need enough for every core.
+constexpr i64 kLargerPlainFactor = 16;
+constexpr u64 kMostPlainElements = u64{1} << 22U;
+
+bool isSignOfWrongGuess(const Sighting& sighting) {
+  return sighting.overrunsGm() ||
+         (sighting.isError && (sighting.kind == "trap" || sighting.kind == "deadlock"));
+}
+
+// Lower is better: whether it leaves its tensors, and how many outputs it does not fill.
+using Score = std::pair<bool, size_t>;
+
+Score scoreOf(const TrialRun& run, const Signature& signature) {
+  std::set<u32> unfilled;
+  for (const Sighting& sighting : run.sightings) {
+    if (sighting.kind == "uninitialized-read" && sighting.port && !signature.isInput(*sighting.port))
+      unfilled.insert(*sighting.port);
+  }
+  return {run.stopped || llvm::any_of(run.sightings, isSignOfWrongGuess), unfilled.size()};
+}
+
+class Calibration {
+ public:
+  Calibration(Subject& subject, Evidence& evidence, std::map<u32, Batch> batches)
+      : subject_(subject), evidence_(evidence), batches_(std::move(batches)) {}
+
+  Words judge() {
+    std::map<std::vector<bool>, std::vector<u32>> groups;
+    for (const auto& [family, batch] : batches_) {
+      if (!batch.runs.empty()) groups[presenceOf(subject_.families[family].plain.sketch)].push_back(family);
+    }
+    for (const auto& [presence, group] : groups) choose(group);
+    Words gaps;
+    const bool anyTrusted =
+        llvm::any_of(kept_, [this](u32 family) { return !isSuspect(bestPlainRun(family)); });
+    for (const auto& [place, family] : llvm::enumerate(subject_.families)) {
+      if (family.stated) continue;
+      family.discarded = !kept_.contains(place) || (anyTrusted && isSuspect(bestPlainRun(place)));
+      family.explored = !family.discarded && !isSuspect(bestPlainRun(place));
+      if (family.discarded) continue;
+      adopt(place);
+      llvm::append_range(gaps, batches_[place].gaps);
+    }
+    if (!anyTrusted && !kept_.empty()) {
+      gaps.push_back(fmt::format(
+          "the kernel of {} fails on every guess at its inputs, such as {}; state them with --input",
+          subject_.signature.definition.type,
+          subject_.shapesOf(bestPlainRun(*kept_.begin()).trial.concrete)));
+    }
+    return gaps;
+  }
+
+ private:
+  bool isPlain(const TrialRun& run) const {
+    return run.trial.sketch.attributes == subject_.families[run.trial.family].plain.sketch.attributes;
+  }
+
+  const TrialRun& bestPlainRun(u32 family) const {
+    return *std::ranges::min_element(batches_.at(family).runs, {}, [this](const TrialRun& run) {
+      return std::pair(!isPlain(run), scoreOf(run, subject_.signature));
+    });
+  }
+
+  // It has failed, and a wrong guess could explain all of that.
+  bool isSuspect(const TrialRun& run) const {
+    const Family& family = subject_.families[run.trial.family];
+    return scoreOf(run, subject_.signature).first &&
+           llvm::all_of(run.sightings, [&](const Sighting& sighting) {
+             return !isSignOfWrongGuess(sighting) || mayComeFromGuess(sighting, family, subject_.signature);
+           });
+  }
+
+  // Of those with the same inputs: the first of each rank that does as well as any, and one for each other
+  // key.
+  void choose(const std::vector<u32>& group) {
+    const auto score = [this](u32 family) { return scoreOf(bestPlainRun(family), subject_.signature); };
+    const Score best = std::ranges::min(llvm::map_to_vector(group, score));
+    std::set<size_t> ranks;
+    std::set<u64> keys;
+    for (const u32 place : group) {
+      const Family& family = subject_.families[place];
+      const size_t rank = family.plain.concrete.tensors[subject_.signature.mainInput()][0].size();
+      if (score(place) != best || (best.first && !ranks.empty()) ||
+          !(ranks.insert(rank).second || family.extra))
+        continue;
+      kept_.insert(place);
+      keys.insert(family.plain.key());
+    }
+    for (const u32 place : group) {
+      const Family& family = subject_.families[place];
+      const bool hasRivalOfRank =
+          ranks.contains(family.plain.concrete.tensors[subject_.signature.mainInput()][0].size());
+      if ((family.extra || !hasRivalOfRank) && keys.insert(family.plain.key()).second) kept_.insert(place);
+    }
+  }
+
+  void adopt(u32 place) {
+    Family& family = subject_.families[place];
+    for (const TrialRun& run : batches_[place].runs) {
+      const bool suspect = isPlain(run) ? !family.explored : isSuspect(run) || !family.explored;
+      evidence_.add(run, [suspect](const Sighting& /*sighting*/) { return suspect; });
+      for (const auto& [attribute, value] : llvm::enumerate(run.trial.sketch.attributes)) {
+        if (suspect && value != family.plain.sketch.attributes[attribute])
+          family.droppedChoices.emplace_back(attribute, value);
+      }
+    }
+  }
+
+  Subject& subject_;
+  Evidence& evidence_;
+  std::map<u32, Batch> batches_;  // by family
+  std::set<u32> kept_;
+};
+
+}  // namespace
+
+std::vector<Trial> calibrationCases(Subject& subject) {
+  std::vector<Trial> cases;
+  for (const auto& [place, family] : llvm::enumerate(subject.families)) {
+    if (family.stated || !family.explored) continue;
+    std::vector<Sketch> sketches = {family.plain.sketch, family.plain.sketch};
+    sketches[1].sizes[0] *= kLargerPlainFactor;
+    for (const auto& [attribute, choices] : llvm::enumerate(family.attributeChoices)) {
+      for (const std::string& choice : choices)
+        sketches.emplace_back(family.plain.sketch).attributes[attribute] = choice;
+    }
+    for (const Sketch& sketch : sketches) {
+      Trial trial = subject.tiler.tile(sketch);
+      trial.family = place;
+      const bool isFirst = &sketch == &sketches.front();
+      if (trial.accepted() && (isFirst || trial.concrete.elements() <= kMostPlainElements))
+        cases.push_back(std::move(trial));
+    }
+  }
+  return cases;
+}
+
+Words calibrate(const std::vector<Trial>& cases, Subject& subject, Runs& runs, Evidence& evidence) {
+  std::map<u32, std::vector<Trial>> byFamily;
+  for (const Trial& trial : cases) {
+    if (subject.kernelOf(trial) != nullptr && !cannotLaunch(trial, subject))
+      byFamily[trial.family].push_back(trial);
+  }
+  std::map<u32, Batch> batches;
+  for (auto& [family, trials] : byFamily)
+    runs.start(std::move(trials), 0, [&batches, family](Batch batch) { batches[family] = std::move(batch); });
+  subject.workshop.jobs.awaitAll();
+  return batches.empty() ? Words() : Calibration(subject, evidence, std::move(batches)).judge();
+}
+
+}  // namespace npusan::op

@@ -1,0 +1,147 @@
+#include "operators/sweep/runs.h"
+
+#include <csignal>
+#include <cstring>
+
+#include "operators/cases/json_values.h"
+
+namespace npusan::op {
+namespace {
+
+// The port library has a function for each, which is named after it.
+std::optional<u32> portOf(const llvm::json::Object& finding, const Signature& signature) {
+  const llvm::json::Object* buffer = finding.getObject("buffer");
+  for (const llvm::json::Value& frame : itemsOf(buffer != nullptr ? buffer->get("stack") : nullptr)) {
+    const std::string function = foldedName(frame.getAsObject()->getString("function").value_or(""));
+    if (function == "workspace") return signature.ports();
+    for (u32 port = 0; port < signature.ports(); ++port) {
+      if (function == (signature.isInput(port) ? "input" : "output") + foldedName(signature.port(port).name))
+        return port;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<LaunchOutcome> outcomesIn(const std::string& file) {
+  std::vector<LaunchOutcome> outcomes;
+  const std::string bytes = isRegularFile(file) ? readFile(file) : "";
+  FieldReader reader(bytes);
+  for (std::string_view outcome; reader.read(outcome), !outcome.empty();)
+    outcomes.push_back(decoded<LaunchOutcome>(outcome));
+  return outcomes;
+}
+
+}  // namespace
+
+Words launcherCommand(const LaunchList& list, const fs::path& file, const Workshop& workshop) {
+  writeWhole(file, encoded(list));
+  return {workshop.installed.prefix / "libexec/npusan-op-launch", file};
+}
+
+void Runs::start(std::vector<Trial> trials, double seconds, std::function<void(Batch)> done) {
+  Workshop& workshop = subject_.workshop;
+  const std::string stem =
+      workshop.scratch / fmt::format("{}-{}", subject_.signature.definition.type, ++batches_);
+  const bool searched =
+      llvm::any_of(trials, [](const Trial& trial) { return trial.sketch.usedSizes() != 0; });
+  LaunchList list{
+      {}, searched ? kCaseSeconds : 0, static_cast<u64>(std::ceil(1000 * seconds)), stem + ".outcomes"};
+  for (const Trial& trial : trials) list.launches.push_back(subject_.launchOf(trial));
+  Words command = {
+      workshop.installed.prefix / "bin/npusan", "run", "--trials", "--progress=0", "--log-file=/dev/null",
+      "--report=json:" + stem + ".json"};
+  llvm::append_range(command, subject_.request.checkOptions);
+  command.emplace_back("--");
+  llvm::append_range(command, launcherCommand(list, stem + ".list", workshop));
+  workshop.jobs.start(command, workshop.scratch,
+                      [=, this, trials = std::move(trials)](const Finished& finished) {
+                        done(collect(trials, list, stem, finished));
+                      });
+}
+
+Batch Runs::collect(std::vector<Trial> trials, const LaunchList& list, const std::string& stem,
+                    const Finished& finished) {
+  Batch batch;
+  batch.runs.reserve(trials.size());
+  std::map<std::string, TrialRun*> byName;
+  for (const LaunchOutcome& outcome : outcomesIn(list.outcomeFile)) {
+    const Launch& launch = list.launches.at(outcome.index);
+    TrialRun& run = batch.runs.emplace_back(std::move(trials[outcome.index]),
+                                            static_cast<double>(outcome.microseconds) / 1e6,
+                                            outcome.signal != 0, noteLines(launch.kernelLibrary, outcome));
+    byName[launch.name] = &run;
+    ++cases_;
+    rows_.insert(run.trial.sketch.row);
+    keys_.insert(run.trial.key());
+    if (!run.stopped) continue;
+    run.seconds = kCaseSeconds;
+    batch.gaps.push_back(
+        outcome.signal == SIGALRM
+            ? fmt::format("the kernel had not ended after {} s in {}", kCaseSeconds, launch.name)
+            : fmt::format("the kernel was killed by a signal ({}) in {}", strsignal(outcome.signal),
+                          launch.name));
+  }
+  if (!isRegularFile(stem + ".json") || (batch.runs.empty() && list.milliseconds == 0) ||
+      StringRef(finished.output).contains("npusan-op-launch: "))
+    throw UsageError("cannot run the kernel:\n" + firstErrorIn(finished.output));
+  readReport(stem + ".json", byName, batch.gaps);
+  for (const char* suffix : {".json", ".list", ".outcomes"}) fs::remove(stem + suffix);
+  return batch;
+}
+
+bool Runs::noteLines(const std::string& library, const LaunchOutcome& outcome) {
+  std::vector<bool*>& table = tables_[library];
+  for (size_t place = table.size(); place < outcome.tableLines.size(); ++place)
+    table.push_back(&lines_[{outcome.tableFiles[place], outcome.tableLines[place]}]);
+  bool any = false;
+  for (const u32 place : outcome.lines) any |= !std::exchange(*table.at(place), true);
+  return any;
+}
+
+void Runs::readReport(const std::string& file, const std::map<std::string, TrialRun*>& byName, Words& gaps) {
+  llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(readFile(file));
+  if (!parsed) throw UsageError(fmt::format("cannot read {}: {}", file, llvm::toString(parsed.takeError())));
+  const llvm::json::Object& report = *parsed->getAsObject();
+  if (byName.empty()) return;
+  records_ += report.getInteger("records").value_or(0);
+  for (const llvm::json::Value& kernel : itemsOf(report.get("kernels"))) kernelNames_.insert(wordsOf(kernel));
+  for (const llvm::json::Value& gap : itemsOf(report.get("incomplete"))) gaps.push_back(wordsOf(gap));
+  if (report.get("program_status") != nullptr)
+    gaps.emplace_back("the program that launches the kernel has failed");
+  for (const llvm::json::Value& entry : itemsOf(report.get("findings"))) {
+    const llvm::json::Object& finding = *entry.getAsObject();
+    const Sighting sighting{finding.getString("fingerprint")->str(), finding.getString("kind")->str(),
+                            finding.getString("severity") == "error", finding.getString("space") == "GM",
+                            portOf(finding, subject_.signature)};
+    const llvm::ArrayRef<llvm::json::Value> tests = itemsOf(finding.get("tests"));
+    const auto run = tests.empty() ? byName.end() : byName.find(wordsOf(tests.front()));
+    if (run != byName.end()) {
+      run->second->sightings.push_back(sighting);
+    } else {
+      gaps.push_back("a finding belongs to no case: " + finding.getString("message")->str());
+    }
+  }
+}
+
+void Runs::report(OperatorResult& result) const {
+  OperatorReach reach{.type = subject_.signature.definition.type,
+                      .tilings = subject_.tiler.calls(),
+                      .cases = cases_,
+                      .typeRows = subject_.signature.rows(),
+                      .typeRowsRun = static_cast<u32>(rows_.size()),
+                      .keysRun = {keys_.begin(), keys_.end()},
+                      .lines = lines_.size()};
+  std::ranges::set_difference(subject_.kernels.declaredKeys(), keys_, std::back_inserter(reach.keysMissed));
+  for (const auto& [line, reached] : lines_) {
+    if (reached) continue;
+    if (reach.linesMissed.empty() || reach.linesMissed.back().file != line.first)
+      reach.linesMissed.push_back({line.first});
+    reach.linesMissed.back().lines.push_back(line.second);
+  }
+  result.operators.push_back(reach);
+  result.records += records_;
+  result.launches += cases_;
+  llvm::append_range(result.kernels, kernelNames_);
+}
+
+}  // namespace npusan::op

@@ -1,0 +1,67 @@
+// Launches trials in batches, each under an `npusan run` of its own, and keeps count of what they reach.
+#pragma once
+
+#include "operators/sweep/subject.h"
+
+namespace npusan::op {
+
+// A finding, as far as the search needs to know it.
+struct Sighting {
+  bool overrunsGm() const { return isError && kind == "out-of-bounds" && inGm; }
+
+  std::string fingerprint;
+  std::string kind;
+  bool isError = false;
+  bool inGm = false;
+  std::optional<u32> port;  // whose memory it is about
+};
+
+struct TrialRun {
+  Trial trial;
+  double seconds = 0;
+  bool stopped = false;
+  bool reachedNewLines = false;
+  std::vector<Sighting> sightings;
+};
+
+struct Batch {
+  std::vector<TrialRun> runs;  // without those that the time did not suffice for
+  Words gaps;
+};
+
+class Runs {
+ public:
+  explicit Runs(Subject& subject) : subject_(subject) {}
+
+  // No trial starts after `seconds`, unless that is 0. `done` is called from a wait for the workshop's jobs.
+  void start(std::vector<Trial> trials, double seconds, std::function<void(Batch)> done);
+  // Adds the counts, and what was never reached.
+  void report(OperatorResult& result) const;
+  u64 cases() const { return cases_; }
+
+ private:
+  using Line = std::pair<std::string, u32>;
+
+  Batch collect(std::vector<Trial> trials, const LaunchList& list, const std::string& stem,
+                const Finished& finished);
+  bool noteLines(const std::string& library, const LaunchOutcome& outcome);
+  void readReport(const std::string& file, const std::map<std::string, TrialRun*>& byName, Words& gaps);
+
+  Subject& subject_;
+  u32 batches_ = 0;
+  u64 cases_ = 0;
+  u64 records_ = 0;
+  std::set<std::string> kernelNames_;
+  std::set<u32> rows_;
+  std::set<u64> keys_;
+  std::map<Line, bool> lines_;                        // whether each has been reached
+  std::map<std::string, std::vector<bool*>> tables_;  // by library
+};
+
+// The command that runs such a list. It is first written to `file`.
+Words launcherCommand(const LaunchList& list, const fs::path& file, const Workshop& workshop);
+
+// A case of the search that takes longer is stopped.
+constexpr u32 kCaseSeconds = 30;
+
+}  // namespace npusan::op

@@ -1,0 +1,38 @@
+// One operator under `npusan op`, with all that has been built for it.
+#pragma once
+
+#include <deque>
+
+#include "operators/base/launches.h"
+#include "operators/build/kernels.h"
+#include "operators/build/ports.h"
+#include "operators/search/families.h"
+
+namespace npusan::op {
+
+struct Subject {
+  Subject(const OperatorRequest& asked, const Project& project, const HostLibrary& library,
+          const Definition& definition, Workshop& shop);
+
+  // Such as "x=float16:3x17 dim=0".
+  std::string shapesOf(const Case& concrete) const;
+  std::string commandFor(const Case& concrete) const;
+  // Null until its kernel is built.
+  const fs::path* kernelOf(const Trial& trial) const {
+    return kernels.libraryOf({trial.sketch.row, trial.key()});
+  }
+  Launch launchOf(const Trial& trial) const;
+
+  const OperatorRequest& request;
+  fs::path root;  // of its repository
+  const HostLibrary& host;
+  Workshop& workshop;
+  Signature signature;
+  Tiler tiler;
+  Kernels kernels;
+  fs::path portLibrary;
+  std::deque<Statement> statements;
+  std::deque<Family> families;
+};
+
+}  // namespace npusan::op

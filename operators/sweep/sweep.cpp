@@ -1,0 +1,226 @@
+#include "operators/sweep/sweep.h"
+
+#include <llvm/Support/xxhash.h>
+
+#include "operators/base/stopwatch.h"
+#include "operators/sweep/calibration.h"
+#include "operators/sweep/plan.h"
+#include "operators/sweep/queue.h"
+
+namespace npusan::op {
+namespace {
+
+// Of the budget. The counts below usually end these first, so that a seed gives the same cases on any
+// machine.
+constexpr double kGuessingShare = 0.4;
+constexpr double kTilingShare = 0.25;
+constexpr double kShrinkingShare = 0.3;
+constexpr double kLongestCaseShare = 0.1;
+// However small the budget, these get some time.
+constexpr double kLeastPhaseSeconds = 2;
+constexpr u32 kTilingStepsPerSecond = 200;
+constexpr u32 kLeastTilingSteps = 3000;
+constexpr u32 kMostTilingSteps = 40'000;
+constexpr u32 kRefillSteps = 300;
+constexpr u32 kMostIdleRefills = 10;
+constexpr double kBatchSeconds = 1;
+constexpr size_t kExactCasesInBatch = 8;
+constexpr size_t kMostGaps = 20;
+
+class Sweep {
+ public:
+  Sweep(Subject& subject, double seconds, Progress& progress)
+      : subject_(subject),
+        request_(subject.request),
+        jobs_(subject.workshop.jobs),
+        budget_(seconds),
+        progress_(progress),
+        random_(request_.seed),
+        runs_(subject),
+        evidence_(subject),
+        explorer_(subject.families, subject.tiler, subject.workshop.target.soc.vectorCores, random_,
+                  std::bind_front(&Sweep::propose, this)) {}
+
+  void run(OperatorResult& result, std::vector<std::pair<u64, Launch>>& launches) {
+    Plan plan =
+        planCases(subject_, evidence_, random_, [this] { return tick(), isWithin(kGuessingShare, clock_); });
+    noteGaps(plan.gaps);
+    std::erase_if(plan.exactCases, [this](const Trial& trial) { return !isOwnShare(trial); });
+    const std::vector<Trial> plainCases = calibrationCases(subject_);
+    explore();
+    build(plan.exactCases, plainCases);
+    runExact(plan.exactCases);
+    noteGaps(calibrate(plainCases, subject_, runs_, evidence_));
+    runQueue();
+
+    evidence_.report(result, launches);
+    runs_.report(result);
+    // A dump has the stated cases, whatever they show.
+    for (const Trial& trial : plan.exactCases) {
+      if (!request_.sweep && isLaunchable(trial))
+        launches.emplace_back(trial.concrete.elements(), subject_.launchOf(trial));
+    }
+    if (runs_.cases() == 0 && gaps_.empty() && request_.shards == 1)
+      gaps_.push_back(fmt::format("no case of {} has come to a launch", subject_.signature.definition.type));
+    llvm::append_range(result.gaps, gaps_);
+    llvm::append_range(result.remarks, plan.remarks);
+  }
+
+ private:
+  bool isWithin(double share, const Stopwatch& phase) const {
+    return phase.seconds() < std::max(kLeastPhaseSeconds, share * budget_);
+  }
+
+  void tick() {
+    progress_.tick([this] {
+      return fmt::format("{}: {:.0f} of {:.0f} s, tiled {}, ran {}, {} so far",
+                         subject_.signature.definition.type, clock_.seconds(), budget_,
+                         counted(subject_.tiler.calls(), "case"), runs_.cases(),
+                         counted(evidence_.size(), "finding"));
+    });
+  }
+
+  void noteGaps(const Words& gaps) {
+    for (const std::string& gap : gaps) {
+      if (gaps_.size() < kMostGaps && !llvm::is_contained(gaps_, gap)) gaps_.push_back(gap);
+    }
+  }
+
+  bool isOwnShare(const Trial& trial) const {
+    return request_.shards == 1 ||
+           llvm::xxh3_64bits(subject_.shapesOf(trial.concrete)) % request_.shards == request_.shard - 1;
+  }
+
+  bool isLaunchable(const Trial& trial) const {
+    return trial.accepted() && !trial.idle && subject_.kernelOf(trial) != nullptr &&
+           !cannotLaunch(trial, subject_);
+  }
+
+  // True if it is no case for a launch, and has been dealt with.
+  bool settle(const Trial& trial) {
+    if (trial.failed() || (!trial.idle && cannotLaunch(trial, subject_))) evidence_.addHostFault(trial);
+    return !isLaunchable(trial);
+  }
+
+  void propose(Trial trial, Novelty novelty) {
+    if (trial.failed() || built_) {
+      if (!subject_.families[trial.family].allows(trial.sketch) || settle(trial)) return;
+    }
+    if (isOwnShare(trial)) queue_.add(std::move(trial), novelty);
+  }
+
+  void explore() {
+    explorer_.tilePlainCases();
+    const Stopwatch phase;
+    const u32 steps = request_.sweep ? std::clamp<double>(kTilingStepsPerSecond * budget_, kLeastTilingSteps,
+                                                          kMostTilingSteps)
+                                     : 0;
+    for (u32 step = 0; step < steps && isWithin(kTilingShare, phase); ++step, tick()) explorer_.step(false);
+  }
+
+  void build(const std::vector<Trial>& exactCases, const std::vector<Trial>& plainCases) {
+    const Stopwatch pause;
+    const auto choicesOf = [](const std::vector<Trial>& trials) {
+      std::vector<KernelChoice> choices;
+      for (const Trial& trial : trials) {
+        if (trial.accepted() && !trial.idle) choices.push_back({trial.sketch.row, trial.key()});
+      }
+      return choices;
+    };
+    std::vector<KernelChoice> needed = choicesOf(exactCases);
+    llvm::append_range(needed, choicesOf(plainCases));
+    noteGaps(subject_.kernels.build(needed, queue_.choices(), request_.mostBuilds));
+    built_ = true;
+    clock_.leaveOut(pause);
+  }
+
+  void runExact(std::vector<Trial> cases) {
+    std::erase_if(cases, [this](const Trial& trial) { return settle(trial); });
+    std::ranges::sort(cases, {}, [](const Trial& trial) { return trial.concrete.elements(); });
+    const size_t step = std::clamp<size_t>(cases.size() / jobs_.most(), 1, kExactCasesInBatch);
+    for (size_t first = 0; first < cases.size(); first += step) {
+      // Under a sweep they share its budget, and leave it half.
+      if (request_.sweep && first > 0 && clock_.seconds() > budget_ / 2) break;
+      start(llvm::ArrayRef(cases).slice(first).take_front(step), 0);
+    }
+    jobs_.awaitAll();
+  }
+
+  void start(std::vector<Trial> trials, double seconds, double* spent = nullptr) {
+    runs_.start(std::move(trials), seconds, [this, spent](const Batch& batch) {
+      noteGaps(batch.gaps);
+      for (const TrialRun& run : batch.runs) {
+        evidence_.add(run);
+        queue_.noteRun(run);
+        if (run.reachedNewLines && subject_.families[run.trial.family].explored) explorer_.favour(run.trial);
+        if (spent != nullptr) *spent += run.seconds;
+      }
+      tick();
+    });
+  }
+
+  // Empty if the search has nothing more to offer.
+  std::vector<Trial> nextCases(double secondsLeft) {
+    const double longest = request_.sweep
+                               ? std::min(secondsLeft, std::max(kBatchSeconds, kLongestCaseShare * budget_))
+                               : kCaseSeconds;
+    for (u32 refills = 0;; ++refills) {
+      std::vector<Trial> cases = queue_.take(kBatchSeconds, longest);
+      if (!request_.sweep || refills == kMostIdleRefills) return cases;
+      // Small cases are soon used up.
+      for (u32 step = 0; step < kRefillSteps && (cases.empty() || step < cases.size() * 2); ++step)
+        explorer_.step(true);
+      if (!cases.empty()) return cases;
+    }
+  }
+
+  void runQueue() {
+    queue_.dropIf([this](const Trial& trial) {
+      return !subject_.families[trial.family].allows(trial.sketch) || settle(trial);
+    });
+    // Slow guessing or calibration does not take all the time from the launches.
+    const double end = std::max(budget_, clock_.seconds() + budget_ / 2);
+    double shrinking = 0;
+    for (double left = 0; (left = end - clock_.seconds()) > 0 || !request_.sweep;) {
+      if (jobs_.full()) {
+        jobs_.awaitOne();
+        continue;
+      }
+      const bool mayShrink = request_.sweep && shrinking < kShrinkingShare * budget_ * jobs_.most();
+      if (std::vector<Trial> smaller = mayShrink ? evidence_.nextSmallerCases() : std::vector<Trial>();
+          !smaller.empty()) {
+        start(std::move(smaller), std::min(left, 2 * kBatchSeconds), &shrinking);
+      } else if (std::vector<Trial> cases = nextCases(left); !cases.empty()) {
+        start(std::move(cases), request_.sweep ? left : 0);
+      } else if (jobs_.idle()) {
+        break;
+      } else {
+        jobs_.awaitOne();
+      }
+    }
+    jobs_.awaitAll();
+  }
+
+  Subject& subject_;
+  const OperatorRequest& request_;
+  Jobs& jobs_;
+  double budget_;
+  Progress& progress_;
+  Stopwatch clock_;
+  Random random_;
+  Runs runs_;
+  Evidence evidence_;
+  Queue queue_;
+  Explorer explorer_;
+  bool built_ = false;
+  Words gaps_;
+};
+
+}  // namespace
+
+void sweepOperator(Subject& subject, double seconds, Progress& progress, OperatorResult& result,
+                   std::vector<std::pair<u64, Launch>>& launches) {
+  Sweep(subject, seconds, progress).run(result, launches);
+}
+
+}  // namespace npusan::op

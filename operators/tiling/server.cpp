@@ -1,0 +1,139 @@
+#include "operators/tiling/server.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <bit>
+#include <csignal>
+
+#include "operators/base/jobs.h"
+
+namespace npusan::op {
+namespace {
+
+constexpr rlim_t kMostHostBytes = rlim_t{4} << 30U;
+
+void sendMessage(int socket, std::string_view bytes) {
+  const u64 size = bytes.size();
+  const std::string framed = std::string(reinterpret_cast<const char*>(&size), sizeof size).append(bytes);
+  TEMP_FAILURE_RETRY(send(socket, framed.data(), framed.size(), MSG_NOSIGNAL));
+}
+
+// Nothing once the other end has gone.
+std::optional<std::string> receiveMessage(int socket) {
+  u64 size = 0;
+  if (TEMP_FAILURE_RETRY(recv(socket, &size, sizeof size, MSG_WAITALL)) != sizeof size) return std::nullopt;
+  std::string bytes(size, '\0');
+  if (TEMP_FAILURE_RETRY(recv(socket, bytes.data(), size, MSG_WAITALL)) != std::ssize(bytes))
+    return std::nullopt;
+  return bytes;
+}
+
+Answer answerFrom(const Trace& trace) {
+  return {.edges = {trace.edges.begin(), trace.edges.begin() + trace.edgeCount},
+          .comparisons = {trace.comparisons.begin(), trace.comparisons.begin() + trace.comparisonCount}};
+}
+
+Answer failureFrom(const Trace& trace, const Bridge& bridge) {
+  Answer answer = answerFrom(trace);
+  answer.failure = trace.failure == Failure::None ? Failure::Exit : trace.failure;
+  Dl_info library{};
+  dladdr(&bridge, &library);
+  bool interrupted = false;
+  for (u32 i = 0; i < trace.frameCount; ++i) {
+    Dl_info holder{};
+    dladdr(trace.frames[i], &holder);
+    // A signal's frame has the instruction itself, and any other the one after a call.
+    const u64 offset = std::bit_cast<u64>(trace.frames[i]) - std::bit_cast<u64>(library.dli_fbase);
+    if (holder.dli_fbase == library.dli_fbase) answer.stack.push_back(interrupted ? offset : offset - 1);
+    interrupted = i == 2 && trace.failure == Failure::Crash;
+  }
+  return answer;
+}
+
+void answerCalls(int socket, const Bridge& bridge, Trace& trace) noexcept {
+  traceInto(trace);
+  while (const std::optional<std::string> call = receiveMessage(socket)) {
+    std::ignore = ftruncate(STDERR_FILENO, 0);
+    beginCall();
+    const std::string_view tiled = bridge.tile(*call);
+    endCall();
+    std::fflush(nullptr);
+    Answer answer = answerFrom(trace);
+    answer.tiled = decoded<Tiled>(tiled);
+    sendMessage(socket, encoded(answer));
+  }
+}
+
+// Loading is slow, so the process that has loaded the library forks those that use it.
+[[noreturn]] void serve(int socket, const fs::path& library, const Target& target) noexcept {
+  const rlimit memory{kMostHostBytes, kMostHostBytes};
+  setrlimit(RLIMIT_DATA, &memory);
+  void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  const auto* bridge = static_cast<const Bridge*>(handle != nullptr ? dlsym(handle, kBridgeSymbol) : nullptr);
+  if (bridge == nullptr) {
+    fmt::print(stderr, "{}\n", dlerror());
+    _exit(1);
+  }
+  sendMessage(socket, bridge->describe(target.soc.name.c_str(), target.computeUnit.c_str(),
+                                       infoOf(target.soc.chip).unifiedCores ? "AiCore" : "VectorCore"));
+  auto& trace = *static_cast<Trace*>(
+      mmap(nullptr, sizeof(Trace), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  for (;;) {
+    const pid_t worker = fork();
+    if (worker < 0) _exit(1);
+    if (worker == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      answerCalls(socket, *bridge, trace);
+      kill(getppid(), SIGKILL);
+      _exit(0);
+    }
+    waitpid(worker, nullptr, 0);
+    sendMessage(socket, encoded(failureFrom(trace, *bridge)));
+  }
+}
+
+}  // namespace
+
+TilingServer::TilingServer(const fs::path& library, const Target& target)
+    : library_(library), log_(memfd_create("log", MFD_CLOEXEC)) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) failWithErrno("cannot make a socket");
+  socket_ = FileDescriptor(ends[0]);
+  FileDescriptor served(ends[1]);
+  fcntl(log_.get(), F_SETFL, O_APPEND);
+  std::fflush(nullptr);
+  process_ = fork();
+  if (process_ < 0) failWithErrno("cannot start the operator's host code");
+  if (process_ == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(log_.get(), STDOUT_FILENO);
+    dup2(log_.get(), STDERR_FILENO);
+    serve(served.get(), library, target);
+  }
+  served = FileDescriptor();
+  const std::optional<std::string> described = receiveMessage(socket_.get());
+  if (!described) throw UsageError("the operator's host code fails as it is loaded:\n" + firstErrorIn(log()));
+  definitions_ = decoded<std::vector<Definition>>(*described);
+}
+
+TilingServer::~TilingServer() {
+  kill(process_, SIGKILL);
+  waitpid(process_, nullptr, 0);
+}
+
+Answer TilingServer::call(const Call& call) {
+  sendMessage(socket_.get(), encoded(call));
+  const std::optional<std::string> answer = receiveMessage(socket_.get());
+  if (!answer) throw UsageError("the process that runs the operator's host code has been killed");
+  return decoded<Answer>(*answer);
+}
+
+std::string TilingServer::log() const { return readFile(pathOfDescriptor(log_.get())); }
+
+}  // namespace npusan::op

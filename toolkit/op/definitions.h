@@ -1,0 +1,17 @@
+#pragma once
+
+#include "graph/any_value.h"
+#include "register/op_impl_registry_base.h"
+#include "toolkit/op/bridge.h"
+
+namespace npusan::op {
+
+struct Registered {
+  Definition definition;
+  gert::OpImplRegistry::OpImplFunctionsV2 functions;
+};
+
+// Each operator of OP_ADD, with the functions that its OpDef or IMPL_OP_* names.
+std::vector<Registered> registeredOperators(const std::string& computeUnit);
+
+}  // namespace npusan::op

@@ -15,6 +15,7 @@
 #include "driver/library/header_cache.h"
 #include "driver/rewriting_files.h"
 #include "recorder/base/names.h"
+#include "recorder/chip/platform_figures.h"
 
 using namespace llvm;
 
@@ -81,6 +82,8 @@ std::shared_ptr<clang::CompilerInvocation> SourceParser::invocationFor(const Rea
   for (std::string& macro : make_first_range(preprocessor.Macros)) macro = rewriteMacroOption(macro);
   preprocessor.addMacroDef("__CCE__");
   preprocessor.addMacroDef("__NPUSAN_ARCH__=" + std::to_string(chip.npuArch));
+  preprocessor.addMacroDef("__NPUSAN_SYSTEM_WORKSPACE_MIB__=" +
+                           std::to_string(platformFiguresOf(chip.chip).libraryWorkspaceMiB));
   if (reading.gmIsSpace) preprocessor.addMacroDef("__NPUSAN_GM_IS_SPACE__");
   if (reading.side == CoreKind::Cube && chip.compilerClearsWorkspace)
     preprocessor.addMacroDef("__NPUSAN_CLEARS_WORKSPACE__");

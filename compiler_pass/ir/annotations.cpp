@@ -72,7 +72,8 @@ GlobalVariable* workspaceVariable(Module& module) {
   return variable;
 }
 
-// An annotated parameter arrives as a call with its stack slot, after the slot has been filled.
+// An annotated parameter arrives as a call with its stack slot, after the slot has been filled. The kernel
+// gets the address past the system's part, whose size is the annotation's argument.
 void adoptWorkspaces(Module& module) {
   Function* marker = module.getFunction("llvm.var.annotation.p0.p0");
   if (marker == nullptr) return;
@@ -80,8 +81,12 @@ void adoptWorkspaces(Module& module) {
     auto* call = cast<CallInst>(user);
     if (stringOf(call->getArgOperand(1)) != kWorkspace) continue;
     if (IRBuilder<> builder(call); isKernel(*call->getFunction())) {
-      builder.CreateStore(builder.CreateLoad(builder.getPtrTy(), call->getArgOperand(0)),
-                          workspaceVariable(module));
+      Value* slot = call->getArgOperand(0);
+      Value* workspace = builder.CreateLoad(builder.getPtrTy(), slot);
+      builder.CreateStore(workspace, workspaceVariable(module));
+      Value* systemBytes =
+          cast<GlobalVariable>(call->getArgOperand(4))->getInitializer()->getAggregateElement(0U);
+      builder.CreateStore(builder.CreatePtrAdd(workspace, systemBytes), slot);
     }
     call->eraseFromParent();
   }

@@ -1,7 +1,6 @@
 #include "operators/build/kernels.h"
 
 #include "operators/base/element_types.h"
-#include "recorder/chip/platform_figures.h"
 
 namespace npusan::op {
 namespace {
@@ -182,11 +181,9 @@ std::string Kernels::sourceOf(const Build& build) {
   std::string source = fmt::format(
       "#define NPUSAN_KERNEL {}\n#define NPUSAN_TENSORS {}\n#define NPUSAN_CORES {}\n#define "
       "NPUSAN_CALL_ENTRY {}\n"
-      "#define NPUSAN_SYSTEM_WORKSPACE {}\n#define NPUSAN_IS_BUILT(key) ({})\n#define NPUSAN_TILING_STRUCT "
-      "{}\n"
+      "#define NPUSAN_IS_BUILT(key) ({})\n#define NPUSAN_TILING_STRUCT {}\n"
       "#ifndef __NPU_HOST__\n{}{}#include <npusan_operator.h>\n",
-      entry, tensors, coresOf(build.kernelType), call,
-      platformFiguresOf(workshop_.target.soc.chip).libraryWorkspaceMiB << 20U, isBuilt,
+      entry, tensors, coresOf(build.kernelType), call, isBuilt,
       markers.tilingStruct.empty() ? definition_.defaultStruct : markers.tilingStruct, rowMacros(build.row),
       keyMacro(*build.keys.begin()));
   // With REGISTER_TILING_DEFAULT, the kernel's own headers have the structs.

@@ -54,7 +54,7 @@ int main() {
     assert result.status == 1 and result.only("trap")["sites"][0]["stack"][-1]["line"] == 4
 
 
-def test_workspace_reaches_a_device_function_in_another_file(work):
+def test_system_workspace_reaches_another_file_and_the_kernel_gets_what_follows_it(work):
     other = work.write("other.asc", """#include "case.h"
 __aicore__ void mark(float value) {
   fill(UB(float, 0), value, 64);
@@ -64,12 +64,22 @@ __aicore__ void mark(float value) {
 """)
     source = """#include "case.h"
 __aicore__ void mark(float value);
-__global__ __aicore__ void k(float value, __gm__ float* __kfc_workspace__ workspace) { mark(value); }
+namespace __asc_aicore {
+template <class... Operands> __aicore__ void printf(__gm__ const char* format, Operands&&... operands);
+}
+using namespace __asc_aicore;
+static_assert(std::is_pointer_v<__gm__ char*> && std::is_void_v<decltype(printf("%d", 1))>);
+__global__ __aicore__ void k(float value, __gm__ float* __kfc_workspace__ workspace) {
+  mark(value + (workspace - (__gm__ float*)__get_kfc_workspace_addr()));
+}
+struct Tiling { uint16_t rows; uint32_t columns; };
+constexpr uint8_t kTiling[] = {1, 2, 9, 9, 3, 0, 0, 0};
+static_assert(convert_from_bytes<Tiling>(kTiling).rows == 0x201 && convert_from_bytes<Tiling>(kTiling).columns == 3);
 int main() {
   Device device;
   float* workspace = device.unwritten(128);
   k<<<2, nullptr, device.stream>>>(3, workspace);
-  return device.compare(workspace, 128, [](size_t) { return 3; });
+  return device.compare(workspace, 128, [](size_t) { return 3 + (16 << 20) / sizeof(float); });
 }
 """
     work.sanitize(source, other).assert_clean()

@@ -21,6 +21,16 @@ constexpr uint64_t get_imm(uint64_t low, uint16_t bits16 = 0, uint16_t bits32 = 
   return low | uint64_t{bits16} << 16 | uint64_t{bits32} << 32 | uint64_t{bits48} << 48;
 }
 
+// Makes a constant of tiling data that is known when the kernel is compiled.
+template <class T>
+constexpr T convert_from_bytes(const uint8_t* bytes) {
+  struct {
+    uint8_t bytes[sizeof(T)];
+  } copy{};
+  for (size_t i = 0; i < sizeof(T); ++i) copy.bytes[i] = bytes[i];
+  return __builtin_bit_cast(T, copy);
+}
+
 inline int32_t __npusan_saturate(float whole) {
   if (whole != whole) return 0;
   return whole >= 0x1p31f ? INT32_MAX : whole < -0x1p31f ? INT32_MIN : static_cast<int32_t>(whole);

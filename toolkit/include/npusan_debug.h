@@ -61,6 +61,14 @@ void printf_impl(__gm__ const char* format, First&& first, Rest&&... rest) {
   __npusan::print(format, first, rest...);
 }
 
+// For a literal, the C library's printf has the better format and Ascend C's the better operands.
+#ifdef __NPUSAN_GM_IS_SPACE__
+template <class First, class... Rest>
+void printf(const char* format, First&& first, Rest&&... rest) {
+  __npusan::print(format, first, rest...);
+}
+#endif
+
 inline void printf_impl_assert(__gm__ const char* format) { __npusan::print(format); }
 template <class First, class... Rest>
 void printf_impl_assert(__gm__ const char* format, First&& first, Rest&&... rest) {

@@ -33,7 +33,6 @@ __aicore__ inline void npusan_enter(const npusan_operands& operands, uint8_t* wo
 #endif
   uint8_t* const* const tensors = operands.tensors;
   uint8_t* const tiling = operands.tiling;
-  workspace += NPUSAN_SYSTEM_WORKSPACE;
   NPUSAN_CALL_ENTRY
 }
 

@@ -22,7 +22,7 @@
 #define __host_aicore__
 #define __BLOCK_LOCAL__ __attribute__((annotate("npusan.per_core")))
 #define __WORKGROUP_LOCAL__ __BLOCK_LOCAL__
-#define __kfc_workspace__ __attribute__((annotate("npusan.workspace")))
+#define __kfc_workspace__ __attribute__((annotate("npusan.workspace", __NPUSAN_SYSTEM_WORKSPACE_MIB__ << 20)))
 #define no_sanitize(...) annotate("npusan.no_sanitize", __VA_ARGS__)
 
 extern "C" void __npusan_kernel_type(const char* name) noexcept;

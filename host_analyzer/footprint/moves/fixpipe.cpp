@@ -90,9 +90,10 @@ void requireLegal(const Fixpipe& copy, const Result& result, Footprint& footprin
   const bool nibbles = bitsOf(copy.conversion.to) == 4;
   footprint.require(copy.columns <= 4095, "at most 4095 columns");
   footprint.require(copy.unitFlag != UnitFlag::Reserved, "a unit flag of 0, 2 or 3");
+  // The vendor's pages also forbid a unit flag with split channels, but its Matmul API uses one.
   if (copy.splitGroups) {
-    footprint.require(copy.dst.space == Space::GM && copy.unitFlag == UnitFlag::Off && copy.columns % 8 == 0,
-                      "a destination in GM, no unit flag and a multiple of 8 columns to split channels");
+    footprint.require(copy.dst.space == Space::GM && copy.columns % 8 == 0,
+                      "a destination in GM and a multiple of 8 columns to split channels");
   } else if (copy.layout == ResultLayout::NZ) {
     footprint.require(copy.columns % kLineElements == 0, "a multiple of 16 columns in the NZ layout");
     footprint.require(!nibbles || anyShape || copy.columns % 64 == 0,

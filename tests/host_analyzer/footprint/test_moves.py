@@ -11,10 +11,10 @@ def by_line(result):
 
 
 def assert_findings(work, lines, cores, *flags):
-    """Each line is a statement, the kind of finding that it gives, and a part of its message."""
+    """Each line is a statement, the kind of finding that it gives if any, and a part of its message."""
     body = "".join(f"{statement} pipe_barrier(PIPE_ALL);\n" for statement, _, _ in lines)
     found = by_line(work.sanitize(kernel_program(body, cores), *flags))
-    expected = dict(enumerate(lines, 3))
+    expected = {number: line for number, line in enumerate(lines, 3) if line[1]}
     assert {n: kind for n, (kind, _) in found.items()} == {n: e[1] for n, e in expected.items()}, found
     assert [e[2] for n, e in expected.items() if e[2] not in found[n][1]] == [], found
 
@@ -29,6 +29,11 @@ def test_wrong_core_chip_and_operands(work):
         ("load_gm_to_ca(L0A(half, 32), gm, 0, 1, 1, 0);", "misaligned", "multiple of 512"),
         ("mad(L0C(float, 0), L0A(half, 0), L0B(half, 0), 16, 16, 16, 1, 0, 0, 1);", invalid, "a unit flag"),
         ("copy_matrix_cc_to_gm(gm, L0C(float, 0), 0, 20, 1, 2, 16, 0, 0, 0, 0, 0);", invalid, "16 columns"),
+        # Split channels may go with a unit flag, so only the second of these copies is wrong.
+        ("create_ca_matrix(L0A(half, 0), 0x10001, 1); create_cb_matrix(L0B(half, 0), 0x10001, 1); "
+         "pipe_barrier(PIPE_ALL); mad(L0C(float, 0), L0A(half, 0), L0B(half, 0), 16, 16, 16, 3, 0, 0, 1); "
+         "copy_matrix_cc_to_gm(gm, L0C(float, 0), 0, 16, 16, 16, 16, 3, 0, 0, 1, 0);", None, ""),
+        ("copy_matrix_cc_to_gm(gm, L0C(float, 0), 0, 12, 1, 2, 16, 0, 0, 0, 1, 0);", invalid, "8 columns"),
     ]
     assert_findings(work, lines, "__cube__")
 

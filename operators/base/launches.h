@@ -61,7 +61,5 @@ struct LaunchOutcome {
 // A port library has an array `npusan_ports` of these. Each makes a call from the line of the OpDef that
 // declares its port, which so becomes the place of that tensor's allocation and copies in a report.
 using AtPort = void (*)(void (*action)(void*), void* context);
-using LaunchKernel = void (*)(u32 blocks, void* stream, void* const* tensors, void* workspace, void* tiling,
-                              u64 key);
 
 }  // namespace npusan::op

@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "operators/build/host_compiler.h"
+
 namespace npusan::op {
 namespace {
 
@@ -55,7 +57,7 @@ class HostBuilder {
     if (own.empty())
       throw UsageError(fmt::format("{} has no C++ source", (project_.folder / "op_host").native()));
     precompile();
-    buildBridge();
+    objects_ = bridgeObjects(workshop_);
     compile(own, true);
     HostLibrary library{link()};
     if (addRegistrations(library.server->definitions())) library.server = link();
@@ -74,31 +76,8 @@ class HostBuilder {
     return workshop_.target.excludes(source.file.lexically_relative(project_.repository->root()));
   }
 
-  Words clang(std::string_view standard) const {
-    // The vendor builds with g++ and the older std::string.
-    Words command = {NPUSAN_CLANG,
-                     "--driver-mode=g++",
-                     fmt::format("-std={}", standard),
-                     "-w",
-                     "-Wno-c++11-narrowing",
-                     "-Wno-enum-constexpr-conversion",
-                     "-Wno-non-pod-varargs",
-                     "-Wno-register",
-                     "-Wno-missing-template-arg-list-after-template-kw",
-                     "-fPIC",
-                     "-fno-strict-aliasing",
-                     "-D_GLIBCXX_USE_CXX11_ABI=0",
-                     "-DLOG_CPP",
-                     "-DDISABLE_COMPILE_V1",
-                     "-DOP_SUBMOD_NAME=\"OP\"",
-                     "-DOPS_UTILS_LOG_SUB_MOD_NAME=\"OP_TILING\""};
-    for (const char* folder : kToolkitFolders)
-      command.push_back("-isystem" + (workshop_.toolkit / folder).native());
-    return command;
-  }
-
   Words operatorClang() const {
-    Words command = clang("gnu++17");
+    Words command = hostCompiler(workshop_, "gnu++17");
     llvm::append_range(command, workshop_.macros);
     llvm::append_range(command, Words{"-gline-tables-only", "-ffunction-sections", "-fdata-sections"});
     return command;
@@ -111,21 +90,6 @@ class HostBuilder {
     llvm::append_range(command,
                        Words{"-fpch-instantiate-templates", "-xc++-header", workshop_.generate(text, ".h")});
     precompiled_ = workshop_.buildOne({command, ".pch"}, "the headers for host code");
-  }
-
-  void buildBridge() {
-    const fs::path root = workshop_.installed.prefix / "share/npusan/op";
-    std::vector<Step> steps;
-    for (const char* file :
-         {"toolkit/op/bridge.cpp", "toolkit/op/definitions.cpp", "recorder/dump/wire.cpp"}) {
-      Words& command = steps.emplace_back(clang("c++20"), ".o").command;
-      llvm::append_range(command, Words{"-fno-access-control", "-I" + root.native(), "-c", root / file});
-    }
-    for (const Product& product : workshop_.build(steps, "the bridge to host code")) {
-      if (product.file.empty())
-        throw UsageError("npusan does not know this release of metadef:\n" + firstErrorIn(product.messages));
-      objects_.push_back(product.file);
-    }
   }
 
   // A source of another project that fails is left out, as it may have been chosen by a mere likeness of
@@ -253,12 +217,6 @@ class HostBuilder {
     const Step step = linkStep({"-fPIC", "-xc", workshop_.generate(standIns, ".c")});
     return std::make_unique<TilingServer>(workshop_.buildOne(step, "the host library"), workshop_.target);
   }
-
-  static constexpr const char* kToolkitFolders[] = {"include",           "include/exe_graph",
-                                                    "include/op_common", "include/op_common/op_host",
-                                                    "include/tiling",    "include/aclnn",
-                                                    "pkg_inc",           "pkg_inc/base",
-                                                    "pkg_inc/op_common", "include/experiment/metadef"};
 
   const Project& project_;
   Workshop& workshop_;

@@ -25,6 +25,8 @@ class Kernels {
   bool lacks(KernelChoice choice) const { return lacking_.contains(choice); }
   // Of the rows that have been looked at.
   std::set<u64> declaredKeys() const;
+  // The same, after looking at this row.
+  std::set<u64> keysOfRow(u32 row) { return markersOf({row, 0}), declaredKeys(); }
 
   // Rows and keys share a build where the source allows. Besides those that are needed, it makes up to
   // `mostBuilds` in all, and first those that add keys.

@@ -82,17 +82,10 @@ class CaseRun {
     return memory;
   }
 
-  // The offset of the pointers; for each tensor its rank, with a 1 above it, and its shape; then the
-  // pointers.
   void* uploadList(const Argument& argument, std::span<void* const> tensors) {
-    std::vector<u64> words = {0};
-    for (const Shape& shape : argument.tensors) {
-      words.push_back(u64{1} << 32U | shape.size());
-      words.insert(words.end(), shape.begin(), shape.end());
-    }
-    words[0] = words.size() * sizeof(u64);
-    for (void* tensor : tensors) words.push_back(std::bit_cast<u64>(tensor));
-    return upload(argument.port, {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(u64)});
+    std::vector<u64> addresses;
+    for (void* tensor : tensors) addresses.push_back(std::bit_cast<u64>(tensor));
+    return upload(argument.port, tensorListBytes(argument.tensors, addresses));
   }
 
   void place(const Argument& argument) {

@@ -7,7 +7,7 @@ std::vector<fs::path> placesFor(StringRef name, const Project& project) {
   while (name.consume_front("../") || name.consume_front("./")) continue;
   const auto [first, rest] = name.split('/');
   const Repository& repository = *project.repository;
-  std::vector<fs::path> places = {project.folder / "op_kernel" / name.str(), project.folder / name.str()};
+  std::vector<fs::path> places = {project.kernelFolder / name.str(), project.folder / name.str()};
   if (const Project* other = repository.find(first.str()))
     places.insert(places.end(), {other->folder / "op_kernel" / rest.str(), other->folder / rest.str()});
   // The build gathers these under common/ and inc/.

@@ -96,7 +96,7 @@ class SettingsReader {
   }
 
   fs::path kernelFile() const {
-    const fs::path kernels = project_.folder / "op_kernel";
+    const fs::path& kernels = project_.kernelFolder;
     if (!named_.empty()) {
       for (const fs::path& file : {kernels / named_, kernels / (named_.native() + ".cpp")}) {
         if (isRegularFile(file)) return file.lexically_normal();

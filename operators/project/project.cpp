@@ -1,6 +1,6 @@
 #include "operators/project/project.h"
 
-#include "recorder/chip/platform_figures.h"
+#include "recorder/chip/operator_names.h"
 
 namespace npusan::op {
 namespace {
@@ -26,11 +26,8 @@ size_t sharedLength(const std::string& one, const std::string& other) {
 }  // namespace
 
 Target::Target(Soc product) : soc(std::move(product)) {
-  const PlatformFigures& figures = platformFiguresOf(soc.chip);
-  archFolder = figures.archFolder;
-  computeUnit = StringRef(*llvm::find_if(figures.productFamilies, [this](std::string_view family) {
-                  return soc.name.starts_with(family);
-                })).lower();
+  archFolder = platformFiguresOf(soc.chip).archFolder;
+  computeUnit = computeUnitOf(soc);
 }
 
 bool Target::excludes(const fs::path& file) const {
@@ -41,7 +38,8 @@ bool Target::excludes(const fs::path& file) const {
          !(named.back()[2] == "arch32" && archFolder == "arch22");
 }
 
-Project::Project(const fs::path& path, const Repository& holder) : folder(path), repository(&holder) {
+Project::Project(const fs::path& path, const Repository& holder)
+    : folder(path), kernelFolder(path / "op_kernel"), repository(&holder) {
   for (const char* part : {".", "op_host", "op_kernel"})
     llvm::append_range(commands, readCMakeFile((folder / part / "CMakeLists.txt").lexically_normal()));
 }
@@ -108,6 +106,15 @@ Repository::Repository(const fs::path& operatorFolder) {
   }
   if (root_ != folder) index(root_, 1);
   subject_ = &at(folder);
+}
+
+Repository::Repository(const fs::path& folder, const fs::path& kernelFolder,
+                       std::vector<CMakeCommand> commands)
+    : root_(folder), subject_(&at(folder)) {
+  if (!isFolder(kernelFolder))
+    throw UsageError(fmt::format("the kernels' folder {} has gone", kernelFolder.native()));
+  projects_.at(folder).kernelFolder = kernelFolder;
+  projects_.at(folder).commands = std::move(commands);
 }
 
 void Repository::index(const fs::path& folder, int depth) {

@@ -32,6 +32,7 @@ struct Project {
   std::vector<const Project*> withDependencies() const;
 
   fs::path folder;
+  fs::path kernelFolder;
   const Repository* repository;
   std::vector<CMakeCommand> commands;  // of its own CMakeLists.txt, and those of op_host and op_kernel
 };
@@ -40,6 +41,8 @@ class Repository {
  public:
   // Throws if that is no operator project.
   explicit Repository(const fs::path& operatorFolder);
+  // A project of any layout, as CMake has evaluated it.
+  Repository(const fs::path& folder, const fs::path& kernelFolder, std::vector<CMakeCommand> commands);
   Repository(const Repository&) = delete;
   Repository& operator=(const Repository&) = delete;
 

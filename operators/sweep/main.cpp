@@ -2,6 +2,7 @@
 // there.
 #include <llvm/Support/Threading.h>
 
+#include "operators/package/package.h"
 #include "operators/sweep/runs.h"
 #include "operators/sweep/sweep.h"
 #include "recorder/dump/messages.h"
@@ -85,6 +86,7 @@ OperatorResult check(const OperatorRequest& request, const fs::path& scratch) {
 int main(int argc, char** argv) try {
   using namespace npusan;
   using namespace npusan::op;
+  if (argc > 2 && StringRef(argv[1]) == "package") return servePackage(Words(argv + 2, argv + argc)), 0;
   if (argc != 2) throw UsageError("this program is for `npusan op`");
   const fs::path scratch = argv[1];
   // The options of the command line are the only ones for its trials.

@@ -12,6 +12,7 @@
 #include <csignal>
 
 #include "operators/base/jobs.h"
+#include "recorder/chip/operator_names.h"
 
 namespace npusan::op {
 namespace {
@@ -81,7 +82,7 @@ void answerCalls(int socket, const Bridge& bridge, Trace& trace) noexcept {
     _exit(1);
   }
   sendMessage(socket, bridge->describe(target.soc.name.c_str(), target.computeUnit.c_str(),
-                                       infoOf(target.soc.chip).unifiedCores ? "AiCore" : "VectorCore"));
+                                       countedCoresOf(target.soc.chip)));
   auto& trace = *static_cast<Trace*>(
       mmap(nullptr, sizeof(Trace), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   for (;;) {

@@ -3,8 +3,19 @@
 #include "runtime/acl/call.h"
 
 namespace npusan::model {
+namespace {
+
+thread_local constinit const std::shared_ptr<const void>* keptOperands = nullptr;
+
+}  // namespace
+
+KeptForLaunch::KeptForLaunch(std::shared_ptr<const void> operands) : operands_(std::move(operands)) {
+  keptOperands = &operands_;
+}
+KeptForLaunch::~KeptForLaunch() { keptOperands = nullptr; }
 
 aclError launchKernel(KernelCall launch, aclrtStream stream) {
+  if (keptOperands != nullptr) launch.operands = *keptOperands;
   const char* name = launch.kernel.name = Process::lock()->libraries().keepName(launch.kernel.name);
   Call call(name, Call::Queues{});
   call->watchForExit();

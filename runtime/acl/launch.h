@@ -6,6 +6,18 @@
 
 namespace npusan::model {
 
+// While it lives, the launches of this thread share in owning `operands`.
+class KeptForLaunch {
+ public:
+  explicit KeptForLaunch(std::shared_ptr<const void> operands);
+  KeptForLaunch(const KeptForLaunch&) = delete;
+  KeptForLaunch& operator=(const KeptForLaunch&) = delete;
+  ~KeptForLaunch();
+
+ private:
+  std::shared_ptr<const void> operands_;
+};
+
 aclError launchKernel(KernelCall launch, aclrtStream stream);
 
 }  // namespace npusan::model

@@ -68,10 +68,19 @@ Compiled runCompiler(std::vector<std::string> arguments, const std::map<std::str
   const ScratchFolder scratch;
   const fs::path sources = scratch / "sources";
   for (const auto& [name, text] : files) writeSource(sources, name, text);
-  const fs::path runtime = fs::canonical(objectAt(std::bit_cast<u64>(&runAndWait)).value().path);
-  arguments.insert(arguments.begin(), {runtime.parent_path() / "../bin/npusan-cc", "--as-vendor"});
+  arguments.insert(arguments.begin(), "--as-vendor");
   arguments.insert(arguments.end(), {"-I" + sources.native(), "-fdebug-prefix-map=" + sources.native() + "=.",
-                                     sources / input, "-o", scratch / "output"});
+                                     sources / input});
+  return runOwnProgram("bin/npusan-cc", std::move(arguments));
+} catch (const std::runtime_error& error) {
+  return {std::nullopt, error.what()};
+}
+
+Compiled runOwnProgram(const char* program, std::vector<std::string> arguments) try {
+  const ScratchFolder scratch;
+  const fs::path runtime = fs::canonical(objectAt(std::bit_cast<u64>(&runAndWait)).value().path);
+  arguments.insert(arguments.begin(), runtime.parent_path() / ".." / program);
+  arguments.insert(arguments.end(), {"-o", scratch / "output"});
   runAndWait(std::move(arguments), scratch / "log");
   return {contentsOf(scratch / "output"), contentsOf(scratch / "log").value_or("")};
 } catch (const std::runtime_error& error) {

@@ -18,6 +18,9 @@ struct Compiled {
 Compiled runCompiler(std::vector<std::string> arguments, const std::map<std::string, std::string>& files,
                      const std::string& input);
 
+// `program` is relative to the installation, and gets -o for its output.
+Compiled runOwnProgram(const char* program, std::vector<std::string> arguments);
+
 std::optional<std::string> contentsOf(const std::filesystem::path& file);
 
 }  // namespace npusan::model

@@ -44,7 +44,8 @@ aclError submitKernel(const LaunchRequest& request, const KernelFunction& functi
                       request.stream);
 }
 
-// Like the program's constants, the runtime's copy is always defined, and is nobody's to free.
+}  // namespace
+
 std::shared_ptr<const u64> stageInGm(std::span<const u8> bytes) {
   const Process::Locked process = Process::lock();
   const u64 size = roundUp(bytes.size(), kBlockBytes) + kBlockBytes;  // kernels fetch whole blocks
@@ -57,8 +58,6 @@ std::shared_ptr<const u64> stageInGm(std::span<const u8> bytes) {
             delete staged;
           }};
 }
-
-}  // namespace
 
 LaunchRequest configured(LaunchRequest request, const aclrtLaunchKernelCfg* config) {
   if (config == nullptr || config->attrs == nullptr) return request;

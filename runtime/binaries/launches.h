@@ -15,6 +15,10 @@ struct LaunchRequest {
   bool batchMode = false;
 };
 
+// Like the program's constants, the runtime's copy is always defined, and is nobody's to free. Null if there
+// is no room.
+std::shared_ptr<const u64> stageInGm(std::span<const u8> bytes);
+
 LaunchRequest configured(LaunchRequest request, const aclrtLaunchKernelCfg* config);
 
 // The runtime copies the bytes to the device, and makes each placeholder point to its data in that copy.

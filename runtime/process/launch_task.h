@@ -14,7 +14,8 @@ struct KernelCall {
   u32 blocks;
   // If set, it gives the arguments as the kernel starts.
   std::function<std::vector<u8>()> readArguments;
-  PointerRange argumentsInGm{};  // if they are the program's own
+  PointerRange argumentsInGm{};          // if they are the program's own
+  std::shared_ptr<const void> operands;  // that the runtime has copied to the device for it
 };
 
 Task launchTask(std::shared_ptr<const KernelCall> call);

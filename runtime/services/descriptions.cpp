@@ -1,4 +1,4 @@
-// Element types, and the host's descriptions of buffers and tensors. None of them touches a device.
+// Element types, and the host's descriptions of buffers. None of them touches a device.
 #include <bit>
 
 #include "acl/acl_base.h"
@@ -8,22 +8,6 @@ struct aclDataBuffer {
   void* data;
   size_t size;
 };
-
-struct aclTensor {
-  aclDataType type;
-  aclFormat format;
-  void* data;
-};
-
-// The vendor's aclnn/acl_meta.h declares these.
-#pragma GCC visibility push(default)
-extern "C" {
-aclTensor* aclCreateTensor(const int64_t* shape, uint64_t rank, aclDataType type, const int64_t* strides,
-                           int64_t offset, aclFormat format, const int64_t* storageShape,
-                           uint64_t storageRank, void* data);
-aclError aclDestroyTensor(const aclTensor* tensor);
-}
-#pragma GCC visibility pop
 
 float aclFloat16ToFloat(aclFloat16 value) { return std::bit_cast<npusan::model::Half>(value); }
 aclFloat16 aclFloatToFloat16(float value) {
@@ -64,17 +48,5 @@ aclError aclUpdateDataBuffer(aclDataBuffer* buffer, void* data, size_t size) {
 aclError aclDestroyDataBuffer(const aclDataBuffer* buffer) {
   if (buffer == nullptr) return ACL_ERROR_INVALID_PARAM;
   delete buffer;
-  return ACL_SUCCESS;
-}
-
-// Only the vendor's built-in operators read a tensor's shape, and npusan has none of them.
-aclTensor* aclCreateTensor(const int64_t* /*shape*/, uint64_t /*rank*/, aclDataType type,
-                           const int64_t* /*strides*/, int64_t /*offset*/, aclFormat format,
-                           const int64_t* /*storageShape*/, uint64_t /*storageRank*/, void* data) {
-  return new aclTensor{type, format, data};
-}
-
-aclError aclDestroyTensor(const aclTensor* tensor) {
-  delete tensor;
   return ACL_SUCCESS;
 }

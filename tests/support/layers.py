@@ -24,7 +24,7 @@ LAYERS = {
     "emulator": ("recorder plugin", "memory execute execute/moves execute/vector schedule core launch"),
     "runtime": (
         "recorder plugin emulator toolkit",
-        """recording standalone ipc streams process acl binaries platform hccl services entry""",
+        """recording standalone ipc streams process acl binaries aclnn platform hccl services entry""",
     ),
     "host_analyzer": (
         "recorder",
@@ -35,7 +35,7 @@ LAYERS = {
     "operators": (
         """recorder toolkit driver/command driver/library host_analyzer/base host_analyzer/findings
         host_analyzer/run""",
-        "base project tiling build cases search sweep launcher",
+        "base project tiling build package cases search sweep launcher",
     ),
 }
 # These use the product, and may include any of it.

@@ -14,7 +14,7 @@ namespace op_kernel {
 __global__ void NPUSAN_KERNEL(npusan_operands operands, uint8_t* workspace);
 }
 
-// See operators/base/launches.h.
+// See toolkit/op/bridge.h.
 extern "C" void npusan_launch(uint32_t blocks, void* stream, uint8_t* const* tensors, uint8_t* workspace,
                               uint8_t* tiling, uint64_t key) {
   npusan_operands operands{{}, tiling, key};

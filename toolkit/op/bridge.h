@@ -7,6 +7,8 @@
 namespace npusan::op {
 
 NPUSAN_ENUM(Presence, Required, Optional, List)
+// How an aclnn call takes it.
+NPUSAN_ENUM(Passing, Tensor, Scalar, ScalarList, Array)
 // In the order of ops::AttrDataType.
 NPUSAN_ENUM(AttributeType, Bool, Float, Int, String, ListBool, ListFloat, ListInt, ListListInt)
 
@@ -21,7 +23,8 @@ struct Port {
   bool hostReadsValues = false;
   bool kernelSetsShape = false;
   bool hasInitialValue = false;
-  NPUSAN_FIELDS(name, presence, types, formats, hostReadsValues, kernelSetsShape, hasInitialValue)
+  Passing passing = Passing::Tensor;
+  NPUSAN_FIELDS(name, presence, types, formats, hostReadsValues, kernelSetsShape, hasInitialValue, passing)
 };
 
 // Values are text. Commas part the items of a list, and slashes the lists of a list.
@@ -103,6 +106,23 @@ struct Bridge {
 };
 
 constexpr const char* kBridgeSymbol = "npusanBridge";
+
+// A kernel library's `npusan_launch`.
+using LaunchKernel = void (*)(u32 blocks, void* stream, void* const* tensors, void* workspace, void* tiling,
+                              u64 key);
+
+// What a kernel gets for a list: the offset of the addresses; for each tensor its rank, with a 1 above it,
+// and its shape; then the addresses.
+inline std::string tensorListBytes(const std::vector<Shape>& shapes, const std::vector<u64>& addresses) {
+  std::vector<u64> words = {0};
+  for (const Shape& shape : shapes) {
+    words.push_back(u64{1} << 32U | shape.size());
+    words.insert(words.end(), shape.begin(), shape.end());
+  }
+  words[0] = words.size() * sizeof(u64);
+  words.insert(words.end(), addresses.begin(), addresses.end());
+  return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(u64)};
+}
 
 template <class Message>
 std::string encoded(const Message& message) {

@@ -13,6 +13,12 @@ std::string textOf(const ge::AscendString& text) {
   return text.GetString() != nullptr ? text.GetString() : "";
 }
 
+Passing passingOf(ops::OpParamDef& parameter) {
+  if (parameter.IsScalar()) return Passing::Scalar;
+  if (parameter.IsScalarList()) return Passing::ScalarList;
+  return textOf(parameter.GetValueDepend()).empty() ? Passing::Tensor : Passing::Array;
+}
+
 Port portOf(ops::OpParamDef& parameter) {
   const ops::Option option = parameter.GetParamType();
   return {textOf(parameter.GetParamName()),
@@ -24,7 +30,8 @@ Port portOf(ops::OpParamDef& parameter) {
           !textOf(parameter.GetValueDepend()).empty(),
           parameter.IsOutputShapeDependOnCompute(),
           parameter.GetInitValueType() != ops::InitValueType::INIT_VALUE_DEFAULT ||
-              !parameter.GetInitValueList().empty()};
+              !parameter.GetInitValueList().empty(),
+          passingOf(parameter)};
 }
 
 Attribute attributeOf(ops::OpAttrDef& attribute) {

@@ -14,6 +14,7 @@ set(CMAKE_ASC_LLD_LINKER "${NPUSAN_TOOLKIT}/tools/ccec_compiler/bin/ld.lld")
 # For the targets that another compiler links.
 link_directories("${NPUSAN_TOOLKIT}/lib64")
 npusan_host_interface(intf_pub -fvisibility=hidden)
+include("${CMAKE_CURRENT_LIST_DIR}/operators.cmake")
 
 function(ascendc_library target type)
   if(NOT type MATCHES "^(SHARED|STATIC)$")

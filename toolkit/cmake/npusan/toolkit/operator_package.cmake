@@ -1,0 +1,107 @@
+# Makes an operator package from the notes of operators.cmake. It has two libraries: the aclnn calls, and the host code
+# that they lead to. Kernels are kept in npusan's cache, and a file beside the host library says where their sources are.
+
+# Where it is laid out in the build.
+function(npusan_package_folder package result)
+  get_property(vendor GLOBAL PROPERTY NPUSAN_VENDOR_${package})
+  set(${result} "${CMAKE_BINARY_DIR}/npusan_${package}/vendors/${vendor}" PARENT_SCOPE)
+endfunction()
+
+# These four read the variables of npusan_make_package.
+function(npusan_add_host_library host)
+  # Each OpDef must be there once, whichever list has it.
+  foreach(library IN LISTS TILING)
+    get_target_property(sources ${library} SOURCES)
+    list(REMOVE_ITEM DEFINITIONS ${sources})
+  endforeach()
+  file(GLOB bridge "${GENERATED}/npusan_bridge*")
+  add_library(${host} SHARED ${DEFINITIONS} ${bridge})
+  target_compile_options(${host} PRIVATE ${OPTIONS})
+  target_link_libraries(${host} PRIVATE intf_pub $<TARGET_NAME_IF_EXISTS:cust_intf_pub> ${TILING} npusan_host)
+  target_link_options(${host} PRIVATE LINKER:-Bsymbolic)
+endfunction()
+
+function(npusan_add_kernels host)
+  set(calls "")
+  foreach(library IN LISTS KERNEL)
+    get_property(notes GLOBAL PROPERTY NPUSAN_KERNEL_CALLS_${library})
+    string(APPEND calls "${notes}")
+  endforeach()
+  npusan_note_kernel_call(${host} npusan_package TOOLKIT_PATH "${toolkit}" SOURCE_PATH "${CMAKE_SOURCE_DIR}"
+                          COMPUTE_UNITS ${UNITS})
+  get_property(notes GLOBAL PROPERTY NPUSAN_KERNEL_CALLS_${host})
+  file(WRITE "${libraries}/lib${host}.so.kernels" "${notes}${calls}")
+  if(NOT TARGET binary)
+    add_custom_target(binary ALL)
+  endif()
+  if(KERNEL)
+    get_property(packager GLOBAL PROPERTY NPUSAN_PACKAGER)
+    add_custom_target(${package}_kernels COMMAND ${packager} kernels $<TARGET_FILE:${host}> VERBATIM)
+    add_dependencies(binary ${package}_kernels)
+  endif()
+endfunction()
+
+function(npusan_add_installer calls)
+  set(scripts "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+  set(root "${CMAKE_BINARY_DIR}/npusan_${package}")
+  configure_file("${scripts}/operator_env.bash" "${folder}/bin/set_env.bash" COPYONLY)
+  cmake_path(GET INSTALLER PARENT_PATH destination)
+  add_custom_target(${package}_installer
+                    COMMAND "${CMAKE_COMMAND}" -E tar czf package.tar.gz vendors
+                    COMMAND "${CMAKE_COMMAND}" -E make_directory "${destination}"
+                    COMMAND "${CMAKE_COMMAND}" -E cat "${scripts}/installer.sh" package.tar.gz > "${INSTALLER}"
+                    COMMAND chmod +x "${INSTALLER}"
+                    WORKING_DIRECTORY "${root}" VERBATIM)
+  add_dependencies(${package}_installer ${calls} binary)
+  if(NOT TARGET package)
+    add_custom_target(package)
+  endif()
+  add_dependencies(package ${package}_installer)
+  install(DIRECTORY "${root}/vendors" DESTINATION packages USE_SOURCE_PERMISSIONS)
+endfunction()
+
+function(npusan_add_export calls host)
+  target_include_directories(${calls} INTERFACE "$<BUILD_INTERFACE:${GENERATED}>" "$<INSTALL_INTERFACE:include>")
+  install(TARGETS ${calls} ${host} EXPORT ${package}-config LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
+  install(EXPORT ${package}-config NAMESPACE ${package}:: DESTINATION lib/cmake/${package})
+  install(FILES "${libraries}/lib${host}.so.kernels" DESTINATION lib)
+  install(DIRECTORY "${folder}/op_api/include" DESTINATION .)
+endfunction()
+
+function(npusan_make_package package)
+  foreach(note IN ITEMS TYPE INSTALLER GENERATED DEFINITIONS OPTIONS UNITS ACLNN TILING KERNEL)
+    get_property(${note} GLOBAL PROPERTY NPUSAN_${note}_${package})
+  endforeach()
+  if(NOT GENERATED)
+    message(FATAL_ERROR "The package ${package} needs a call of npu_op_code_gen(PACKAGE ${package} ...)")
+  endif()
+  get_property(toolkit GLOBAL PROPERTY NPUSAN_TOOLKIT)
+  npusan_package_folder(${package} folder)
+  set(libraries "${folder}/op_api/lib")
+  set(host ${package}_op_host)
+  npusan_add_host_library(${host})
+  npusan_add_kernels(${host})
+
+  set(calls ${package})
+  if(TYPE STREQUAL RUN)
+    set(calls ${package}_opapi)
+    set_target_properties(${calls} PROPERTIES OUTPUT_NAME cust_opapi)
+  endif()
+  # A library needs a source, and a package need not have aclnn calls.
+  target_sources(${calls} PRIVATE "${GENERATED}/op_proto.cc")
+  foreach(library IN LISTS ACLNN)
+    target_sources(${calls} PRIVATE $<TARGET_OBJECTS:${library}>)
+  endforeach()
+  target_include_directories(${calls} INTERFACE "$<1:${toolkit}/include>")
+  target_link_directories(${calls} PUBLIC "$<1:${toolkit}/lib64>")
+  target_link_libraries(${calls} PUBLIC ${host} ascendcl)
+  set_target_properties(${calls} ${host} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${libraries}" BUILD_WITH_INSTALL_RPATH ON
+                                                    INSTALL_RPATH "$ORIGIN;${toolkit}/lib64")
+  file(GLOB headers "${GENERATED}/aclnn_*.h")
+  file(COPY ${headers} DESTINATION "${folder}/op_api/include")
+  if(TYPE STREQUAL RUN)
+    npusan_add_installer(${calls})
+  else()
+    npusan_add_export(${calls} ${host})
+  endif()
+endfunction()

@@ -56,7 +56,7 @@ constexpr const char* kViewIncludeFolders[] = {"npusan/include",
                                                "ascendc/impl/adv_api/tiling"};
 
 // Stubs to link against, and what is for the AI CPU, for Windows or a part of ACL.
-constexpr const char* kForeignSources = R"(/stub/|/device_registry/|_win[._]|/acl_[^/]*$)";
+constexpr const char* kForeignSources = R"(/stub/|/tiling_device_|_win[._]|/acl_[^/]*$)";
 
 constexpr const char* kPrecompiled = "common.pch";
 

@@ -65,7 +65,7 @@ void addAscendC(const Tree& tree, const fs::path& root) {
     for (const char* place : {kKernelHeaders, "include/ascendc/highlevel_api"})
       tree.link(fs::path(place) / folder, fs::path("include") / folder);
   }
-  tree.link(fs::path("include") / kHostApiTiling, "include/tiling");
+  tree.link(fs::path("include") / kHostApiTiling, fs::path("asc") / pass::file::kTilingFolders[0]);
 }
 
 void addRepository(const Tree& tree, const Repository& repository, const fs::path& checkout) {

@@ -17,9 +17,10 @@ LAYERS = {
     ),
     "driver": ("recorder compiler_pass", "launch sides library command . toolkit"),
     "toolkit": (
-        "",
+        "recorder/dump",
         """include/acl/error_codes include/acl include/hccl include/mstx include/platform
-        include/runtime include/base include/toolchain include/graph include include/without_ascendc graph""",
+        include/runtime include/base include/toolchain include/graph include include/without_ascendc
+        graph op""",
     ),
     "emulator": ("recorder plugin", "memory execute execute/moves execute/vector schedule core launch"),
     "runtime": (

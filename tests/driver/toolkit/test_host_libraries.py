@@ -50,7 +50,7 @@ FILES = {
         const long UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
         }""",
     "metadef/base/any/depth.cc": "#include <string>\nint lengthOf(const std::string& s) { return s.size(); }\n",
-    "metadef/base/device_registry/device.cpp": "#error for the AI CPU\n",
+    "metadef/base/device_registry/tiling_device_kernel.cpp": "#error for the AI CPU\n",
     "opbase/src/op_common/refuse.cpp": """#include <vector>
         extern "C" void DlogRecord(int, int, const char*, ...);
         namespace error_message {

@@ -3,6 +3,8 @@
 namespace npusan::op {
 namespace {
 
+constexpr size_t kWidestIndent = 80;
+
 // From 1, and 0 if there is none.
 u32 lineWith(const fs::path& file, const std::string& wanted, u32 firstLine = 1) {
   u32 number = 0;
@@ -40,9 +42,12 @@ fs::path buildPortLibrary(const Definition& definition, const HostLibrary& host,
   Words functions;
   const auto add = [&](std::string function, u32 line) {
     std::ranges::replace_if(function, [](char letter) { return !llvm::isAlnum(letter); }, '_');
+    if (line == 0) line = whole.line;
+    const size_t indent =
+        std::min<size_t>(placeAt(whole.file, line, "").text.find_first_not_of(" \t"), kWidestIndent);
     source += fmt::format(
-        "static void {}(void (*action)(void*), void* context) {{\n#line {} {}\naction(context); }}\n",
-        function, line != 0 ? line : whole.line, stringLiteralOf(whole.file));
+        "static void {}(void (*action)(void*), void* context) {{\n#line {} {}\n{:{}}action(context); }}\n",
+        function, line, stringLiteralOf(whole.file), "", indent);
     functions.push_back(function);
   };
   for (const Port& port : definition.inputs)
@@ -56,7 +61,7 @@ fs::path buildPortLibrary(const Definition& definition, const HostLibrary& host,
   return workshop.buildOne({{workshop.installed.prefix / "bin/npusan-cc", "--as-vendor", "-shared", "-fPIC",
                              "-fuse-ld=lld", workshop.generate(source, ".cpp")},
                             ".so",
-                            "/",
+                            workshop.scratch,
                             readFile(whole.file)},
                            "the tensors of " + definition.type);
 }

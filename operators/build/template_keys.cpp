@@ -18,7 +18,8 @@ struct Parameter {
   u32 bits = 8;
 };
 
-u64 numberOf(StringRef text) {
+// The vendor's build passes over what is no number, such as a macro that was never defined.
+std::optional<u64> numberOf(StringRef text) {
   text = text.trim("() \t\n");
   if (text == "true" || text == "false") return text == "true" ? 1 : 0;
   if (u64 number = 0; !text.rtrim("uUlL").getAsInteger(0, number)) return number;
@@ -27,10 +28,7 @@ u64 numberOf(StringRef text) {
   if (const TensorFormat* format =
           text.consume_front("FORMAT_") ? findFormat(std::string_view(text)) : nullptr)
     return format->number;
-  // Such as ASCENDC_TPL_INPUT(0), which only a declaration has.
-  if (text.contains('+')) return numberOf(text.split('+').first) + numberOf(text.split('+').second);
-  throw UsageError(
-      fmt::format("cannot tell the number of '{}' among the kernel's template tiling keys", text.str()));
+  return std::nullopt;
 }
 
 // A mode comes first: 0 for ranges, 1 for a list, and 2 for ranges and then a list.
@@ -54,7 +52,9 @@ std::vector<Parameter> parametersIn(StringRef text, const std::string& role) {
   std::vector<Parameter> parameters;
   for (const Words& match : matchesOf(pattern, text)) {
     Parameter& parameter = parameters.emplace_back(match[1], match[2]);
-    for (const std::string& value : partsOf(match[3], ',')) parameter.values.push_back(numberOf(value));
+    for (const std::string& value : partsOf(match[3], ',')) {
+      if (const std::optional<u64> number = numberOf(value)) parameter.values.push_back(*number);
+    }
     if (parameter.kind == "BOOL") parameter.bits = 1;
     if (parameter.kind != "UINT" || parameter.values.empty()) continue;
     const bool hasWidth = role == "DECL";

@@ -12,7 +12,6 @@ struct NameHint {
 constexpr NameHint kIntegerHints[] = {
     {"shape", Role::ShapeOfMain},
     {"group|cuseq|offsets|boundar", Role::Boundaries},
-    {"sort", Role::SortedIndex},
     {"len|size|count|num|^(top)?k$|step", Role::Count},
     {"ind|idx|ids?$|pos|label|target|arg|slot|table|token|map", Role::Index},
 };
@@ -33,14 +32,18 @@ std::optional<Role> hintFor(const NameHint (&hints)[kCount], const std::string& 
   return std::nullopt;
 }
 
-Role roleFor(const Port& port, bool isInput) {
-  const std::string name = foldedName(port.name);
-  const bool wideInteger = llvm::all_of(port.types, [](i32 number) {
+bool isWideInteger(const Port& port) {
+  return llvm::all_of(port.types, [](i32 number) {
     const ElementType* type = findElementType(number);
     return type != nullptr && type->kind == ElementType::Kind::Integer && type->bits >= 32;
   });
-  if (isInput && wideInteger) {
+}
+
+Role roleFor(const Port& port, bool isInput, bool hasOtherTypes) {
+  const std::string name = foldedName(port.name);
+  if (isInput && isWideInteger(port)) {
     if (const std::optional<Role> role = hintFor(kIntegerHints, name)) return *role;
+    if (hasOtherTypes && !hintFor(kShapeHints, name)) return Role::Count;
   }
   return port.presence == Presence::List ? Role::Data : hintFor(kShapeHints, name).value_or(Role::Data);
 }
@@ -50,7 +53,7 @@ Role roleFor(const Port& port, bool isInput) {
 Signature::Signature(const Definition& source) : definition(source) {
   if (source.inputs.empty()) throw UsageError(source.type + " has no input, so there is no shape to give it");
   for (const Port& each : llvm::concat<const Port>(source.inputs, source.outputs)) {
-    roles_.push_back(roleFor(each, isInput(ports_.size())));
+    roles_.push_back(roleFor(each, isInput(ports_.size()), !llvm::all_of(source.inputs, isWideInteger)));
     ports_.push_back(&each);
     if (each.types.empty() || each.types.size() != rows() || each.formats.size() != rows()) {
       throw UsageError(fmt::format("in the definition of {}, {} has {} and {}, and {} has {}", source.type,

@@ -13,8 +13,7 @@ enum class Role {
   PerRow,     // has the others
   PerTensor,  // of a list
   Index,
-  SortedIndex,
-  Count,
+  Count,       // or any other number that steers the kernel
   Boundaries,  // rise to the number of rows
   ShapeOfMain,
 };

@@ -43,8 +43,8 @@ Fill guessedFill(u32 port, const Case& concrete, const Signature& signature) {
   const Shape main = tensors.empty() || tensors[0].empty() ? Shape{1} : tensors[0];
   const i64 bound = indexBound(concrete, signature);
   switch (signature.roleOf(port)) {
-    case Role::Index: return {FillKind::Range, {0, bound - 1}};
-    case Role::SortedIndex: return {FillKind::Sorted, {0, bound - 1}};
+    // Some operators need their indices sorted, and none minds.
+    case Role::Index: return {FillKind::Sorted, {0, bound - 1}};
     case Role::Count: return {FillKind::Range, {1, bound}};
     case Role::Boundaries:
       return {FillKind::Sorted, {0, static_cast<i64>(elementsOf({main.begin(), main.end() - 1}))}};

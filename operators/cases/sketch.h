@@ -50,7 +50,7 @@ struct Sketch {
   u32 row = 0;
   std::vector<Operand> operands;  // by port
   Words attributes;
-  Sizes sizes = {128, 48, 10, 3, 2, 80, 24, 96, 32, 16, 8, 4, 64, 40, 6, 3};
+  Sizes sizes = {64, 16, 5, 3, 2, 112, 24, 96, 32, 128, 8, 4, 56, 40, 6, 3};
 };
 
 struct Case {

@@ -88,10 +88,12 @@ Novelty Explorer::noveltyOf(const Trial& trial) {
 Trial Explorer::attempt(const Sketch& sketch, u32 family, bool everything) {
   u64 identity = featureOf(family, sketch.row, llvm::xxh3_64bits(llvm::join(sketch.attributes, "\n")));
   for (const u32 size : sizesIn(sketch)) identity = featureOf(identity, sketch.sizes[size]);
+  if (tried_.contains(identity)) return {};
   Trial trial = tiler_.tile(sketch);
   trial.family = family;
+  if (!trial.accepted()) tried_.insert(identity);
   if (trial.failed()) take_(trial, Novelty::None);
-  if (!trial.accepted() || trial.idle || tried_.contains(identity)) return trial;
+  if (!trial.accepted() || trial.idle) return trial;
   const Novelty novelty = noveltyOf(trial);
   if (novelty <= Novelty::Path) parents_.push_back(trial);
   if (novelty == Novelty::None && !everything) return trial;

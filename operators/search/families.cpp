@@ -123,8 +123,10 @@ Words FamilyMaker::choicesFor(Family& family, u32 attribute) {
   for (const std::string& value : candidates) {
     if (value == plain.sketch.attributes[attribute] || choices.size() == kMostChoices) continue;
     const Trial trial = tileWith(value);
-    if (trial.failed()) family.failingChoices.push_back(trial);
-    if (!trial.accepted() || trial.concrete.hasEmptyTensor()) continue;
+    const bool failing =
+        trial.failed() || (trial.accepted() && !trial.idle && trial.answer.tiled.blocks == 0);
+    if (failing) family.failingChoices.push_back(trial);
+    if (failing || !trial.accepted() || trial.concrete.hasEmptyTensor()) continue;
     const size_t before = edges.size() + keys.size();
     edges.insert(trial.answer.edges.begin(), trial.answer.edges.end());
     keys.insert(trial.key());

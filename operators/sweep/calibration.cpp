@@ -7,23 +7,24 @@ namespace {
 
 // Some kernels need enough for every core.
 constexpr i64 kLargerPlainFactor = 16;
-constexpr u64 kMostPlainElements = u64{1} << 22U;
+constexpr u64 kMostPlainElements = u64{1} << 19U;
 
 bool isSignOfWrongGuess(const Sighting& sighting) {
   return sighting.overrunsGm() ||
          (sighting.isError && (sighting.kind == "trap" || sighting.kind == "deadlock"));
 }
 
-// Lower is better: whether it leaves its tensors, and how many outputs it does not fill.
+// Lower is better: whether it leaves its tensors, and how many it reads past into padding or does not fill.
 using Score = std::pair<bool, size_t>;
 
 Score scoreOf(const TrialRun& run, const Signature& signature) {
-  std::set<u32> unfilled;
+  std::set<u32> misfits;
   for (const Sighting& sighting : run.sightings) {
-    if (sighting.kind == "uninitialized-read" && sighting.port && !signature.isInput(*sighting.port))
-      unfilled.insert(*sighting.port);
+    if (sighting.port &&
+        sighting.kind == (signature.isInput(*sighting.port) ? "out-of-bounds" : "uninitialized-read"))
+      misfits.insert(*sighting.port);
   }
-  return {run.stopped || llvm::any_of(run.sightings, isSignOfWrongGuess), unfilled.size()};
+  return {run.stopped || llvm::any_of(run.sightings, isSignOfWrongGuess), misfits.size()};
 }
 
 class Calibration {
@@ -142,7 +143,8 @@ std::vector<Trial> calibrationCases(Subject& subject) {
   return cases;
 }
 
-Words calibrate(const std::vector<Trial>& cases, Subject& subject, Runs& runs, Evidence& evidence) {
+Words calibrate(const std::vector<Trial>& cases, Subject& subject, Runs& runs, Evidence& evidence,
+                double seconds) {
   std::map<u32, std::vector<Trial>> byFamily;
   for (const Trial& trial : cases) {
     if (subject.kernelOf(trial) != nullptr && !cannotLaunch(trial, subject))
@@ -150,7 +152,8 @@ Words calibrate(const std::vector<Trial>& cases, Subject& subject, Runs& runs, E
   }
   std::map<u32, Batch> batches;
   for (auto& [family, trials] : byFamily)
-    runs.start(std::move(trials), 0, [&batches, family](Batch batch) { batches[family] = std::move(batch); });
+    runs.start(std::move(trials), seconds,
+               [&batches, family](Batch batch) { batches[family] = std::move(batch); });
   subject.workshop.jobs.awaitAll();
   return batches.empty() ? Words() : Calibration(subject, evidence, std::move(batches)).judge();
 }

@@ -54,7 +54,12 @@ Doubt doubtAbout(const Trial& trial, const Sighting* sighting, const Subject& su
     doubt.assumptions.push_back(fmt::format("{} may hold the values that the case gives it", name));
     const bool conflictInGm = sighting != nullptr && sighting->inGm &&
                               (sighting->kind == "race" || sighting->kind == "cache-hazard");
-    doubt.serious |= conflictInGm && repeatsIndices(trial, port);
+    // What counts and boundaries must add up to is not known, and the kernel's addresses in GM follow from
+    // them.
+    const bool followsValues =
+        sighting == nullptr || sighting->inGm || sighting->kind == "uninitialized-read";
+    doubt.serious |=
+        signature.roleOf(port) == Role::Index ? conflictInGm && repeatsIndices(trial, port) : followsValues;
   }
   if (!shapes.empty())
     doubt.assumptions.push_back(

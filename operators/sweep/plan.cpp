@@ -26,7 +26,9 @@ Words wordsIn(const HostLibrary& host) {
   std::set<std::string> words;
   for (const fs::path& file : host.sources) {
     for (const StringRef line : llvm::split(sourceText(file), '\n')) {
-      if (!line.contains('"') || line.contains("OP_LOG") || line.contains("put(")) continue;
+      if (!line.contains('"') || line.contains("OP_LOG") || line.contains("put(") || line.contains("Cfg") ||
+          line.contains("Config"))
+        continue;
       for (const Words& match : matchesOf(kWord, line)) words.insert(match[1]);
     }
   }

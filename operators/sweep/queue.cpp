@@ -9,6 +9,7 @@ constexpr double kLeastSeconds = 0.005;
 // Until a key has shown its own pace on a case of some size.
 constexpr double kFirstSecondsPerElement = 2e-7;
 constexpr u64 kTellingElements = 1U << 14U;
+constexpr u64 kLargestStep = 16;
 constexpr size_t kMostInBatch = 64;
 
 // Each class has 16 times the elements of the one before.
@@ -51,6 +52,13 @@ double Queue::expectedSeconds(const Trial& trial) const {
   return kLeastSeconds + perElement * static_cast<double>(trial.concrete.elements());
 }
 
+// Some kernels take far more than twice the time for twice the size.
+bool Queue::isSafeStep(const Trial& trial) const {
+  const auto known = paces_.find(trial.key());
+  return known == paces_.end() ||
+         trial.concrete.elements() <= kLargestStep * std::max(known->second.elements, kTellingElements);
+}
+
 std::vector<Trial> Queue::take(double seconds, double longest) {
   std::vector<Trial> batch;
   std::set<u32> passedOver;
@@ -64,8 +72,9 @@ std::vector<Trial> Queue::take(double seconds, double longest) {
     });
     if (turn == classes_.end() || turn->second.waiting.empty() || passedOver.contains(turn->first)) break;
     auto& waiting = turn->second.waiting;
-    const auto next =
-        llvm::find_if(waiting, [&](const auto& entry) { return expectedSeconds(entry.second) <= longest; });
+    const auto next = llvm::find_if(waiting, [&](const auto& entry) {
+      return isSafeStep(entry.second) && expectedSeconds(entry.second) <= longest;
+    });
     if (next == waiting.end()) {
       passedOver.insert(turn->first);
       continue;

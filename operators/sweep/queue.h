@@ -28,6 +28,7 @@ class Queue {
     double seconds = 0;
   };
 
+  bool isSafeStep(const Trial& trial) const;
   double expectedSeconds(const Trial& trial) const;
 
   std::map<u32, SizeClass> classes_;

@@ -50,7 +50,8 @@ class Sweep {
     explore();
     build(plan.exactCases, plainCases);
     runExact(plan.exactCases);
-    noteGaps(calibrate(plainCases, subject_, runs_, evidence_));
+    noteGaps(calibrate(plainCases, subject_, runs_, evidence_,
+                       std::max(kLeastPhaseSeconds, kLongestCaseShare * budget_)));
     runQueue();
 
     evidence_.report(result, launches);

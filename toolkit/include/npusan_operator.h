@@ -13,6 +13,17 @@ __BLOCK_LOCAL__ inline uint64_t npusan_tiling_key;
 #define TILING_KEY_IS(key) (NPUSAN_IS_BUILT(key) && TILING_KEY_VAR == (key))
 #endif
 
+// Only where the compiler is not in its mode for direct launches does Ascend C make DT_FLOAT and FORMAT_ND
+// macros, which #if can compare. The library needs both readings of the header.
+#if __has_include(<kernel_type.h>)
+#include <kernel_type.h>
+#pragma push_macro("__NPU_DEVICE__")
+#undef __NPU_DEVICE__
+#undef KERNEL_TYPE_H
+#include <kernel_type.h>
+#pragma pop_macro("__NPU_DEVICE__")
+#endif
+
 #if __has_include(<kernel_tiling/kernel_tiling.h>)
 #include <kernel_tiling/kernel_tiling.h>
 #endif

@@ -91,7 +91,10 @@ class Invocation {
         functions_(registered.functions),
         call_(call),
         inputs_(definition_.inputs, call.inputs, call.row),
-        outputs_(definition_.outputs, call.outputs, call.row) {}
+        outputs_(definition_.outputs, call.outputs, call.row) {
+    // The builders refuse an operator with no output, such as one that updates its inputs.
+    if (outputs_.counts.empty()) outputs_.counts.push_back(0);
+  }
 
   Tiled run() {
     Tiled tiled;

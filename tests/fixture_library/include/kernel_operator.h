@@ -12,5 +12,6 @@ uint64_t g_tilingKey;
 #define TILING_KEY_VAR g_tilingKey
 #endif
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
+#define REGISTER_TILING_DEFAULT(type)
 
 #define GM_ADDR __gm__ uint8_t*

@@ -28,6 +28,8 @@ def offered(*words):
 def test_every_option_is_documented():
     page = (ROOT / "docs/commands.md").read_text()
     assert [option for option in offered("run", "--") if f"`{option}" not in page] == []
+    page += (ROOT / "docs/operators.md").read_text()
+    assert [option for option in offered("op", "--") if f"`{option}" not in page] == []
 
 
 def prose_of(page):
@@ -60,6 +62,7 @@ def test_examples_of_findings(work, fixed):
     examples = [(kind, diff) for kind, text in sections.items()
                 for diff in re.findall(r"```diff\n(.*?)```", text, re.S)]
     assert list(dict(examples)) == offered("explain", "")
+    examples = [example for example in examples if example[0] != "tiling-fault"]  # see tests/operators
 
     source = "#include <cstdlib>\n" + "\n".join(preamble) + "\n"
     for index, (_, diff) in enumerate(examples):

@@ -86,7 +86,8 @@ void adoptWitnesses(Verdict& verdict, const std::vector<Witness>& witnesses) {
 void addFault(Verdict& verdict, const TilingFault& fault) {
   StackId stack = kNoStack;
   for (auto place = fault.stack.rbegin(); place != fault.stack.rend(); ++place) {
-    stack = verdict.stacks.push(stack, {.file = place->file,
+    stack = verdict.stacks.push(stack, {.directory = "/",
+                                        .file = place->file,
                                         .function = place->function,
                                         .text = place->text,
                                         .line = place->line,

@@ -40,7 +40,8 @@ std::vector<std::string> reachLines(const Verdict& verdict, const ReportOptions&
           fmt::format("{}: tiling keys never reached: {}", reach.type, abridgedRuns(reach.keysMissed)));
     for (const MissedLines& file : reach.linesMissed) {
       lines.push_back(fmt::format("{}: lines never reached in {}: {}", reach.type,
-                                  options.sources.linkOf({.file = file.file}), abridgedRuns(file.lines)));
+                                  options.sources.linkOf({.directory = "/", .file = file.file}),
+                                  abridgedRuns(file.lines)));
     }
   }
   return lines;

@@ -60,6 +60,8 @@ struct OpParamDef {
   std::vector<ge::DataType>& GetDataTypes() { return types; }
   std::vector<ge::Format>& GetFormats() { return formats; }
   static ge::AscendString GetValueDepend() { return ""; }
+  static bool IsScalar() { return false; }
+  static bool IsScalarList() { return false; }
   static bool IsOutputShapeDependOnCompute() { return false; }
   static InitValueType GetInitValueType() { return InitValueType::INIT_VALUE_DEFAULT; }
   static std::vector<int> GetInitValueList() { return {}; }

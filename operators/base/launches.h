@@ -22,7 +22,7 @@ struct Launch {
   std::string name;
   std::string kernelLibrary;
   std::string portLibrary;
-  u32 workspacePort = 0;  // the port after it is for the tiling data and the launch
+  u32 workspacePort = 0;  // the port after it is for the tiling data
   std::vector<Argument> arguments;
   u64 key = 0;
   u32 blocks = 0;
@@ -58,8 +58,8 @@ struct LaunchOutcome {
   NPUSAN_FIELDS(index, signal, microseconds, lines, tableFiles, tableLines)
 };
 
-// A port library has an array `npusan_ports` of these. Each makes a call from the line of the OpDef that
-// declares its port, which so becomes the place of that tensor's allocation and copies in a report.
-using AtPort = void (*)(void (*action)(void*), void* context);
+// A port library has an array `npusan_ports` of these. Each copies, or with no source allocates, from the
+// line of the OpDef that declares its port. That is then the place of the call in a report.
+using AtPort = void (*)(void* to, const void* from, u64 bytes, int copyKind);
 
 }  // namespace npusan::op

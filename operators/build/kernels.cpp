@@ -102,8 +102,7 @@ const KernelMarkers& Kernels::markersOf(KernelChoice choice) {
   const std::string macros = rowMacros(choice.row) + keyMacro(choice.key);
   if (const auto known = markers_.find(macros); known != markers_.end()) return known->second;
   const std::string source = fmt::format(
-      "{}#include <npusan_operator.h>\n#if __has_include(<kernel_tpipe.h>)\n#include "
-      "<kernel_operator.h>\n#endif\n"
+      "{}#include <npusan_operator.h>\n#include <kernel_operator.h>\n"
       "#define NPUSAN_IS_BUILT(key) 1\n{}{}",
       macros, kMarkerMacros, includeOf(settings_.file));
   const fs::path preprocessed =

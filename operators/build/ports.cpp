@@ -4,6 +4,10 @@ namespace npusan::op {
 namespace {
 
 constexpr size_t kWidestIndent = 80;
+constexpr const char* kPortMacro = R"(#include <acl/acl.h>
+#define CALL from == nullptr ? aclrtMalloc((void**)to, bytes, ACL_MEM_MALLOC_HUGE_FIRST) \
+                             : aclrtMemcpy(to, bytes, from, bytes, (aclrtMemcpyKind)kind)
+)";
 
 // From 1, and 0 if there is none.
 u32 lineWith(const fs::path& file, const std::string& wanted, u32 firstLine = 1) {
@@ -37,8 +41,7 @@ SourcePlace placeOfOperator(const Definition& definition, const HostLibrary& hos
 fs::path buildPortLibrary(const Definition& definition, const HostLibrary& host, Workshop& workshop) {
   const SourcePlace whole = placeOfOperator(definition, host);
   const u32 classLine = lineWith(whole.file, "class " + definition.type + " ");
-  // The reference to the runtime makes npusan-cc keep this file's stacks.
-  std::string source = "extern \"C\" int aclFinalize();\nint (*runtime)() = aclFinalize;\n";
+  std::string source = kPortMacro;
   Words functions;
   const auto add = [&](std::string function, u32 line) {
     std::ranges::replace_if(function, [](char letter) { return !llvm::isAlnum(letter); }, '_');
@@ -46,7 +49,8 @@ fs::path buildPortLibrary(const Definition& definition, const HostLibrary& host,
     const size_t indent =
         std::min<size_t>(placeAt(whole.file, line, "").text.find_first_not_of(" \t"), kWidestIndent);
     source += fmt::format(
-        "static void {}(void (*action)(void*), void* context) {{\n#line {} {}\n{:{}}action(context); }}\n",
+        "static void {}(void* to, const void* from, uint64_t bytes, int kind) {{\n#line {} {}\n{:{}}CALL; "
+        "}}\n",
         function, line, stringLiteralOf(whole.file), "", indent);
     functions.push_back(function);
   };
@@ -55,8 +59,8 @@ fs::path buildPortLibrary(const Definition& definition, const HostLibrary& host,
   for (const Port& port : definition.outputs)
     add("output_" + port.name, lineWith(whole.file, "Output(\"" + port.name + '"', classLine));
   add("workspace", 0);
-  add("launch", 0);
-  source += fmt::format("extern \"C\" decltype(&launch) const npusan_ports[] = {{{}}};\n",
+  add("tiling_data", 0);
+  source += fmt::format("extern \"C\" decltype(&workspace) const npusan_ports[] = {{{}}};\n",
                         fmt::join(functions, ", "));
   return workshop.buildOne({{workshop.installed.prefix / "bin/npusan-cc", "--as-vendor", "-shared", "-fPIC",
                              "-fuse-ld=lld", workshop.generate(source, ".cpp")},

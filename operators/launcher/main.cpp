@@ -40,45 +40,34 @@ class CaseRun {
   bool run(aclrtStream stream) {
     const auto launchKernel = symbolOf<LaunchKernel>(launch_.kernelLibrary, "npusan_launch");
     for (const Argument& argument : launch_.arguments) place(argument);
-    const u32 operatorPort = launch_.workspacePort + 1;
+    const u32 tilingPort = launch_.workspacePort + 1;
     void* workspace =
         launch_.workspaceBytes == 0 ? nullptr : allocate(launch_.workspacePort, launch_.workspaceBytes);
     // The kernel may copy a larger struct than that of its key.
     void* tiling =
-        upload(operatorPort, launch_.tiling + std::string(kTilingCapacity - launch_.tiling.size(), '\0'));
-    aclError status = ACL_SUCCESS;
-    at(operatorPort, [&] {
-      launchKernel(launch_.blocks, stream, pointers_.data(), workspace, tiling, launch_.key);
-      status = aclrtSynchronizeStream(stream);
-    });
-    if (status != ACL_SUCCESS) return false;
+        upload(tilingPort, launch_.tiling + std::string(kTilingCapacity - launch_.tiling.size(), '\0'));
+    launchKernel(launch_.blocks, stream, pointers_.data(), workspace, tiling, launch_.key);
+    if (aclrtSynchronizeStream(stream) != ACL_SUCCESS) return false;
     for (size_t i = 0; i < tensors_.size(); ++i) {
       if (launch_.arguments[i].downloaded) download(launch_.arguments[i], tensors_[i]);
     }
-    at(operatorPort, [this] { std::ranges::for_each(allocations_, aclrtFree); });
+    std::ranges::for_each(allocations_, aclrtFree);
     return true;
   }
 
  private:
-  template <class Action>
-  void at(u32 port, Action action) const {
-    ports_[port]([](void* context) { (*static_cast<Action*>(context))(); }, &action);
-  }
-
   // An empty tensor has no memory.
   void* allocate(u32 port, u64 bytes) {
     void* memory = nullptr;
     if (bytes == 0) return memory;
-    at(port, [&] { aclrtMalloc(&memory, bytes, ACL_MEM_MALLOC_HUGE_FIRST); });
+    ports_[port](static_cast<void*>(&memory), nullptr, bytes, ACL_MEMCPY_DEFAULT);
     if (memory != nullptr) allocations_.push_back(memory);
     return memory;
   }
 
   void* upload(u32 port, std::string_view bytes) {
     void* memory = allocate(port, bytes.size());
-    if (memory != nullptr)
-      at(port,
-         [&] { aclrtMemcpy(memory, bytes.size(), bytes.data(), bytes.size(), ACL_MEMCPY_HOST_TO_DEVICE); });
+    if (memory != nullptr) ports_[port](memory, bytes.data(), bytes.size(), ACL_MEMCPY_HOST_TO_DEVICE);
     return memory;
   }
 
@@ -109,9 +98,7 @@ class CaseRun {
     for (size_t i = 0; i < tensors.size(); ++i) {
       if (tensors[i] == nullptr) continue;
       std::string bytes(bytesOf(*findElementType(argument.type), argument.tensors[i]), '\0');
-      at(argument.port, [&] {
-        aclrtMemcpy(bytes.data(), bytes.size(), tensors[i], bytes.size(), ACL_MEMCPY_DEVICE_TO_HOST);
-      });
+      ports_[argument.port](bytes.data(), tensors[i], bytes.size(), ACL_MEMCPY_DEVICE_TO_HOST);
     }
   }
 

@@ -94,12 +94,17 @@ std::vector<Trial> Evidence::nextSmallerCases() {
   std::vector<Trial> smaller;
   for (auto& [fingerprint, example] : findings_) {
     if (example.shrunk) continue;
-    for (const Sketch& sketch :
-         smallerSketches(example.trial.sketch, *subject_.families[example.trial.family].statement)) {
+    const Family& family = subject_.families[example.trial.family];
+    std::vector<Sketch> sketches = smallerSketches(example.trial.sketch, *family.statement);
+    for (const auto& [place, value] : llvm::enumerate(family.plain.sketch.attributes)) {
+      if (value != example.trial.sketch.attributes[place])
+        sketches.emplace_back(example.trial.sketch).attributes[place] = value;
+    }
+    for (const Sketch& sketch : sketches) {
       Trial trial = subject_.tiler.tile(sketch);
       trial.family = example.trial.family;
       if (trial.accepted() && !trial.idle && subject_.kernelOf(trial) != nullptr &&
-          !cannotLaunch(trial, subject_) && trial.concrete.elements() < example.trial.concrete.elements() &&
+          !cannotLaunch(trial, subject_) && trial.concrete.elements() <= example.trial.concrete.elements() &&
           !triedSmaller_.contains(subject_.shapesOf(trial.concrete)))
         smaller.push_back(std::move(trial));
     }

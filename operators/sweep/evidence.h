@@ -25,7 +25,8 @@ class Evidence {
   struct Example {
     // An error before a warning, and a sure case before a doubtful one.
     auto rank() const {
-      return std::tuple(doubt.serious || !isError, doubt.serious, trial.concrete.elements(), axes());
+      return std::tuple(doubt.serious || !isError, doubt.serious, trial.concrete.elements(), axes(),
+                        doubt.assumptions.size());
     }
     size_t axes() const;
 

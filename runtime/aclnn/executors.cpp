@@ -114,8 +114,10 @@ int32_t npusanRunOperator(const char* call, void* workspace, uint64_t workspaceS
   OperatorExecutor prepared;
   {
     const Process::Locked process = Process::lock();
-    OperatorExecutor* found = checks.find<OperatorExecutor>(executor, "the executor");
-    if (found == nullptr || checks.ownStream(stream) == nullptr) return checks.error();
+    OperatorExecutor* found = Handles<OperatorExecutor>::find(executor);
+    if (found == nullptr)
+      return checks.refuse(kInvalidOperand, "its executor has been used, or never existed");
+    if (checks.ownStream(stream) == nullptr) return checks.error();
     prepared = std::move(*found);
     Handles<OperatorExecutor>::remove(executor);
   }

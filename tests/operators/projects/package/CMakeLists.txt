@@ -1,0 +1,23 @@
+# Two packages of the standalone project's operators.
+cmake_minimum_required(VERSION 3.16)
+project(package CXX)
+find_package(ASC REQUIRED)
+set(CMAKE_CXX_STANDARD 20)
+set(ASCEND_COMPUTE_UNIT ascend310b ascend910b)
+add_library(cust_intf_pub INTERFACE)
+target_include_directories(cust_intf_pub INTERFACE .)
+
+npu_op_library(tiling TILING ../standalone/op_host/operators.cpp)
+npu_op_library(parser TF_PLUGIN parser.cpp)
+add_subdirectory(../standalone/op_kernel kernels)
+npu_op_kernel_library(kernels SRC_BASE ../standalone/op_kernel TILING_LIBRARY tiling)
+
+foreach(type IN ITEMS RUN STATIC)
+  string(TOLOWER my_${type} package)
+  npu_op_package(${package} TYPE ${type})
+  npu_op_code_gen(SRC ../standalone/op_host/operators.cpp PACKAGE ${package} OUT_DIR ${ASCEND_AUTOGEN_PATH}/${type})
+  file(GLOB calls ${ASCEND_AUTOGEN_PATH}/${type}/aclnn_*.cpp)
+  npu_op_library(calls_${type} ACLNN ${calls})
+  npu_op_package_add(${package} LIBRARY tiling parser calls_${type} kernels)
+endforeach()
+npu_op_package_add(my_run FILES aclnn/acl_meta.h PACKAGE_PATH op_api/include/aclnn)

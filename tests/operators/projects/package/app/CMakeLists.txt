@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(app CXX)
+find_package(my_static REQUIRED)
+add_executable(app main.cpp)
+target_include_directories(app PRIVATE ..)
+target_link_libraries(app PRIVATE nnopbase my_static::my_static)

@@ -1,0 +1,64 @@
+"""The npu_op_* functions of CMake, and the aclnn calls that they generate."""
+
+import shutil
+from pathlib import Path
+
+from tools import call, lines_of, must
+
+RIGHT = "12 30 10 40.5 20.5 40.5 20.5 10 20 30 40 0 "
+
+
+def test_a_package_is_built_installed_and_called(work, toolkit):
+    sources = work.folder / "my projects"
+    for name in ("package", "standalone"):
+        shutil.copytree(Path(__file__).parent / "projects" / name, sources / name)
+    build, installed = work.folder / "my build", work.folder / "my opp"
+    must("cmake", "-S", sources / "package", "-B", build, "-G", "Ninja", f"-DASC_DIR={toolkit}/lib64/cmake",
+         f"-DCMAKE_INSTALL_PREFIX={work.folder}/out")
+    must("cmake", "--build", build, "--target", "binary", "package", "install")
+    installer, = (work.folder / "out").glob("custom_opp_*.run")
+    assert must(installer, f"--install-path={installed}").endswith("SUCCESS\n")
+    shutil.rmtree(build)
+
+    api = installed / "vendors/my_run/op_api"
+    program = work.folder / "app"
+    must("g++", "-g", sources / "package/app/main.cpp", f"-I{api}/include", f"-I{toolkit}/include", f"-L{api}/lib",
+         f"-L{toolkit}/lib64", "-lcust_opapi", "-lascendcl", f"-Wl,-rpath,{api}/lib:{toolkit}/lib64", "-o", program)
+    right = work.run(program, arguments=["right"])
+    right.assert_clean()
+    assert right.stdout == RIGHT
+
+    wrong = work.run(program, arguments=["wrong"])
+    assert wrong.stdout == "161001 161002 561002 561003 161002 161002 "
+    assert lines_of(wrong.only("out-of-bounds")["sites"][0])[0][0] == "pick.cpp"
+    reasons = {finding["message"].split(": ", 1)[1] for finding in wrong.findings if finding["kind"] == "api-misuse"}
+    assert reasons == {
+        "table is null",
+        "no row of its OpDef fits: table has type 3 and format 47, indices has type 3 and format 47, y has type 0 "
+        "and format 47",
+        "the tiling function of PickItems fails",
+        "the kernel of CopyList has no code for tiling key 512",
+        "it is given 64 bytes of workspace, and has asked for 16777228",
+        "its executor has been used, or never existed",
+    }
+    strided = work.run(program, arguments=["strided"])
+    assert strided.status == 3 and "table is not contiguous" in strided.stderr
+
+    must("cmake", "-S", sources / "package/app", "-B", build, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={work.folder}/out")
+    must("cmake", "--build", build)
+    assert work.run(build / "app", arguments=["right"]).stdout == RIGHT
+
+    (sources / "standalone/op_kernel/picking/pick.cpp").write_text("__global__ void pick_items() { damaged }")
+    damaged = work.run(program, arguments=["right"])
+    assert damaged.status != 0 and "cannot compile the kernel of PickItems" in damaged.stderr
+
+
+def test_a_package_for_no_modelled_chip_is_refused(work, toolkit):
+    work.write("CMakeLists.txt", """cmake_minimum_required(VERSION 3.16)
+project(none NONE)
+find_package(ASC REQUIRED)
+npu_op_code_gen(SRC host.cpp PACKAGE mine OUT_DIR generated)
+""")
+    done = call("cmake", "-S", work.folder, "-B", work.folder / "build", f"-DASC_DIR={toolkit}/lib64/cmake",
+                "-DASCEND_COMPUTE_UNIT=ascend310b")
+    assert done.returncode == 1 and "npusan models no chip of ASCEND_COMPUTE_UNIT: ascend310b" in done.stderr

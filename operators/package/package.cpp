@@ -91,11 +91,15 @@ class Packager {
         for (const std::string& folder : call.valuesOf("SRC_BASE")) kernelFolder = folder;
       }
       if (kernelFolder.empty()) throw UsageError("the package has no npu_op_kernel_library");
+      ownSources = package.valuesOf("SOURCE_PATH").at(0);
+      if (*kernelFolder.lexically_relative(ownSources).begin() == "..")
+        ownSources = (kernelFolder / "..").lexically_normal().parent_path();
     }
 
     std::vector<CMakeCommand> calls;
     CMakeCommand package;
     fs::path kernelFolder;
+    fs::path ownSources;  // any file outside is a library's
   };
 
   static void writeIfOther(const fs::path& file, const std::string& text) {
@@ -150,7 +154,7 @@ class Packager {
   fs::path buildRow(const Notes& notes, const Definition& definition, const Soc& soc, KernelChoice choice,
                     bool needsAll) {
     Workshop workshop = workshopFor(notes.package.valuesOf("TOOLKIT_PATH").at(0), soc);
-    const Repository repository(notes.package.valuesOf("SOURCE_PATH").at(0), notes.kernelFolder, notes.calls);
+    const Repository repository(notes.ownSources, notes.kernelFolder, notes.calls);
     Kernels kernels(repository.subject(), definition, workshop);
     std::vector<KernelChoice> choices;
     for (const u64 key : kernels.keysOfRow(choice.row)) choices.push_back({choice.row, key});

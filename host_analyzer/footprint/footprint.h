@@ -33,7 +33,8 @@ struct Operand {
   Role role = Role::Both;
   Demand demand = Demand::Carried;
   AtomicMode atomic{};
-  bool cached = false;  // goes through the core's data cache
+  bool cached = false;     // goes through the core's data cache
+  bool roundedUp = false;  // the library's call for it takes only whole repeats
 };
 
 struct Access {

@@ -30,7 +30,8 @@ def test_a_package_is_built_installed_and_called(work, toolkit):
 
     wrong = work.run(program, arguments=["wrong"])
     assert wrong.stdout == "161001 161002 561002 561003 161002 161002 "
-    assert lines_of(wrong.only("out-of-bounds")["sites"][0])[0][0] == "pick.cpp"
+    overrun, = (finding for finding in wrong.findings if finding["kind"] != "api-misuse")
+    assert (overrun["kind"], lines_of(overrun["sites"][0])[0][0]) == ("out-of-bounds", "pick.cpp")
     reasons = {finding["message"].split(": ", 1)[1] for finding in wrong.findings if finding["kind"] == "api-misuse"}
     assert reasons == {
         "table is null",

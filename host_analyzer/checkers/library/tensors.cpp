@@ -6,6 +6,7 @@ namespace npusan {
 namespace {
 
 constexpr size_t kMaxOperands = 16;
+constexpr i64 kBytesOfRepeat = 256;
 
 bool claims(const Tensor& tensor, i64 operandStart) {
   switch (tensor.by) {
@@ -32,9 +33,9 @@ const Tensor* homeOf(const Touch& touch, std::span<const Tensor> tensors) {
 
 // Instructions move whole units of their buffer. A vector instruction also computes on the rest of a repeat.
 i64 slackOfTile(const Actor& actor, const Touch& touch, const Tensor& tile) {
-  constexpr i64 kRepeatBytes = 256;
   constexpr i64 kTableUnitBytes = 128;
-  if (tile.space == Space::UB && touch.mode() == Mode::Read && actor.pipe == Pipe::V) return kRepeatBytes - 1;
+  if (tile.space == Space::UB && touch.mode() == Mode::Read && actor.pipe == Pipe::V)
+    return kBytesOfRepeat - 1;
   if (actor.pipe == Pipe::S) return 0;
   const i64 unit = tile.space == Space::FB ? kTableUnitBytes : usualAlignment(tile.space);
   return -tile.bounds.size() & (unit - 1);
@@ -47,6 +48,8 @@ bool overruns(const Actor& actor, const Touch& touch, const Tensor& tensor) {
   // Reading a fractal's padding does no harm.
   if (touch.operand->role == Role::Touched && touch.mode() == Mode::Read) return false;
   if (tensor.by == Announcer::Tile) return span.end > tensor.bounds.end + slackOfTile(actor, touch, tensor);
+  // High-level calls compare to the end of a repeat too, and ignore those results.
+  if (touch.operand->roundedUp) return span.end >= tensor.bounds.end + kBytesOfRepeat;
   // On chip the rest of the last block is nobody else's. In GM it may only be read.
   const i64 slack = tensor.space != Space::GM    ? -tensor.bounds.end & (kBlockBytes - 1)
                     : touch.mode() == Mode::Read ? kBlockBytes - 1

@@ -36,6 +36,7 @@ void describe(const Compare& in, Footprint& footprint) {
   const std::array sources = {Layout::of(in.src0), Layout::of(in.src1)};
   const u32 sourceCount = in.src1.present() ? 2 : 1;
   for (u32 i = 0; i < sourceCount; ++i) sources[i].read(footprint, enabled);
+  for (Operand& source : footprint.operands) source.roundedUp = true;
   checkRepeatStride(footprint, enabled, sources[0]);
   if (in.toCmpMask) {
     if (!footprint.accesses.empty()) onlyValues(footprint.writes(kCmpMask)).add(0, kCmpMaskBytes);

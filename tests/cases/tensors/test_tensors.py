@@ -24,6 +24,8 @@ MANY = "for (int i = 0; i < 100; ++i) {};\n"
 # The code, then the finding's kind, words of its message, and the marked lines that it must name.
 FAULTS = {
     "vector": (FREE + "Duplicate(t[8], 1.0f, 64);", OOB, "32 bytes past the end", "t"),
+    "compare": (FREE + "Compare(t.ReinterpretCast<uint8_t>(), t[8], t[8], CMPMODE::LT, 128);",
+                OOB, "288 bytes", "t"),
     "slice_past_end": (FREE + "Duplicate(t[128], 1.0f, 8);", OOB, "tensor t", "t"),
     "get": (TAKE + "sink(x.GetValue(64));", OOB, "4 bytes past the end of its 256-byte tensor x", "x"),
     "set": (FREE + "t.SetValue(100, 1.0f);", OOB, "tensor t", "t"),
@@ -59,6 +61,9 @@ CORRECT = {
     "carved": FREE + """LocalTensor<float> ragged(TPosition::VECCALC, 4096, 5);
         LocalTensor<float> whole(TPosition::VECCALC, 4096, 64);
         DataCopy(ragged, table, 8), PipeBarrier<PIPE_ALL>(), DataCopy(whole, table, 64);""",
+    "high_level_compare": FREE + """LocalTensor<float> few(TPosition::VECCALC, 4096, 16);
+        Duplicate(few, 1.0f, 16), PipeBarrier<PIPE_V>();
+        Power(t, few, few, LocalTensor<uint8_t>(TPosition::VECCALC, 8192, 4096), 16);""",
     "bare_address": FREE + """LocalTensor<float> after(TPosition::VECCALC, 1024, 0);
         Duplicate(after[8], 1.0f, 64);""",
     "unsized": FREE + """GlobalTensor<float> rest;

@@ -1,6 +1,7 @@
 // High-level calls, which take several steps. Their arithmetic is not that of their names.
 #pragma once
 
+#include "fixture/modes.h"
 #include "fixture/operations.h"
 #include "fixture/queues.h"
 
@@ -27,6 +28,14 @@ __aicore__ void Tanh(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint3
   LocalTensor<uint8_t> spare;
   PopStackBuffer<uint8_t, TPosition::VECCALC>(spare);
   Tanh(dst, src, spare, count);
+}
+
+template <class T>
+__aicore__ void Power(const LocalTensor<T>& dst, const LocalTensor<T>& base, const LocalTensor<T>& exponent,
+                      const LocalTensor<uint8_t>& sharedTmpBuffer, uint32_t count) {
+  constexpr uint32_t kRepeat = 256 / sizeof(T);
+  Compare(sharedTmpBuffer, base, exponent, CMPMODE::LT, (count + kRepeat - 1) / kRepeat * kRepeat);
+  Add(dst, base, exponent, count);
 }
 
 }  // namespace AscendC

@@ -73,7 +73,15 @@ class HostBuilder {
   }
 
   bool isForOtherChip(const HostSource& source) const {
-    return workshop_.target.excludes(source.file.lexically_relative(project_.repository->root()));
+    const Target& target = workshop_.target;
+    for (const CMakeCommand& command : source.owner->commands) {
+      const Words units = command.valuesOf("COMPUTE_UNIT");
+      const Words folders = command.valuesOf("TILING_DIR");
+      for (const auto& [unit, folder] : llvm::zip(units, folders)) {
+        if (unit == target.computeUnit && folder == source.file.parent_path().filename()) return false;
+      }
+    }
+    return target.excludes(source.file.lexically_relative(project_.repository->root()));
   }
 
   Words operatorClang() const {

@@ -197,7 +197,8 @@ Words Kernels::build(const std::vector<KernelChoice>& needed, const std::vector<
   const std::vector<Build> builds = plan(needed, wanted, mostBuilds);
   std::vector<Step> steps;
   for (const Build& build : builds) {
-    Words options = {"-O1",
+    // The optimiser would take longer than it saves: the time of a launch goes to the model.
+    Words options = {"-O0",
                      "-shared",
                      "-fPIC",
                      "-fuse-ld=lld",

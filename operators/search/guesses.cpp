@@ -153,6 +153,8 @@ class Guesser {
   void satisfy(Sketch& sketch, Comparison comparison) {
     const auto from = static_cast<i64>(comparison.left);
     const auto to = static_cast<i64>(comparison.right);
+    constexpr i64 kLargestGuess = 1 << 16;
+    if (to > kLargestGuess) return;
     std::vector<std::function<void()>> changes;
     for (const auto& [port, operand] : llvm::enumerate(sketch.operands)) {
       if (operand.forms.empty() || operand.inferred) continue;

@@ -42,7 +42,7 @@ Kernels::Kernels(const Project& project, const Definition& definition, Workshop&
       definition_(definition),
       workshop_(workshop),
       settings_(kernelSettingsOf(project, definition, workshop.target)),
-      includes_(includesOf(settings_.file, project, workshop.target)),
+      includes_(includesOf(settings_.file, project, workshop.target, workshop.toolkit / "asc")),
       folder_(workshop.scratch / ("kernel-" + definition.type)) {
   for (const fs::path& file : includes_.files) text_ += sourceText(file);
   static const llvm::Regex kConstantUse(

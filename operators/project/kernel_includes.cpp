@@ -24,7 +24,8 @@ std::vector<fs::path> placesFor(StringRef name, const Project& project) {
 
 }  // namespace
 
-KernelIncludes includesOf(const fs::path& kernelFile, const Project& project, const Target& target) {
+KernelIncludes includesOf(const fs::path& kernelFile, const Project& project, const Target& target,
+                          const fs::path& ascendC) {
   static const llvm::Regex kInclude(R"re(#[ \t]*include[ \t]*"([^"]+)")re");
   KernelIncludes includes{{kernelFile}};
   for (size_t next = 0; next < includes.files.size(); ++next) {
@@ -32,6 +33,13 @@ KernelIncludes includesOf(const fs::path& kernelFile, const Project& project, co
     for (const Words& match : matchesOf(kInclude, sourceText(includer))) {
       const std::string& name = match[1];
       fs::path file = includer.parent_path() / name;
+      // A toolkit's tikcfw/ has the basic API under these older names.
+      for (const auto& [older, folder] :
+           {std::pair{"impl/", "impl/basic_api"}, {"interface/", "include/basic_api"}}) {
+        StringRef rest = name;
+        if (rest.consume_front(older) && isRegularFile(ascendC / folder / rest.str()))
+          includes.redirected.try_emplace(name, ascendC / folder / rest.str());
+      }
       if (!isRegularFile(file)) {
         const std::vector<fs::path> places = placesFor(name, project);
         const auto found = llvm::find_if(places, [](const fs::path& place) { return isRegularFile(place); });

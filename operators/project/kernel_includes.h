@@ -11,6 +11,7 @@ struct KernelIncludes {
   std::map<std::string, fs::path> redirected;  // by the name that #include gives
 };
 
-KernelIncludes includesOf(const fs::path& kernelFile, const Project& project, const Target& target);
+KernelIncludes includesOf(const fs::path& kernelFile, const Project& project, const Target& target,
+                          const fs::path& ascendC);
 
 }  // namespace npusan::op

@@ -1,6 +1,7 @@
 // Fits the operands of an aclnn call to an operator's definition.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "npusan_aclnn.h"

@@ -74,7 +74,8 @@ __global__ __aicore__ void k(float value, __gm__ float* __kfc_workspace__ worksp
 }
 struct Tiling { uint16_t rows; uint32_t columns; };
 constexpr uint8_t kTiling[] = {1, 2, 9, 9, 3, 0, 0, 0};
-static_assert(convert_from_bytes<Tiling>(kTiling).rows == 0x201 && convert_from_bytes<Tiling>(kTiling).columns == 3);
+static_assert(convert_from_bytes<Tiling>(kTiling).rows == 0x201);
+static_assert(convert_from_bytes<Tiling>(kTiling).columns == 3);
 int main() {
   Device device;
   float* workspace = device.unwritten(128);

@@ -22,8 +22,9 @@ def test_a_package_is_built_installed_and_called(work, toolkit):
 
     api = installed / "vendors/my_run/op_api"
     program = work.folder / "app"
-    must("g++", "-g", sources / "package/app/main.cpp", f"-I{api}/include", f"-I{toolkit}/include", f"-L{api}/lib",
-         f"-L{toolkit}/lib64", "-lcust_opapi", "-lascendcl", f"-Wl,-rpath,{api}/lib:{toolkit}/lib64", "-o", program)
+    must("g++", "-g", sources / "package/app/main.cpp", f"-I{api}/include", f"-I{toolkit}/include",
+         f"-L{api}/lib", f"-L{toolkit}/lib64", "-lcust_opapi", "-lascendcl",
+         f"-Wl,-rpath,{api}/lib:{toolkit}/lib64", "-o", program)
     right = work.run(program, arguments=["right"])
     right.assert_clean()
     assert right.stdout == RIGHT
@@ -32,11 +33,12 @@ def test_a_package_is_built_installed_and_called(work, toolkit):
     assert wrong.stdout == "161001 161002 561002 561003 161002 161002 "
     overrun, = (finding for finding in wrong.findings if finding["kind"] != "api-misuse")
     assert (overrun["kind"], lines_of(overrun["sites"][0])[0][0]) == ("out-of-bounds", "pick.cpp")
-    reasons = {finding["message"].split(": ", 1)[1] for finding in wrong.findings if finding["kind"] == "api-misuse"}
+    reasons = {finding["message"].split(": ", 1)[1]
+               for finding in wrong.findings if finding["kind"] == "api-misuse"}
     assert reasons == {
         "table is null",
-        "no row of its OpDef fits: table has type 3 and format 47, indices has type 3 and format 47, y has type 0 "
-        "and format 47",
+        "no row of its OpDef fits: table has type 3 and format 47, indices has type 3 and format 47, "
+        "y has type 0 and format 47",
         "the tiling function of PickItems fails",
         "the kernel of CopyList has no code for tiling key 512",
         "it is given 64 bytes of workspace, and has asked for 16777228",
@@ -45,7 +47,8 @@ def test_a_package_is_built_installed_and_called(work, toolkit):
     strided = work.run(program, arguments=["strided"])
     assert strided.status == 3 and "table is not contiguous" in strided.stderr
 
-    must("cmake", "-S", sources / "package/app", "-B", build, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={work.folder}/out")
+    must("cmake", "-S", sources / "package/app", "-B", build, "-G", "Ninja",
+         f"-DCMAKE_PREFIX_PATH={work.folder}/out")
     must("cmake", "--build", build)
     assert work.run(build / "app", arguments=["right"]).stdout == RIGHT
 

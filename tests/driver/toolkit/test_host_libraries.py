@@ -39,7 +39,8 @@ struct TensorDesc {
 """
 
 FILES = {
-    "metadef/inc/external/register/tilingdata_base.h": "#include <string>\nint lengthOf(const std::string&);\n",
+    "metadef/inc/external/register/tilingdata_base.h":
+        "#include <string>\nint lengthOf(const std::string&);\n",
     "metadef/inc/external/graph/tensor.h": TENSOR_H,
     "metadef/inc/external/graph/ascend_string.h": "namespace ge { using AscendString = const char*; }\n",
     "metadef/inc/external/graph/types.h": """#pragma once
@@ -49,13 +50,15 @@ FILES = {
         enum DataType { DT_FLOAT, DT_INT8 };
         const long UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
         }""",
-    "metadef/base/any/depth.cc": "#include <string>\nint lengthOf(const std::string& s) { return s.size(); }\n",
+    "metadef/base/any/depth.cc":
+        "#include <string>\nint lengthOf(const std::string& s) { return s.size(); }\n",
     "metadef/base/device_registry/tiling_device_kernel.cpp": "#error for the AI CPU\n",
     "opbase/src/op_common/refuse.cpp": """#include <vector>
         extern "C" void DlogRecord(int, int, const char*, ...);
         namespace error_message {
         int ReportInnerErrMsg(const char*, const char*, unsigned, const char*, const char*, ...);
-        int ReportPredefinedErrMsg(const char*, const std::vector<const char*>&, const std::vector<const char*>&);
+        int ReportPredefinedErrMsg(const char*, const std::vector<const char*>&,
+                                   const std::vector<const char*>&);
         }
         void refuse() {
           DlogRecord(0, 3, "x has %d rows", 7);
@@ -143,16 +146,16 @@ def test_they_are_built_once_and_serve_programs_with_and_without_the_model(work,
     home = work.folder / "second"
     names = "register tiling_api platform exe_graph graph opp_registry metadef ops_base".split()
     must("g++", "-std=c++11", "-Wall", "-Werror", "-D_GLIBCXX_USE_CXX11_ABI=0", f"-I{home}/include",
-         work.write("tiling.cpp", TILING), f"-L{home}/lib64", *(f"-l{name}" for name in names), "-o", "tiling",
-         cwd=work.folder)
+         work.write("tiling.cpp", TILING), f"-L{home}/lib64", *(f"-l{name}" for name in names),
+         "-o", "tiling", cwd=work.folder)
     done = call(work.folder / "tiling", env={"LD_LIBRARY_PATH": f"{home}/lib64"})
     assert done.stdout == "5 3 9 1|2 6|0 0|2 -1|0 -1|log 1 model 0 1"
     assert done.stderr.splitlines() == ["[ERROR] x has 7 rows", "[ERROR] E2: name = y, rows = 7",
                                         "[ERROR] [f.cpp:2] g: no workspace"]
 
     # The checkout's PlatformAscendC is the one that runs, though the runtime comes first.
-    must(CC, "--as-vendor", "--ascendc", home, work.write("both.cpp", WITH_RUNTIME), "-lascendcl", "-o", "both",
-         cwd=work.folder)
+    must(CC, "--as-vendor", "--ascendc", home, work.write("both.cpp", WITH_RUNTIME), "-lascendcl",
+         "-o", "both", cwd=work.folder)
     assert must(work.folder / "both") == "Ascend910B1 77"
 
 

@@ -30,6 +30,8 @@ class Rewriter {
       if (declaresOnChipArray(i)) edits_.push_back({offsetOf(i), 0, "static "});
       if (is(i, tok::l_square)) rewritePlacement(i);
       if (castsText(i)) rewriteCast(i);
+      if (tokens_[i].text == "__attribute__") rewriteAttributes(i + 2);
+      if (tokens_[i].text == "bisheng") rewriteScopedAttribute(i);
     }
     std::ranges::sort(edits_, {}, [](const Edit& edit) { return std::pair(edit.offset, edit.length); });
     std::vector<Edit> kept;
@@ -147,6 +149,27 @@ class Rewriter {
     blankOut(i);
     edits_.push_back({endOf(i + 1) - 1, 1, "("});
     edits_.push_back({endOf(i + 5) - 1, 1, ")"});
+  }
+
+  bool choosesCores(size_t i) const {
+    return is(i, tok::raw_identifier) && is_contained({"aic", "aiv", "core_ratio"}, tokens_[i].text);
+  }
+
+  // As macros, these names would be lost to variables.
+  void useAttributeMacro(size_t name) { edits_.push_back({offsetOf(name), 0, "__npusan_"}); }
+
+  void rewriteAttributes(size_t open) {
+    if (!is(open - 1, tok::l_paren) || !is(open, tok::l_paren)) return;
+    const size_t close = closing(open, tok::r_paren).value_or(open);
+    for (size_t before = open; before < close; before = endOfArgument(before, close)) {
+      if (choosesCores(before + 1)) useAttributeMacro(before + 1);
+    }
+  }
+
+  void rewriteScopedAttribute(size_t scope) {
+    if (!is(scope + 1, tok::coloncolon) || !choosesCores(scope + 2)) return;
+    edits_.push_back({offsetOf(scope), tokens_[scope].text.size(), "clang"});
+    useAttributeMacro(scope + 2);
   }
 
   void rewritePlacement(size_t open) {

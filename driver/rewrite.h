@@ -20,6 +20,8 @@ enum class LaunchArguments : uint8_t { AsWritten, Converted };
 //   kernel<<<config>>>(arguments)   kernel(arguments) __npusan_then_launch(config)
 //   __ubuf__ T array[N];            static __ubuf__ T array[N];
 //   const_cast<__gm__ char*>(text)  (__gm__ char*)(text)
+//   __attribute__((aic))            __attribute__((__npusan_aic)), and so for aiv and core_ratio
+//   [[bisheng::core_ratio(1, 2)]]   [[clang::__npusan_core_ratio(1, 2)]]
 //   [aicore]                        __aicore__
 //   [host, aicore]                  nothing, as either side may call an unmarked function
 std::optional<std::string> rewriteSource(llvm::StringRef source,

@@ -27,6 +27,13 @@ TEST(Rewrite, ALaunchOverSeveralLinesKeepsThem) {
             "#define GO k      \\\n    (x) __npusan_then_launch(1, 0)\n");
 }
 
+TEST(Rewrite, TheNamesOfCoresAreAttributesOnlyInAListOfThem) {
+  EXPECT_EQ(rewritten("__attribute__((aligned(aic), aiv)) int aic;"),
+            "__attribute__((aligned(aic), __npusan_aiv)) int aic;");
+  EXPECT_EQ(rewritten("[[bisheng::core_ratio(aic, 2)]]"), "[[clang::__npusan_core_ratio(aic, 2)]]");
+  EXPECT_EQ(rewritten("bisheng::cce::core_ratio(aic, aiv); __attribute__((aic"), "unchanged");
+}
+
 TEST(Rewrite, NoLineBreakIsAddedOrLost) {
   EXPECT_EQ(rewritten("k<<<blo\\\ncks>>>();"), "k      \\\n      () __npusan_then_launch(blocks);");
   EXPECT_EQ(rewritten("inline [\naicore\n] void f();"), "inline  \n__aicore__\n  void f();");

@@ -24,6 +24,11 @@ def test_the_dialect_means_what_it_means_to_the_vendors_compiler(work, dialect, 
     work.run(dialect, arguments=[kernel, result]).assert_clean()
 
 
+@pytest.mark.parametrize("kernel, cores", [("aic", "1"), ("aiv", "10"), ("ratio_1", "11"), ("ratio_2", "21")])
+def test_an_attribute_chooses_the_cores(work, dialect, kernel, cores):
+    work.run(dialect, arguments=[kernel, cores]).assert_clean()
+
+
 @pytest.mark.parametrize("kernel, printed", [("template", "host 7\n"), ("hidden", "host 9\n")])
 def test_each_side_compiles_its_own_text(work, sides, kernel, printed):
     result = work.run(sides, arguments=[kernel])

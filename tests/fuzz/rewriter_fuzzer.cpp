@@ -19,7 +19,8 @@ const char* faultIn(const std::string& source, const std::string& rewritten) {
   const auto mentions = [&source](const char* word) { return source.find(word) != std::string::npos; };
   if (lineBreaksOf(rewritten) != lineBreaksOf(source)) return "every line keeps its number";
   if (rewritten == source) return "a source that needs no change is not copied";
-  if (!mentions("<") && !mentions("__") && !mentions("aicore")) return "plain C++ is left alone";
+  if (!mentions("<") && !mentions("__") && !mentions("aicore") && !mentions("bisheng"))
+    return "plain C++ is left alone";
   return nullptr;
 }
 

@@ -14,7 +14,10 @@
 // Where code runs. The compiler pass reads these annotations.
 #define __global__ __attribute__((annotate("npusan.kernel"), used))
 #define __aicore__ __attribute__((annotate("npusan.device")))
-#define __mix__(cubes, vectors) __attribute__((annotate("npusan.cores", cubes, vectors)))
+#define __npusan_core_ratio(cubes, vectors) annotate("npusan.cores", cubes, vectors)
+#define __npusan_aic __npusan_core_ratio(1, 0)
+#define __npusan_aiv __npusan_core_ratio(0, 1)
+#define __mix__(cubes, vectors) __attribute__((__npusan_core_ratio(cubes, vectors)))
 #define __vector__ __mix__(0, 1)
 #define __cube__ __mix__(1, 0)
 #define __schedmode__(mode) __attribute__((annotate("npusan.schedule_mode", mode)))

@@ -40,12 +40,19 @@ std::string nameOfTensor(const TensorLife& life, bool global = false) {
   return name.empty() ? "tensor" : fmt::format("tensor {}", name);
 }
 
+// What follows the call's opening parenthesis. Its template arguments may have parentheses of their own.
+std::string_view argumentsAt(const Frame& frame) {
+  if (frame.column == 0) return {};
+  const size_t bracket = frame.text.find_first_of("<(", frame.column - 1);
+  if (bracket == std::string_view::npos) return {};
+  const std::string_view opening = frame.text[bracket] == '<' ? ">(" : "(";
+  const size_t start = frame.text.find(opening, bracket);
+  return start == std::string_view::npos ? "" : frame.text.substr(start + opening.size());
+}
+
 // A tile is the first argument of the call that gives it its address.
 std::string nameOfTile(const TensorLife& life) {
-  const Frame& frame = life.stacks.top(life.allocatedAt);
-  const size_t open = frame.column == 0 ? std::string_view::npos : frame.text.find('(', frame.column - 1);
-  if (open == std::string_view::npos) return "tile";
-  const std::string_view rest = frame.text.substr(open + 1);
+  const std::string_view rest = argumentsAt(life.stacks.top(life.allocatedAt));
   const std::string_view name = lastName(rest.substr(0, rest.find_first_of(",()")));
   return name.empty() ? "tile" : fmt::format("tile {}", name);
 }

@@ -31,6 +31,8 @@ FAULTS = {
     "many_instructions_of_one_call": ("fillTwice(a);", "its 512-byte tile a"),
     "element": ("a.SetValue(128, 1.0f);", "4 bytes past the end of its 512-byte tile a"),
     "before": ("vector_dup(b.data() - 64, 0.0f, 1, 1, 1, 8, 8);", "256 bytes before the start"),
+    "address_in_the_template": ("Vec<1, 8> low;\nTASSIGN<8 * sizeof(float)>(low);\nlow.SetValue(8, 1.0f);",
+                                "32-byte tile low"),
     "bfloat": ("Vec<1, 16, bfloat16_t> h;\nTASSIGN(h, 0);\nh.SetValue(16, {});", "32-byte tile h"),
 }
 CORRECT = {

@@ -29,6 +29,10 @@ template <class T>
 __aicore__ void TASSIGN(T& tile, uint64_t address) {
   TASSIGN_IMPL(tile, address);
 }
+template <uint64_t kAddress, class T>
+__aicore__ void TASSIGN(T& tile) {
+  TASSIGN_IMPL(tile, kAddress);
+}
 template <class Part, class Whole>
 __aicore__ void TSUBVIEW(Part& part, Whole& whole, int row, int column) {
   TASSIGN_IMPL(part, reinterpret_cast<uint64_t>(whole.data() + row * Whole::Cols + column));

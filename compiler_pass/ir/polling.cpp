@@ -38,6 +38,57 @@ bool isOpaqueCall(const Instruction& instruction) {
   return callee == nullptr || !(callee->isIntrinsic() || callee->getName().starts_with("__npusan"));
 }
 
+// Follows an edge for as long as constants decide the way.
+class ForcedPath {
+ public:
+  bool leaves(const Loop& loop, const BasicBlock* from, const BasicBlock* to) {
+    SmallPtrSet<const BasicBlock*, 8> seen = {loop.getHeader()};
+    while (to != nullptr && loop.contains(to) && seen.insert(to).second) {
+      for (const PHINode& phi : to->phis()) known_[&phi] = valueOf(phi.getIncomingValueForBlock(from));
+      from = std::exchange(to, successorOf(*to));
+    }
+    return to != nullptr && !loop.contains(to);
+  }
+
+ private:
+  const ConstantInt* valueOf(const Value* value) const {
+    const auto* constant = dyn_cast<ConstantInt>(value);
+    return constant != nullptr ? constant : known_.lookup(value);
+  }
+
+  const BasicBlock* successorOf(const BasicBlock& block) const {
+    if (const auto* choice = dyn_cast<SwitchInst>(block.getTerminator())) {
+      const ConstantInt* value = valueOf(choice->getCondition());
+      return value != nullptr ? choice->findCaseValue(value)->getCaseSuccessor() : nullptr;
+    }
+    const auto* branch = dyn_cast<BranchInst>(block.getTerminator());
+    if (branch == nullptr || branch->isUnconditional()) return block.getSingleSuccessor();
+    const auto* test = dyn_cast<ICmpInst>(branch->getCondition());
+    if (test == nullptr) return nullptr;
+    const ConstantInt* left = valueOf(test->getOperand(0));
+    const ConstantInt* right = valueOf(test->getOperand(1));
+    if (left == nullptr || right == nullptr) return nullptr;
+    const bool holds = ICmpInst::compare(left->getValue(), right->getValue(), test->getPredicate());
+    return branch->getSuccessor(holds ? 0 : 1);
+  }
+
+  SmallDenseMap<const Value*, const ConstantInt*> known_;
+};
+
+// The blocks after which the loop can go on. A `break` or `return` shares the end of its scope with the rest
+// of the turn, so LLVM counts the code before it as part of the loop.
+DenseSet<const BasicBlock*> blocksOfATurn(const Loop& loop) {
+  DenseSet<const BasicBlock*> found;
+  for (SmallVector<const BasicBlock*> pending = {loop.getHeader()}; !pending.empty();) {
+    const BasicBlock* block = pending.pop_back_val();
+    for (const BasicBlock* before : predecessors(block)) {
+      if (loop.contains(before) && !ForcedPath().leaves(loop, before, block) && found.insert(before).second)
+        pending.push_back(before);
+    }
+  }
+  return found;
+}
+
 class LoopInspector {
  public:
   LoopInspector(const Loop& loop, const DominatorTree& dominators) : loop_(loop), dominators_(dominators) {
@@ -46,7 +97,9 @@ class LoopInspector {
 
   std::optional<PollingLoop> inspect() {
     bool onlyWaits = true;
+    const DenseSet<const BasicBlock*> turn = blocksOfATurn(loop_);
     for (BasicBlock* block : loop_.blocks()) {
+      if (!turn.contains(block)) continue;
       for (Instruction& instruction : *block) {
         if (readsClock(instruction)) clockReads_.push_back(&instruction);
         callsOpaque_ |= isOpaqueCall(instruction);

@@ -1,6 +1,7 @@
 #include "driver/rewrite.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Twine.h>
 
 #include <algorithm>
 

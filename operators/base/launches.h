@@ -28,16 +28,16 @@ struct Launch {
   u32 blocks = 0;
   u64 workspaceBytes = 0;
   std::string tiling;
+  u32 limitSeconds = 0;  // 0 for none
   NPUSAN_FIELDS(name, kernelLibrary, portLibrary, workspacePort, arguments, key, blocks, workspaceBytes,
-                tiling)
+                tiling, limitSeconds)
 };
 
 struct LaunchList {
   std::vector<Launch> launches;
-  u32 limitSeconds = 0;     // for each; 0 for none
   u64 milliseconds = 0;     // after which no further one starts; 0 for no end
   std::string outcomeFile;  // gets a LaunchOutcome for each that ends or is stopped; may be empty
-  NPUSAN_FIELDS(launches, limitSeconds, milliseconds, outcomeFile)
+  NPUSAN_FIELDS(launches, milliseconds, outcomeFile)
 };
 
 // An entry of a kernel library's `npusan_line_table`.

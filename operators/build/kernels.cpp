@@ -45,6 +45,9 @@ Kernels::Kernels(const Project& project, const Definition& definition, Workshop&
       includes_(includesOf(settings_.file, project, workshop.target, workshop.toolkit / "asc")),
       folder_(workshop.scratch / ("kernel-" + definition.type)) {
   for (const fs::path& file : includes_.files) text_ += sourceText(file);
+  for (u32 row = 0;
+       row < (definition.inputs.empty() ? definition.outputs : definition.inputs).at(0).types.size(); ++row)
+    rowMacros_.push_back(macrosOfRow(row));
   static const llvm::Regex kConstantUse(
       "^[ \t]*#[ \t]*(el)?if.*TILING_KEY_(VAR|IS)|constexpr[^;{]*TILING_KEY_(VAR|IS)", llvm::Regex::Newline);
   needsConstantKey_ = llvm::any_of(llvm::split(text_, '\n'), [](StringRef line) {
@@ -60,7 +63,7 @@ Kernels::Kernels(const Project& project, const Definition& definition, Workshop&
 }
 
 // Only those that the source names, so that rows which differ in no other share a build.
-std::string Kernels::rowMacros(u32 row) const {
+std::string Kernels::macrosOfRow(u32 row) const {
   std::string macros;
   std::set<std::string> named;
   for (const Port& port : llvm::concat<const Port>(definition_.inputs, definition_.outputs)) {
@@ -99,7 +102,7 @@ Step Kernels::stepFor(const std::string& source, const Words& options, std::stri
 }
 
 const KernelMarkers& Kernels::markersOf(KernelChoice choice) {
-  const std::string macros = rowMacros(choice.row) + keyMacro(choice.key);
+  const std::string macros = rowMacros_[choice.row] + keyMacro(choice.key);
   if (const auto known = markers_.find(macros); known != markers_.end()) return known->second;
   const std::string source = fmt::format(
       "{}#include <npusan_operator.h>\n#include <kernel_operator.h>\n"
@@ -108,6 +111,11 @@ const KernelMarkers& Kernels::markersOf(KernelChoice choice) {
   const fs::path preprocessed =
       workshop_.buildOne(stepFor(source, {"-E"}, ".ii"), "the kernel of " + definition_.type);
   return markers_[macros] = markersIn(readFile(preprocessed), project_.repository->root());
+}
+
+bool Kernels::lacks(KernelChoice choice) const {
+  const auto known = markers_.find(rowMacros_[choice.row] + keyMacro(choice.key));
+  return known != markers_.end() && !known->second.keys.empty() && !known->second.keys.contains(choice.key);
 }
 
 std::set<u64> Kernels::declaredKeys() const {
@@ -124,7 +132,7 @@ std::vector<Kernels::Build> Kernels::plan(const std::vector<KernelChoice>& neede
   choices.insert(needed.begin(), needed.end());
   for (const KernelChoice choice : choices) {
     const auto [place, added] =
-        places.try_emplace(rowMacros(choice.row) + keyMacro(choice.key), builds.size());
+        places.try_emplace(rowMacros_[choice.row] + keyMacro(choice.key), builds.size());
     if (added) builds.push_back({choice.row});
     builds[place->second].keys.insert(choice.key);
     builds[place->second].served.push_back(choice);
@@ -144,10 +152,7 @@ std::vector<Kernels::Build> Kernels::plan(const std::vector<KernelChoice>& neede
     std::map<std::string, Build> byType;
     for (const KernelChoice choice : best->served) {
       const KernelMarkers& markers = markersOf(choice);
-      if (!markers.keys.empty() && !markers.keys.contains(choice.key)) {
-        lacking_.insert(choice);
-        continue;
-      }
+      if (lacks(choice)) continue;
       const std::string type = markers.kernelTypeOf(choice.key);
       Build& part = byType.try_emplace(type, best->row, type).first->second;
       part.keys.insert(choice.key);
@@ -183,7 +188,7 @@ std::string Kernels::sourceOf(const Build& build) {
       "#define NPUSAN_IS_BUILT(key) ({})\n#define NPUSAN_TILING_STRUCT {}\n"
       "#ifndef __NPU_HOST__\n{}{}#include <npusan_operator.h>\n",
       entry, tensors, coresOf(build.kernelType), call, isBuilt,
-      markers.tilingStruct.empty() ? definition_.defaultStruct : markers.tilingStruct, rowMacros(build.row),
+      markers.tilingStruct.empty() ? definition_.defaultStruct : markers.tilingStruct, rowMacros_[build.row],
       keyMacro(*build.keys.begin()));
   // With REGISTER_TILING_DEFAULT, the kernel's own headers have the structs.
   if (markers.tilingStruct.empty()) {

@@ -22,7 +22,7 @@ class Kernels {
 
   // Whether the kernel is known to have no code for that key. It is once a build for that row has been
   // planned.
-  bool lacks(KernelChoice choice) const { return lacking_.contains(choice); }
+  bool lacks(KernelChoice choice) const;
   // Of the rows that have been looked at.
   std::set<u64> declaredKeys() const;
   // The same, after looking at this row.
@@ -45,7 +45,7 @@ class Kernels {
     bool needed = false;
   };
 
-  std::string rowMacros(u32 row) const;
+  std::string macrosOfRow(u32 row) const;
   std::string keyMacro(u64 key) const;
   const KernelMarkers& markersOf(KernelChoice choice);
   std::vector<Build> plan(const std::vector<KernelChoice>& needed, const std::vector<KernelChoice>& wanted,
@@ -59,11 +59,11 @@ class Kernels {
   KernelSettings settings_;
   KernelIncludes includes_;
   std::string text_;  // of all its files
+  Words rowMacros_;
   bool needsConstantKey_;
   fs::path folder_;
   std::map<std::string, KernelMarkers> markers_;  // by the macros that they were read under
   std::map<KernelChoice, fs::path> libraries_;
-  std::set<KernelChoice> lacking_;
 };
 
 }  // namespace npusan::op

@@ -14,6 +14,7 @@ constexpr NameHint kIntegerHints[] = {
     {"group|cuseq|offsets|boundar", Role::Boundaries},
     {"len|size|count|num|^(top)?k$|step", Role::Count},
     {"ind|idx|ids?$|pos|label|target|arg|slot|table|token|map", Role::Index},
+    {"^([abxyz]|input|self|other|data|src|var|updates?|values?|acc|accum)[0-9]*$|mask|exponent", Role::Data},
 };
 
 constexpr NameHint kShapeHints[] = {

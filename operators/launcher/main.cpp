@@ -135,7 +135,7 @@ void runFrom(const LaunchList& list, u32& next, Clock::time_point end) {
     LaunchOutcome outcome{next++};
     const Launch& launch = list.launches[outcome.index];
     setenv(environment::kTest, launch.name.c_str(), 1);
-    alarm(list.limitSeconds);
+    alarm(launch.limitSeconds);
     const Clock::time_point start = Clock::now();
     healthy = CaseRun(launch).run(stream);
     outcome.microseconds = (Clock::now() - start) / std::chrono::microseconds(1);

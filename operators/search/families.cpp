@@ -155,6 +155,22 @@ Family FamilyMaker::familyOf(const Trial& plain, const Statement& statement, boo
   return family;
 }
 
+// A tensor that tiling ignores may be larger than its name suggests. A matrix that it reads, but compares
+// with nothing, may be a factor of the main input.
+std::vector<Sketch> FamilyMaker::rivalsOf(const Family& family) const {
+  const Sketch& plain = family.plain.sketch;
+  const std::vector<Form>& main = plain.operands[signature_.mainInput()].forms;
+  std::vector<Sketch> rivals = {plain};
+  for (u32 port = 0; port < signature_.ports(); ++port) {
+    if (!hasOwnShape(plain, port) || port == signature_.mainInput()) continue;
+    if (family.scrutiny[port] == Scrutiny::Ignored) rivals.front().operands[port].forms = main;
+    if (family.scrutiny[port] != Scrutiny::Used || main[0].size() != 2 || plain.operands[port].forms != main)
+      continue;
+    for (const Form& form : formsOfFactor(main[0])) rivals.emplace_back(plain).operands[port].forms = {form};
+  }
+  return rivals;
+}
+
 std::vector<Family> FamilyMaker::familiesFor(const std::vector<Trial>& guesses, const Statement& statement) {
   std::vector<Family> families;
   const auto isNew = [&families](const Trial& trial) {
@@ -173,14 +189,10 @@ std::vector<Family> FamilyMaker::familiesFor(const std::vector<Trial>& guesses, 
       keys.insert(simple.key());
       if (!isNew(simple)) continue;
       families.push_back(familyOf(simple, statement, false));
-      // A tensor that tiling ignores may be larger than its name suggests.
-      Sketch widened = simple.sketch;
-      for (u32 port = 0; port < signature_.ports(); ++port) {
-        if (hasOwnShape(widened, port) && families.back().scrutiny[port] == Scrutiny::Ignored)
-          widened.operands[port].forms = widened.operands[signature_.mainInput()].forms;
+      for (const Sketch& sketch : rivalsOf(families.back())) {
+        if (const Trial rival = tiler_.tile(sketch); rival.accepted() && isNew(rival))
+          families.push_back(familyOf(rival, statement, false));
       }
-      if (const Trial wide = tiler_.tile(widened); wide.accepted() && isNew(wide))
-        families.push_back(familyOf(wide, statement, false));
     }
     // Its odd shapes have a tiling key of their own, such as a broadcast. They count if the operator checks
     // them all.

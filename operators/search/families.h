@@ -38,6 +38,7 @@ class FamilyMaker {
 
  private:
   Trial simplified(Trial trial, const Statement& statement, bool byRole);
+  std::vector<Sketch> rivalsOf(const Family& family) const;
   Scrutiny scrutinyOf(const Trial& plain, u32 port);
   Words choicesFor(Family& family, u32 attribute);
   bool hasOwnShape(const Sketch& sketch, u32 port) const;

@@ -102,6 +102,10 @@ std::vector<Form> commonForms(const Form& main) {
   return forms;
 }
 
+std::vector<Form> formsOfFactor(const Form& main) {
+  return {{main.back(), Extent::ofSize(kFreeSize)}, {Extent::ofSize(kFreeSize), main.back()}};
+}
+
 Sketch generalised(Sketch exact) {
   std::set<i64> numbers;
   for (const Operand& operand : exact.operands) {

@@ -1,6 +1,22 @@
 #include "operators/search/tiler.h"
 
 namespace npusan::op {
+namespace {
+
+// An output stays inferred only if a case that does not state it would come to the same shapes.
+void takeOutputs(Case& concrete, const std::vector<std::vector<Shape>>& outputs, const Signature& signature) {
+  for (const auto& [place, shapes] : llvm::enumerate(outputs)) {
+    const u32 port = signature.definition.inputs.size() + place;
+    std::vector<Shape> unstated = concrete.tensors[signature.mainInput()];
+    if (signature.port(port).presence != Presence::List) unstated.resize(1);
+    const bool mayBeOpen = shapes == concrete.tensors[port];
+    if (shapes.size() != unstated.size() || (mayBeOpen && shapes != unstated))
+      concrete.inferred[port] = false;
+    concrete.tensors[port] = shapes;
+  }
+}
+
+}  // namespace
 
 Trial Tiler::tile(const Sketch& sketch, u64 mostBytes) {
   Trial trial{sketch};
@@ -11,10 +27,10 @@ Trial Tiler::tile(const Sketch& sketch, u64 mostBytes) {
   trial.answer = server_.call(callOf(trial.concrete, signature));
   Tiled& tiled = trial.answer.tiled;
   const auto outputs = llvm::drop_begin(trial.concrete.tensors, signature.definition.inputs.size());
-  if (tiled.outputs.size() == signature.definition.outputs.size()) llvm::copy(tiled.outputs, outputs.begin());
-  constexpr u64 kMostWorkspaceBytes = u64{16} << 30U;
-  tiled.accepted &=
-      trial.concrete.bytes(signature) <= mostBytes && tiled.workspaceBytes <= kMostWorkspaceBytes;
+  if (tiled.outputs.size() == signature.definition.outputs.size())
+    takeOutputs(trial.concrete, tiled.outputs, signature);
+  tiled.accepted &= trial.concrete.bytes(signature) <= mostBytes &&
+                    (tiled.workspaceBytes <= kMostWorkspaceBytes || trial.workspaceHasWrapped());
   trial.idle = !signature.definition.launchesWhenEmpty && !outputs.empty() &&
                llvm::all_of(outputs, [](const std::vector<Shape>& shapes) {
                  return llvm::all_of(shapes, [](const Shape& shape) { return elementsOf(shape) == 0; });

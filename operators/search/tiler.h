@@ -9,6 +9,7 @@ namespace npusan::op {
 struct Trial {
   bool accepted() const { return answer.tiled.accepted; }
   bool failed() const { return answer.failure != Failure::None; }
+  bool workspaceHasWrapped() const { return static_cast<i64>(answer.tiled.workspaceBytes) < 0; }
   u64 key() const { return answer.tiled.key; }
 
   Sketch sketch;
@@ -30,6 +31,7 @@ class Tiler {
   std::string reason() const;
 
   static constexpr u64 kMostSearchedBytes = u64{128} << 20U;
+  static constexpr u64 kMostWorkspaceBytes = u64{16} << 30U;
   const Signature& signature;
 
  private:

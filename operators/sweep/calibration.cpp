@@ -39,26 +39,45 @@ class Calibration {
     }
     for (const auto& [presence, group] : groups) choose(group);
     Words gaps;
-    const bool anyTrusted =
-        llvm::any_of(kept_, [this](u32 family) { return !isSuspect(bestPlainRun(family)); });
+    const bool anyTrusted = isAnyTrusted([](const Trial& /*plain*/) { return true; });
     for (const auto& [place, family] : llvm::enumerate(subject_.families)) {
       if (family.stated) continue;
-      family.discarded = !kept_.contains(place) || (anyTrusted && isSuspect(bestPlainRun(place)));
+      family.discarded = !kept_.contains(place) || (isSuspect(bestPlainRun(place)) && hasStandIn(family));
       family.explored = !family.discarded && !isSuspect(bestPlainRun(place));
       if (family.discarded) continue;
       adopt(place);
       llvm::append_range(gaps, batches_[place].gaps);
+      if (anyTrusted && !family.explored && !isKeyTrusted(family.plain.key()))
+        gaps.push_back(failureOf(place, fmt::format(" for tiling key {}", family.plain.key())));
     }
-    if (!anyTrusted && !kept_.empty()) {
-      gaps.push_back(fmt::format(
-          "the kernel of {} fails on every guess at its inputs, such as {}; state them with --input",
-          subject_.signature.definition.type,
-          subject_.shapesOf(bestPlainRun(*kept_.begin()).trial.concrete)));
-    }
+    if (!anyTrusted && !kept_.empty()) gaps.push_back(failureOf(*kept_.begin(), ""));
     return gaps;
   }
 
  private:
+  std::string failureOf(u32 family, std::string_view scope) const {
+    return fmt::format(
+        "the kernel of {} fails on every guess at its inputs{}, such as {}; state them with --input",
+        subject_.signature.definition.type, scope, subject_.shapesOf(bestPlainRun(family).trial.concrete));
+  }
+
+  bool isAnyTrusted(llvm::function_ref<bool(const Trial&)> fits) const {
+    return llvm::any_of(kept_, [&](u32 family) {
+      return !isSuspect(bestPlainRun(family)) && fits(subject_.families[family].plain);
+    });
+  }
+
+  bool isKeyTrusted(u64 key) const {
+    return isAnyTrusted([key](const Trial& plain) { return plain.key() == key; });
+  }
+
+  // One that does not fail runs the same code.
+  bool hasStandIn(const Family& family) const {
+    return isAnyTrusted([&family](const Trial& plain) {
+      return plain.key() == family.plain.key() && presenceOf(plain.sketch) == presenceOf(family.plain.sketch);
+    });
+  }
+
   bool isPlain(const TrialRun& run) const {
     return run.trial.sketch.attributes == subject_.families[run.trial.family].plain.sketch.attributes;
   }

@@ -28,10 +28,7 @@ bool mayComeFromGuess(const Sighting& sighting, const Family& family, const Sign
   const bool guessesAnyValues = llvm::any_of(
       llvm::seq(signature.ports()), [&family](u32 port) { return guessesValues(family.plain, port); });
   if (family.mayBeInconsistent(signature) || family.guessesAttribute || guessesAnyValues) return true;
-  // Memory of no tensor is that of an absent one.
-  const bool leavesOutInput = !family.stated && llvm::is_contained(presenceOf(family.plain.sketch), false);
-  return sighting.inGm &&
-         (sighting.port ? isShapeGuessed(family, signature, *sighting.port) : leavesOutInput);
+  return sighting.inGm && sighting.port && isShapeGuessed(family, signature, *sighting.port);
 }
 
 Doubt doubtAbout(const Trial& trial, const Sighting* sighting, const Subject& subject) {
@@ -44,8 +41,10 @@ Doubt doubtAbout(const Trial& trial, const Sighting* sighting, const Subject& su
              true};
   }
   Words shapes;
+  Words absent;
   for (u32 port = 0; port < signature.ports(); ++port) {
     const std::string& name = signature.port(port).name;
+    if (trial.concrete.tensors[port].empty() && !family.stated) absent.push_back(name);
     if (isShapeGuessed(family, signature, port) &&
         (family.scrutiny[port] == Scrutiny::Used || (sighting != nullptr && sighting->port == port)))
       shapes.push_back(name);
@@ -61,6 +60,10 @@ Doubt doubtAbout(const Trial& trial, const Sighting* sighting, const Subject& su
     doubt.serious |=
         signature.roleOf(port) == Role::Index ? conflictInGm && repeatsIndices(trial, port) : followsValues;
   }
+  const bool mayUseAbsent = sighting != nullptr ? sighting->overrunsGm() && !sighting->port
+                                                : trial.answer.failure == Failure::Crash;
+  if (mayUseAbsent && !absent.empty())
+    doubt.assumptions.push_back(fmt::format("{} may be absent", fmt::join(absent, " and ")));
   if (!shapes.empty())
     doubt.assumptions.push_back(
         fmt::format("{} may have that shape, which the operator does not check", fmt::join(shapes, " and ")));

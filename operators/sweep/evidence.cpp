@@ -20,6 +20,7 @@ std::string messageFor(const Trial& trial) {
   const u32 blocks = trial.answer.tiled.blocks;
   if (blocks == 0) return "tiling accepts the case, and asks for no blocks";
   if (blocks > kMostBlocks) return fmt::format("tiling asks for more than {} blocks", kMostBlocks);
+  if (trial.workspaceHasWrapped()) return "tiling asks for a workspace whose size is below zero";
   return fmt::format("tiling gives the key {}, which the kernel does not have", trial.key());
 }
 
@@ -27,7 +28,8 @@ std::string messageFor(const Trial& trial) {
 
 bool cannotLaunch(const Trial& trial, Subject& subject) {
   const u32 blocks = trial.answer.tiled.blocks;
-  return blocks == 0 || blocks > kMostBlocks || subject.kernels.lacks({trial.sketch.row, trial.key()});
+  return blocks == 0 || blocks > kMostBlocks || trial.workspaceHasWrapped() ||
+         subject.kernels.lacks({trial.sketch.row, trial.key()});
 }
 
 size_t Evidence::Example::axes() const {

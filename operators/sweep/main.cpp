@@ -70,8 +70,11 @@ OperatorResult check(const OperatorRequest& request, const fs::path& scratch) {
         progress, result, launches);
   }
   progress.erase();
+  if (result.operators.empty())
+    throw UsageError(
+        fmt::format("no case of {} is for {}", fmt::join(request.caseFiles, ", "), operators.front()->type));
   std::ranges::sort(launches, {}, [](const auto& entry) { return entry.first; });
-  LaunchList last{.limitSeconds = request.sweep ? kCaseSeconds : 0};
+  LaunchList last;
   std::set<std::string> names;
   for (const auto& [size, launch] : launches) {
     if (names.insert(launch.name).second) last.launches.push_back(launch);

@@ -59,11 +59,22 @@ class Planner {
   }
 
  private:
+  // The vendor's files may have the cases of related operators.
+  bool isForAnother(const CaseText& text) const {
+    const auto isNamed = [&text](const Definition& each) {
+      return foldedName(text.type) == foldedName(each.type);
+    };
+    if (text.type.empty() || isNamed(signature_.definition)) return false;
+    if (!text.foreign && llvm::none_of(subject_.host.server->definitions(), isNamed))
+      throw UsageError(fmt::format("{}: the project has no operator {}", text.origin, text.type));
+    return true;
+  }
+
   void addFile(const std::string& file) {
     size_t count = 0;
     Words reasons;
     for (const CaseText& text : readCaseFile(file, signature_)) {
-      if (!text.type.empty() && foldedName(text.type) != foldedName(signature_.definition.type)) continue;
+      if (isForAnother(text)) continue;
       ++count;
       try {
         if (text.foreign && text.inputs.empty())
@@ -93,6 +104,10 @@ class Planner {
       throw UsageError(
           fmt::format("{}a case may have {} GiB, with whole numbers for its axes and rising ranges", origin,
                       kMostCaseBytes >> 30U));
+    if (!trial.accepted() && trial.answer.tiled.workspaceBytes > Tiler::kMostWorkspaceBytes)
+      throw UsageError(fmt::format("{}tiling asks for {} bytes of workspace, and a case may have {} GiB",
+                                   origin, trial.answer.tiled.workspaceBytes,
+                                   Tiler::kMostWorkspaceBytes >> 30U));
     if (!trial.accepted() && !trial.failed()) {
       throw UsageError(fmt::format("{}{} refuses {}: {}", origin, signature_.definition.type,
                                    subject_.shapesOf(trial.concrete), subject_.tiler.reason()));
@@ -144,13 +159,27 @@ class Planner {
     }
   }
 
+  void tileWithoutOptionalInputs(const Family& family) {
+    for (u32 port = 0; signature_.isInput(port); ++port) {
+      if (signature_.port(port).presence != Presence::Optional || family.statement->statesShape[port])
+        continue;
+      Sketch sketch = family.plain.sketch;
+      sketch.operands[port].forms.clear();
+      Trial trial = subject_.tiler.tile(sketch);
+      trial.family = family.plain.family;
+      if (trial.failed()) evidence_.addHostFault(trial);
+    }
+  }
+
   void guess(const Statement& statement, Random& random, const std::function<bool()>& hasTime) {
     const Guesses guesses = guessSketches(statement, subject_.tiler, words_, random, hasTime);
-    for (Family& family : maker_.familiesFor(guesses.accepted, statement)) addFamily(std::move(family));
+    for (Family& family : maker_.familiesFor(guesses.accepted, statement)) {
+      addFamily(std::move(family));
+      tileWithoutOptionalInputs(subject_.families.back());
+    }
     // With several inputs, such a failure more likely shows a wrong guess.
     const bool single = signature_.definition.inputs.size() == 1;
     for (const Trial& failed : guesses.failed) {
-      if (!single && !guesses.accepted.empty()) break;
       addFamily({.plain = failed,
                  .statement = &statement,
                  .stated = true,

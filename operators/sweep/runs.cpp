@@ -42,10 +42,7 @@ void Runs::start(std::vector<Trial> trials, double seconds, std::function<void(B
   Workshop& workshop = subject_.workshop;
   const std::string stem =
       workshop.scratch / fmt::format("{}-{}", subject_.signature.definition.type, ++batches_);
-  const bool searched =
-      llvm::any_of(trials, [](const Trial& trial) { return trial.sketch.usedSizes() != 0; });
-  LaunchList list{
-      {}, searched ? kCaseSeconds : 0, static_cast<u64>(std::ceil(1000 * seconds)), stem + ".outcomes"};
+  LaunchList list{{}, static_cast<u64>(std::ceil(1000 * seconds)), stem + ".outcomes"};
   for (const Trial& trial : trials) list.launches.push_back(subject_.launchOf(trial));
   Words command = {
       workshop.installed.prefix / "bin/npusan", "run", "--trials", "--progress=0", "--log-file=/dev/null",

@@ -61,7 +61,4 @@ class Runs {
 // The command that runs such a list. It is first written to `file`.
 Words launcherCommand(const LaunchList& list, const fs::path& file, const Workshop& workshop);
 
-// A case of the search that takes longer is stopped.
-constexpr u32 kCaseSeconds = 30;
-
 }  // namespace npusan::op

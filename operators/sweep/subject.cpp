@@ -33,6 +33,7 @@ Launch Subject::launchOf(const Trial& trial) const {
   const Case& concrete = trial.concrete;
   Launch launch{commandFor(concrete), *kernelOf(trial),     portLibrary, signature.ports(), {}, tiled.key,
                 tiled.blocks,         tiled.workspaceBytes, tiled.data};
+  if (trial.sketch.usedSizes() != 0) launch.limitSeconds = kCaseSeconds;
   i64 shapesFromKernel = 0;
   for (u32 port = 0; port < signature.ports(); ++port) {
     const Port& declared = signature.port(port);

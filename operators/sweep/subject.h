@@ -10,6 +10,9 @@
 
 namespace npusan::op {
 
+// A case of the search that takes longer is stopped.
+constexpr u32 kCaseSeconds = 30;
+
 struct Subject {
   Subject(const OperatorRequest& asked, const Project& project, const HostLibrary& library,
           const Definition& definition, Workshop& shop);

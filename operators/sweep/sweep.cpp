@@ -44,6 +44,7 @@ class Sweep {
   void run(OperatorResult& result, std::vector<std::pair<u64, Launch>>& launches) {
     Plan plan =
         planCases(subject_, evidence_, random_, [this] { return tick(), isWithin(kGuessingShare, clock_); });
+    if (subject_.statements.empty()) return;  // the case files are for other operators
     noteGaps(plan.gaps);
     std::erase_if(plan.exactCases, [this](const Trial& trial) { return !isOwnShare(trial); });
     const std::vector<Trial> plainCases = calibrationCases(subject_);

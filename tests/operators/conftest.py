@@ -33,7 +33,8 @@ def toolkit(run_folder):
 def op(work, toolkit, monkeypatch):
     """Runs `npusan op` on a project of ours, or on any folder."""
     monkeypatch.setenv("ASCEND_HOME_PATH", str(toolkit))
-    folders = {"row_scale": PROJECTS / "repository/norm/row_scale", "standalone": PROJECTS / "standalone"}
+    folders = {"row_scale": PROJECTS / "repository/norm/row_scale", "standalone": PROJECTS / "standalone",
+               "unchecked": PROJECTS / "unchecked"}
     return lambda folder, *options: work.npusan("op", folders.get(folder, folder), *options)
 
 

@@ -104,6 +104,8 @@ class Invocation {
 
     constexpr size_t kMostWorkspaces = 16;
     const auto workspaces = gert::ContinuousVector::Create<size_t>(kMostWorkspaces);
+    auto* const sizes = reinterpret_cast<gert::ContinuousVector*>(workspaces.get());
+    std::fill_n(static_cast<size_t*>(sizes->MutableData()), kMostWorkspaces, 0);
     const auto data = gert::TilingData::CreateCap(kTilingCapacity);
     gert::OpTilingContextBuilder builder;
     auto holder = describe(builder)
@@ -112,10 +114,15 @@ class Invocation {
                       .CompileInfo(compileInfo)
                       .PlatformInfo(&platform)
                       .TilingData(reinterpret_cast<gert::TilingData*>(data.get()))
-                      .Workspace(reinterpret_cast<gert::ContinuousVector*>(workspaces.get()))
+                      .Workspace(sizes)
                       .Build();
     gert::TilingContext* context = holder.GetContext();
-    if (context == nullptr || functions_.tiling(context) != ge::GRAPH_SUCCESS) return tiled;
+    if (context == nullptr) return tiled;
+    // The builder leaves old bytes in these, and a tiling function need not set them.
+    context->SetTilingKey(0);
+    context->SetBlockDim(0);
+    context->SetNeedAtomic(false);
+    if (functions_.tiling(context) != ge::GRAPH_SUCCESS) return tiled;
 
     tiled.accepted = true;
     tiled.key = context->GetTilingKey();

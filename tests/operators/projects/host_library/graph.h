@@ -101,7 +101,10 @@ struct ContinuousVector {
     return std::make_unique<ContinuousVector>();
   }
 
-  std::vector<size_t> sizes;
+  void* MutableData() { return sizes.data(); }
+
+  std::vector<size_t> sizes = std::vector<size_t>(16, 0xdead);
+  size_t count = 0;
 };
 
 struct TilingData {
@@ -135,18 +138,20 @@ struct KernelContext {
   }
   const Tensor* GetOptionalInputTensor(size_t port) const { return GetDynamicInputTensor(port, 0); }
   const Tensor* GetInputDesc(size_t index) const { return inputs.at(index); }
+  size_t GetComputeNodeOutputNum() const { return outputs; }
   const RuntimeAttrs* GetAttrs() const { return &attributes; }
   fe::PlatFormInfos* GetPlatformInfo() const { return platform; }
 
   std::vector<uint32_t> counts;
   std::vector<Tensor*> inputs;
+  size_t outputs = 0;
   RuntimeAttrs attributes;
   fe::PlatFormInfos* platform = nullptr;
   const void* compileInfo = nullptr;
   std::map<size_t, Shape> outputShapes;
   TilingData* data = nullptr;
   ContinuousVector* workspaces = nullptr;
-  uint64_t key = 0;
+  uint64_t key = 0xdead;  // the real builder leaves old bytes
   uint32_t blocks = 0;
 };
 
@@ -174,13 +179,14 @@ struct TilingContext : KernelContext {
     return data->SetDataSize(sizeof(Data)), static_cast<Data*>(data->GetData());
   }
   size_t* GetWorkspaceSizes(size_t count) const {
-    return workspaces->sizes.resize(count), workspaces->sizes.data();
+    return workspaces->count = count, workspaces->sizes.data();
   }
-  size_t GetWorkspaceNum() const { return workspaces->sizes.size(); }
+  size_t GetWorkspaceNum() const { return workspaces->count; }
   void SetTilingKey(uint64_t chosen) { key = chosen; }
   uint64_t GetTilingKey() const { return key; }
   void SetBlockDim(uint32_t count) { blocks = count; }
   uint32_t GetBlockDim() const { return blocks; }
+  static void SetNeedAtomic(bool /*needed*/) {}
   static bool NeedAtomic() { return false; }
 };
 
@@ -194,7 +200,8 @@ template <class Context>
 struct Builder {
   Builder& OpType(const char* /*type*/) { return *this; }
   Builder& OpName(const char* /*name*/) { return *this; }
-  Builder& IOInstanceNum(const std::vector<uint32_t>& inputs, const std::vector<uint32_t>& /*outputs*/) {
+  Builder& IOInstanceNum(const std::vector<uint32_t>& inputs, const std::vector<uint32_t>& outputs) {
+    for (const uint32_t count : outputs) context.outputs += count;
     return context.counts = inputs, *this;
   }
   void AppendAttr(int64_t number) { context.attributes.numbers[context.attributes.count++] = number; }

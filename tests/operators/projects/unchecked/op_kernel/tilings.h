@@ -1,0 +1,7 @@
+#pragma once
+
+#include <cstdint>
+
+struct Count {
+  uint32_t count;
+};

@@ -1,0 +1,47 @@
+"""What `npusan op` makes of operators that do not check their inputs."""
+
+import json
+import shlex
+
+SUM = ["--name", "Sum"]
+
+
+def test_a_key_or_an_absent_input_that_always_fails_does_not_pass(op):
+    result = op("unchecked", *SUM)
+    assert result.report["operators"][0]["keys_reached"] == [0, 1], result.stderr
+    assert any("fails on every guess at its inputs for tiling key 1" in gap for gap in result.report["incomplete"])
+    error, = (each for each in result.findings if each["severity"] == "error")
+    assert error["kind"] == "out-of-bounds" and "extra may be absent" in error["assumption"]
+
+
+def test_integer_data_casts_no_doubt_and_a_workspace_may_wrap(op):
+    def summed(count):
+        return op("unchecked", *SUM, "--input", f"x={count}", "--input", f"other={count}", "--input", "extra=1")
+
+    summed(16).assert_clean()
+    assert summed(17).only("out-of-bounds")["severity"] == "error"
+    assert "below zero" in summed(65).only("tiling-fault")["message"]
+
+
+def test_a_matrix_is_tried_as_a_factor(op):
+    op("unchecked", "--name", "Product").assert_clean()
+
+
+def test_host_faults_with_several_inputs_are_kept_and_repeat(op):
+    errors = [each for each in op("unchecked", "--name", "Spread").findings if each["severity"] == "error"]
+    crash, missing = sorted(errors, key=lambda each: each["message"])
+    assert "crashes" in crash["message"] and "extra may be absent" in crash["assumption"]
+    assert "key 9" in missing["message"]
+    for finding in errors:
+        assert op(*shlex.split(finding["repeat"])[2:]).only("tiling-fault")["message"] == finding["message"]
+
+
+def test_a_case_file_chooses_among_the_operators(op, work):
+    def named(name, *options):
+        case = {"operator": name, "inputs": {"a": "2x3", "b": "3x4"}}
+        return op("unchecked", "--cases", work.write("case.json", json.dumps(case)), *options)
+
+    named("Product").assert_clean()
+    for result, cause in [(named("Produkt"), "the project has no operator Produkt"),
+                          (named("Product", *SUM), "is for Sum")]:
+        assert result.status == 2 and cause in result.stderr, result.stderr

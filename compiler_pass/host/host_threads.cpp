@@ -28,7 +28,8 @@ bool learnsNothing(const Function& declaration) {
       "Rb_tree|"
       "_ZNK?St7__cxx1112basic_string|_ZNSt6chrono|_ZNSt6thread6_StateD|"
       "(mem(cpy|move|set|cmp|chr)|str[a-z]+|ato[ilf]|[mc]alloc|free|v?(f|s|sn)?printf|f?puts|putchar|fflush|"
-      "(u|nano)?sleep|getenv|exit|abort|(exp|log|pow|sqrt|sin|cos|tanh|round|fmod)f?)$)");
+      "(u|nano)?sleep|getenv|exit|abort|time|clock(_gettime)?|gettimeofday|s?rand(om)?|get[pt]id|"
+      "(exp|log|pow|sqrt|sin|cos|tanh|round|fmod)f?)$)");
   return declaration.isIntrinsic() || declaration.doesNotAccessMemory() ||
          kKnown.match(declaration.getName());
 }

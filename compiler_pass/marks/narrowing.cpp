@@ -18,16 +18,29 @@ namespace {
 
 bool isShort(const llvm::Type* type) { return type->isIntegerTy(8) || type->isIntegerTy(16); }
 
-bool shiftsWholeBytes(Value* value) {
+// 0 if it is no shift to the right by a constant.
+uint64_t shiftOf(Value* value) {
   using namespace PatternMatch;
   uint64_t distance = 0;
-  return match(value, m_Shr(m_Value(), m_ConstantInt(distance))) && distance != 0 && distance % 8 == 0;
+  return match(value, m_Shr(m_Value(), m_ConstantInt(distance))) ? distance : 0;
 }
+
+bool shiftsWholeBytes(Value* value) { return shiftOf(value) != 0 && shiftOf(value) % 8 == 0; }
+
+// Alone, this shift turns bytes into repeats.
+constexpr uint64_t kRepeatShift = 8;
 
 // The program takes a word apart, and means to drop the other fields.
 bool unpacksField(const CallInst& narrowing) {
   Value* word = narrowing.getArgOperand(0);
-  return !isa<Constant>(word) && (shiftsWholeBytes(word) || any_of(word->users(), shiftsWholeBytes));
+  return !isa<Constant>(word) && ((shiftsWholeBytes(word) && shiftOf(word) != kRepeatShift) ||
+                                  any_of(word->users(), shiftsWholeBytes));
+}
+
+Value* wordOfField(Value* field) {
+  using namespace PatternMatch;
+  if (match(field, m_And(m_Value(), m_ConstantInt()))) field = cast<User>(field)->getOperand(0);
+  return shiftsWholeBytes(field) ? cast<User>(field)->getOperand(0) : field;
 }
 
 // Clang loads a variable or a member anew for each mention of it.
@@ -50,12 +63,12 @@ bool passesNumberOn(Instruction& step) {
     case Instruction::Add:
     case Instruction::Sub:
     case Instruction::Mul:
+    case Instruction::UDiv:
+    case Instruction::SDiv:
     case Instruction::Or: return true;
     case Instruction::Shl:
     case Instruction::LShr:
     case Instruction::AShr: return constant != nullptr;
-    case Instruction::UDiv:
-    case Instruction::SDiv: return constant != nullptr && constant->getValue().isStrictlyPositive();
     case Instruction::And: return constant != nullptr && constant->getValue().popcount() >= 8;
     default: return asTag(&step, Tag::Narrowing) != nullptr;
   }
@@ -191,11 +204,18 @@ class OperandTerms {
     if (step == nullptr || !step->getType()->isIntegerTy()) return;
     if (narrowed_.has(step)) terms_[step] |= isSigned;
     if (!passesNumberOn(*step) || steps_.size() == kMostSteps || !steps_.insert(step).second) return;
-    for (Value* input : step->operands()) collect(input, isSigned || isa<SExtInst>(step));
+    dropsLowBits_ |= step->isIntDivRem() || shiftOf(step) != 0;
+    for (Value* input : followedInputsOf(*step)) collect(input, isSigned || isa<SExtInst>(step));
+  }
+
+  // Another divisor could be zero.
+  static iterator_range<Use*> followedInputsOf(Instruction& step) {
+    return drop_end(step.operands(), step.isIntDivRem() ? 1 : 0);
   }
 
   void markTrial(IRBuilder<>& builder, Value* term) {
-    DenseMap<Value*, Value*> changed = {{term, builder.CreateXor(term, 1)}};
+    DenseMap<Value*, Value*> changed = {
+        {term, dropsLowBits_ ? builder.CreateNot(term) : builder.CreateXor(term, 1)}};
     SmallVector<Value*> operands;
     for (unsigned i = 0; i < intrinsic_.parameters.size(); ++i)
       operands.push_back(recompute(builder, call_.getArgOperand(i), changed));
@@ -212,8 +232,8 @@ class OperandTerms {
     if (!steps_.contains(value)) return value;
     auto* step = cast<Instruction>(value);
     SmallVector<Value*, 2> inputs;
-    for (Value* input : step->operands()) inputs.push_back(recompute(builder, input, changed));
-    if (equal(inputs, step->operand_values())) return changed[value] = value;
+    for (Value* input : followedInputsOf(*step)) inputs.push_back(recompute(builder, input, changed));
+    if (std::equal(inputs.begin(), inputs.end(), step->value_op_begin())) return changed[value] = value;
     Instruction* copy = builder.Insert(step->clone());
     copy->dropPoisonGeneratingFlags();
     for (const auto& [place, input] : enumerate(inputs)) copy->setOperand(place, input);
@@ -225,6 +245,7 @@ class OperandTerms {
   NarrowedValues& narrowed_;
   MapVector<Value*, bool> terms_;  // and whether each is taken as signed
   DenseSet<Value*> steps_;
+  bool dropsLowBits_ = false;
 };
 
 // Its record changes no state, so that one more does no harm.
@@ -237,10 +258,17 @@ bool movesData(const table::Overload& intrinsic) {
 }  // namespace
 
 void tagNarrowings(Function& function) {
-  SmallVector<const Value*> fields;  // and the words that they are shifted out of
+  SmallVector<Value*> truncated;
   for (Instruction& instruction : instructions(function)) {
-    if (isa<TruncInst>(instruction) && shiftsWholeBytes(instruction.getOperand(0)))
-      fields.append({instruction.getOperand(0), cast<User>(instruction.getOperand(0))->getOperand(0)});
+    if (isa<TruncInst>(instruction)) truncated.push_back(instruction.getOperand(0));
+  }
+  SmallVector<const Value*> fields;  // and the words that they are shifted out of
+  for (Value* field : make_filter_range(truncated, shiftsWholeBytes)) {
+    Value* word = wordOfField(field);
+    const auto isOtherField = [&](Value* other) {
+      return shiftOf(other) != kRepeatShift && isSameMention(wordOfField(other), word);
+    };
+    if (shiftOf(field) != kRepeatShift || any_of(truncated, isOtherField)) fields.append({field, word});
   }
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     if (!isa<TruncInst>(instruction) || !isShort(instruction.getType()) ||

@@ -9,6 +9,15 @@ constexpr RuleInfo kRuleTable[] = {
      "into that padding is a warning, and gets undefined bytes. A scalar load or a write there is an error.",
      "// gm holds 20 bytes\n"
      "copy_gm_to_ubuf(ub, gm, 0, 1, 1, 0, 0);  // fix: copy_gm_to_ubuf_align_b32 of 20 bytes"},
+    {Kind::OutOfBounds,
+     "A core's stack has 32 KiB, unless an option of the compiler or of aclInit raises that.",
+     "float table[12000];  // fix: keep it in UB"},
+    {Kind::OutOfBounds,
+     "The 950 keeps the top 8 KiB of its UB from kernels, unless options of the compiler free them.",
+     "pipe.InitBuffer(all, 256 * 1024);  // fix: 248 * 1024"},
+    {Kind::CacheHazard, "A kernel built with --cce-no-dcache-flush drops its cache when it ends.",
+     "gm[0] = 1;\n"
+     "// fix: dcci(gm, SINGLE_CACHE_LINE);"},
     {Kind::UninitializedRead,
      "A kernel's variable or member that was never set is reported when it decides a branch or an address, "
      "is an "
@@ -33,10 +42,10 @@ constexpr RuleInfo kRuleTable[] = {
     {Kind::Race,
      "An event from aclrtCreateEventWithFlag stays set until it is reset, so a wait for a later record "
      "orders nothing.",
+     "aclrtCreateEventWithFlag(&event, ACL_EVENT_SYNC);  // fix: aclrtCreateEventExWithFlag\n"
      "// in a loop\n"
      "aclrtRecordEvent(event, producer);\n"
-     "aclrtStreamWaitEvent(consumer, event);\n"
-     "// fix: aclrtResetEvent(event, consumer);"},
+     "aclrtStreamWaitEvent(consumer, event);"},
     {Kind::FlagMisuse, "A reset of an event must follow every wait for it, or that wait may never end.",
      "aclrtStreamWaitEvent(first, event);\n"
      "aclrtStreamWaitEvent(second, event);\n"

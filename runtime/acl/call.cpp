@@ -45,7 +45,7 @@ void Call::submit(Task task, Origin origin) {
 }
 
 bool Call::wait(const StreamSet::Wait& wait) {
-  process_->pinned().checkSources(name());
+  if (wait.wanted == nullptr) process_->pinned().endWatches(name(), {});
   return process_->streams().wait(process_.lock(), wait);
 }
 
@@ -53,7 +53,7 @@ aclError Call::synchronise(Stream& stream, int32_t milliseconds) {
   const u64 queued = stream.submitted();
   const auto done = [&stream, queued] { return stream.finished >= queued; };
   if (!wait({done, &stream, deadlineIn(milliseconds)})) return ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
-  learn(OrderOp::AwaitStream, stream.id);
+  learn(OrderOp::AwaitStream, stream.id, {&stream, stream.finished});
   stream.noteAwaited(queued);
   return keepError(process_->device(stream.device).takeError());
 }
@@ -80,8 +80,8 @@ void Call::retire(Stream& stream) {
   process_->streams().destroy(stream);
 }
 
-void Call::learn(OrderOp op, u64 object) {
-  process_->pinned().checkSources(name());
+void Call::learn(OrderOp op, u64 object, StreamPoint awaited) {
+  process_->pinned().endWatches(name(), awaited);
   process_->threads().follow(op, object);
   process_->threads().tellProcesses();
 }

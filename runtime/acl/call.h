@@ -35,7 +35,7 @@ class Call : public Checks {
   // Waits for a stream that has been closed, and lets its id be used again.
   void retire(Stream& stream);
   // The host has seen that something is complete.
-  void learn(OrderOp op, u64 object);
+  void learn(OrderOp op, u64 object, StreamPoint awaited = {});
 
  private:
   Process::Locked process_;

@@ -129,12 +129,13 @@ aclError queue(Call& call, const Transfer& transfer, aclrtStream handle) {
                                "pageable memory cannot be part of a capture") ||
                  !mayBlock(call, ACL_ERROR_RT_CAPTURE_MODE_BLOCK_ASYNC)))
     return call.error();
-  call.submit(stream, [transfer, name = call.name()](Stream& /*stream*/) {
+  call.submit(stream, [transfer, name = call.name()](Stream& on) {
+    const StreamPoint copy{&on, on.submitted() + 1};
     if (const u64 size = transfer.denseBytes(transfer.srcPitch))
-      Process::lock()->pinned().watchSource(transfer.src.pointer, size, name);
+      Process::lock()->pinned().watchSource(transfer.src.pointer, size, name, copy);
     const std::shared_ptr<void> change = expectChange(name, transfer.dst);
     const std::function<void()> closeAgain = Process::lock()->pinned().watchDestination(
-        transfer.dst.pointer, transfer.denseBytes(transfer.dstPitch), name);
+        transfer.dst.pointer, transfer.denseBytes(transfer.dstPitch), name, copy);
     return taskThat([transfer, change, closeAgain](const Origin& origin) {
       transfer.run(origin.call, origin.stream->id, origin.stack);
       closeAgain();
@@ -149,15 +150,24 @@ bool fitsDestination(Checks& checks, const void* dst, size_t dstSize, size_t siz
                         "it is to write {} bytes, and is told that the destination has {}", size, dstSize);
 }
 
-bool validCopy(Checks& checks, const void* dst, size_t dstSize, const void* src, size_t size) {
-  return checks.given(src, "the source") && fitsDestination(checks, dst, dstSize, size);
+bool isKindAmong(Checks& checks, aclrtMemcpyKind kind, aclrtMemcpyKind first, aclrtMemcpyKind last) {
+  return checks.require(kind >= first && kind <= last, ACL_ERROR_INVALID_PARAM, "it takes no copy of kind {}",
+                        static_cast<int>(kind));
 }
 
-bool validRows(Checks& checks, const Transfer& rows) {
+bool validCopy(Checks& checks, const void* dst, size_t dstSize, const void* src, size_t size,
+               aclrtMemcpyKind kind) {
+  return checks.given(src, "the source") &&
+         isKindAmong(checks, kind, ACL_MEMCPY_HOST_TO_HOST, ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE) &&
+         fitsDestination(checks, dst, dstSize, size);
+}
+
+bool validRows(Checks& checks, const Transfer& rows, aclrtMemcpyKind kind) {
   return checks.given(rows.dst.pointer, "the destination") && checks.given(rows.src.pointer, "the source") &&
          checks.require(rows.width <= std::min(rows.dstPitch, rows.srcPitch), ACL_ERROR_INVALID_PARAM,
                         "rows of {} bytes do not fit the pitches {} and {}", rows.width, rows.dstPitch,
-                        rows.srcPitch);
+                        rows.srcPitch) &&
+         isKindAmong(checks, kind, ACL_MEMCPY_HOST_TO_DEVICE, ACL_MEMCPY_DEFAULT);
 }
 
 // The addresses overrule the kind, unless one is pageable.
@@ -171,10 +181,10 @@ bool involvesDevice(Checks& checks, const Transfer& copy, aclrtMemcpyKind kind) 
 
 }  // namespace
 
-aclError aclrtMemcpy(void* dst, size_t dstSize, const void* src, size_t size, aclrtMemcpyKind /*kind*/) {
+aclError aclrtMemcpy(void* dst, size_t dstSize, const void* src, size_t size, aclrtMemcpyKind kind) {
   if (size == 0) return ACL_SUCCESS;
   Call call(__func__);
-  if (!validCopy(call, dst, dstSize, src, size) || dst == src) return call.error();
+  if (!validCopy(call, dst, dstSize, src, size, kind) || dst == src) return call.error();
   return runNow(call, {{call, dst}, {call, src}, size});
 }
 
@@ -183,17 +193,21 @@ aclError aclrtMemcpyAsync(void* dst, size_t dstSize, const void* src, size_t siz
   if (size == 0) return ACL_SUCCESS;
   Call call(__func__, Call::Queues{});
   const Transfer copy{{call, dst}, {call, src}, size};
-  if (!validCopy(call, dst, dstSize, src, size) || !involvesDevice(call, copy, kind) || dst == src)
+  if (!validCopy(call, dst, dstSize, src, size, kind) || !involvesDevice(call, copy, kind) || dst == src)
     return call.error();
   return queue(call, copy, stream);
 }
 
 aclError aclrtMemcpy2d(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
-                       size_t height, aclrtMemcpyKind /*kind*/) {
+                       size_t height, aclrtMemcpyKind kind) {
   if (width == 0 || height == 0) return ACL_SUCCESS;
   Call call(__func__);
   const Transfer rows{{call, dst}, {call, src}, width, 0, height, dstPitch, srcPitch};
-  return validRows(call, rows) ? runNow(call, rows) : call.error();
+  return validRows(call, rows, kind) &&
+                 call.require(kind != ACL_MEMCPY_DEVICE_TO_DEVICE, ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                              "only aclrtMemcpy2dAsync copies from device to device")
+             ? runNow(call, rows)
+             : call.error();
 }
 
 aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
@@ -201,7 +215,8 @@ aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t 
   if (width == 0 || height == 0) return ACL_SUCCESS;
   Call call(__func__, Call::Queues{});
   const Transfer rows{{call, dst}, {call, src}, width, 0, height, dstPitch, srcPitch};
-  return validRows(call, rows) && involvesDevice(call, rows, kind) ? queue(call, rows, stream) : call.error();
+  return validRows(call, rows, kind) && involvesDevice(call, rows, kind) ? queue(call, rows, stream)
+                                                                         : call.error();
 }
 
 aclError aclrtMemset(void* dst, size_t dstSize, int32_t value, size_t size) {

@@ -127,7 +127,7 @@ aclError queueEventWait(const char* name, aclrtStream streamHandle, aclrtEvent e
 }
 
 void learnOf(Call& call, const EventRecord& record) {
-  call.learn(OrderOp::AwaitEvent, record.id);
+  call.learn(OrderOp::AwaitEvent, record.id, {record.stream, record.tasks});
   record.stream->noteAwaited(record.tasks);
 }
 

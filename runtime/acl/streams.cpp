@@ -163,7 +163,7 @@ aclError aclrtStreamQuery(aclrtStream streamHandle, aclrtStreamStatus* status) {
   if (stream == nullptr) return call.error();
   call->streams().nudge(*stream);
   if (!stream->queue.empty()) return call.give(status, ACL_STREAM_STATUS_NOT_READY);
-  call.learn(OrderOp::AwaitStream, stream->id);
+  call.learn(OrderOp::AwaitStream, stream->id, {stream, stream->finished});
   stream->noteAwaited(stream->finished);
   return call.give(status, ACL_STREAM_STATUS_COMPLETE);
 }

@@ -1,5 +1,5 @@
-// The host's own loads and stores are not recorded. But until the host next waits for anything, it cannot
-// know that a queued copy has written its pinned destination. So those pages are closed, and a fault on one
+// The host's own loads and stores are not recorded. But until the host has waited for a queued copy, it
+// cannot know that the copy has written its pinned destination. So those pages are closed, and a fault on one
 // is a race.
 #pragma once
 

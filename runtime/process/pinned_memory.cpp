@@ -42,7 +42,7 @@ std::shared_ptr<PinnedBlock> PinnedMemory::holding(const void* pointer) const {
   return std::bit_cast<u64>(pointer) - std::bit_cast<u64>(start) < block->size ? block : nullptr;
 }
 
-void PinnedMemory::watchSource(const void* source, u64 size, const char* call) {
+void PinnedMemory::watchSource(const void* source, u64 size, const char* call, StreamPoint copy) {
   const std::shared_ptr<PinnedBlock> block = holding(source);
   if (!block || !recording_->wants(Level::task) || changing_.contains(block.get()) ||
       changing_.contains(nullptr))
@@ -51,27 +51,39 @@ void PinnedMemory::watchSource(const void* source, u64 size, const char* call) {
   guards_.open(source, range.second);
   if (const auto earlier = watches_.find(range); earlier != watches_.end())
     check(range, earlier->second, call);
-  watches_[range] = {block, hashOf(source, range.second), call, hostStack()};
+  watches_[range] = {block, hashOf(source, range.second), call, hostStack(), copy};
 }
 
-std::function<void()> PinnedMemory::watchDestination(void* destination, u64 size, const char* call) {
+std::function<void()> PinnedMemory::watchDestination(void* destination, u64 size, const char* call,
+                                                     StreamPoint copy) {
   const std::shared_ptr<PinnedBlock> block = holding(destination);
   if (!block || size == 0 || !recording_->wants(Level::task)) return [] {};
   const auto begin = std::bit_cast<u64>(destination);
   u64 end = begin + block->clip(destination, size);
   if (end == std::bit_cast<u64>(block->bytes.get()) + block->size) end += PageGuards::pageBytes() - 1;
+  const std::weak_ptr<StreamPoint> watch = destinations_[{destination, end - begin}] =
+      std::make_shared<StreamPoint>(copy);
   // A callback that is queued may use any block.
   auto close = [=, this, round = guards_.round(), stack = hostStack()] {
-    if (guards_.round() == round && !changing_.contains(nullptr) && holding(destination) == block)
+    if (!watch.expired() && guards_.round() == round && !changing_.contains(nullptr) &&
+        holding(destination) == block)
       guards_.close(begin, end, call, stack);
   };
   close();
   return close;
 }
 
-void PinnedMemory::checkSources(const char* laterCall) {
-  guards_.openAll();
-  for (const auto& [source, watch] : std::exchange(watches_, {})) check(source, watch, laterCall);
+void PinnedMemory::endWatches(const char* laterCall, StreamPoint awaited) {
+  std::erase_if(destinations_, [&](const auto& entry) {
+    const bool ends = entry.second->mayPrecede(awaited);
+    if (ends) guards_.open(entry.first.first, entry.first.second);
+    return ends;
+  });
+  std::erase_if(watches_, [&](const auto& entry) {
+    const bool ends = entry.second.copy.mayPrecede(awaited);
+    if (ends) check(entry.first, entry.second, laterCall);
+    return ends;
+  });
 }
 
 void PinnedMemory::check(const Source& source, const Watch& watch, const char* laterCall) {

@@ -21,6 +21,19 @@ struct PinnedBlock {
   }
 };
 
+// The first so many tasks of a stream.
+struct StreamPoint {
+  // Whether a host that has waited for `awaited` may know that these have ended. Only a later task can tell
+  // another stream of them.
+  bool mayPrecede(const StreamPoint& awaited) const {
+    return awaited.stream == nullptr ||
+           (awaited.stream == stream ? awaited.tasks >= tasks : stream->submitted() > tasks);
+  }
+
+  const Stream* stream = nullptr;  // null for all tasks of all streams
+  u64 tasks = 0;
+};
+
 class PinnedMemory {
  public:
   explicit PinnedMemory(Recording& recording) : recording_(&recording) {}
@@ -33,14 +46,13 @@ class PinnedMemory {
   // Null if the pointer is in no block.
   std::shared_ptr<PinnedBlock> holding(const void* pointer) const;
 
-  // The host's own stores are not recorded. But until the host next waits for anything, it cannot
-  // know that a queued copy has read its source, so the source must not change before then.
-  void watchSource(const void* source, u64 size, const char* call);
-  void checkSources(const char* laterCall);
-
+  // The host's own stores are not recorded. But until the host has waited for a queued copy, it cannot know
+  // that the copy has read its source, so the source must not change before then.
+  void watchSource(const void* source, u64 size, const char* call, StreamPoint copy);
   // Nor may it touch a queued copy's destination. The copy opens the pages as it runs, and then calls the
   // result.
-  std::function<void()> watchDestination(void* destination, u64 size, const char* call);
+  std::function<void()> watchDestination(void* destination, u64 size, const char* call, StreamPoint copy);
+  void endWatches(const char* laterCall, StreamPoint awaited);
   PageGuards& guards() { return guards_; }
 
   // While it lives, a task may change the block rightly, or any block if that is null.
@@ -52,6 +64,7 @@ class PinnedMemory {
     size_t hash;
     const char* call;
     HostStack stack;
+    StreamPoint copy;
   };
   using Source = std::pair<const void*, u64>;
 
@@ -61,6 +74,7 @@ class PinnedMemory {
   PageGuards guards_{*recording_};
   std::map<const void*, std::shared_ptr<PinnedBlock>> blocks_;
   std::map<Source, Watch> watches_;
+  std::map<Source, std::shared_ptr<StreamPoint>> destinations_;
   std::multiset<const PinnedBlock*> changing_;
   u64 freedBytes_ = 0;
 };

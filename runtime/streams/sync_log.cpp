@@ -33,7 +33,7 @@ void SyncLog::add(const Entry& entry) {
     overflowed_ = true;
   } else if (!repeats(entry)) {
     entries_[size_++] = entry;
-    ++stamp_;
+    ++changes_;
   }
   inSyncLog = false;
 }
@@ -45,7 +45,7 @@ std::optional<std::vector<SyncLog::Entry>> SyncLog::take() {
     const std::lock_guard lock(mutex_);
     if (!overflowed_.exchange(false)) taken.emplace(entries_.begin(), entries_.begin() + size_);
     size_ = 0;
-    ++stamp_;
+    ++changes_;
   }
   inSyncLog = false;
   return taken;

@@ -27,13 +27,18 @@ class SyncLog {
   // Nothing if more has happened than it holds.
   std::optional<std::vector<Entry>> take();
 
-  // Changes with each entry that is kept, and when they are taken.
-  u64 stamp() const { return stamp_.load(std::memory_order_relaxed); }
+  // Changes with each entry that is kept, and when they are taken. It is never 0.
+  u64 stamp() const { return changes_.load(std::memory_order_relaxed) + 1; }
 
-  void forgetParent() { new (this) SyncLog; }
+  void forgetParent() {
+    new (&mutex_) std::mutex;
+    size_ = 0;
+    overflowed_ = false;
+    ++changes_;
+  }
 
  private:
-  static constexpr size_t kCapacity = 1024;
+  static constexpr size_t kCapacity = 65536;
 
   bool repeats(const Entry& entry) const;
 
@@ -41,7 +46,7 @@ class SyncLog {
   std::array<Entry, kCapacity> entries_{};
   size_t size_ = 0;
   std::atomic<bool> overflowed_ = false;
-  std::atomic<u64> stamp_ = 1;
+  std::atomic<u64> changes_ = 0;
 };
 
 }  // namespace npusan::model

@@ -31,6 +31,10 @@ FAULTS = {
                "copy_gm_to_ubuf(ub, gm, 0, 2, 1, w.gap, 0);", 65540, 4),
     "branch": ("uint8_t repeats = 1;\nif (one) repeats = 300 * one;\nfill(repeats);", 300, 44),
     "arithmetic": ("uint16_t pitch = wide;\ncopy_gm_to_ubuf(ub, gm, 0, 2, 1, pitch - 1, 0);", 65540, 4),
+    "divided": ("uint16_t bytes = wide + 60;\ncopy_gm_to_ubuf(ub, gm, 0, 2, 1, bytes / 32, 0);", 65600, 64),
+    "divided_at_run_time": ("uint16_t bytes = wide + 60;\ncopy_gm_to_ubuf(ub, gm, 0, 2, 1, bytes / (32 * one), 0);",
+                            65600, 64),
+    "bytes_to_repeats": ("fill((wide + 256) >> 8);", 257, 1),
     "packed": ("copy_gm_to_ubuf(ub, gm, 2 << 4 | 1 << 16 | uint64_t(uint16_t(wide)) << 32);", 65540, 4),
 }
 CORRECT = {
@@ -46,6 +50,9 @@ CORRECT = {
                           "copy_gm_to_ubuf(ub, gm, 0, 2, w.table[2] >> 16, w.table[2], 0);",
     "fields_of_a_constant": "uint64_t word = 0x100010004;\n"
                             "copy_gm_to_ubuf(ub, gm, 0, 2, word >> 16, word, word >> 32);",
+    "bytes_of_a_word": "uint32_t word = 0x30201 * one;\n"
+                       "vector_dup(ub, 0.0f, uint8_t(word >> 8), 1, 1, uint8_t(word), 8);",
+    "divided_gap_after_the_only_burst": "copy_gm_to_ubuf(ub, gm, 0, 1, 1, uint16_t(wide) / 32, 0);",
     "signed_step": "int16_t step = -3 * int(one);\nfill(5 + step);",
     "parity": "uint8_t turn = 257 * one;\nfill(1 + (turn & 1));",
 }

@@ -113,6 +113,7 @@ TilingServer::TilingServer(const fs::path& library, const Target& target)
   if (process_ < 0) failWithErrno("cannot start the operator's host code");
   if (process_ == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    socket_ = FileDescriptor();  // or a worker would never see this end close
     dup2(log_.get(), STDOUT_FILENO);
     dup2(log_.get(), STDERR_FILENO);
     serve(served.get(), library, target);

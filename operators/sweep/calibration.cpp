@@ -88,12 +88,17 @@ class Calibration {
     });
   }
 
-  // It has failed, and a wrong guess could explain all of that.
+  // It has failed, and a wrong guess could explain all of that. An access to no tensor is one to an absent
+  // input, and does not vouch for the shapes of the others.
   bool isSuspect(const TrialRun& run) const {
     const Family& family = subject_.families[run.trial.family];
-    return scoreOf(run, subject_.signature).first &&
-           llvm::all_of(run.sightings, [&](const Sighting& sighting) {
-             return !isSignOfWrongGuess(sighting) || mayComeFromGuess(sighting, family, subject_.signature);
+    const auto isExplained = [&](const Sighting& sighting) {
+      return mayComeFromGuess(sighting, family, subject_.signature);
+    };
+    const auto signs = llvm::make_filter_range(run.sightings, isSignOfWrongGuess);
+    const bool anyExplained = llvm::any_of(signs, isExplained);
+    return scoreOf(run, subject_.signature).first && llvm::all_of(signs, [&](const Sighting& sighting) {
+             return isExplained(sighting) || (anyExplained && sighting.overrunsGm() && !sighting.port);
            });
   }
 

@@ -70,6 +70,10 @@ bool passesNumberOn(Instruction& step) {
     case Instruction::LShr:
     case Instruction::AShr: return constant != nullptr;
     case Instruction::And: return constant != nullptr && constant->getValue().popcount() >= 8;
+    case Instruction::Select: {  // such as the guard of a division
+      const auto* quotient = dyn_cast<Instruction>(cast<SelectInst>(step).getFalseValue());
+      return quotient != nullptr && quotient->isIntDivRem();
+    }
     default: return asTag(&step, Tag::Narrowing) != nullptr;
   }
 }

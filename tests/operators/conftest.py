@@ -22,7 +22,8 @@ def toolkit(run_folder):
         if not library.exists():
             must(BUILD / "bin/npusan", "toolkit", home, "--ascendc", FIXTURE_LIBRARY)
             headers = dict.fromkeys(HOST_HEADERS.split(), "registries.h")
-            for name, own in {**headers, "ascendc/host_api/tiling/template_argument.h": "template_argument.h"}.items():
+            headers["ascendc/host_api/tiling/template_argument.h"] = "template_argument.h"
+            for name, own in headers.items():
                 (home / "include" / name).parent.resolve().mkdir(parents=True, exist_ok=True)
                 (home / "include" / name).write_text(f'#include "{PROJECTS}/host_library/{own}"\n')
             must("g++", "-shared", "-xc++", "/dev/null", "-o", library)

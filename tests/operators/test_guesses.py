@@ -9,14 +9,14 @@ SUM = ["--name", "Sum"]
 def test_a_key_or_an_absent_input_that_always_fails_does_not_pass(op):
     result = op("unchecked", *SUM)
     assert result.report["operators"][0]["keys_reached"] == [0, 1], result.stderr
-    assert any("fails on every guess at its inputs for tiling key 1" in gap for gap in result.report["incomplete"])
+    assert "fails on every guess at its inputs for tiling key 1" in result.report["incomplete"][0]
     error, = (each for each in result.findings if each["severity"] == "error")
     assert error["kind"] == "out-of-bounds" and "extra may be absent" in error["assumption"]
 
 
 def test_integer_data_casts_no_doubt_and_a_workspace_may_wrap(op):
     def summed(count):
-        return op("unchecked", *SUM, "--input", f"x={count}", "--input", f"other={count}", "--input", "extra=1")
+        return op("unchecked", *SUM, f"--input=x={count}", f"--input=other={count}", "--input=extra=1")
 
     summed(16).assert_clean()
     assert summed(17).only("out-of-bounds")["severity"] == "error"

@@ -25,7 +25,8 @@ def test_a_case_runs_as_it_is_stated_and_its_dump_is_kept(op, work):
 
 @pytest.mark.parametrize("rows, cause", [(9, "aborts"), (10, "does not return")])
 def test_host_code_that_fails_is_a_finding_and_a_baseline_covers_it(op, work, rows, cause):
-    file = work.write("cases.json", json.dumps([{"inputs": {"x": [count, 7], "factors": [7]}} for count in (rows, 4)]))
+    cases = [{"inputs": {"x": [count, 7], "factors": [7]}} for count in (rows, 4)]
+    file = work.write("cases.json", json.dumps(cases))
     result = op("row_scale", "-DFAULTY", "--cases", file)
     assert cause in result.only("tiling-fault")["message"] and result.report["launches"] == 1
     if rows == 9:
@@ -40,8 +41,8 @@ def test_the_vendors_case_files(op, work):
     csv = work.write_bytes("ttk.csv", ("\ufeff" + "\r\n".join(rows)).encode())
     result = op("row_scale", "-DFAULTY", "--cases", csv)
     assert result.only("out-of-bounds")["case"] == "x=float16:1x71 factors=float16:71 mode=twice"
-    assert result.report["warnings"] == [f"2 of 3 cases were left out, such as {csv}: row 5: RowScale refuses "
-                                         "x=float32:2x3x4 factors=float32:4: x must be a matrix"]
+    assert result.report["warnings"] == [f"2 of 3 cases were left out, such as {csv}: row 5: RowScale "
+                                         "refuses x=float32:2x3x4 factors=float32:4: x must be a matrix"]
 
     tensors = [{"name": name, "type": "tensor", "dtype": "fp16", "shape": shape}
                for name, shape in [("self", [3, 73]), ("weight", [73])]]
@@ -57,7 +58,8 @@ def test_a_wrong_case_gets_its_cause(op, work):
         (["--input", "x=3,17"], "whose axes are parted by x"),
         (["--input", "x=int8:3x17"], "has no row of types"),
         (["--input", "x=3x17"], "input factors of RowScale has no shape"),
-        (["--input", "x=3x17", "--input", "factors=16"], "refuses x=float32:3x17 factors=float32:16: factors must be a row"),
+        (["--input", "x=3x17", "--input", "factors=16"],
+         "refuses x=float32:3x17 factors=float32:16: factors must be a row"),
         (["--input", "x=99999x99999", "--input", "factors=99999"], "a case may have 2 GiB"),
         (["--cases", work.write("a.json", '{"input": {}}')], "a.json: case 1: 'input' is not"),
         (["--cases", work.write("b.json", "[" * 9999)], "nested more than"),

@@ -57,14 +57,16 @@ def test_an_attribute_is_varied_and_the_projects_auto_sync_is_obeyed(op):
 
 def test_lists_optional_inputs_indices_and_template_keys(op):
     result = op("standalone", "--sweep", "--budget", 4)
-    reached = {each["type"]: (each["keys_reached"], each["keys_never_reached"]) for each in result.report["operators"]}
+    reached = {each["type"]: (each["keys_reached"], each["keys_never_reached"])
+               for each in result.report["operators"]}
     assert reached == {"CopyList": ([0, 1, 256, 257], []), "PickItems": ([0, 1], [])}, result.stderr
-    assert result.findings and all("which the kernel does not have" in each["message"] for each in result.findings)
+    assert all("which the kernel does not have" in each["message"] for each in result.findings)
     assert "--name CopyList --input from=float32:1,1,2,1,1 " in result.findings[0]["repeat"]
 
 
 def test_shards_share_the_cases(op):
     options = ["--sweep", "--input", "x=float32:MxN", "--input", "factors=N", "--attr", "mode=plain",
                "--size", "M=1..4", "--size", "N=8..24/8"]
-    counts = [op("row_scale", *options, "--shard", shard).report["launches"] for shard in ("1/1", "1/2", "2/2")]
+    counts = [op("row_scale", *options, "--shard", shard).report["launches"]
+              for shard in ("1/1", "1/2", "2/2")]
     assert counts[0] == 12 == counts[1] + counts[2] and 0 not in counts

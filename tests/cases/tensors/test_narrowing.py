@@ -32,8 +32,8 @@ FAULTS = {
     "branch": ("uint8_t repeats = 1;\nif (one) repeats = 300 * one;\nfill(repeats);", 300, 44),
     "arithmetic": ("uint16_t pitch = wide;\ncopy_gm_to_ubuf(ub, gm, 0, 2, 1, pitch - 1, 0);", 65540, 4),
     "divided": ("uint16_t bytes = wide + 60;\ncopy_gm_to_ubuf(ub, gm, 0, 2, 1, bytes / 32, 0);", 65600, 64),
-    "divided_at_run_time": ("uint16_t bytes = wide + 60;\ncopy_gm_to_ubuf(ub, gm, 0, 2, 1, bytes / (32 * one), 0);",
-                            65600, 64),
+    "divided_at_run_time": ("uint16_t bytes = wide + 60;\n"
+                            "copy_gm_to_ubuf(ub, gm, 0, 2, 1, bytes / (32 * one), 0);", 65600, 64),
     "bytes_to_repeats": ("fill((wide + 256) >> 8);", 257, 1),
     "packed": ("copy_gm_to_ubuf(ub, gm, 2 << 4 | 1 << 16 | uint64_t(uint16_t(wide)) << 32);", 65540, 4),
 }

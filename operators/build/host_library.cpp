@@ -62,6 +62,7 @@ class HostBuilder {
     HostLibrary library{link()};
     if (addRegistrations(library.server->definitions())) library.server = link();
     library.sources = compiled_;
+    library.leftOut = leftOut_;
     return library;
   }
 
@@ -116,10 +117,13 @@ class HostBuilder {
       tried_.insert(source.file);
     }
     for (const auto& [source, product] : llvm::zip(sources, workshop_.build(steps, "host code"))) {
-      if (product.file.empty() && required)
-        throw UsageError(
-            fmt::format("cannot compile {}:\n{}", source.file.native(), firstErrorIn(product.messages)));
-      if (product.file.empty()) continue;
+      if (product.file.empty()) {
+        const std::string failure =
+            fmt::format("cannot compile {}:\n{}", source.file.native(), firstErrorIn(product.messages));
+        if (required) throw UsageError(failure);
+        if (leftOut_.empty()) leftOut_ = failure;
+        continue;
+      }
       objects_.push_back(product.file);
       compiled_.push_back(source.file);
     }
@@ -232,6 +236,7 @@ class HostBuilder {
   Words objects_;
   std::vector<fs::path> compiled_;
   std::set<fs::path> tried_;
+  std::string leftOut_;
 };
 
 }  // namespace

@@ -11,6 +11,7 @@ namespace npusan::op {
 struct HostLibrary {
   std::unique_ptr<TilingServer> server;
   std::vector<fs::path> sources;
+  std::string leftOut;  // the first source of another project that does not compile, and why
 };
 
 // Throws if it does not compile or load.

@@ -40,7 +40,10 @@ class SettingsReader {
   void readRepositoryTable() {
     const fs::path file = project_.repository->root() / "scripts/kernel/binary_config/ascendc_config.json";
     if (!isRegularFile(file)) return;
-    const std::string text = readFile(file);
+    // The repository's build searches it as text, so a comma may stand before a bracket.
+    static const llvm::Regex kLastComma(",([[:space:]]*[]}])");
+    std::string text = readFile(file);
+    while (kLastComma.match(text)) text = kLastComma.sub("\\1", text);
     llvm::Expected<llvm::json::Value> table = llvm::json::parse(StringRef(text).ltrim("\uFEFF"));
     if (!table) throw UsageError(fmt::format("{}: {}", file.native(), llvm::toString(table.takeError())));
     if (table->getAsArray() == nullptr) throw UsageError(file.native() + " is not a list of operators");

@@ -24,6 +24,7 @@ struct Family {
   std::vector<std::pair<size_t, std::string>> droppedChoices;
   std::vector<Scrutiny> scrutiny;  // by port
   bool guessesAttribute = false;   // one that is required
+  bool fitsLoosely = false;        // even on plain sizes, the kernel does not fill an output
   bool explored = true;            // its sizes are varied
   bool discarded = false;          // a launch has shown it to be a wrong guess
 };

@@ -36,6 +36,7 @@ class Guesser {
       do {
         mutate(sketch, parent);
       } while (random_.oneIn(2));
+      if (random_.oneIn(3)) changeTwinsToo(parent.sketch, sketch);
       attempt(sketch);
       if (!guesses_.accepted.empty()) lastTry = std::min(lastTry, tries + kTriesForMore);
     }
@@ -78,6 +79,23 @@ class Guesser {
       if (keys_.insert(trial.key()).second || (newKind && allOrNone)) guesses_.accepted.push_back(trial);
     }
     return trial;
+  }
+
+  // One check often covers several tensors, such as a weight and a bias, and is passed only by all of them.
+  void changeTwinsToo(const Sketch& before, Sketch& after) {
+    const auto ports = llvm::make_filter_range(llvm::seq(signature_.ports()), [&](u32 port) {
+      return port != signature_.mainInput() && !before.operands[port].forms.empty() &&
+             !after.operands[port].forms.empty();
+    });
+    const auto changed =
+        llvm::find_if(ports, [&](u32 port) { return before.operands[port] != after.operands[port]; });
+    if (changed == ports.end()) return;
+    const bool all = random_.oneIn(2);
+    for (const u32 port : ports) {
+      const bool isNeighbour = port + 1 == *changed || port == *changed + 1;
+      if (before.operands[port].forms == before.operands[*changed].forms && (all || isNeighbour))
+        after.operands[port].forms = after.operands[*changed].forms;
+    }
   }
 
   // One that got further has taken more branches.

@@ -128,6 +128,9 @@ class Calibration {
 
   void adopt(u32 place) {
     Family& family = subject_.families[place];
+    family.fitsLoosely = llvm::any_of(bestPlainRun(place).sightings, [](const Sighting& sighting) {
+      return sighting.inGm && sighting.kind == "uninitialized-read";
+    });
     for (const TrialRun& run : batches_[place].runs) {
       const bool suspect = isPlain(run) ? !family.explored : isSuspect(run) || !family.explored;
       evidence_.add(run, [suspect](const Sighting& /*sighting*/) { return suspect; });

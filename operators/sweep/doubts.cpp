@@ -64,6 +64,13 @@ Doubt doubtAbout(const Trial& trial, const Sighting* sighting, const Subject& su
                                                 : trial.answer.failure == Failure::Crash;
   if (mayUseAbsent && !absent.empty())
     doubt.assumptions.push_back(fmt::format("{} may be absent", fmt::join(absent, " and ")));
+  if (sighting != nullptr && sighting->inGm && !shapes.empty()) {
+    // A tensor that is too large on plain sizes may be too small on others.
+    const bool followsAxis = sighting->port && isShapeGuessed(family, signature, *sighting->port) &&
+                             signature.roleOf(*sighting->port) == Role::PerColumn &&
+                             signature.axisAttribute();
+    doubt.serious |= family.fitsLoosely || followsAxis;
+  }
   if (!shapes.empty())
     doubt.assumptions.push_back(
         fmt::format("{} may have that shape, which the operator does not check", fmt::join(shapes, " and ")));

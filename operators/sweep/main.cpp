@@ -38,8 +38,8 @@ std::vector<const Definition*> chosenOperators(const OperatorRequest& request, c
                                  request.folder, fmt::join(types, ", ")));
   for (const Definition* each : chosen) {
     if (!each->hasTiling)
-      throw UsageError(
-          fmt::format("no source of the project registers a tiling function for {}", each->type));
+      throw UsageError(fmt::format("no source of the project registers a tiling function for {}{}{}",
+                                   each->type, host.leftOut.empty() ? "" : "; ", host.leftOut));
   }
   return chosen;
 }

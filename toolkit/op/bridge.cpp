@@ -214,6 +214,13 @@ std::string_view describe(const char* soc, const char* computeUnit, const char* 
   if (platforms.InitializePlatformInfo() != 0 || platforms.GetPlatformInfos(soc, platform, options) != 0)
     throw std::runtime_error(std::string("the toolkit has no platform file for ") + soc);
   platform.SetCoreNumByCoreType(coreType);
+  // Shape inference has no platform in its context, and asks the manager for the one being compiled for.
+  fe::OptionalInfo olderOptions{};
+  olderOptions.soc_version = soc;
+  platforms.SetOptionalCompilationInfo(olderOptions);
+  options.Init();
+  options.SetSocVersion(soc);
+  platforms.SetOptionalCompilationInfo(options);
   // Its first call decides the product.
   platform_ascendc::PlatformAscendCManager::GetInstance(soc);
   operators = registeredOperators(computeUnit);

@@ -34,10 +34,19 @@ struct PlatFormInfos {
   uint32_t cores = 0;
 };
 
-struct OptionalInfos {};
+struct OptionalInfo {
+  std::string soc_version;
+};
+
+struct OptionalInfos : OptionalInfo {
+  static void Init() {}
+  void SetSocVersion(const std::string& soc) { soc_version = soc; }
+};
 
 struct PlatformInfoManager {
   static PlatformInfoManager& Instance() { return *new PlatformInfoManager; }
+  static inline std::string compiledFor;
+  static void SetOptionalCompilationInfo(const OptionalInfo& options) { compiledFor = options.soc_version; }
   static int InitializePlatformInfo() { return 0; }
   static int GetPlatformInfos(const std::string& soc, PlatFormInfos& infos, OptionalInfos& /*options*/) {
     return infos.cubes = soc == "Ascend910B4" ? 2 : 3, 0;

@@ -29,6 +29,7 @@ ge::graphStatus tileProduct(gert::TilingContext* context) {
 }
 
 ge::graphStatus inferOneNumber(gert::InferShapeContext* context) {
+  if (fe::PlatformInfoManager::compiledFor.empty()) return ge::GRAPH_FAILED;
   for (size_t output = 0; output < context->GetComputeNodeOutputNum(); ++output)
     context->GetOutputShape(output)->AppendDim(1);
   return ge::GRAPH_SUCCESS;

@@ -47,8 +47,13 @@ llvm::json::Value pythonLiteral(StringRef cell) {
       json += stringLiteralOf(piece);
       continue;
     }
-    for (const auto& [from, to] :
-         {std::pair{" ", ""}, {"(", "["}, {")", "]"}, {",]", "]"}, {",}", "}"}, {"None", "null"}})
+    for (const auto& [from, to] : {std::pair{" ", ""},
+                                   {"\u00a0", ""},
+                                   {"(", "["},
+                                   {")", "]"},
+                                   {",]", "]"},
+                                   {",}", "}"},
+                                   {"None", "null"}})
       piece = replaceAll(piece, from, to);
     json += StringRef(piece).lower();
   }
@@ -108,6 +113,11 @@ std::vector<CaseText> readCsvCases(const std::string& file, StringRef text, cons
     if (!row.addTensors("input", definition.inputs, true, added.inputs) ||
         !row.addTensors("output", definition.outputs, !definition.infersShapes, added.outputs))
       added.inputs.clear();
+    for (const char* column : {"input_shapes", "input_dtypes", "attributes"}) {
+      if (const StringRef cell = row.cell(column);
+          !cell.empty() && cell != "None" && pythonLiteral(cell).getAsNull())
+        added.flaw = fmt::format("its {} are no Python literal", column);
+    }
     if (const llvm::json::Value attributes = pythonLiteral(row.cell("attributes"));
         attributes.getAsObject() != nullptr) {
       for (const auto& [name, value] : *attributes.getAsObject())

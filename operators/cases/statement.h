@@ -18,6 +18,7 @@ struct CaseText {
   std::map<std::string, std::string> outputs;
   std::map<std::string, std::string> attributes;
   std::map<std::string, std::string> sizes;
+  std::string flaw;  // why a foreign case cannot be used
 };
 
 struct SizeLimits {

@@ -77,6 +77,7 @@ class Planner {
       if (isForAnother(text)) continue;
       ++count;
       try {
+        if (!text.flaw.empty()) throw UsageError(text.origin + ": " + text.flaw);
         if (text.foreign && text.inputs.empty())
           throw UsageError(text.origin + ": its tensors are not those of the definition");
         add(text);

@@ -85,13 +85,13 @@ void answerCalls(int socket, const Bridge& bridge, Trace& trace) noexcept {
                                        countedCoresOf(target.soc.chip)));
   auto& trace = *static_cast<Trace*>(
       mmap(nullptr, sizeof(Trace), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
-  for (;;) {
+  for (const pid_t server = getpid();;) {
     const pid_t worker = fork();
     if (worker < 0) _exit(1);
     if (worker == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
       answerCalls(socket, *bridge, trace);
-      kill(getppid(), SIGKILL);
+      if (getppid() == server) kill(server, SIGKILL);  // an orphan has another parent
       _exit(0);
     }
     waitpid(worker, nullptr, 0);

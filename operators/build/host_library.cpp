@@ -93,7 +93,8 @@ class HostBuilder {
   }
 
   void precompile() {
-    std::string text;
+    // Projects rely on an older log/log.h, which brought in the log's modules.
+    std::string text = "#include <base/log_types.h>\n";
     for (const char* header : kCommonHeaders) text += fmt::format("#include <{}>\n", header);
     Words command = operatorClang();
     llvm::append_range(command,

@@ -22,6 +22,24 @@ std::vector<fs::path> placesFor(StringRef name, const Project& project) {
   return places;
 }
 
+// A toolkit's tikcfw/ has the basic API in impl/ and interface/, and a folder in lib/ for each high-level
+// call.
+std::optional<fs::path> headerOfOlderName(StringRef name, const fs::path& ascendC) {
+  std::vector<fs::path> places;
+  if (name.consume_front("impl/")) {
+    places = {ascendC / "impl/basic_api" / name.str()};
+  } else if (name.consume_front("interface/")) {
+    places = {ascendC / "include/basic_api" / name.str()};
+  } else if (const fs::path groups = ascendC / "include/adv_api";
+             name.consume_front("lib/") && name.contains('/') && fs::is_directory(groups) &&
+             !isRegularFile(groups / name.str())) {
+    for (const fs::directory_entry& group : fs::directory_iterator(groups))
+      places.push_back(group.path() / name.rsplit('/').second.str());
+  }
+  const auto found = llvm::find_if(places, [](const fs::path& place) { return isRegularFile(place); });
+  return found != places.end() ? std::optional(*found) : std::nullopt;
+}
+
 }  // namespace
 
 KernelIncludes includesOf(const fs::path& kernelFile, const Project& project, const Target& target,
@@ -33,13 +51,8 @@ KernelIncludes includesOf(const fs::path& kernelFile, const Project& project, co
     for (const Words& match : matchesOf(kInclude, sourceText(includer))) {
       const std::string& name = match[1];
       fs::path file = includer.parent_path() / name;
-      // A toolkit's tikcfw/ has the basic API under these older names.
-      for (const auto& [older, folder] :
-           {std::pair{"impl/", "impl/basic_api"}, {"interface/", "include/basic_api"}}) {
-        StringRef rest = name;
-        if (rest.consume_front(older) && isRegularFile(ascendC / folder / rest.str()))
-          includes.redirected.try_emplace(name, ascendC / folder / rest.str());
-      }
+      if (const std::optional<fs::path> header = headerOfOlderName(name, ascendC))
+        includes.redirected.try_emplace(name, *header);
       if (!isRegularFile(file)) {
         const std::vector<fs::path> places = placesFor(name, project);
         const auto found = llvm::find_if(places, [](const fs::path& place) { return isRegularFile(place); });

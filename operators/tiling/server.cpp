@@ -120,7 +120,12 @@ TilingServer::TilingServer(const fs::path& library, const Target& target)
   }
   served = FileDescriptor();
   const std::optional<std::string> described = receiveMessage(socket_.get());
-  if (!described) throw UsageError("the operator's host code fails as it is loaded:\n" + firstErrorIn(log()));
+  if (!described) {
+    throw UsageError("the operator's host code fails as it is loaded:\n" +
+                     (log().empty()
+                          ? "a constructor of a global crashes, or calls a function that is in no source"
+                          : firstErrorIn(log())));
+  }
   definitions_ = decoded<std::vector<Definition>>(*described);
 }
 

@@ -2,6 +2,8 @@
 #include "../op_kernel/tilings.h"
 #include "register/op_def_registry.h"
 
+static_assert(OP == 63, "the log's modules need no include");
+
 namespace {
 
 const gert::Shape& shapeOf(const gert::TilingContext* context, size_t input) {

@@ -53,10 +53,11 @@ Doubt doubtAbout(const Trial& trial, const Sighting* sighting, const Subject& su
     doubt.assumptions.push_back(fmt::format("{} may hold the values that the case gives it", name));
     const bool conflictInGm = sighting != nullptr && sighting->inGm &&
                               (sighting->kind == "race" || sighting->kind == "cache-hazard");
-    // What counts and boundaries must add up to is not known, and the kernel's addresses in GM follow from
-    // them.
+    // What counts and boundaries must add up to is not known, and the kernel's addresses and lengths follow
+    // from them.
     const bool followsValues =
-        sighting == nullptr || sighting->inGm || sighting->kind == "uninitialized-read";
+        sighting == nullptr || sighting->inGm ||
+        llvm::is_contained({"uninitialized-read", "out-of-bounds", "invalid-operand"}, sighting->kind);
     doubt.serious |=
         signature.roleOf(port) == Role::Index ? conflictInGm && repeatsIndices(trial, port) : followsValues;
   }
@@ -66,10 +67,10 @@ Doubt doubtAbout(const Trial& trial, const Sighting* sighting, const Subject& su
     doubt.assumptions.push_back(fmt::format("{} may be absent", fmt::join(absent, " and ")));
   if (sighting != nullptr && sighting->inGm && !shapes.empty()) {
     // A tensor that is too large on plain sizes may be too small on others.
-    const bool followsAxis = sighting->port && isShapeGuessed(family, signature, *sighting->port) &&
-                             signature.roleOf(*sighting->port) == Role::PerColumn &&
-                             signature.axisAttribute();
-    doubt.serious |= family.fitsLoosely || followsAxis;
+    const bool isGuessedByName =
+        sighting->port && isShapeGuessed(family, signature, *sighting->port) &&
+        llvm::is_contained({Role::PerColumn, Role::PerRow}, signature.roleOf(*sighting->port));
+    doubt.serious |= family.fitsLoosely || isGuessedByName;
   }
   if (!shapes.empty())
     doubt.assumptions.push_back(

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include <filesystem>
+#include <ranges>
 #include <sstream>
 
 #include "host_analyzer/base/files.h"
@@ -85,13 +86,13 @@ void adoptWitnesses(Verdict& verdict, const std::vector<Witness>& witnesses) {
 
 void addFault(Verdict& verdict, const TilingFault& fault) {
   StackId stack = kNoStack;
-  for (auto place = fault.stack.rbegin(); place != fault.stack.rend(); ++place) {
+  for (const auto& place : fault.stack | std::views::reverse) {
     stack = verdict.stacks.push(stack, {.directory = "/",
-                                        .file = place->file,
-                                        .function = place->function,
-                                        .text = place->text,
-                                        .line = place->line,
-                                        .column = place->column});
+                                        .file = place.file,
+                                        .function = place.function,
+                                        .text = place.text,
+                                        .line = place.line,
+                                        .column = place.column});
   }
   Finding finding{.kind = Kind::TilingFault,
                   .message = fault.message,

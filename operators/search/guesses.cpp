@@ -274,6 +274,7 @@ Guesses guessSketches(const Statement& statement, Tiler& tiler, const Words& wor
 
 std::vector<bool> presenceOf(const Sketch& sketch) {
   std::vector<bool> presence;
+  presence.reserve(sketch.operands.size());
   for (const Operand& operand : sketch.operands) presence.push_back(!operand.forms.empty());
   return presence;
 }

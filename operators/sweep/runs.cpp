@@ -38,7 +38,7 @@ Words launcherCommand(const LaunchList& list, const fs::path& file, const Worksh
   return {workshop.installed.prefix / "libexec/npusan-op-launch", file};
 }
 
-void Runs::start(std::vector<Trial> trials, double seconds, std::function<void(Batch)> done) {
+void Runs::start(std::vector<Trial> trials, double seconds, const std::function<void(Batch)>& done) {
   Workshop& workshop = subject_.workshop;
   const std::string stem =
       workshop.scratch / fmt::format("{}-{}", subject_.signature.definition.type, ++batches_);

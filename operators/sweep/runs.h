@@ -34,7 +34,7 @@ class Runs {
   explicit Runs(Subject& subject) : subject_(subject) {}
 
   // No trial starts after `seconds`, unless that is 0. `done` is called from a wait for the workshop's jobs.
-  void start(std::vector<Trial> trials, double seconds, std::function<void(Batch)> done);
+  void start(std::vector<Trial> trials, double seconds, const std::function<void(Batch)>& done);
   // Adds the counts, and what was never reached.
   void report(OperatorResult& result) const;
   u64 cases() const { return cases_; }

@@ -34,6 +34,13 @@ Words hostCompiler(const Workshop& workshop, std::string_view standard) {
   return command;
 }
 
+Words hostLinker(const Workshop& workshop) {
+  const std::string libraries = workshop.toolkit / "lib64";
+  return {NPUSAN_CLANG, "--driver-mode=g++", "-fuse-ld=lld", "-shared",
+          "-w",         "-L" + libraries,    "-Xlinker",     "-rpath",
+          "-Xlinker",   libraries,           "-lnpusan_host"};
+}
+
 Words bridgeObjects(Workshop& workshop) {
   const fs::path root = workshop.installed.prefix / "share/npusan/op";
   std::vector<Step> steps;

@@ -6,6 +6,8 @@
 namespace npusan::op {
 
 Words hostCompiler(const Workshop& workshop, std::string_view standard);
+// Links a shared library against the toolkit's host libraries.
+Words hostLinker(const Workshop& workshop);
 
 // The objects that give a library of host code its Bridge. Throws if they do not compile.
 Words bridgeObjects(Workshop& workshop);

@@ -187,24 +187,11 @@ class HostBuilder {
   }
 
   Step linkStep(const Words& more) const {
-    const std::string libraries = workshop_.toolkit / "lib64";
-    Words command = {
-        NPUSAN_CLANG,
-        "--driver-mode=g++",
-        "-fuse-ld=lld",
-        "-shared",
-        "-w",
-        "-L" + libraries,
-        "-Xlinker",
-        "-rpath",
-        "-Xlinker",
-        libraries,
-        "-lnpusan_host",
-        "-Wl,--gc-sections",
-        "-Wl,--allow-multiple-definition",
-        "-Wl,--version-script=" +
-            workshop_.generate(fmt::format("{{ global: {}; local: *; }};\n", kBridgeSymbol), ".map")
-                .native()};
+    const fs::path exports =
+        workshop_.generate(fmt::format("{{ global: {}; local: *; }};\n", kBridgeSymbol), ".map");
+    Words command = hostLinker(workshop_);
+    llvm::append_range(command, Words{"-Wl,--gc-sections", "-Wl,--allow-multiple-definition",
+                                      "-Wl,--version-script=" + exports.native()});
     llvm::append_range(command, objects_);
     llvm::append_range(command, more);
     return {command, ".so"};

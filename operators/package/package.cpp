@@ -131,10 +131,7 @@ class Packager {
       llvm::append_range(command, options);
       llvm::append_range(command, Words{"-c", source});
     }
-    const std::string libraries = workshop.toolkit / "lib64";
-    Words command = {NPUSAN_CLANG, "--driver-mode=g++", "-fuse-ld=lld", "-shared",
-                     "-w",         "-L" + libraries,    "-Xlinker",     "-rpath",
-                     "-Xlinker",   libraries,           "-lnpusan_host"};
+    Words command = hostLinker(workshop);
     llvm::append_range(command, bridge);
     for (const auto& [source, product] : llvm::zip(sources, workshop.build(steps, "host code"))) {
       if (product.file.empty())

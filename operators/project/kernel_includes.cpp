@@ -31,10 +31,8 @@ std::optional<fs::path> headerOfOlderName(StringRef name, const fs::path& ascend
   } else if (name.consume_front("interface/")) {
     places = {ascendC / "include/basic_api" / name.str()};
   } else if (const fs::path groups = ascendC / "include/adv_api";
-             name.consume_front("lib/") && name.contains('/') && fs::is_directory(groups) &&
-             !isRegularFile(groups / name.str())) {
-    for (const fs::directory_entry& group : fs::directory_iterator(groups))
-      places.push_back(group.path() / name.rsplit('/').second.str());
+             name.consume_front("lib/") && name.contains('/') && !isRegularFile(groups / name.str())) {
+    for (const fs::path& group : entriesOf(groups)) places.push_back(group / name.rsplit('/').second.str());
   }
   const auto found = llvm::find_if(places, [](const fs::path& place) { return isRegularFile(place); });
   return found != places.end() ? std::optional(*found) : std::nullopt;

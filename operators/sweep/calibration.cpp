@@ -132,8 +132,8 @@ class Calibration {
       return sighting.inGm && sighting.kind == "uninitialized-read";
     });
     for (const TrialRun& run : batches_[place].runs) {
-      const bool suspect = isPlain(run) ? !family.explored : isSuspect(run) || !family.explored;
-      evidence_.add(run, [suspect](const Sighting& /*sighting*/) { return suspect; });
+      const bool suspect = !family.explored || (!isPlain(run) && isSuspect(run));
+      evidence_.add(run, suspect);
       for (const auto& [attribute, value] : llvm::enumerate(run.trial.sketch.attributes)) {
         if (suspect && value != family.plain.sketch.attributes[attribute])
           family.droppedChoices.emplace_back(attribute, value);

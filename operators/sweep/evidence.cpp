@@ -40,7 +40,7 @@ size_t Evidence::Example::axes() const {
   return count;
 }
 
-void Evidence::add(const TrialRun& run, const std::function<bool(const Sighting&)>& doubted) {
+void Evidence::add(const TrialRun& run, bool doubted) {
   // The other findings of a run may follow from an overrun.
   const bool overrunIsDoubted = llvm::any_of(run.sightings, [&](const Sighting& sighting) {
     return sighting.isError && sighting.kind == "out-of-bounds" &&
@@ -49,7 +49,7 @@ void Evidence::add(const TrialRun& run, const std::function<bool(const Sighting&
   for (const Sighting& sighting : run.sightings) {
     Example example{run.trial, doubtAbout(run.trial, &sighting, subject_), sighting.isError};
     example.doubt.serious |= overrunIsDoubted && !example.doubt.assumptions.empty();
-    if (doubted && doubted(sighting)) {
+    if (doubted) {
       example.doubt.serious = example.shrunk = true;
       example.doubt.assumptions.emplace_back("the guessed case is one that the operator is meant for");
     }

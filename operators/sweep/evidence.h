@@ -9,8 +9,8 @@ class Evidence {
  public:
   explicit Evidence(Subject& subject) : subject_(subject) {}
 
-  // `doubted` holds for those findings that may come from a wrong guess.
-  void add(const TrialRun& run, const std::function<bool(const Sighting&)>& doubted = nullptr);
+  // `doubted` if its findings may come from a wrong guess.
+  void add(const TrialRun& run, bool doubted = false);
   // The host code has failed, or has accepted the trial and asked for a launch that cannot be made.
   void addHostFault(const Trial& trial, bool doubted = false);
 

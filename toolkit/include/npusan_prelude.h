@@ -80,6 +80,9 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #include "npusan_intrinsics.h"
 #include "npusan_builtins.h"
 #include "npusan_debug.h"
+#if __NPUSAN_ARCH__ == 3510
+#include "npusan_simt/simt.h"
+#endif
 // clang-format on
 
 // `kernel<<<config>>>(arguments)` is rewritten to `kernel(arguments) __npusan_then_launch(config)`. The macro

@@ -93,6 +93,4 @@ T __reduce_max(T value);
 template <class T>
 T __reduce_min(T value);
 
-// UB less the threads' data cache.
-extern "C" uint64_t __npusan_model_shared_bytes() noexcept;
-__NPUSAN_BUILT_IN uint64_t get_shmem_sz() { return __npusan_model_shared_bytes(); }
+__NPUSAN_BUILT_IN uint64_t get_shmem_sz() { return 256 * 1024; }

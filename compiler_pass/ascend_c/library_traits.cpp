@@ -11,7 +11,8 @@ namespace {
 
 std::optional<FrameRole> roleOf(const Signature& function) {
   const StringRef owner = function.owner;
-  if (is_contained(name::kBareSyncs, function.name)) return FrameRole::BareSync;
+  if (is_contained(name::kBareSyncs, function.name) || is_contained(name::kBareLocks, function.name))
+    return FrameRole::BareSync;
   if (function.name == name::kSetValue) return FrameRole::ElementStore;
   if (owner == name::kServer || owner.starts_with(name::kService) || function.name == name::kClearWorkspace ||
       function.name == name::kWorkspaceHook)
@@ -20,7 +21,7 @@ std::optional<FrameRole> roleOf(const Signature& function) {
 }
 
 bool mayHaveRole(const Function& function) {
-  return mayMention(function, name::kBareSyncs) ||
+  return mayMention(function, name::kBareSyncs) || mayMention(function, name::kBareLocks) ||
          mayMention(function, {name::kSetValue, name::kServer, name::kService, name::kClearWorkspace,
                                name::kWorkspaceHook});
 }

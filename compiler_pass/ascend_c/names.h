@@ -57,6 +57,8 @@ inline unsigned valueOfPosition(llvm::StringRef position) {
 }
 
 constexpr llvm::StringRef kBareSyncs[] = {"PipeBarrier", "SetFlag", "WaitFlag"};
+// Only libraries that know the 950 have these.
+constexpr llvm::StringRef kBareLocks[] = {"Lock", "Unlock"};
 
 // The Matmul API's side on the cube core. Other classes of it have names that begin with kService.
 constexpr Name kServer = "KfcServer";

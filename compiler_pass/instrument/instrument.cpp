@@ -73,6 +73,7 @@ class FunctionInstrumenter {
     SmallVector<Instruction*> original;
     for (Instruction& instruction : instructions(function_)) {
       if (!instruction.hasMetadata(LLVMContext::MD_nosanitize)) original.push_back(&instruction);
+      if (pollsSsBuffer(instruction)) traits_[&instruction] = {.polls = true};
     }
     for (const PollingLoop& loop : pollingLoops) {
       for (const Instruction* read : loop.reads) {

@@ -71,6 +71,11 @@ SmallVector<MemoryAccess, 2> accessesOf(Instruction& instruction) {
   return {};
 }
 
+bool pollsSsBuffer(const Instruction& instruction) {
+  const auto* load = dyn_cast<LoadInst>(&instruction);
+  return load != nullptr && load->isVolatile() && spaceOf(load->getPointerOperand()) == Space::SSBUF;
+}
+
 const table::Overload* intrinsicOf(const Instruction& instruction) {
   const auto* call = dyn_cast<CallBase>(&instruction);
   const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;

@@ -8,8 +8,10 @@
 namespace npusan::pass {
 
 constexpr bool isOnChip(unsigned addressSpace) {
-  return addressSpace >= indexOf(Space::L1) && addressSpace <= indexOf(Space::FB);
+  return (addressSpace >= indexOf(Space::L1) && addressSpace <= indexOf(Space::FB)) ||
+         addressSpace == indexOf(Space::SSBUF);
 }
+static_assert(indexOf(Space::SSBUF) == 13, "npusan_prelude.h gives __ssbuf__ this number");
 
 struct MemoryAccess {
   llvm::Use* pointer;
@@ -22,6 +24,9 @@ struct MemoryAccess {
 
 // A memcpy has two, its source first.
 llvm::SmallVector<MemoryAccess, 2> accessesOf(llvm::Instruction& instruction);
+
+// SSBuffer has no cache, so a volatile load of it is how one core looks for another's message.
+bool pollsSsBuffer(const llvm::Instruction& instruction);
 
 // The table's entry for the intrinsic that this instruction calls, or null.
 const table::Overload* intrinsicOf(const llvm::Instruction& instruction);

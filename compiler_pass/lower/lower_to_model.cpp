@@ -42,6 +42,10 @@ void redirect(Instruction& instruction) {
     callRuntime(builder, "__npusan_model_fill", builder.getVoidTy(), operands);
     instruction.eraseFromParent();
   } else {
+    if (pollsSsBuffer(instruction)) {
+      IRBuilder<> after(instruction.getNextNode());
+      callRuntime(after, "__npusan_model_polled_ssbuffer", builder.getVoidTy(), operands[1]);
+    }
     operands.push_back(builder.getInt32(target.writes() ? 1 : 0));
     target.pointer->set(callRuntime(builder, "__npusan_model_locate", builder.getPtrTy(), operands));
     // A misaligned access is a finding, and must not also be a fault of the host.

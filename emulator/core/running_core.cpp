@@ -14,6 +14,8 @@ RunningCore::RunningCore(Chip chip, const LaunchShape& shape, u32 index, GlobalM
   registers[Register::SubBlockIndex] = shape.subBlockOf(index);
   registers[Register::SubBlockCount] = shape.perBlock(core.kind());
   registers[Register::ArchVersion] = u64{infoOf(chip).archVersion} << 32U;
+  if (infoOf(chip).saturationIsGlobal) registers[Register::Ctrl] |= u64{1} << ctrl::kGlobalSaturationBit;
+  core.sharesSsBuffer = shape.sharesSsBuffer();
 }
 
 void RunningCore::start(std::function<void()> kernel) {
@@ -44,9 +46,9 @@ u64 RunningCore::issue(Pipe /*declared*/, const Barrier& barrier) {
 }
 
 u64 RunningCore::issue(Pipe /*declared*/, const BufferLock& lock) {
-  enqueue(lock.pipe, [this, lock, releases = signals_.noteIssued(lock)] {
-    if (!signals_.tryRun(lock, releases)) return false;
-    if (deferral_) deferral_->note(lock);
+  enqueue(lock.pipe, [this, lock, place = signals_.noteIssued(lock)] {
+    if (!signals_.tryRun(lock, place)) return false;
+    if (deferral_) deferral_->note(lock, place);
     return true;
   });
   return 0;

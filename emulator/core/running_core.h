@@ -93,6 +93,8 @@ class RunningCore {
   void noteTestedRead() {
     idling_.reads.tested = idling_.flushes.tested = uncached_.tested = testedInLongTurn_ = true;
   }
+  // After a volatile load of SSBuffer.
+  void noteSsBufferPoll(u64 offset) { noteGmRead({Space::SSBUF, offset}, Read::Scalar); }
   // Keeps a loop that npusan does not recognise as polling from starving the core it waits for.
   void countScalarAccess() {
     if (++accessesThisTurn_ == kAccessesPerTurn) endLongTurn();

@@ -44,11 +44,12 @@ void RunningCore::poll(bool endless) {
 }
 
 void RunningCore::noteGmRead(Address address, Read read) {
-  if (address.space != Space::GM || !idling().reads.note(address.offset)) return;
+  if ((address.space != Space::GM && address.space != Space::SSBUF) || !idling().reads.note(address.offset))
+    return;
   if (read == Read::Message || core.comparesWrites) return poll(true);
   if (++idling_.reads.count == kRereadsOfWaitingLoop) return waitForGmChange();
   if (!yieldsAfter(idling_.reads.count)) return;
-  if (!std::exchange(idling_.reads.tested, false)) return idle();
+  if (!std::exchange(idling_.reads.tested, false) || address.space == Space::SSBUF) return idle();
   // A loop that polls with a copy looks at what it has brought.
   read == Read::Scalar || accessesThisTurn_ >= kRereadsPerYield ? endWatchedTurn(true) : idle();
 }

@@ -19,9 +19,9 @@ void CoreSignals::noteTouch(Pipe pipe, Space space, const std::function<void(con
   });
 }
 
-bool CoreSignals::tryRun(const BufferLock& lock, u32 releasesBefore) {
-  if (lock.release) ++releasesDone_[lock.id];
-  return lock.release || lock.nonBlocking || releasesDone_[lock.id] >= releasesBefore;
+bool CoreSignals::tryRun(const BufferLock& lock, u32 place) {
+  if (lock.release) mutexes_[lock.id].unlock(lock, place, {});
+  return !mutexes_[lock.id].mustWait(lock, place);
 }
 
 bool CrossCoreSignals::tryRun(u32 core, const CrossCoreSignal& signal) {

@@ -7,7 +7,7 @@
 #include <map>
 #include <vector>
 
-#include "recorder/records/sync.h"
+#include "recorder/records/mutex.h"
 
 namespace npusan::model {
 
@@ -23,19 +23,20 @@ class CoreSignals {
   void noteTouch(Pipe pipe, Space space, const std::function<void(const SetFlag&)>& fire);
 
   // A blocking get_buf waits for the releases that were issued before it.
-  u32 noteIssued(const BufferLock& lock) {
-    return lock.release ? ++releasesIssued_[lock.id] : releasesIssued_[lock.id];
-  }
-  bool tryRun(const BufferLock& lock, u32 releasesBefore);
+  u32 noteIssued(const BufferLock& lock) { return mutexes_[lock.id].noteIssued(lock); }
+  bool tryRun(const BufferLock& lock, u32 place);
 
  private:
+  struct Untracked {
+    void join(Untracked /*other*/) {}
+  };
+
   static bool take(u32& counter) { return counter > 0 && (--counter, true); }
   u32& flag(Pipe from, Pipe to, u8 id) { return flags_[queueOf(from)][queueOf(to)][id]; }
 
   std::array<std::array<std::array<u32, kEventIds>, kQueues>, kQueues> flags_{};
   std::vector<HardwareFlag> armed_;
-  std::array<u32, BufferLock::kIds> releasesIssued_{};
-  std::array<u32, BufferLock::kIds> releasesDone_{};
+  std::map<u8, MutexOrder<Untracked>> mutexes_;
 };
 
 class CrossCoreSignals {

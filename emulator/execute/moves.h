@@ -28,6 +28,7 @@ void execute(Core& core, const Set2d& fill);
 // Their results are not public, so their destinations stay as they were.
 inline void execute(Core& /*core*/, const LoadImage& /*load*/) {}
 inline void execute(Core& /*core*/, const LoadTable& /*load*/) {}
+inline void execute(Core& /*core*/, const Unzip& /*load*/) {}
 inline void execute(Core& /*core*/, const LoadB2& /*load*/) {}
 inline void execute(Core& /*core*/, const WinogradA& /*load*/) {}
 inline void execute(Core& /*core*/, const WinogradB& /*load*/) {}

@@ -32,6 +32,7 @@ inline void execute(Core& /*core*/, const Unmodelled& /*instruction*/) {}
 
 // The model's memory is coherent. The analyzer, which knows the real rules, finds what that hides.
 inline void execute(Core& /*core*/, const CacheFlush& /*flush*/) {}
+inline void execute(Core& /*core*/, const NdDmaCacheFlush& /*flush*/) {}
 inline void execute(Core& /*core*/, const DataBarrier& /*barrier*/) {}
 
 }  // namespace npusan::model

@@ -23,6 +23,9 @@ void execute(Core& core, const SetBlockList& in);
 void execute(Core& core, const LoadBlockList& in);
 void execute(Core& core, const TransposeBlocks& in);
 
+void execute(Core& core, const TransposeMatrix& in);
+void execute(Core& core, const MoveProposalField& in);
+void execute(Core& core, const SortProposals& in);
 void execute(Core& core, const Sort& in);
 void execute(Core& core, const Merge& in);
 

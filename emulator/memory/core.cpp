@@ -46,9 +46,27 @@ void combine(u8* dst, const u8* src, u64 size, AtomicMode atomic) {
 Core::Core(Chip chip, CoreKind kind, GlobalMemory& gm)
     : state{chip, GlobalMemory::kL2AliasOffset, {}}, kind_(kind), gm_(&gm) {}
 
+[[gnu::cold, gnu::noinline]] Window Core::ssBuffer() {
+  Core& owner = sharesSsBuffer ? *group[indexOf(Owner::Cube)] : *this;
+  std::vector<u8>& buffer = owner.buffers_[indexOf(Space::SSBUF)];
+  buffer.resize(sharesSsBuffer ? sharedSsBufferSize(state.chip)
+                               : bufferSize(state.chip, kind_, Space::SSBUF));
+  return {0, buffer.size(), buffer.data()};
+}
+
+[[gnu::always_inline]] inline void Core::noteChange(Address address, u64 size) const {
+  if (GlobalMemory::contains(address.offset)) {
+    gm_->noteChange(address.offset, size);
+  } else if (address.space == Space::SSBUF) {
+    gm_->noteForeignChange();
+  }
+}
+
 // Inlined into every access below.
 [[gnu::always_inline]] Window Core::windowNear(Address address) {
   if (address.space != Space::GM) {
+    if (address.space == Space::SSBUF) [[unlikely]]
+      return ssBuffer();
     std::vector<u8>& buffer = buffers_[indexOf(address.space)];
     if (buffer.empty()) makeBuffer(buffer, state.chip, kind_, address.space);
     return {0, buffer.size(), buffer.data()};
@@ -71,7 +89,7 @@ Core::Core(Chip chip, CoreKind kind, GlobalMemory& gm)
   if (window.bytes == nullptr || !window.holds(address.offset, size)) return nullptr;
   observe(address, size, forWriting);
   if (checksums != nullptr) addToChecksums(address, size, !forWriting, forWriting);
-  if (forWriting && GlobalMemory::contains(address.offset)) gm_->noteChange(address.offset, size);
+  if (forWriting) noteChange(address, size);
   return window.at(address.offset);
 }
 
@@ -89,10 +107,8 @@ void Core::write(Address dst, const void* bytes, u64 size, AtomicMode atomic) {
   if (part.size == 0) return;
   if (checksums != nullptr) addToChecksums(dst + part.skipped, part.size, atomic.enabled(), true);
   const u8* source = static_cast<const u8*>(bytes) + part.skipped;
-  if (GlobalMemory::contains(dst.offset)) {
-    if (comparesWrites && !atomic.enabled() && std::memcmp(part.bytes, source, part.size) == 0) return;
-    gm_->noteChange(dst.offset + part.skipped, part.size);
-  }
+  if (comparesWrites && !atomic.enabled() && std::memcmp(part.bytes, source, part.size) == 0) return;
+  noteChange(dst + part.skipped, part.size);
   if (atomic.enabled()) {
     combine(part.bytes, source, part.size, atomic);
   } else {
@@ -116,7 +132,7 @@ void Core::fill(Address dst, u8 value, u64 size) {
   observe(dst, size, true);
   const Part part = partIn(windowNear(dst), dst.offset, size);
   if (part.size == 0) return;
-  if (GlobalMemory::contains(dst.offset)) gm_->noteChange(dst.offset + part.skipped, part.size);
+  noteChange(dst + part.skipped, part.size);
   if (checksums != nullptr) addToChecksums(dst + part.skipped, part.size, false, true);
   std::memset(part.bytes, value, part.size);
 }

@@ -50,6 +50,7 @@ class Core {
   PointerRange image{};
   // By Owner. Null if the group has no such core.
   std::array<Core*, kEnumSize<Owner>> group{};
+  bool sharesSsBuffer = false;
   // A quarter the size of L0B, and reached only by the sparse load and multiply.
   std::vector<u8> sparseIndices;
   // While set, a write that leaves GM as it was is no change to those who poll.
@@ -63,6 +64,10 @@ class Core {
   void observe(Address address, u64 size, bool write) const {
     if (observer && size > 0) observer(address, size, write);
   }
+
+  Window ssBuffer();
+  // Before bytes change that another core may be polling.
+  void noteChange(Address address, u64 size) const;
 
   // Of bytes that lie in one buffer, before they change.
   void addToChecksums(Address address, u64 size, bool reads, bool writes) const;

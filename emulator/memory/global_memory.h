@@ -57,7 +57,7 @@ class GlobalMemory {
     ++version_;
     if (writeObserver) writeObserver(address, size);
   }
-  // Another process has written memory that it shares with this one.
+  // Something else that a core may poll has changed: memory that another process shares, or SSBuffer.
   void noteForeignChange() { ++version_; }
 
   // Set while a task runs unrecorded.

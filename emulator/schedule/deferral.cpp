@@ -134,14 +134,9 @@ void Deferral::note(const Barrier& barrier) {
   usedTensors_ = {};
 }
 
-void Deferral::note(const BufferLock& lock) {
-  std::array<Frontier, kQueues>& released = released_[lock.id];
-  const u32 own = queueOf(lock.pipe);
-  if (lock.release) released[own] = done(lock.pipe);
-  if (lock.release || lock.nonBlocking) return;
-  for (u32 other = 0; other < kQueues; ++other) {
-    if (other != own) known(lock.pipe).join(released[other]);
-  }
+void Deferral::note(const BufferLock& lock, u32 place) {
+  if (lock.release) return mutexes_[lock.id].unlock(lock, place, done(lock.pipe));
+  if (!lock.nonBlocking) mutexes_[lock.id].passTo(lock.pipe, known(lock.pipe));
 }
 
 }  // namespace npusan::model

@@ -10,6 +10,7 @@
 #include "emulator/memory/core.h"
 #include "emulator/schedule/in_flight.h"
 #include "recorder/records/moves.h"
+#include "recorder/records/mutex.h"
 #include "recorder/records/vector.h"
 
 namespace npusan::model {
@@ -80,7 +81,7 @@ class Deferral {
   void note(const DataBarrier& barrier) {
     if (barrier.coversUb()) order(Pipe::S, Pipe::S);
   }
-  void note(const BufferLock& lock);
+  void note(const BufferLock& lock, u32 place);
   void note(const CrossCoreSignal& signal) { publish(signal.pipe); }
   void note(const CrossCoreWait& /*wait*/) { hearFromOtherCores(); }
 
@@ -118,7 +119,7 @@ class Deferral {
   std::array<Frontier, kQueues> known_{};
   std::array<bool, kQueues> usedTensors_{};  // since the pipes were last drained
   std::map<std::array<u32, 3>, std::deque<Frontier>> flags_;
-  std::map<u8, std::array<Frontier, kQueues>> released_;  // by buffer id, then by queue
+  std::map<u8, MutexOrder<Frontier>> mutexes_;
   // Each reaches as far as the last instruction of its sort.
   Frontier registerUser_;
   Frontier largeMad_;

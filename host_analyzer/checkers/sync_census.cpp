@@ -4,25 +4,24 @@
 
 namespace npusan {
 
-// A flag inside EnQue, say, is not the user's to remove.
-bool SyncCensus::writtenByUser(const Actor& actor) const {
-  const StackId user = stacks_->userPart(actor.stack);
+bool isWrittenByUser(const Stacks& stacks, const Actor& actor) {
+  const StackId user = stacks.userPart(actor.stack);
   const Frame* call = nullptr;
-  for (StackId stack = actor.stack; stack != user; stack = stacks_->callersOf(stack))
-    call = &stacks_->top(stack);
+  for (StackId stack = actor.stack; stack != user; stack = stacks.callersOf(stack)) call = &stacks.top(stack);
   return call == nullptr || call->is(FrameRole::BareSync);
 }
 
 void SyncCensus::noteBarrier(const LaunchContext& context, const Actor& barrier) {
   const std::pair key(placeOf(barrier), placeOf(barrier));
-  if (!writtenByUser(barrier)) insideLibrary_.insert(key.first);
+  if (!isWrittenByUser(*stacks_, barrier)) insideLibrary_.insert(key.first);
   if (seen_.contains(key)) return;
   remember(key, context, {context.siteOf(barrier, "barrier")});
 }
 
 void SyncCensus::notePair(const LaunchContext& context, const Actor& set, const Actor& wait) {
   const std::pair key(placeOf(set), placeOf(wait));
-  if (!writtenByUser(set) || !writtenByUser(wait)) insideLibrary_.insert({key.first, key.second});
+  if (!isWrittenByUser(*stacks_, set) || !isWrittenByUser(*stacks_, wait))
+    insideLibrary_.insert({key.first, key.second});
   if (seen_.contains(key)) return;
   remember(key, context, {context.siteOf(set, "set"), context.siteOf(wait, "wait")});
 }

@@ -9,6 +9,9 @@
 
 namespace npusan {
 
+// A flag inside EnQue, say, is not the user's to change.
+bool isWrittenByUser(const Stacks& stacks, const Actor& actor);
+
 class SyncCensus {
  public:
   // Removing a line removes it for all its callers, so candidates go by place and not by stack.
@@ -33,7 +36,6 @@ class SyncCensus {
   const Place& placeOf(const Actor& actor) const { return stacks_->top(stacks_->userPart(actor.stack)); }
   void remember(const std::pair<Place, Place>& key, const LaunchContext& context,
                 std::vector<FindingSite> sites);
-  bool writtenByUser(const Actor& actor) const;
 
   const Stacks* stacks_;
   std::map<std::pair<Place, Place>, Finding> seen_;  // a barrier's place twice, or a set's and its wait's

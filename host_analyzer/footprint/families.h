@@ -16,7 +16,7 @@ using FamiliesWithoutFootprint =
     TypeList<StackVariable, UnsetValue, SetRegister, CallFrame, Trap, Unmodelled, OperandData, TensorOperand,
              TensorOrigin, QueueEvent, BufferCarved, RuleInDoubt, Narrowing, SetFlag, WaitFlag, Barrier,
              HardwareFlag, CrossCoreSignal, CrossCoreWait, BufferLock, CacheFlush, DataBarrier, SoftSync,
-             MessageMark, ReadResult, Preload, StackDepth, SetBlockList>;
+             MessageMark, ReadResult, NdDmaCacheFlush, Preload, StackDepth, SetBlockList>;
 
 template <class Family, class... Listed>
 consteval bool statesItsFootprint(TypeList<Listed...> /*withoutFootprint*/) {

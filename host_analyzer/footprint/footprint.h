@@ -107,6 +107,7 @@ class Footprint {
     accesses.clear();
     violated.clear();
     unknownOption = {};
+    writesMore = false;
     cube = {};
     sampled = {};
   }
@@ -120,6 +121,7 @@ class Footprint {
   std::string violated;
   // An option in use whose effect is not public. It makes the check incomplete.
   std::string_view unknownOption;
+  bool writesMore = false;  // than the accesses say, because of that option
 
   // The registers whose values go into the result, and that a kernel has to set for itself. Inert is none.
   struct Sampled {

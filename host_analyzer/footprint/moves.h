@@ -31,6 +31,7 @@ void describe(const Load3d& load, Footprint& footprint);
 void describe(const Set2d& fill, Footprint& footprint);
 void describe(const LoadImage& load, Footprint& footprint);
 void describe(const LoadTable& load, Footprint& footprint);
+void describe(const Unzip& load, Footprint& footprint);
 void describe(const LoadB2& load, Footprint& footprint);
 void describe(const WinogradA& load, Footprint& footprint);
 void describe(const WinogradB& load, Footprint& footprint);

@@ -34,6 +34,13 @@ void describe(const LoadBlockList& in, Footprint& footprint);
 void describe(const TransposeBlocks& in, Footprint& footprint);
 void trace(const TransposeBlocks& in, Flow& flow);
 
+void describe(const TransposeMatrix& in, Footprint& footprint);
+void trace(const TransposeMatrix& in, Flow& flow);
+
+void describe(const MoveProposalField& in, Footprint& footprint);
+void trace(const MoveProposalField& in, Flow& flow);
+void describe(const SortProposals& in, Footprint& footprint);
+void trace(const SortProposals& in, Flow& flow);
 void describe(const Sort& in, Footprint& footprint);
 void trace(const Sort& in, Flow& flow);
 void describe(const Merge& in, Footprint& footprint);

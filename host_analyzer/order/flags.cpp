@@ -51,25 +51,21 @@ u32 Flags::noteLock(const Actor& actor, const BufferLock& lock) {
     context_->report(actor, [&] {
       return fault::UnpairedLock{
           context_->siteOf(actor, "set"),
-          holder ? std::optional(context_->siteOf(holder->first, "earlier set")) : std::nullopt, lock};
+          holder ? std::optional(context_->siteOf(holder->first, "earlier set")) : std::nullopt, lock,
+          holder ? holder->second.pipe : lock.pipe};
     });
   }
   state.holder = lock.release ? std::nullopt : std::optional(std::pair(actor, lock));
-  return lock.release ? ++state.releasesIssued : state.releasesIssued;
+  return state.order.noteIssued(lock);
 }
 
-bool Flags::tryLock(const BufferLock& lock, u32 releasesBefore) {
-  Lock& state = locks_[lock.id];
-  const u32 queue = queueOf(lock.pipe);
+bool Flags::tryLock(const BufferLock& lock, u32 place) {
+  MutexOrder<Clock>& order = locks_[lock.id].order;
+  if (order.mustWait(lock, place)) return false;
   if (lock.release) {
-    state.released[queue] = clocks_->done(queue);
-    ++state.releasesDone;
+    order.unlock(lock, place, clocks_->done(queueOf(lock.pipe)));
   } else if (!lock.nonBlocking) {
-    if (state.releasesDone < releasesBefore) return false;
-    // Two pairs on one pipe do not order that pipe.
-    for (u32 other = 0; other < kQueues; ++other) {
-      if (other != queue) clocks_->known(queue).join(state.released[other]);
-    }
+    order.passTo(lock.pipe, clocks_->known(queueOf(lock.pipe)));
   }
   return true;
 }

@@ -7,6 +7,7 @@
 #include "host_analyzer/findings/diagnostics/flags.h"
 #include "host_analyzer/order/clock.h"
 #include "host_analyzer/order/launch_context.h"
+#include "recorder/records/mutex.h"
 
 namespace npusan {
 
@@ -52,7 +53,7 @@ class Flags {
 
   // A blocking get_buf waits for the releases that were issued before it, whose number noteLock returns.
   u32 noteLock(const Actor& actor, const BufferLock& lock);
-  bool tryLock(const BufferLock& lock, u32 releasesBefore);
+  bool tryLock(const BufferLock& lock, u32 place);
 
   // Reports what the next kernel would inherit.
   void finish() const;
@@ -81,9 +82,7 @@ class Flags {
 
   struct Lock {
     std::optional<std::pair<Actor, BufferLock>> holder;  // in program order
-    u32 releasesIssued = 0;
-    u32 releasesDone = 0;
-    std::array<Clock, kQueues> released;  // by pipe
+    MutexOrder<Clock> order;
   };
 
   [[gnu::always_inline]] Flag& flag(FlagName name) {

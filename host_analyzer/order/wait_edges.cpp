@@ -42,12 +42,18 @@ void WaitEdges::flag(Issued issued, bool waits, Pipe from, Pipe to, u8 id) {
 }
 
 void WaitEdges::lock(Issued issued, const BufferLock& lock) {
-  std::map<u8, Mark>& releases = cores_[issued.core].releases;
+  std::vector<Unlock>& unlocks = cores_[issued.core].unlocks[lock.id];
   if (lock.release) {
-    releases[lock.id] = issued.mark;
-  } else if (!lock.nonBlocking && releases.contains(lock.id)) {
-    give({sentBy({releases[lock.id]}), issued.mark, false});
+    std::erase_if(unlocks,
+                  [&](const Unlock& earlier) { return !lock.nonBlocking || earlier.pipe == lock.pipe; });
+    unlocks.push_back({lock.pipe, issued.mark});
+    return;
   }
+  std::vector<Mark> awaited;
+  for (const Unlock& unlock : unlocks) {
+    if (!lock.nonBlocking && unlock.pipe != lock.pipe) awaited.push_back(unlock.mark);
+  }
+  if (!awaited.empty()) give({sentBy(std::move(awaited)), issued.mark, "mutex"});
 }
 
 void WaitEdges::softSync(Issued issued, const SoftSync& sync) {
@@ -72,7 +78,7 @@ void WaitEdges::message(Issued issued, const MessageMark& message) {
     messages_[{message.address, message.id}] =
         work == issued.mark ? sentBy({work}) : sentBy({work, issued.mark});
   } else if (const auto sent = messages_.extract({message.address, message.id})) {
-    give({sent.mapped(), issued.mark, true});
+    give({sent.mapped(), issued.mark, "cross-core"});
   }
 }
 
@@ -105,7 +111,7 @@ void WaitEdges::wait(const ChannelKey& key, Mark mark) {
 
 void WaitEdges::pair(Channel& channel, Medium medium) {
   if (channel.signals.empty() || channel.waits.empty()) return;
-  give({channel.signals.front(), channel.waits.front(), medium != Medium::Flag});
+  give({channel.signals.front(), channel.waits.front(), medium == Medium::Flag ? "flag" : "cross-core"});
   channel.signals.pop_front();
   channel.waits.pop_front();
 }

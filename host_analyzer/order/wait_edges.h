@@ -22,7 +22,7 @@ class WaitEdges {
   struct Edge {
     Senders senders;
     Mark wait;
-    bool betweenCores;
+    std::string_view kind;  // "flag", "mutex" or "cross-core"
   };
 
   // A signal of many cores is whole once those that are `shown` have sent it. Each edge is passed to
@@ -47,9 +47,15 @@ class WaitEdges {
   enum class Medium : u8 { Flag, Counter, SyncAll, Slot };
   using ChannelKey = std::tuple<Medium, u32, u32>;
 
+  struct Unlock {
+    Pipe pipe;
+    Mark mark;
+  };
+
   struct Core {
     std::array<std::optional<Mark>, kQueues> last;
-    std::map<u8, Mark> releases;  // the latest of each buffer lock
+    std::map<u8, std::vector<Unlock>>
+        unlocks;  // of each mutex, since the last one that waited for all before it
     bool inSoftSync = false;
   };
 

@@ -12,13 +12,14 @@
 #include "host_analyzer/checkers/kernel/user_syncs.h"
 #include "host_analyzer/checkers/library/contracts.h"
 #include "host_analyzer/checkers/library/tensors.h"
+#include "host_analyzer/checkers/moves/nd_dma_cache.h"
 
 namespace npusan {
 
 // In the order in which they see an event. One that finds an instruction faulty, or a read racing, says so in
 // the event for those after it.
-using KernelCheckers =
-    CheckerSet<ContractChecker, BoundsChecker, PoolBlockChecker, TensorChecker, OtherTasksChecker,
-               RaceChecker, ResultRegisterChecker, InitChecker, StateLeakChecker, UserSyncs, Exemptions>;
+using KernelCheckers = CheckerSet<ContractChecker, BoundsChecker, PoolBlockChecker, TensorChecker,
+                                  OtherTasksChecker, RaceChecker, NdDmaCacheChecker, ResultRegisterChecker,
+                                  InitChecker, StateLeakChecker, UserSyncs, Exemptions>;
 
 }  // namespace npusan

@@ -262,6 +262,7 @@ bool CoreReplay::run(const Operation& operation, const Record& record, const Foo
     context_->verdict.noteGap(fmt::format("{} at {} uses {}, which has no model",
                                           context_->instructionOf(actor),
                                           lineOf(context_->userFrameOf(actor)), footprint.unknownOption));
+    if (footprint.writesMore) launch_->checkers.tell(UnseenWrite{});
   }
   const auto& [touches, strays] = launch_->memory.locate(actor.core, footprint);
   const UnitFlag unitFlag =
@@ -297,7 +298,8 @@ void CoreReplay::deliver(MemoryEvent& event, const Operand* first) {
   if (flags_.anyArmed()) [[unlikely]] {
     for (const Touch& touch : event.touches) flags_.fireArmed(event.actor.pipe, touch.buffer->space);
   }
-  if (first != nullptr && first->start.space == Space::GM && first->mode == Mode::Read)
+  if (first != nullptr && (first->start.space == Space::GM || event.actor.traits.polls) &&
+      first->mode == Mode::Read)
     lastGmRead_ = event.actor;
 }
 

@@ -19,7 +19,8 @@ std::string operandsOf(const WalkedInstruction& instruction) {
   if (const auto* set = instruction.as<SetFlag>()) return flag(*set);
   if (const auto* wait = instruction.as<WaitFlag>()) return flag(*wait);
   if (const auto* hard = instruction.as<HardwareFlag>()) return hard->isVirtual ? "" : flag(*hard);
-  if (const auto* lock = instruction.as<BufferLock>()) return fmt::format("#{}", lock->id);
+  if (const auto* lock = instruction.as<BufferLock>())
+    return fmt::format("mutex #{}{}", lock->id, lock->nonBlocking ? ", not blocking" : "");
   if (const auto* signal = instruction.as<CrossCoreSignal>()) return fmt::format("#{}", signal->id);
   if (const auto* wait = instruction.as<CrossCoreWait>()) return fmt::format("#{}", wait->id);
   return "";

@@ -18,7 +18,8 @@ void LaunchMemory::locateStray(const Footprint& footprint, const Access& access,
 
 Buffer* LaunchMemory::findBuffer(u32 core, const Operand& operand, i64 firstByte) {
   if (operand.start.space == Space::GM) return allocations_->near(firstByte);
-  const u32 owner = shape_.resolve(core, operand.owner);
+  const bool shared = operand.start.space == Space::SSBUF && shape_.sharesSsBuffer();
+  const u32 owner = shape_.resolve(core, shared ? Owner::Cube : operand.owner);
   return owner == LaunchShape::kNoCore ? nullptr : onChip(owner, operand.start.space);
 }
 
@@ -30,6 +31,7 @@ Buffer* LaunchMemory::onChip(u32 core, Space space) {
     // Only the variables that are declared on the stack are undefined.
     i64 size = space == Space::Stack ? kStackBytes : bufferSize(chip_, shape_.kindOf(core), space);
     if (space == Space::UB) size -= reservedUbBytes_;
+    if (space == Space::SSBUF && shape_.sharesSsBuffer()) size = sharedSsBufferSize(chip_);
     if (size > 0) buffer = std::make_unique<Buffer>(space, Range{0, size}, space == Space::Stack);
   }
   return buffer.get();

@@ -20,7 +20,8 @@ void addOperands(Args& args, const WalkedInstruction& instruction) {
   if (const auto* wait = instruction.as<WaitFlag>()) addFlag(*wait);
   if (const auto* flag = instruction.as<HardwareFlag>(); flag != nullptr && !flag->isVirtual) addFlag(*flag);
   if (const auto* barrier = instruction.as<Barrier>()) args.add("pipe", nameOf(barrier->pipe));
-  if (const auto* lock = instruction.as<BufferLock>()) args.add("id", lock->id);
+  if (const auto* lock = instruction.as<BufferLock>())
+    args.add("id", lock->id).add("blocks", lock->nonBlocking ? "no" : "yes");
   if (const auto* signal = instruction.as<CrossCoreSignal>())
     args.add("mode", nameOf(signal->mode)).add("id", signal->id);
   if (const auto* wait = instruction.as<CrossCoreWait>()) args.add("id", wait->id);
@@ -77,6 +78,8 @@ void LaunchDrawing::on(const WalkedInstruction& instruction) {
   waits_.add(instruction, step);
   if (const auto* barrier = instruction.as<Barrier>(); barrier != nullptr && barrier->pipe == Pipe::ALL)
     drain(actor.core, step);
+  if (const auto* lock = instruction.as<BufferLock>(); lock != nullptr && !lock->nonBlocking)
+    noteLock(actor, *lock, step);
   if (instruction.as<SoftSync>() != nullptr) {
     const bool enters = waits_.insideSoftSync(actor.core);
     canvas_->trace.label(slices_[step]).args.add("phase", enters ? "enter" : "leave");
@@ -90,16 +93,34 @@ StepId LaunchDrawing::place(u32 core, u32 queue, Ticks length, Label label) {
   const StepId step = steps_.add(length, state.last[queue]);
   if (queue != kScalarQueue) steps_.order(state.last[kScalarQueue], step);
   state.last[queue] = step;
-  if (!state.tracks[queue]) {
-    const LaunchShape& shape = launch_->shape;
-    const CoreKind kind = shape.kindOf(core);
-    const u32 number = shape.blockOf(core) * shape.perBlock(kind) + shape.subBlockOf(core);
-    state.tracks[queue] = canvas_->trace.track(
-        frame_.group, {{kind == CoreKind::Cube ? 0U : 1U, number, queue},
-                       fmt::format("{} {}", launch_->nameOfCore(core), nameOf(pipeOfQueue(queue)))});
-  }
+  ++state.placed[queue];
+  if (!state.tracks[queue]) state.tracks[queue] = trackOf(core, queue, nameOf(pipeOfQueue(queue)));
   slices_.push_back(canvas_->trace.add(*state.tracks[queue], frame_.step, std::move(label)));
   return step;
+}
+
+TrackId LaunchDrawing::trackOf(u32 core, u32 row, std::string_view name) const {
+  const LaunchShape& shape = launch_->shape;
+  const CoreKind kind = shape.kindOf(core);
+  const u32 number = shape.blockOf(core) * shape.perBlock(kind) + shape.subBlockOf(core);
+  return canvas_->trace.track(frame_.group, {{kind == CoreKind::Cube ? 0U : 1U, number, row},
+                                             fmt::format("{} {}", launch_->nameOfCore(core), name)});
+}
+
+// Each mutex has a track below the pipes, which shows the pipe that holds it. An empty pair holds nothing up.
+void LaunchDrawing::noteLock(const Actor& actor, const BufferLock& lock, StepId step) {
+  Core& core = cores_[actor.core];
+  if (!lock.release) {
+    core.held[lock.id] = {actor, step, core.placed[actor.queue()]};
+    return;
+  }
+  const auto held = core.held.extract(lock.id);
+  if (!held || held.mapped().locker.pipe != actor.pipe ||
+      held.mapped().placed + 1 == core.placed[actor.queue()])
+    return;
+  const TrackId track = trackOf(actor.core, kQueues + lock.id, fmt::format("mutex {}", lock.id));
+  const Label label{nameOf(actor.pipe), "mutex", held.mapped().locker.stack};
+  sections_.push_back({canvas_->trace.add(track, frame_.step, label), held.mapped().step, step});
 }
 
 void LaunchDrawing::drain(u32 core, StepId step) {
@@ -129,7 +150,7 @@ void LaunchDrawing::addArrows() {
   std::map<WaitEdges::Senders, StepId> lastSenders;
   for (const WaitEdges::Edge& edge : edges_) {
     const auto addArrow = [&](StepId sender) {
-      canvas_->trace.addArrow(slices_[sender], slices_[edge.wait], edge.betweenCores ? "cross-core" : "flag");
+      canvas_->trace.addArrow(slices_[sender], slices_[edge.wait], edge.kind);
     };
     if (edge.senders->size() <= kMaxArrowsToAWait) {
       std::ranges::for_each(*edge.senders, addArrow);
@@ -148,6 +169,8 @@ void LaunchDrawing::finish(const LaunchEnd* end) {
   trace.steps().resize(frame_.step, std::max(steps_.solve(), kWorkTicks));
   for (StepId step = 0; step < slices_.size(); ++step)
     trace.confine(slices_[step], steps_.start(step), steps_.end(step) - steps_.start(step));
+  for (const auto& [slice, lock, unlock] : sections_)
+    trace.confine(slice, steps_.start(lock), steps_.end(unlock) - steps_.start(lock));
   addArrows();
   if (end != nullptr && end->abandoned) trace.label(frame_.slice).args.add("abandoned", "yes");
   if (leftOut_ > 0) trace.label(frame_.slice).args.add("instructions left out", leftOut_);

@@ -26,15 +26,29 @@ class LaunchDrawing : public LaunchReader {
   void finish(const LaunchEnd* end) override;
 
  private:
+  struct Held {
+    Actor locker;
+    StepId step;
+    u64 placed;  // on its pipe, up to the lock
+  };
+  struct Section {
+    SliceId slice;
+    StepId lock;
+    StepId unlock;
+  };
   struct Core {
     Core() { last.fill(kNoStep); }
 
     std::array<StepId, kQueues> last;
     std::array<std::optional<TrackId>, kQueues> tracks;
+    std::array<u64, kQueues> placed{};
+    std::map<u8, Held> held;  // by mutex
   };
 
   bool shows(u32 core) const { return canvas_->selection.takesBlock(launch_->shape.blockOf(core)); }
   StepId place(u32 core, u32 queue, Ticks length, Label label);
+  TrackId trackOf(u32 core, u32 row, std::string_view name) const;
+  void noteLock(const Actor& actor, const BufferLock& lock, StepId step);
   void drain(u32 core, StepId step);
   void orderWaits();
   void addArrows();
@@ -50,6 +64,7 @@ class LaunchDrawing : public LaunchReader {
   std::map<u32, Core> cores_;
   WaitEdges waits_;  // its marks are steps
   std::vector<WaitEdges::Edge> edges_;
+  std::vector<Section> sections_;
 };
 
 }  // namespace npusan::timeline

@@ -91,6 +91,7 @@ void __npusan_model_copy(npusan::u32 dstSpace, npusan::u64 dst, npusan::u64 size
 void __npusan_model_fill(npusan::u32 space, npusan::u64 address, npusan::u64 size, npusan::u32 value);
 void __npusan_model_poll(npusan::u32 endless);
 void __npusan_model_may_wait();
+void __npusan_model_polled_ssbuffer(npusan::u64 address);
 npusan::u64 __npusan_model_block_index();
 npusan::u64 __npusan_model_block_count();
 int __npusan_print(const npusan::PrintOperand* formatAndOperands, npusan::u64 count);

@@ -25,6 +25,11 @@ constexpr UbToUb wideBurstPacked(const Context& at, Dst dst, Src src, u64 c) {
   return burst<UbToUb>(at, dst, src, 0, bits(c, 15, 0), bits(c, 31, 16), bits(c, 47, 32), bits(c, 63, 48));
 }
 
+constexpr UbToUb wideBurst(const Context& at, Dst dst, Src src, u16 bursts, u16 length, u16 srcGap,
+                           u16 dstGap) {
+  return burst<UbToUb>(at, dst, src, 0, bursts, length, srcGap, dstGap);
+}
+
 constexpr ChannelPadding channelPadding(const Context& at, u64 mode) {
   return {saturatedByte(mode), mode == 0 ? 0 : patternOf(at[Register::Padding], 16)};
 }

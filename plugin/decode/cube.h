@@ -22,14 +22,16 @@ constexpr Mad madWithBias(const Context& at, Dst c, Src a, Src1 b, u64 bias, u16
   const bool disablesGemv = chipHas<&ChipInfo::madOptionDisablesGemv>(at.core.chip);
   const Addend addend = fromZero ? Addend::Zero : addsBias ? Addend::Bias : Addend::Result;
   const auto kind = at.op<MadKind>();
+  const bool asHiFloat8 = kind == MadKind::Dense && a.type == Type::F8E4M3 && b.type == Type::F8E4M3 &&
+                          ctrl::readsE4M3AsHiFloat8(at[Register::Ctrl]);
   return {kind,
           c,
           a,
           b,
           {Space::BT, addend == Addend::Bias ? bias : 0},
           c.type,
-          a.type,
-          b.type,
+          asHiFloat8 ? Type::HiF8 : a.type,
+          asHiFloat8 ? Type::HiF8 : b.type,
           m,
           k,
           n,
@@ -160,6 +162,28 @@ constexpr Fixpipe fixpipePacked(const Context& at, AnyDst dst, Src src, u64 c0, 
                  bits(c1, 33, 32), bits(c1, 38, 34), bits(c1, 41, 39), bit(c1, 42), bit(c1, 43));
 }
 
+// The modes of QuantMode_post come in fours: from integers and then from halves, each by column and then
+// uniform. The stage keeps QUANT_POST in the layout of the first stage's factor.
+constexpr void addSecondStage(const Context& at, Fixpipe& copy, u64 code, u8 relu) {
+  if (code == 0 && relu == 0) return;
+  constexpr Type kResults[] = {Type::S8, Type::S4, Type::S16};
+  const Type from = copy.conversion.to;
+  const u64 word = at[Register::QuantPost];
+  const u64 factor = withBits(withBits(bits(word, 31, 13) << 13U, 45, 37, word), 46, 46, bits(word, 9, 9));
+  const Type to = code == 0 || code > 12 ? from : kResults[(code - 1) / 4];
+  copy.post = {saturatedByte(code),
+               from,
+               to,
+               code == 0 ? Scaling::None : Scaling::Uniform,
+               false,
+               code == 0 ? 0 : factor,
+               relu == 1 ? Activation::Relu : Activation::None,
+               0};
+  // No source says where the tables of this stage are, or how it rounds to 16 bits.
+  const bool described = code == 0 ? bitsOf(from) >= 16 : (code == 4 || code == 8) && from == Type::F16;
+  copy.postProcessed |= !described || relu > 1;
+}
+
 template <class Family>
 constexpr Family fixpipeV2(const Context& at, AnyDst dst, Src src, u8 /*sid*/, u16 columns, u16 rows,
                            u32 dstPitch, u16 srcPitch, u8 /*l2*/, u8 clipRelu, u8 unitFlag, u64 quant,
@@ -168,8 +192,8 @@ constexpr Family fixpipeV2(const Context& at, AnyDst dst, Src src, u8 /*sid*/, u
                            bool /*reserved*/, bool broadcast, bool nz2dn) {
   const ResultLayout layout = nz2nd ? ResultLayout::ND : nz2dn ? ResultLayout::DN : ResultLayout::NZ;
   Fixpipe copy = drain(at, dst, src, columns, rows, dstPitch, srcPitch, unitFlag, quant, relu, split, layout);
-  copy.postProcessed = clipRelu != 0 || quantPost != 0 || reluPost != 0 || clipReluPost || elementOp != 0 ||
-                       c0Pad || broadcast;
+  copy.postProcessed = clipRelu != 0 || clipReluPost || elementOp != 0 || c0Pad || broadcast;
+  addSecondStage(at, copy, quantPost, reluPost);
   if (layout == ResultLayout::NZ) return {copy};
   const u64 batch = at[Register::Loop3Para];
   copy.matrices = bits(batch, 15, 0);

@@ -147,4 +147,13 @@ constexpr Requantise requantisePacked(const Context& at, Dst dst, Src src, u64 c
   return unpackUnary(requantise, c, at, dst, src);
 }
 
+constexpr Either<Requantise, Unmodelled> requantiseToHalf(const Context& at, Dst dst, Src src, u8 repeats,
+                                                          u16 dstBlock, u16 srcBlock, u16 dstRepeat,
+                                                          u16 srcRepeat, bool repeatMode, bool sizeMode,
+                                                          bool highHalf) {
+  Requantise instruction = requantise(at, dst, src, repeats, dstBlock, srcBlock, dstRepeat, srcRepeat);
+  instruction.highHalf = highHalf;
+  return unlessInStrideMode(repeatMode, sizeMode, instruction);
+}
+
 }  // namespace npusan::decode

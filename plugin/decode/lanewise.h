@@ -136,6 +136,14 @@ constexpr Reduce reduceToPacked(const Context& at, Dst dst, Src src, u64 c, Outp
   return giving(outputOf(output), reducePacked(at, dst, src, c));
 }
 
+constexpr Either<Reduce, Unmodelled> extremeInModes(const Context& at, Dst dst, Src src, u8 repeats,
+                                                    u16 dstRepeat, u16 srcBlock, u16 srcRepeat,
+                                                    bool repeatMode, bool sizeMode, bool indexFirst) {
+  return unlessInStrideMode(repeatMode, sizeMode,
+                            giving(indexFirst ? ReduceOutput::IndexValue : ReduceOutput::ValueIndex,
+                                   reduce(at, dst, src, repeats, dstRepeat, srcBlock, srcRepeat)));
+}
+
 inline constexpr auto& sum = reduceTo<bool>;
 inline constexpr auto& sumPacked = reduceToPacked<bool>;
 inline constexpr auto& extreme = reduceTo<OrderOperand>;

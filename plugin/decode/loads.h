@@ -307,6 +307,11 @@ constexpr DecompressHeader decompressHeaderPacked(const Context& at, Src src, u6
 constexpr UnzipIndex unzipIndex(const Context& /*at*/, Src src, u16 entries, u8 /*sid*/) {
   return {{src, 2U * entries, 2}};
 }
+constexpr UnzipIndex unzipIndexPacked(const Context& at, Src src, u64 c) {
+  return unzipIndex(at, src, bits(c, 15, 0), 0);
+}
+
+constexpr Unzip unzip(const Context& /*at*/, Dst dst, Src src) { return {dst, src}; }
 
 constexpr LoadB2 loadB2(const Context& /*at*/, Dst dst, Src src, u8 repeats, u8 /*sid*/) {
   return {dst, src, dst.type, repeats};

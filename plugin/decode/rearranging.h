@@ -71,6 +71,12 @@ constexpr Compact squeezePacked(const Context& at, Dst dst, Src src, Src1 select
 
 constexpr Transpose transpose(const Context& /*at*/, Dst dst, Src src) { return {dst.offset, src.offset}; }
 
+// Between the layouts [channel][pixel] and [pixel][channel].
+constexpr TransposeMatrix transposeImage(const Context& /*at*/, Dst dst, Src src, u16 pixels, u16 channels,
+                                         bool fromPixels) {
+  return {dst.type, dst.offset, src.offset, fromPixels ? pixels : channels, fromPixels ? channels : pixels};
+}
+
 NPUSAN_OPERAND(ListRegister, "ub_addr8_t");
 NPUSAN_OPERAND(ListPart, "vpart_t");
 // Arrays in the kernel's own variables. The vendor's compiler loads them into registers.
@@ -89,6 +95,10 @@ inline SetBlockList setBlockList(const Context& /*at*/, ListRegister reg, Addres
 
 constexpr LoadBlockList loadBlockList(const Context& /*at*/, ListRegister reg, Src src, ListPart part) {
   return {numberOf(reg), src.offset, bit(part.value, 0)};
+}
+
+constexpr LoadBlockList loadBlockListAt(const Context& /*at*/, ListRegister reg, u64 src, bool highHalf) {
+  return {numberOf(reg), src, highHalf};
 }
 
 constexpr TransposeBlocks transposeHalfBlocks(const Context& at, ListRegister dst, ListRegister src,
@@ -120,6 +130,19 @@ constexpr Sort sort(const Context& /*at*/, Dst dst, Src scores, Src1 indices, u8
   return {dst.type, repeats, dst.offset, scores.offset, indices.offset};
 }
 
+constexpr Sort sortPacked(const Context& at, Dst dst, Src scores, Src1 indices, u64 c) {
+  return sort(at, dst, scores, indices, packedRepeats(c));
+}
+
+// The row's `op` says whether it extracts.
+constexpr MoveProposalField proposalField(const Context& at, Dst dst, Src src, u8 repeats, u8 field) {
+  return {dst.type, at.op<bool>(), field, repeats, dst.offset, src.offset};
+}
+
+constexpr SortProposals sortProposals(const Context& /*at*/, Dst dst, Src src, u8 repeats) {
+  return {dst.type, repeats, dst.offset, src.offset};
+}
+
 inline Merge merge(const Context& /*at*/, Dst dst, PointerArray lists, u8 repeats, u16 length0, u16 length1,
                    u16 length2, u16 length3, bool stopsEarly, u8 validLists) {
   Merge instruction{
@@ -131,6 +154,13 @@ inline Merge merge(const Context& /*at*/, Dst dst, PointerArray lists, u8 repeat
 inline Merge mergePacked(const Context& at, Dst dst, PointerArray lists, u64 lengths, u64 c) {
   return merge(at, dst, lists, bits(c, 7, 0), bits(lengths, 15, 0), bits(lengths, 31, 16),
                bits(lengths, 47, 32), bits(lengths, 63, 48), bit(c, 12), bits(c, 11, 8));
+}
+
+inline Merge mergeProposals(const Context& at, Dst dst, PointerArray lists, u64 c) {
+  Merge instruction = merge(at, dst, lists, bits(c, 7, 0), bits(c, 19, 8), bits(c, 31, 20), bits(c, 43, 32),
+                            bits(c, 55, 44), bit(c, 59), bits(c, 63, 60));
+  instruction.ofProposals = true;
+  return instruction;
 }
 
 }  // namespace npusan::decode

@@ -70,6 +70,9 @@ constexpr CacheFlush cacheFlushOf(const Context& at, CachedPointer pointer, u64 
   return cacheFlush(at, pointer, entireCache);
 }
 
+constexpr CacheFlush cacheDiscard(const Context& /*at*/) { return {{Space::GM, 0}, true, true}; }
+constexpr NdDmaCacheFlush ndDmaCacheFlush(const Context& /*at*/) { return {}; }
+
 constexpr DataBarrier dataBarrier(const Context& /*at*/, ScopeOperand scope) {
   return {static_cast<u8>(scope.value)};
 }

@@ -87,7 +87,7 @@ inline void record(const Recorder& recorder, TransposeBlocks transpose) {
 // Follows the merge up to the entry that empties a list.
 inline void countConsumed(Merge& merge) {
   const auto rankOfHead = [&merge](u32 list) {
-    const u64 head = merge.lists[list] + u64{merge.consumed[list]} * kEntryBytes;
+    const u64 head = merge.lists[list] + u64{merge.consumed[list]} * merge.entryBytes() + merge.scoreOffset();
     return rankOfScore(merge.type, loadUbNumber(head, bytesOf(merge.type)));
   };
   i64 ranks[Merge::kLists];

@@ -62,7 +62,7 @@ void addBurstCopies(Rows& rows) {
   add(rows, "copy_ubuf_to_cbuf", kCube200, Corroborated, {MTE3, L1, UB}, plain);
   add(rows, "copy_ubuf_to_ubuf", kOlderMoves, Corroborated, {V, UB, UB}, BOTH_OF(burst, UbToUb));
   add(rows, "copy_ubuf_to_ubuf", kMoves310, Corroborated, {V, UB, UB},
-      {NPUSAN_FORM(burst<UbToUb>), NPUSAN_FORM(wideBurstPacked)});
+      {NPUSAN_FORM(burst<UbToUb>), NPUSAN_FORM(wideBurst), NPUSAN_FORM(wideBurstPacked)});
   add(rows, "copy_cbuf_to_ubuf", kCube310, OneSource, {MTE1, UB, L1}, BOTH(l1ToUb));
   add(rows, "copy_ubuf_to_cbuf", kMoves310, Corroborated, {MTE3, L1, UB}, BOTH_OF(burst, UbToL1)).op =
       opOf(Owner::Cube);
@@ -181,13 +181,14 @@ void addOpaqueLoads(Rows& rows) {
   opaque("load_smask_table_from_gm", kCube200, OneSource, kGmToL1, {NPUSAN_FORM(loadSmask)});
   opaque("load_smask_table_from_ub", kCube200, OneSource, {MTE3, L1, UB}, {NPUSAN_FORM(loadSmask)});
   opaque("load_decompress_header_from_gm", kCube200, OneSource, kGmToL1, BOTH(decompressHeader));
-  opaque("load_unzip_index_from_gm", kCube200, Inferred, kGmToL1, {NPUSAN_FORM(unzipIndex)});
+  opaque("load_unzip_index_from_gm", kCube200, Inferred, kGmToL1, BOTH(unzipIndex));
   opaque("load_cbuf_to_cb_b2", kCube200, Inferred, kL1ToL0B, BOTH(loadB2) + Forms{NPUSAN_FORM(loadB2Short)},
          types);
   opaque("load_cbuf_to_ca_winograd", kCube200, OneSource, {MTE1, L0A, L1}, BOTH(winogradA), types);
   opaque("load_cbuf_to_cb_winograd", kCube200, OneSource, kL1ToL0B, BOTH(winogradB));
-  // Their sizes are in the index table, whose format is not public either.
-  addUnmodelled(rows, kCube200, MTE2, "load_gm_to_cbuf_unzip load_gm_to_ca_unzip load_gm_to_cb_unzip");
+  opaque("load_gm_to_cbuf_unzip", kCube200, OneSource, kGmToL1, {NPUSAN_FORM(unzip)});
+  opaque("load_gm_to_ca_unzip", kCube200, Inferred, {MTE2, L0A, GM}, {NPUSAN_FORM(unzip)});
+  opaque("load_gm_to_cb_unzip", kCube200, OneSource, {MTE2, L0B, GM}, {NPUSAN_FORM(unzip)});
 }
 
 void addMads(Rows& rows) {
@@ -288,7 +289,8 @@ void addSetters(Rows& rows) {
   setter("set_padding", kEveryCore, OneSource, Padding);
   setter("set_l1_3d_size", chipsWith(kCube200 | kCube220), OneSource, L1Boundary);
   setter("set_nd_para", chipsWith(kCube220), Corroborated, NdPara);
-  setter("set_mov_pad_val", chipsWith(kMoves220 | kMoves310), OneSource, MovPadValue);
+  setter("set_mov_pad_val", chipsWith(kMoves220), OneSource, MovPadValue);
+  setter("set_mov_pad_val", chipsWith(kMoves310), OneSource, PadValueOutToUb);
   setter("set_fpc", chipsWith(kCube220 | kCube310), OneSource, Fpc);
   setter("set_quant_pre", chipsWith(kCube220 | kCube310), OneSource, QuantPre);
   setter("set_quant_post", chipsWith(kCube220 | kCube310), OneSource, QuantPost);

@@ -92,8 +92,9 @@ void addGetters(Rows& rows) {
   getter("get_fpc", OneSource, Register::Fpc);
   getter("get_ffts_base_addr", OneSource, Register::FftsBase);
   getter("get_st_atomic_cfg", OneSource, Register::StoreAtomic);
-  for (const char* name : {"get_pc", "get_icache_prl_st", "get_status", "get_overflow_status",
-                           "get_smmu_tag_ver", "get_stack_phy_base", "get_sys_va_base"}) {
+  for (const char* name :
+       {"get_pc", "get_icache_prl_st", "get_status", "get_overflow_status", "get_smmu_tag_ver",
+        "get_stack_phy_base", "get_sys_va_base", "get_data_main_base", "__get_entry_sys_cnt"}) {
     getter(name, Inferred, Register::Inert);
   }
   // No public source says what these registers hold.

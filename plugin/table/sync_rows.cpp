@@ -34,6 +34,12 @@ void addSyncRows(Rows& rows) {
   add("__ib_wait_stub", kEveryCore, Corroborated, {NPUSAN_FORM(softSyncSlot)}, opOf(SoftSyncKind::IbWait));
 
   add("dsb", kSince220, OneSource, {NPUSAN_FORM(dataBarrier)});
+  add("dci", kScalar310, OneSource, {NPUSAN_FORM(cacheDiscard)});
+  rows.push_back({.name = "nd_dma_dci",
+                  .units = kMoves310,
+                  .evidence = OneSource,
+                  .pipe = Pipe::MTE2,
+                  .forms = {NPUSAN_FORM(ndDmaCacheFlush)}});
   add("dcci", kEveryCore, OneSource, {NPUSAN_FORM(cacheFlush), NPUSAN_FORM(cacheFlushOf)});
   rows.push_back({.name = "dcci",
                   .units = kSince220,

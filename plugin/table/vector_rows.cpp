@@ -157,6 +157,9 @@ void addConversions(Rows& rows) {
   toHighHalves("vconv_deqs162b8h", toBytes, decode::requantiseOp(true, false));
   toLowHalves("vconv_vdeqs162b8l", toBytes, decode::requantiseOp(false, true));
   toHighHalves("vconv_vdeqs162b8h", toBytes, decode::requantiseOp(true, true));
+  const Shape toEitherHalves(rows, kVector200, Inferred, {NPUSAN_FORM(requantiseToHalf)});
+  toEitherHalves("vconv_deqs162b8", toBytes, decode::requantiseOp(false, false));
+  toEitherHalves("vconv_vdeqs162b8", toBytes, decode::requantiseOp(false, true));
 }
 
 void addCompareAndSelect(Rows& rows) {
@@ -195,7 +198,8 @@ void addReductions(Rows& rows) {
                   {plain, packed, inModes, NPUSAN_FORM(sum), NPUSAN_FORM(sumPacked)});
   sum("vcadd", floats(), reduceOp(Sum, Repeat));
   const Shape extreme(rows, kBefore310, Corroborated,
-                      {plain, packed, inModes, NPUSAN_FORM(extreme), NPUSAN_FORM(extremePacked)});
+                      {plain, packed, inModes, NPUSAN_FORM(extreme), NPUSAN_FORM(extremePacked),
+                       NPUSAN_FORM(extremeInModes)});
   extreme("vcmax", floats(), reduceOp(Max, Repeat));
   extreme("vcmin", floats(), reduceOp(Min, Repeat));
   const Shape grouped(rows, kBefore310, OneSource, {plain, packed, inModes});
@@ -217,20 +221,30 @@ void addRearranging(Rows& rows) {
   Shape(rows, kBefore310, OneSource,
         {NPUSAN_FORM(squeeze), NPUSAN_FORM(squeezeAsBinary), NPUSAN_FORM(squeezePacked)})("vreduce", words());
 
-  Shape(rows, kBefore310, Corroborated, {NPUSAN_FORM(transpose)})("vtranspose", eachOf({S16, U16, Void}));
-  Shape(rows, kBefore310, Corroborated, {NPUSAN_FORM(setBlockList)})("set_va_reg_sb", {{}});
+  Shape(rows, kVector200, OneSource, {NPUSAN_FORM(transposeImage)})("v4dtrans", eachOf({U8, U16, U32}));
+  Shape(rows, kEveryVectorCore, Corroborated, {NPUSAN_FORM(transpose)})("vtranspose",
+                                                                        eachOf({S16, U16, Void}));
+  Shape(rows, kEveryVectorCore, Corroborated, {NPUSAN_FORM(setBlockList)})("set_va_reg_sb", {{}});
   Shape(rows, kVector220, OneSource, {NPUSAN_FORM(loadBlockList)})("vld_va_reg", {{Void, U64}});
-  const Shape halfBlocks(rows, kBefore310, OneSource,
+  Shape(rows, kVector310, OneSource, {NPUSAN_FORM(loadBlockListAt)})("ldva", {{}});
+  const Shape halfBlocks(rows, kEveryVectorCore, OneSource,
                          {NPUSAN_FORM(transposeHalfBlocks), NPUSAN_FORM(transposeHalfBlocksPacked)});
   halfBlocks("scatter_vnchwconv_b8", {{U8}});
-  const Shape blocks(rows, kBefore310, OneSource,
+  const Shape blocks(rows, kEveryVectorCore, OneSource,
                      {NPUSAN_FORM(transposeBlocks), NPUSAN_FORM(transposeBlocksPacked)});
   blocks("scatter_vnchwconv_b16", {{U16}});
   blocks("scatter_vnchwconv_b32", {{U32}});
 
-  Shape(rows, kVector220, Corroborated, {NPUSAN_FORM(sort)})("vbitsort", {{F16, F16, U32}, {F32, F32, U32}});
-  Shape(rows, kVector220, Corroborated, {NPUSAN_FORM(merge), NPUSAN_FORM(mergePacked)})("vmrgsort4",
-                                                                                        floats());
+  const std::vector<Types> withIndices = {{F16, F16, U32}, {F32, F32, U32}};
+  Shape(rows, kSince220, Corroborated, {NPUSAN_FORM(sort)})("vbitsort", withIndices);
+  Shape(rows, kVector310, OneSource, {NPUSAN_FORM(sort), NPUSAN_FORM(sortPacked)})("vbs", withIndices);
+  Shape(rows, kSince220, Corroborated, {NPUSAN_FORM(merge), NPUSAN_FORM(mergePacked)})("vmrgsort4", floats());
+
+  const Shape field(rows, kVector200, OneSource, {NPUSAN_FORM(proposalField)});
+  field("vconcat", floats(), false);
+  field("vextract", floats(), true);
+  Shape(rows, kVector200, OneSource, {NPUSAN_FORM(sortProposals)})("vbitsort", floats());
+  Shape(rows, kVector200, OneSource, {NPUSAN_FORM(mergeProposals)})("vmrgsort4", floats());
 }
 
 void addRegisters(Rows& rows) {
@@ -266,9 +280,8 @@ void addVectorRows(Rows& rows) {
   addReductions(rows);
   addRearranging(rows);
   addRegisters(rows);
-  addUnmodelled(
-      rows, kVector200, Pipe::V,
-      "vconcat vextract vscatter vpadding vrpac viou vaadd vmergech vbitsort vmrgsort4 VBS16_f16 VBS16_f32");
+  addUnmodelled(rows, kVector200, Pipe::V,
+                "vbi vscatter vpadding vrpac viou vaadd vmergech VBS16_f16 VBS16_f32");
   // No public source gives the values that these produce.
   addUnmodelled(
       rows, kBefore310, Pipe::V,

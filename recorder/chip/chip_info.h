@@ -45,6 +45,7 @@ struct BufferSizes {
   u32 biasTable;
   u32 fixpipeBuffer;  // each of its two tables
   u32 l0Scales;       // beside each of L0A and L0B
+  u32 ssBuffer;       // each core's part
 };
 
 // KiB at the top of UB that a kernel may not use, unless an option of the compiler frees them.
@@ -112,6 +113,8 @@ struct ChipInfo {
 
   InstructionSet instructions;
 
+  // CTRL starts with bit 60 set, so its own bits say which conversions saturate, and not their operands.
+  bool saturationIsGlobal;
   // A GM pointer's cache hints are its top four bits. Otherwise they are an offset into an alias window.
   bool cacheHintsInTopBits;
   // The repeat strides in a packed operand of one source have 12 bits, not 8.

@@ -43,7 +43,8 @@ constexpr ChipInfo kAscend310P = {
                   .l0c = 256,
                   .biasTable = 0,
                   .fixpipeBuffer = 0,
-                  .l0Scales = 0},
+                  .l0Scales = 0,
+                  .ssBuffer = 0},
     .mostStackKiB = 32,
     .reservedUbKiB = {.library = 0, .spills = 0},
     .vectorPipeInOrder = false,
@@ -53,6 +54,7 @@ constexpr ChipInfo kAscend310P = {
                      .vector = Generation::V200,
                      .vectorMoves = Generation::V200,
                      .cube = Generation::V200},
+    .saturationIsGlobal = false,
     .cacheHintsInTopBits = false,
     .wideRepeatStrides = false,
     .wideUbBurstCount = false,
@@ -107,7 +109,8 @@ constexpr ChipInfo kAscend910B = {
                   .l0c = 128,
                   .biasTable = 1,
                   .fixpipeBuffer = 2,
-                  .l0Scales = 0},
+                  .l0Scales = 0,
+                  .ssBuffer = 0},
     .mostStackKiB = 192,
     .reservedUbKiB = {.library = 0, .spills = 0},
     .vectorPipeInOrder = false,
@@ -117,6 +120,7 @@ constexpr ChipInfo kAscend910B = {
                      .vector = Generation::V220,
                      .vectorMoves = Generation::V220,
                      .cube = Generation::V220},
+    .saturationIsGlobal = false,
     .cacheHintsInTopBits = false,
     .wideRepeatStrides = true,
     .wideUbBurstCount = false,
@@ -168,7 +172,8 @@ constexpr ChipInfo kAscend950 = {
                   .l0c = 256,
                   .biasTable = 4,
                   .fixpipeBuffer = 4,
-                  .l0Scales = 4},
+                  .l0Scales = 4,
+                  .ssBuffer = 1},
     .mostStackKiB = 128,
     .reservedUbKiB = {.library = 2, .spills = 6},
     .vectorPipeInOrder = true,
@@ -178,6 +183,7 @@ constexpr ChipInfo kAscend950 = {
                      .vector = Generation::V310,
                      .vectorMoves = Generation::V310,
                      .cube = Generation::V310},
+    .saturationIsGlobal = true,
     .cacheHintsInTopBits = true,
     .wideRepeatStrides = true,
     .wideUbBurstCount = true,
@@ -236,6 +242,7 @@ constexpr u32 bufferSize(Chip chip, CoreKind kind, Space space) {
   const BufferSizes& sizes = infoOf(chip).bufferKiB;
   if (space == Space::UB) return kind == CoreKind::Vector ? sizes.ub * kKiB : 0;
   if (space == Space::CMPMASK) return kind == CoreKind::Vector ? kCmpMaskBytes : 0;
+  if (space == Space::SSBUF) return sizes.ssBuffer * kKiB;
   if (kind == CoreKind::Vector && !infoOf(chip).unifiedCores) return 0;
   switch (space) {
     case Space::L1: return sizes.l1 * kKiB;
@@ -249,6 +256,11 @@ constexpr u32 bufferSize(Chip chip, CoreKind kind, Space space) {
     case Space::L0B_MX: return sizes.l0Scales * kKiB;
     default: return 0;
   }
+}
+
+// That of a mixed block has the parts of all three cores, even if the kernel leaves one idle.
+constexpr u32 sharedSsBufferSize(Chip chip) {
+  return (1 + infoOf(chip).vectorsPerCube) * bufferSize(chip, CoreKind::Cube, Space::SSBUF);
 }
 
 // Over all chips, for tables of fixed size.

@@ -15,9 +15,9 @@ NPUSAN_ENUM(CoreKind, Vector, Cube)
 // Numbered as pipe_t. Invalid stands for any larger operand.
 NPUSAN_ENUM(Pipe, S, V, M, MTE1, MTE2, MTE3, ALL, MTE4, MTE5, V2, FIX, Invalid)
 
-// From L1 to FB these are also the LLVM address spaces of __cbuf__ to __fbuf__. CMPMASK is a register,
+// From L1 to FB, and SSBUF, are also the LLVM address spaces of __cbuf__ and its kin. CMPMASK is a register,
 // listed so that undefined bytes can be followed through it.
-NPUSAN_ENUM(Space, Stack, GM, L1, L0A, L0B, L0C, UB, BT, FB, FB_RELU, L0A_MX, L0B_MX, CMPMASK)
+NPUSAN_ENUM(Space, Stack, GM, L1, L0A, L0B, L0C, UB, BT, FB, FB_RELU, L0A_MX, L0B_MX, CMPMASK, SSBUF)
 
 // Whose buffer an on-chip address names. Only the 950 can reach another core of the group.
 NPUSAN_ENUM(Owner, Self, Cube, Vector0, Vector1)
@@ -121,6 +121,9 @@ struct LaunchShape {
   }
 
   static constexpr u32 kNoCore = ~0U;
+
+  // The cores of a mixed block have one SSBuffer between them, which counts as the cube core's.
+  constexpr bool sharesSsBuffer() const { return cubesPerBlock > 0 && vectorsPerBlock > 0; }
 
   // The core of the same group that `owner` names, or kNoCore if the launch has none.
   constexpr u32 resolve(u32 core, Owner owner) const {

@@ -64,6 +64,8 @@ constexpr u64 withCountMode(u64 word, bool on) {
 // Half and bfloat16 results saturate, and NaN becomes 0, unless this bit is set.
 constexpr unsigned kKeepsInfinityBit = 48;
 constexpr bool saturatesHalves(u64 word) { return !bit(word, kKeepsInfinityBit); }
+constexpr unsigned kGlobalSaturationBit = 60;
+constexpr bool readsE4M3AsHiFloat8(u64 word) { return bit(word, 45); }
 constexpr bool multipliesInHf32(u64 word) { return bit(word, 46); }
 constexpr bool roundsHf32TiesAway(u64 word) { return bit(word, 47); }
 constexpr bool saturatesIntegers(u64 word) { return bit(word, 53); }

@@ -32,7 +32,7 @@ struct SiteEntry {
 
 // What a frame's function is to the library that it belongs to. Dumps store the positions.
 enum class FrameRole : u8 {
-  BareSync,      // it only wraps one barrier, set or wait
+  BareSync,      // it only wraps one barrier, set, wait, lock or unlock
   ElementStore,  // it stores one element of a tensor
   Server,        // it serves other cores' messages, or the library called it for such a function
   Imported,      // it is in a header from outside the folder of the file that was compiled

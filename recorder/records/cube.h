@@ -89,9 +89,13 @@ struct Fixpipe {
   Sharing sharing;
   Owner dstOwner;
   bool postProcessed;  // by stages that no public source describes
+  Conversion post{};   // a second stage, unless it gives Void
   NPUSAN_RECORD(85, "fixpipe", dst, src, rows, columns, matrices, srcRowPitch, srcGroupPitch, srcMatrixPitch,
                 dstPitch, dstMatrixPitch, layout, splitGroups, conversion, unitFlag, atomic, sharing,
-                dstOwner, postProcessed)
+                dstOwner, postProcessed, post)
+
+  constexpr bool hasSecondStage() const { return post.to != Type::Void; }
+  constexpr Type resultType() const { return hasSecondStage() ? post.to : conversion.to; }
 };
 NPUSAN_RECORD_LIKE(Fixpipe, FixpipeV2Gm, 86, "fixpipe_v2_gm");
 NPUSAN_RECORD_LIKE(Fixpipe, FixpipeV2L1, 87, "fixpipe_v2_l1");

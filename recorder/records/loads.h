@@ -1,4 +1,4 @@
-// Loads and fills that lay data out for the cube. Tags 56 to 83.
+// Loads and fills that lay data out for the cube. Tags 56 to 83, and 161.
 //
 // A fractal is 16 rows of 32 bytes. A column group is the 32 bytes of a row that one fractal holds.
 #pragma once
@@ -212,6 +212,13 @@ struct LoadTable {
 NPUSAN_RECORD_LIKE(LoadTable, DecompressHeader, 74, "decompress_header");
 NPUSAN_RECORD_LIKE(LoadTable, UnzipIndex, 75, "unzip_index");
 
+// Unpacks whole fractals. How many, and from where beyond `src`, is in an index whose format is not public.
+struct Unzip {
+  Address dst;
+  Address src;
+  NPUSAN_RECORD(161, "unzip", dst, src)
+};
+
 // A repeat widens 2-bit weights to one fractal.
 struct LoadB2 {
   Address dst;
@@ -249,6 +256,6 @@ struct WinogradB {
 using LoadRecords =
     TypeList<Nd2Nz, Nd2NzV2, Dn2NzV2, Load2d, Load2dTranspose, L1Load2dTranspose, Load2dSparse, Load2dV2,
              L1Load2dV2, L1Load2dMx, Load3d, Load3dV2, Load3dV1, Set2d, Set2d950, Set2d310P, LoadImage,
-             LoadTable, DecompressHeader, UnzipIndex, LoadB2, WinogradA, WinogradB>;
+             LoadTable, DecompressHeader, UnzipIndex, LoadB2, WinogradA, WinogradB, Unzip>;
 
 }  // namespace npusan

@@ -1,4 +1,4 @@
-// Vector instructions that move elements about. Tags 104 to 127.
+// Vector instructions that move elements about. Tags 104 to 127, and 162 to 164.
 #pragma once
 
 #include "recorder/records/vector_operands.h"
@@ -61,6 +61,16 @@ struct Transpose {
   NPUSAN_RECORD(107, "transpose", dst, src)
 };
 
+// A dense matrix of any size.
+struct TransposeMatrix {
+  Type type;
+  u64 dst;
+  u64 src;
+  u16 rows;
+  u16 columns;
+  NPUSAN_RECORD(162, "transpose_matrix", type, dst, src, rows, columns)
+};
+
 // An address register lists 8 blocks.
 struct SetBlockList {
   u8 reg;
@@ -103,7 +113,32 @@ struct TransposeBlocks {
 // Sorted lists are made of entries with a score at byte 0 and a 32-bit index at byte 4.
 constexpr u32 kEntryBytes = 8;
 
-// Rises with the score, given as the first 4 bytes of its entry.
+// The 310P sorts region proposals instead: a box's four sides, its score and label, and two spare elements.
+constexpr u32 kProposalFields = 8;
+constexpr u32 kScoreField = 4;
+constexpr u32 kProposalsPerRepeat = 16;
+
+// Puts dense elements into one field of as many proposals, or takes them out.
+struct MoveProposalField {
+  Type type;
+  bool extracts;
+  u8 field;
+  u8 repeats;
+  u64 dst;
+  u64 src;
+  NPUSAN_RECORD(163, "proposal_field", type, extracts, field, repeats, dst, src)
+};
+
+// Each repeat sorts its own proposals, highest score first.
+struct SortProposals {
+  Type type;
+  u8 repeats;
+  u64 dst;
+  u64 src;
+  NPUSAN_RECORD(164, "sort_proposals", type, repeats, dst, src)
+};
+
+// Rises with the score, given as the 4 bytes that start with it.
 constexpr i64 rankOfScore(Type type, u32 word) {
   const unsigned sign = type == Type::F16 ? 15 : 31;
   const auto magnitude = static_cast<i64>(bits(word, sign - 1, 0));
@@ -134,8 +169,12 @@ struct Merge {
   u64 lists[kLists];
   u16 lengths[kLists];
   u16 consumed[kLists];  // if it stops early; the record function fills these in
-  NPUSAN_RECORD(112, "merge", type, repeats, validLists, stopsEarly, dst, lists, lengths, consumed)
+  bool ofProposals = false;
+  NPUSAN_RECORD(112, "merge", type, repeats, validLists, stopsEarly, dst, lists, lengths, consumed,
+                ofProposals)
 
+  constexpr u32 entryBytes() const { return ofProposals ? kProposalFields * bytesOf(type) : kEntryBytes; }
+  constexpr u32 scoreOffset() const { return ofProposals ? kScoreField * bytesOf(type) : 0; }
   constexpr u32 lengthOf(u32 list) const { return bit(validLists, list) ? lengths[list] : 0; }
   constexpr u32 totalLength() const { return lengthOf(0) + lengthOf(1) + lengthOf(2) + lengthOf(3); }
 };

@@ -1,4 +1,4 @@
-// Records of synchronisation and cache maintenance. Tags 16 to 31.
+// Records of synchronisation and cache maintenance. Tags 16 to 31, and 160.
 #pragma once
 
 #include "recorder/chip/registers.h"
@@ -67,7 +67,14 @@ struct BufferLock {
 struct CacheFlush {
   Address address;
   bool entireCache;
-  NPUSAN_RECORD(23, "cache_flush", address, entireCache)
+  bool discards = false;  // dci: it writes nothing back
+  NPUSAN_RECORD(23, "cache_flush", address, entireCache, discards)
+};
+
+// Empties the cache through which a core's ND-DMA copies read GM.
+struct NdDmaCacheFlush {
+  bool reserved;
+  NPUSAN_RECORD(160, "nd_dma_cache_flush", reserved)
 };
 
 // dsb. It holds issue until the scalar unit's earlier accesses to some memories have ended.
@@ -109,8 +116,9 @@ struct ReadResult {
   NPUSAN_RECORD(27, "read_result", name)
 };
 
-using SyncRecords = TypeList<SetFlag, WaitFlag, Barrier, HardwareFlag, CrossCoreSignal, CrossCoreWait,
-                             BufferLock, CacheFlush, DataBarrier, SoftSync, MessageMark, ReadResult>;
+using SyncRecords =
+    TypeList<SetFlag, WaitFlag, Barrier, HardwareFlag, CrossCoreSignal, CrossCoreWait, BufferLock, CacheFlush,
+             DataBarrier, SoftSync, MessageMark, ReadResult, NdDmaCacheFlush>;
 
 // The queue an instruction joins. For most it is fixed; a synchronisation names it in an operand.
 template <class Record>

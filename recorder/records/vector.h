@@ -6,8 +6,8 @@
 
 namespace npusan {
 
-using VectorRecords =
-    TypeList<Elementwise, Requantise, Compare, Select, MoveCmpMask, Reduce, Broadcast, Gather, Compact,
-             Transpose, SetBlockList, LoadBlockList, TransposeBlocks, Sort, Merge>;
+using VectorRecords = TypeList<Elementwise, Requantise, Compare, Select, MoveCmpMask, Reduce, Broadcast,
+                               Gather, Compact, Transpose, SetBlockList, LoadBlockList, TransposeBlocks, Sort,
+                               Merge, TransposeMatrix, MoveProposalField, SortProposals>;
 
 }  // namespace npusan

@@ -180,6 +180,7 @@ void __npusan_model_fill(u32 space, u64 address, u64 size, u32 value) {
 
 void __npusan_model_poll(u32 endless) { currentCore().poll(endless != 0); }
 void __npusan_model_may_wait() { currentCore().noteTestedRead(); }
+void __npusan_model_polled_ssbuffer(u64 address) { currentCore().noteSsBufferPoll(address); }
 
 u64 __npusan_model_block_index() { return currentCore().core.state.registers[Register::BlockIndex]; }
 u64 __npusan_model_block_count() { return currentCore().core.state.registers[Register::BlockCount]; }

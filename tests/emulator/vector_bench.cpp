@@ -59,7 +59,14 @@ Caller callerOf(const table::Overload& overload) {
                                                               CALLER(loadBlockList),
                                                               CALLERS(transposeBlocks),
                                                               CALLERS(transposeHalfBlocks),
-                                                              CALLER(sort),
+                                                              CALLERS(sort),
+                                                              CALLER(requantiseToHalf),
+                                                              CALLER(extremeInModes),
+                                                              CALLER(loadBlockListAt),
+                                                              CALLER(transposeImage),
+                                                              CALLER(proposalField),
+                                                              CALLER(sortProposals),
+                                                              CALLER(mergeProposals),
                                                               CALLERS(merge)};
   const auto found = kCallers.find(overload.form->decoder);
   if (found == kCallers.end()) throw std::logic_error("the bench cannot call " + overload.label);

@@ -232,5 +232,34 @@ TEST_F(VectorNumerics, SortAndMergePutTheHighestAndEarliestFirst) {
   EXPECT_EQ((*this)[Register::MergeCounts], 32U | 1U << 16U);
 }
 
+TEST(FirstGeneration, ProposalsKeepTheirFieldsThroughSortingAndMerging) {
+  constexpr u64 kScores = 0, kLabels = 128, kProposals = 1024, kMerged = 4096;
+  VectorBench bench(Chip::Ascend310P);
+  std::vector<float> scores(32);
+  std::vector<float> labels(32);
+  for (u32 i = 0; i < 32; ++i) {
+    scores[i] = static_cast<float>(i * 7 % 32) - 9;
+    labels[i] = scores[i] + 100;
+  }
+  bench.put(kScores, scores);
+  bench.put(kLabels, labels);
+  bench.call("vconcat", {kProposals, kScores, 2, 4}, Type::F32);
+  bench.call("vconcat", {kProposals, kLabels, 2, 5}, Type::F32);
+  bench.call("vbitsort", {kProposals, kProposals, 2}, Type::F32);
+  const u64 lists[4] = {kProposals, kProposals + 512};
+  bench.call("vmrgsort4", {kMerged, std::bit_cast<u64>(&lists), 0x3000'0000'0100'1001}, Type::F32);
+  bench.call("vextract", {kLabels, kMerged, 2, 5}, Type::F32);
+  std::ranges::sort(labels, std::greater{});
+  EXPECT_EQ(bench.get<float>(kLabels, 32), labels);
+  EXPECT_EQ(bench.core().state.registers[Register::MergeCounts], 16 | 16 << 13);
+}
+
+TEST(FirstGeneration, ImagesChangeLayout) {
+  VectorBench bench(Chip::Ascend310P);
+  bench.put<u16>(0, {1, 2, 3, 11, 12, 13});
+  bench.call("v4dtrans", {64, 0, 3, 2, 0}, Type::U16);
+  EXPECT_EQ(bench.get<u16>(64, 6), (std::vector<u16>{1, 11, 2, 12, 3, 13}));
+}
+
 }  // namespace
 }  // namespace npusan::test

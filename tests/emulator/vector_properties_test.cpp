@@ -63,6 +63,7 @@ std::map<std::string_view, Packing> packingsOn(Chip chip) {
           {"compactPacked", {"compact", 3, {{0, 8, 56, 8}, {8, 8}, {16, 8}, {24, 16}, {40, 16}}}},
           {"transposeBlocksPacked", {"transposeBlocks", 2, transpose}},
           {"transposeHalfBlocksPacked", {"transposeHalfBlocks", 2, transpose}},
+          {"sortPacked", {"sort", 3, {kRepeats}}},
           // The lengths have a word of their own, which comes first.
           {"mergePacked", {"merge", 2, {{64, 8}, {0, 16}, {16, 16}, {32, 16}, {48, 16}, {76, 1}, {72, 4}}}}};
 }
@@ -153,6 +154,9 @@ class VectorProperties : public testing::TestWithParam<Chip> {
         words.push_back(blockIn(spelling[1] - '0'));
       } else if (spelling == "ub_addr8_t") {
         words.push_back(2 * words.size());
+      } else if (overload.form->decoder == "mergeProposals") {
+        words.push_back(1 | below(9) << 8U | below(9) << 20U | below(9) << 32U | below(2) << 59U |
+                        u64{7} << 60U);
       } else if (spelling.starts_with('$')) {
         words.push_back(0x3C00 + below(256));
       } else {
@@ -222,7 +226,8 @@ TEST_P(VectorProperties, PackedAndUnpackedFormsWriteTheSameRecords) {
 bool tracesEveryDependence(const Record& record) {
   const auto* select = std::get_if<Select>(&record);
   if (select != nullptr) return select->mode == SelectMode::Scalar || select->mode == SelectMode::Address;
-  return !std::holds_alternative<Compare>(record) && !std::holds_alternative<Merge>(record);
+  return !std::holds_alternative<Compare>(record) && !std::holds_alternative<Merge>(record) &&
+         !std::holds_alternative<SortProposals>(record);
 }
 
 TEST_P(VectorProperties, EveryResultThatDependsOnUndefinedBytesIsTraced) {

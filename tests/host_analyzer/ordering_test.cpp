@@ -30,10 +30,13 @@ class ProgramGenerator {
     program_.cores.resize(program_.shape.cores());
   }
 
-  oracle::Program generate() {
+  oracle::Program generate(bool withMutexes) {
     const u32 cores = program_.shape.cores();
     for (u32 left = 2 + dice_.below(3); left > 0; --left) addAccess(dice_.below(cores));
-    for (u32 left = dice_.below(cores == 1 ? 7 : 4); left > 0; --left) addLocalSync(dice_.below(cores));
+    for (u32 left = withMutexes ? 2 + dice_.below(cores == 1 ? 5 : 3) : 0; left > 0; --left)
+      addSection(dice_.below(dice_.oneIn(3) ? cores : 1));
+    for (u32 left = dice_.below(cores == 1 && !withMutexes ? 7 : 4); left > 0; --left)
+      addLocalSync(dice_.below(cores));
     for (u32 left = cores == 1 ? 0 : 1 + dice_.below(2); left > 0; --left) addRound();
     return program_;
   }
@@ -81,6 +84,30 @@ class ProgramGenerator {
     const auto id = static_cast<u8>(dice_.below(2));
     const size_t set = dice_.oneIn(30) ? 0 : insert(core, 0, SetFlag{from, to, id}) + 1;
     if (!dice_.oneIn(30)) insert(core, dice_.oneIn(6) ? 0 : set, WaitFlag{from, to, id});
+  }
+
+  // A lock and its unlock, often around an access. Those of one mutex never nest.
+  void addSection(u32 core) {
+    std::vector<oracle::Instruction>& all = code(core);
+    const auto id = static_cast<u8>(dice_.oneIn(4) ? 1 : 0);
+    const auto lockAt = [&](size_t place) {
+      const auto* lock = std::get_if<BufferLock>(&all[place].record);
+      return lock != nullptr && lock->id == id ? lock : nullptr;
+    };
+    std::vector<size_t> free = {0};
+    for (size_t place = 0, depth = 0; place < all.size(); ++place) {
+      if (const BufferLock* lock = lockAt(place)) depth = lock->release ? 0 : 1;
+      if (depth == 0) free.push_back(place + 1);
+    }
+    const size_t begin = free[dice_.below(free.size())];
+    size_t end = begin;
+    while (end < all.size() && lockAt(end) == nullptr && !dice_.oneIn(end == begin ? 6 : 2)) ++end;
+    const bool guards =
+        end > begin && std::holds_alternative<ScalarAccess>(all[begin].record) && !dice_.oneIn(5);
+    const Pipe pipe = guards ? all[begin].pipe : busyPipe(core);
+    const bool nonBlocking = dice_.oneIn(3);
+    all.insert(all.begin() + static_cast<i64>(end), {Pipe::S, BufferLock{true, pipe, id, nonBlocking}});
+    all.insert(all.begin() + static_cast<i64>(begin), {Pipe::S, BufferLock{false, pipe, id, nonBlocking}});
   }
 
   // Each mode has an id of its own, and a core signals it on one pipe: see docs/ordering.md.
@@ -131,13 +158,13 @@ std::pair<bool, bool> analyse(const oracle::Program& program, Dice dice) {
 }
 
 // NPUSAN_ORACLE_PROGRAMS sets how many.
-TEST(Ordering, AgreesWithEverySchedule) {
+void compareWithEverySchedule(bool withMutexes) {
   const char* chosen = std::getenv("NPUSAN_ORACLE_PROGRAMS");
-  const u64 programs = chosen != nullptr ? std::stoull(chosen) : 5000;
+  const u64 programs = chosen != nullptr ? std::stoull(chosen) : withMutexes ? 1000 : 5000;
   std::map<std::pair<bool, bool>, u64> verdicts;
   u64 states = 0;
   for (u64 seed = 0; seed < programs; ++seed) {
-    const oracle::Program program = ProgramGenerator(seed).generate();
+    const oracle::Program program = ProgramGenerator(seed).generate(withMutexes);
     const oracle::Outcome truth = oracle::explore(program);
     ASSERT_EQ(analyse(program, Dice(seed)), std::pair(truth.races, truth.hangs))
         << "races and hangs, for seed " << seed;
@@ -149,6 +176,9 @@ TEST(Ordering, AgreesWithEverySchedule) {
              verdicts[{true, true}]);
   for (const auto& [verdict, count] : verdicts) EXPECT_GT(count, programs / 100);
 }
+
+TEST(Ordering, AgreesWithEverySchedule) { compareWithEverySchedule(false); }
+TEST(Ordering, MutexesAgreeWithEverySchedule) { compareWithEverySchedule(true); }
 
 // A plain twin of the access history. Only PIPE_ALL orders anything, and only its own core.
 class EveryByte {

@@ -116,9 +116,9 @@ def test_a_program_that_was_not_checked_is_not_clean(work):
 
 
 def test_an_intrinsic_with_no_model_is_not_clean(work):
-    body = "vconcat(UB(half, 0), UB(half, 512), 1, 0); pipe_barrier(PIPE_ALL); store(gm, UB(float, 0), 8);"
+    body = "viou(UB(half, 0), UB(half, 512), 1, 0); pipe_barrier(PIPE_ALL); store(gm, UB(float, 0), 8);"
     result = work.sanitize(kernel_program(body), "--npu-arch=dav-2002")
-    assert_one_message(result, 3, "vconcat at kernel.asc:3 has no model")
+    assert_one_message(result, 3, "viou at kernel.asc:3 has no model")
     assert result.findings == []
 
 

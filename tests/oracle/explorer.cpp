@@ -47,7 +47,8 @@ struct Step {
     return std::get_if<Family>(&record);
   }
   bool isAccess() const { return !reads.empty() || !writes.empty(); }
-  bool signals() const { return as<SetFlag>() != nullptr || as<CrossCoreSignal>() != nullptr; }
+  bool unlocks() const { return as<BufferLock>() != nullptr && as<BufferLock>()->release; }
+  bool signals() const { return as<SetFlag>() != nullptr || as<CrossCoreSignal>() != nullptr || unlocks(); }
   bool stallsIssue() const { return pipe == Pipe::ALL || (pipe == Pipe::S && !isAccess() && !signals()); }
 };
 
@@ -82,8 +83,8 @@ class Explorer {
     for (u32 core = 0; core < program.cores.size(); ++core) {
       for (const Instruction& instruction : program.cores[core]) {
         Step step = stepOf(core, instruction);
-        const bool synchronises =
-            step.signals() || step.as<WaitFlag>() || step.as<Barrier>() || step.as<CrossCoreWait>();
+        const bool synchronises = step.signals() || step.as<WaitFlag>() || step.as<Barrier>() ||
+                                  step.as<CrossCoreWait>() || step.as<BufferLock>();
         if (step.isAccess() || synchronises) steps_.push_back(std::move(step));
       }
     }
@@ -136,6 +137,11 @@ class Explorer {
            (step.as<Barrier>() || (step.pipe == Pipe::S && step.isAccess()) ||
             (step.pipe == Pipe::MTE1 && step.record.index() == earlier.record.index())));
       step.finishesAfterFinish[i] = samePipe && earlier.isAccess() && step.signals();
+      const auto* lock = step.as<BufferLock>();
+      if (lock == nullptr || !earlier.unlocks() || earlier.as<BufferLock>()->id != lock->id) continue;
+      // The earlier unlocks hold up a lock that blocks, unless they are its own pipe's, or else its unlock.
+      if (!lock->release && !lock->nonBlocking && !samePipe) step.startsAfterFinish.set(i);
+      if (lock->release && lock->nonBlocking) step.finishesAfterFinish.set(i);
     }
     if (const auto* wait = step.as<WaitFlag>()) step.tokens = tokensOf(step.core, *wait);
     if (const auto* wait = step.as<CrossCoreWait>()) step.tokens = tokensOf(step.core, *wait);

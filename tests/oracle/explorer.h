@@ -24,7 +24,7 @@ struct Outcome {
   size_t states = 0;
 };
 
-// Knows accesses, flags, barriers and cross-core modes 0 to 2, and at most 256 of them in all.
+// Knows accesses, flags, barriers, mutexes and cross-core modes 0 to 2, and at most 256 of them in all.
 Outcome explore(const Program& program);
 
 }  // namespace npusan::oracle

@@ -30,8 +30,8 @@ LAYERS = {
     "host_analyzer": (
         "recorder",
         """base output findings findings/diagnostics trace footprint footprint/moves footprint/vector
-        order shadow checkers checkers/tasks checkers/kernel checkers/library replay report/known report
-        listing timeline compare/base compare/msprobe compare confirm run commands cli""",
+        order shadow checkers checkers/tasks checkers/kernel checkers/library checkers/moves
+        replay report/known report listing timeline compare/base compare/msprobe compare confirm run commands cli""",
     ),
     "operators": (
         """recorder toolkit driver/command driver/library host_analyzer/base host_analyzer/findings

@@ -76,6 +76,9 @@ __NPUSAN_PICK(min, <)
 __NPUSAN_PICK(max, >)
 #undef __NPUSAN_PICK
 
+// Tells the vendor's compiler how far a UB address may be indexed.
+constexpr uint64_t set_ub_addr_upper_bound(uint64_t address, uint64_t /*bytes*/) { return address; }
+
 // The model has no instruction cache and no profiler.
 inline void preload(__gm__ const void*, int64_t = 0) {}
 inline void icache_preload(int64_t) {}

@@ -44,7 +44,7 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #define __cb__ __attribute__((address_space(4)))
 #define __cc__ __attribute__((address_space(5)))
 #define __ubuf__ __attribute__((address_space(6)))
-#define __ssbuf__
+#define __ssbuf__ __attribute__((address_space(13)))
 #define __biasbuf__ __attribute__((address_space(7)))
 #define __fbuf__ __attribute__((address_space(8)))
 

@@ -106,7 +106,21 @@ enum QuantMode_t {
   VQS322BF16_PRE = 35,
   QS322BF16_PRE = 36,
 };
-enum QuantMode_post { NoConv };
+enum QuantMode_post {
+  NoConv,
+  VQS162B8_POST,
+  QS162B8_POST,
+  VQF162B8_POST,
+  QF162B8_POST,
+  VQS162S4_POST,
+  QS162S4_POST,
+  VQF162S4_POST,
+  QF162S4_POST,
+  VQS162S16_POST,
+  QS162S16_POST,
+  VQF162S16_POST,
+  QF162S16_POST
+};
 
 enum ConvRelu_t {
   CRMODE_NONE,

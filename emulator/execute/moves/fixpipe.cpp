@@ -22,7 +22,9 @@ class Drain {
         rows_(copy.sharing == Sharing::HalfTheRows ? copy.rows / 2 : copy.rows),
         columns_(copy.sharing == Sharing::HalfTheColumns ? copy.columns / 2 : copy.columns),
         sums_(kSumBytes * (std::max(rows_, columns_) + 4 * kLineElements)),
-        results_(sums_.size()) {}
+        results_(sums_.size()),
+        secondStage_(core, copy.post, Space::FB, 0),
+        staged_(copy.hasSecondStage() ? sums_.size() : 0) {}
 
   void run() {
     const Step matrices{copy_.matrices, bytesOf(copy_.dstMatrixPitch)};
@@ -38,7 +40,13 @@ class Drain {
   }
 
  private:
-  u64 bytesOf(u64 elements) const { return elements * bitsOf(copy_.conversion.to) / 8; }
+  u64 bytesOf(u64 elements) const { return elements * bitsOf(copy_.resultType()) / 8; }
+
+  void convert(const u8* sums, u64 count, u64 column, u64 columnStep = 1) {
+    if (!copy_.hasSecondStage()) return converter_->convert(results_.data(), sums, count, column, columnStep);
+    converter_->convert(staged_.data(), sums, count, column, columnStep);
+    secondStage_.convert(results_.data(), staged_.data(), count);
+  }
 
   Address sourceOf(u64 matrix, u64 row, u64 column) const {
     column += left_;
@@ -57,20 +65,20 @@ class Drain {
 
   void writeRow(Address to, u64 matrix, u64 row) {
     readRow(matrix, row, 0, columns_);
-    converter_->convert(results_.data(), sums_.data(), columns_, left_);
+    convert(sums_.data(), columns_, left_);
     target_->write(to, results_.data(), bytesOf(columns_), copy_.atomic);
   }
 
   void writeColumn(Address to, u64 matrix, u64 column) {
     for (u64 row = 0; row < rows_; ++row)
       core_->read(sourceOf(matrix, row, column), &sums_[row * kSumBytes], kSumBytes);
-    converter_->convert(results_.data(), sums_.data(), rows_, left_ + column, 0);
+    convert(sums_.data(), rows_, left_ + column, 0);
     target_->write(to, results_.data(), bytesOf(rows_), copy_.atomic);
   }
 
   // Narrow results make wider groups, so that a row fills a block. An 8-bit group left over stays narrow.
   void writeGroups() {
-    const u64 width = bitsOf(copy_.conversion.to);
+    const u64 width = bitsOf(copy_.resultType());
     const u64 usual =
         copy_.splitGroups ? kLineElements / 2 : std::max<u64>(kLineElements, 8 * kBlockBytes / width);
     const u64 pitch = infoOf(core_->state.chip).nzPitchInElements ? bytesOf(copy_.dstPitch)
@@ -84,7 +92,7 @@ class Drain {
             std::fill_n(results_.begin(), rowBytes, 0);
             for (u64 row = 0; row < rows_; ++row) {
               readRow(0, row, first - skipped, roundUp(count, kLineElements));
-              converter_->convert(results_.data(), &sums_[skipped * kSumBytes], count, left_ + first);
+              convert(&sums_[skipped * kSumBytes], count, left_ + first);
               target_->write(to + row * rowBytes, results_.data(), rowBytes, copy_.atomic);
             }
           });
@@ -100,6 +108,8 @@ class Drain {
   u64 columns_;
   std::vector<u8> sums_;
   std::vector<u8> results_;
+  Converter secondStage_;
+  std::vector<u8> staged_;
 };
 
 }  // namespace

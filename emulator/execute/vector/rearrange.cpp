@@ -119,4 +119,16 @@ void execute(Core& core, const TransposeBlocks& in) {
   }
 }
 
+void execute(Core& core, const TransposeMatrix& in) {
+  const u64 size = bytesOf(in.type);
+  const u64 bytes = size * in.rows * in.columns;
+  if (bytes > largestBufferSize(Space::UB)) return;
+  std::vector<u8> source(bytes);
+  std::vector<u8> result(bytes);
+  core.read(inUb(in.src), source.data(), bytes);
+  for (u64 i = 0; i * size < bytes; ++i)
+    std::memcpy(&result[(i % in.columns * in.rows + i / in.columns) * size], &source[i * size], size);
+  core.write(inUb(in.dst), result.data(), bytes);
+}
+
 }  // namespace npusan::model

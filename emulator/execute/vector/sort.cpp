@@ -1,6 +1,9 @@
 // Sorting and merging. Of equal scores the earlier comes first.
+#include <numeric>
+
 #include "emulator/execute/vector.h"
 #include "emulator/execute/vector/lanes.h"
+#include "emulator/memory/elements.h"
 
 namespace npusan::model {
 namespace {
@@ -13,26 +16,32 @@ static_assert(sizeof(Entry) == kEntryBytes);
 
 // Returns how many entries it took from each list, as get_vms4_sr does.
 u64 mergeOnce(Core& core, const Merge& in, u64 skippedBytes) {
-  std::array<std::vector<Entry>, Merge::kLists> lists;
+  const u64 size = in.entryBytes();
+  std::array<std::vector<u8>, Merge::kLists> lists;
   for (u32 list = 0; list < Merge::kLists; ++list) {
-    lists[list].resize(in.lengthOf(list));
+    lists[list].resize(in.lengthOf(list) * size);
     if (!lists[list].empty())
-      core.read(inUb(in.lists[list] + skippedBytes), lists[list].data(), lists[list].size() * sizeof(Entry));
+      core.read(inUb(in.lists[list] + skippedBytes), lists[list].data(), lists[list].size());
   }
-  std::array<u16, Merge::kLists> taken{};
+  std::array<u64, Merge::kLists> taken{};
+  const auto headOf = [&](u32 list) { return &lists[list][taken[list] * size]; };
   const auto rankOfHead = [&](u32 list) {
-    return taken[list] < lists[list].size() ? rankOfScore(in.type, lists[list][taken[list]].score)
-                                            : INT64_MIN;
+    return taken[list] < in.lengthOf(list)
+               ? rankOfScore(in.type, loadElement<u32>(headOf(list) + in.scoreOffset()))
+               : INT64_MIN;
   };
-  std::vector<Entry> merged;
-  merged.reserve(in.totalLength());
-  while (merged.size() < in.totalLength()) {
+  std::vector<u8> merged;
+  merged.reserve(in.totalLength() * size);
+  while (merged.size() < in.totalLength() * size) {
     const u32 best = std::ranges::max({0U, 1U, 2U, 3U}, {}, rankOfHead);
-    merged.push_back(lists[best][taken[best]++]);
-    if (in.stopsEarly && taken[best] == lists[best].size()) break;
+    merged.insert(merged.end(), headOf(best), headOf(best) + size);
+    if (++taken[best] == in.lengthOf(best) && in.stopsEarly) break;
   }
-  core.write(inUb(in.dst + skippedBytes), merged.data(), merged.size() * sizeof(Entry));
-  return std::bit_cast<u64>(taken);
+  core.write(inUb(in.dst + skippedBytes), merged.data(), merged.size());
+  const u32 countBits = in.ofProposals ? 13 : 16;
+  u64 counts = 0;
+  for (u32 list = 0; list < Merge::kLists; ++list) counts |= taken[list] << list * countBits;
+  return counts;
 }
 
 }  // namespace
@@ -59,7 +68,35 @@ void execute(Core& core, const Merge& in) {
   const u64 repeats = in.stopsEarly ? std::min<u64>(in.repeats, 1) : in.repeats;
   for (u64 repeat = 0; repeat < repeats; ++repeat) {
     core.state.registers[Register::MergeCounts] =
-        mergeOnce(core, in, repeat * in.totalLength() * kEntryBytes);
+        mergeOnce(core, in, repeat * in.totalLength() * in.entryBytes());
+  }
+}
+
+void execute(Core& core, const MoveProposalField& in) {
+  const u64 size = bytesOf(in.type);
+  for (u64 i = 0; i < u64{in.repeats} * kProposalsPerRepeat; ++i) {
+    const u64 field = i * kProposalFields + in.field;
+    core.copy(inUb(in.dst + (in.extracts ? i : field) * size),
+              inUb(in.src + (in.extracts ? field : i) * size), size);
+  }
+}
+
+void execute(Core& core, const SortProposals& in) {
+  const u64 size = u64{kProposalFields} * bytesOf(in.type);
+  std::vector<u8> proposals(kProposalsPerRepeat * size);
+  const auto rankOf = [&](u64 index) {
+    return std::pair(
+        -rankOfScore(in.type,
+                     loadElement<u32>(&proposals[index * size + u64{kScoreField} * bytesOf(in.type)])),
+        index);
+  };
+  for (u64 first = 0; first < in.repeats * proposals.size(); first += proposals.size()) {
+    core.read(inUb(in.src + first), proposals.data(), proposals.size());
+    std::array<u64, kProposalsPerRepeat> order{};
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, rankOf);
+    for (u64 i = 0; i < order.size(); ++i)
+      core.write(inUb(in.dst + first + i * size), &proposals[order[i] * size], size);
   }
 }
 

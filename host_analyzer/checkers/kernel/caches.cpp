@@ -82,24 +82,29 @@ void CacheChecker::checkOwnStaleLines(const Current& now) {
 }
 
 void CacheChecker::checkEnd() const {
-  if (!context_->dropsCache) return;
+  if (context_->dropsCache) checkDrop(nullptr);
+}
+
+void CacheChecker::checkDrop(const Actor* dci) const {
   for (Buffer* buffer : launch_->touched()) {
     launch_->historyOf(*buffer).forEachSeries([&](const Series& series) {
-      if (series.cached && series.mode == Mode::Write) checkWrittenBack(*buffer, series);
+      if (series.cached && series.mode == Mode::Write && (dci == nullptr || series.actor.core == dci->core))
+        checkWrittenBack(*buffer, series, dci);
     });
   }
 }
 
-void CacheChecker::checkWrittenBack(const Buffer& buffer, const Series& stores) const {
+void CacheChecker::checkWrittenBack(const Buffer& buffer, const Series& stores, const Actor* dci) const {
   const FlushLog::OfCore& flushes = flushes_->of(stores.actor.core);
   for (u32 member = 0; member < stores.count; ++member) {
     const Range bytes = stores.member(member).span();
     for (i64 line = lineAt(bytes.begin); line < bytes.end; line += kLine) {
       if (inMailbox(line) || flushes.between(line, stores.epochOf(member), kEnd)) continue;
       return context_->report(stores.actor, [&] {
-        return fault::DroppedStore{context_->verdict.stacks, buffer, line,
-                                   context_->siteOf(stores.actor, "write", bytes),
-                                   hostSite("launch", context_->kernel, context_->launchedAt)};
+        return fault::DroppedStore{
+            context_->verdict.stacks, buffer, line, context_->siteOf(stores.actor, "write", bytes),
+            dci != nullptr ? context_->siteOf(*dci, "issue")
+                           : hostSite("launch", context_->kernel, context_->launchedAt)};
       });
     }
   }
@@ -120,6 +125,7 @@ void CacheChecker::markStale(u32 core, i64 line, const MissedWrite& write) {
 
 void CacheChecker::noteFlush(const Actor& actor, const CacheFlush& flush) {
   if (flush.address.space != Space::GM) return;
+  if (flush.discards) checkDrop(&actor);
   if (flush.entireCache) {
     flushes_->of(actor.core).whole.push_back(actor.epoch);
     missed_[actor.core].clear();

@@ -51,7 +51,9 @@ class CacheChecker {
   void checkAgainstCached(const Current& now, const Series& earlier);
   void checkAgainstWrite(const Current& now, const Series& write);
   void checkOwnStaleLines(const Current& now);
-  void checkWrittenBack(const Buffer& buffer, const Series& stores) const;
+  // Of one core's dci, or with null of the end of the kernel.
+  void checkDrop(const Actor* dci) const;
+  void checkWrittenBack(const Buffer& buffer, const Series& stores, const Actor* dci) const;
   void markStale(u32 core, i64 line, const MissedWrite& write);
   void report(Hazard hazard, const Current& now, const Actor& other, i64 line);
 

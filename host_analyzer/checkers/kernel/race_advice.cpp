@@ -15,7 +15,9 @@ void RaceAdvice::advise(Finding& finding, const Actor& actor, const Series& earl
   Remedies& remedies = remedies_[&finding];
   if (actor.core == earlier.actor.core) {
     const auto [first, second] = std::ranges::minmax(earlier.actor, actor, {}, &Actor::epoch);
-    remedies.insideCore.try_emplace(context_->verdict.stacks.userPart(second.stack), first, second);
+    const auto [pair, added] =
+        remedies.insideCore.try_emplace(context_->verdict.stacks.userPart(second.stack), first, second);
+    if (added) pair->second.sharedMutex = mutexes_.shareMutex(first, second);
   } else if (!remedies.betweenCores) {
     remedies.betweenCores = cureBetweenCores(actor, earlier, clocks);
   }
@@ -25,13 +27,13 @@ void RaceAdvice::finish() {
   for (const auto& [finding, remedies] : std::exchange(remedies_, {})) {
     std::vector<fault::CureInsideCore> insideCore;
     insideCore.reserve(remedies.insideCore.size());
-    for (const auto& [place, edge] : remedies.insideCore)
-      insideCore.push_back(cureInsideCore(edge.first, edge.second));
+    for (const auto& [place, pair] : remedies.insideCore) insideCore.push_back(cureInsideCore(pair));
     finding->fix = describeCures(insideCore, remedies.betweenCores);
   }
 }
 
-fault::CureInsideCore RaceAdvice::cureInsideCore(const Actor& first, const Actor& second) const {
+fault::CureInsideCore RaceAdvice::cureInsideCore(const Pair& pair) const {
+  const auto& [first, second, sharedMutex] = pair;
   const Stacks& stacks = context_->verdict.stacks;
   // The Ascend C library, unless its C API or the bare intrinsic issued the access.
   const bool library = second.traits.tensorApi ||
@@ -41,8 +43,13 @@ fault::CureInsideCore RaceAdvice::cureInsideCore(const Actor& first, const Actor
   const bool hasFlag =
       first.pipe != second.pipe && id < kUserEventIds &&
       isLegalFlag(context_->soc.chip, context_->shape.kindOf(first.core), first.pipe, second.pipe);
-  return {first.pipe, second.pipe, hasFlag ? std::optional(id) : std::nullopt, library,
-          stacks.partingFrame(second.stack, first.stack)};
+  const std::optional<fault::MutexCure> mutex = sharedMutex ? sharedMutex : mutexes_.addMutex();
+  return {first.pipe,
+          second.pipe,
+          hasFlag ? std::optional(id) : std::nullopt,
+          library,
+          stacks.partingFrame(second.stack, first.stack),
+          first.pipe != second.pipe ? mutex : std::nullopt};
 }
 
 fault::CureBetweenCores RaceAdvice::cureBetweenCores(const Actor& actor, const Series& earlier,

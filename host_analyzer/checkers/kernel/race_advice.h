@@ -2,15 +2,17 @@
 #pragma once
 
 #include "host_analyzer/checkers/kernel/events.h"
+#include "host_analyzer/checkers/mutex_sections.h"
 #include "host_analyzer/findings/diagnostics/races.h"
 
 namespace npusan {
 
 class RaceAdvice {
  public:
-  explicit RaceAdvice(const LaunchContext& context) : context_(&context) {}
+  explicit RaceAdvice(const LaunchContext& context) : context_(&context), mutexes_(context) {}
 
   void noteFlag(Pipe from, Pipe to, u8 id) { usedIds_[queueOf(from)][queueOf(to)] |= 1U << id % kEventIds; }
+  void noteLock(const Actor& actor, const BufferLock& lock) { mutexes_.note(actor, lock); }
   void noteDataBarrier(const Actor& actor) { lastDataBarrier_[actor.core] = actor.epoch; }
   void noteVirtualFlag() { sawVirtualFlag_ = true; }
 
@@ -21,17 +23,24 @@ class RaceAdvice {
   void finish();
 
  private:
+  // In program order.
+  struct Pair {
+    Actor first;
+    Actor second;
+    std::optional<fault::MutexCure> sharedMutex;
+  };
   // Two instructions can race in either order inside a core, and between cores as well.
   struct Remedies {
-    std::map<StackId, std::pair<Actor, Actor>> insideCore;  // in program order, by the second's stack
+    std::map<StackId, Pair> insideCore;  // by the second's stack
     std::optional<fault::CureBetweenCores> betweenCores;
   };
 
-  fault::CureInsideCore cureInsideCore(const Actor& first, const Actor& second) const;
+  fault::CureInsideCore cureInsideCore(const Pair& pair) const;
   fault::CureBetweenCores cureBetweenCores(const Actor& actor, const Series& earlier,
                                            CoreClocks& clocks) const;
 
   const LaunchContext* context_;
+  MutexSections mutexes_;
   std::array<std::array<u8, kQueues>, kQueues> usedIds_{};
   std::unordered_map<u32, Epoch> lastDataBarrier_;
   bool sawVirtualFlag_ = false;

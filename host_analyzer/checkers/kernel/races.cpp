@@ -54,7 +54,8 @@ void RaceChecker::checkAgainstHistory(const Current& now, History& history) {
   const Operand& operand = *now.touch.operand;
   const Region& region = now.touch.region;
   history.stopWalking();
-  const bool mayBePolled = pollable_ && operand.start.space == Space::GM;
+  const bool mayBePolled =
+      pollable_ && (operand.start.space == Space::GM || operand.start.space == Space::SSBUF);
   if (mayBePolled && actor.traits.polls) return observe(now, history);
   // A polling read must not see a write that has been overwritten, and a series loses only its first members.
   if (mayBePolled && operand.mode == Mode::Write) history.unfoldWrites(region, true);
@@ -121,9 +122,18 @@ void RaceChecker::compare(const Current& now, const Series& earlier) {
   if (!bytes || orderedByHardware(now, earlier, *bytes)) return;
   if (orderedByAutoSync(actor, earlier.actor)) {
     now.clocks.order(earlier.actor.queue(), actor.queue());
-  } else if (now.touch.buffer->space != Space::GM || !caches_.inMailbox(bytes->begin)) {
+  } else if (!isLibraryMessage(now, earlier.actor, *bytes)) {
     report(now, earlier, *bytes);
   }
+}
+
+// In SSBuffer, the Matmul API's client fills in its last message after it has posted it.
+bool RaceChecker::isLibraryMessage(const Current& now, const Actor& earlier, Range bytes) const {
+  const Space space = now.touch.buffer->space;
+  if (space != Space::SSBUF) return space == Space::GM && caches_.inMailbox(bytes.begin);
+  const Frame& one = context_->verdict.stacks.top(now.actor.stack);
+  const Frame& other = context_->verdict.stacks.top(earlier.stack);
+  return one.library && other.library && (one.is(FrameRole::Server) || other.is(FrameRole::Server));
 }
 
 bool RaceChecker::orderedByHardware(const Current& now, const Series& earlier, Range bytes) const {

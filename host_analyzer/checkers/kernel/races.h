@@ -39,6 +39,7 @@ class RaceChecker {
     advice_.noteFlag(wait.record.from, wait.record.to, wait.record.id);
   }
   void on(const Issued<HardwareFlag>& flag);
+  void on(const Issued<BufferLock>& lock) { advice_.noteLock(lock.actor, lock.record); }
   void on(const OutcomeUnknown& /*event*/) { ranToEnd_ = false; }
   void on(const Started<DataBarrier>& barrier) { advice_.noteDataBarrier(barrier.actor); }
   void on(const Started<CacheFlush>& flush) { caches_.noteFlush(flush.actor, flush.record); }
@@ -75,6 +76,7 @@ class RaceChecker {
   static void publish(const Current& now, History& history);
   void observe(const Current& now, History& history);
   void compare(const Current& now, const Series& earlier);
+  bool isLibraryMessage(const Current& now, const Actor& earlier, Range bytes) const;
   bool orderedByHardware(const Current& now, const Series& earlier, Range bytes) const;
   bool orderedByAutoSync(const Actor& actor, const Actor& earlier) const;
   void report(const Current& now, const Series& earlier, Range bytes);

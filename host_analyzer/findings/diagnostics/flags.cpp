@@ -53,19 +53,28 @@ Finding describe(const FlagLeftSet& fault) {
 }
 
 Finding describe(const UnpairedLock& fault) {
-  Finding finding =
-      misuse({fault.site},
-             fmt::format("buffer id {} is {}", fault.lock.id,
-                         fault.lock.release ? "released without a matching get_buf"
-                                            : "taken again before it is released"),
-             "pair each get_buf with one rls_buf on the same pipe and in the same mode, and never nest them");
+  const BufferLock& lock = fault.lock;
+  const std::string_view held = nameOf(fault.holdersPipe);
+  const auto [problem, fix] = [&]() -> std::pair<std::string, std::string> {
+    if (!lock.release) {
+      return {fmt::format("is locked on {} while {} still holds it", nameOf(lock.pipe), held),
+              fmt::format("unlock it on PIPE_{} first, or lock another mutex", held)};
+    }
+    if (!fault.holder) return {"is unlocked though it is not locked", "lock it first, on the same pipe"};
+    if (lock.pipe != fault.holdersPipe) {
+      return {fmt::format("is locked on {} and unlocked on {}", held, nameOf(lock.pipe)),
+              fmt::format("unlock it on PIPE_{}", held)};
+    }
+    return {"is locked in one mode and unlocked in the other", "make both block, or neither"};
+  }();
+  Finding finding = misuse({fault.site}, fmt::format("mutex {} {}", lock.id, problem), fix);
   if (fault.holder) finding.sites.push_back(*fault.holder);
   return finding;
 }
 
 Finding describe(const LockLeftHeld& fault) {
-  return misuse({fault.holder}, fmt::format("buffer id {} is still held when the kernel ends", fault.id),
-                "release it with rls_buf");
+  return misuse({fault.holder}, fmt::format("mutex {} is still locked when the kernel ends", fault.id),
+                fmt::format("unlock it on PIPE_{}", fault.holder.pipe));
 }
 
 Finding describe(const SignalFromScalarPipe& fault) {

@@ -42,6 +42,7 @@ struct UnpairedLock {
   FindingSite site;
   std::optional<FindingSite> holder;
   BufferLock lock;
+  Pipe holdersPipe;
 };
 Finding describe(const UnpairedLock& fault);
 

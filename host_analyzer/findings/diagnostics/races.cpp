@@ -42,6 +42,33 @@ std::string codeOf(const CureInsideCore& cure) {
                      fmt::format("PIPE_{}, PIPE_{}, EVENT_ID{}", from, to, *cure.eventId));
 }
 
+std::string textOf(const CureInsideCore& cure) {
+  const std::string place = lineOf(cure.before);
+  if (!cure.mutex) return fmt::format("insert `{}` before {}", codeOf(cure), place);
+  const MutexCure& mutex = *cure.mutex;
+  const auto call = [&mutex](bool unlocks, Pipe pipe) {
+    if (mutex.api == MutexCure::Api::C)
+      return fmt::format("asc_{}(PIPE_{}, {});", unlocks ? "unlock" : "lock", nameOf(pipe), mutex.id);
+    return mutex.api == MutexCure::Api::AscendC
+               ? fmt::format("AscendC::Mutex::{}<PIPE_{}>({});", unlocks ? "Unlock" : "Lock", nameOf(pipe),
+                             mutex.id)
+               : fmt::format("{}(PIPE_{}, {}, false);", unlocks ? "rls_buf" : "get_buf", nameOf(pipe),
+                             mutex.id);
+  };
+  switch (mutex.step) {
+    case MutexCure::Step::Share:
+      return fmt::format("lock the mutex that {} locks at {}: put `{}` before {} and `{}` after it",
+                         nameOf(cure.from), lineOf(mutex.lock), call(false, cure.to), place,
+                         call(true, cure.to));
+    case MutexCure::Step::Block:
+      return fmt::format("make the lock of mutex {} at {} block, and its unlock too", mutex.id,
+                         lineOf(mutex.lock));
+    case MutexCure::Step::Add: break;
+  }
+  return fmt::format("insert `{} {} {} {}` before {}", call(false, cure.from), call(true, cure.from),
+                     call(false, cure.to), call(true, cure.to), place);
+}
+
 std::string textOf(const CureBetweenCores& cure) {
   const std::string_view pipe = nameOf(cure.sendersAccess);
   switch (cure.lack) {
@@ -101,22 +128,36 @@ Finding describe(const ResultReadEarly& fault) {
 std::string describeCures(std::span<const CureInsideCore> insideCore,
                           const std::optional<CureBetweenCores>& betweenCores) {
   std::vector<std::string> steps;
-  for (const CureInsideCore& cure : insideCore)
-    steps.push_back(fmt::format("insert `{}` before {}", codeOf(cure), lineOf(cure.before)));
+  for (const CureInsideCore& cure : insideCore) steps.push_back(textOf(cure));
   if (betweenCores) steps.push_back(textOf(*betweenCores));
   return fmt::format("{}", fmt::join(steps, "; also, "));
 }
 
+Finding describe(const StaleNdDma& fault) {
+  return at(
+      fault.allocation, fault.bytes,
+      {.kind = fault.kKind,
+       .message = fmt::format("{} on {} reads {} through its cache, which may be older than the write by {}",
+                              fault.read.instruction, fault.read.core, describeRange(Space::GM, fault.bytes),
+                              fault.write.core),
+       .sites = {fault.read, fault.write},
+       .fix = fmt::format("call {} before {}",
+                          fault.stacks.top(fault.read.stack).library ? "NdDmaDci" : "nd_dma_dci",
+                          lineOf(fault.stacks.top(fault.stacks.userPart(fault.read.stack))))});
+}
+
 Finding describe(const DroppedStore& fault) {
   const FindingSite& store = fault.store;
-  return at(
-      fault.allocation, {fault.line, fault.line + kCacheLineBytes},
-      {.kind = fault.kKind,
-       .message = fmt::format("{} on {} writes {} through the data cache, which this kernel's end drops "
-                              "without writing it back",
-                              store.instruction, store.core, describeRange(Space::GM, *store.bytes)),
-       .sites = {store, fault.launch},
-       .fix = adviseDcci(fault.stacks, store, "after") + ", or build without --cce-no-dcache-flush"});
+  const bool atEnd = !fault.dropper.execution;
+  return at(fault.allocation, {fault.line, fault.line + kCacheLineBytes},
+            {.kind = fault.kKind,
+             .message = fmt::format("{} on {} writes {} through the data cache, which {} drops "
+                                    "without writing it back",
+                                    store.instruction, store.core, describeRange(Space::GM, *store.bytes),
+                                    atEnd ? "this kernel's end" : fault.dropper.instruction),
+             .sites = {store, fault.dropper},
+             .fix = adviseDcci(fault.stacks, store, "after") +
+                    (atEnd ? ", or build without --cce-no-dcache-flush" : "")});
 }
 
 Finding describe(const CacheHazard& fault) {

@@ -33,6 +33,18 @@ struct Race {
 };
 Finding describe(const Race& fault);
 
+// For a kernel that locks mutexes itself.
+struct MutexCure {
+  // Lock the mutex of the first access around the second too, make a lock of it block, or use a spare one.
+  enum class Step : u8 { Share, Block, Add };
+  enum class Api : u8 { Intrinsics, C, AscendC };
+
+  Step step;
+  u8 id;
+  Api api;
+  Frame lock;  // that the step refers to
+};
+
 // What would order two instructions of one core.
 struct CureInsideCore {
   Pipe from;
@@ -40,6 +52,7 @@ struct CureInsideCore {
   std::optional<int> eventId;  // a barrier has none
   bool inLibraryTerms;
   Frame before;
+  std::optional<MutexCure> mutex;  // in place of the flag
 };
 
 // The scalar unit reads a register that a vector instruction may not have filled yet.
@@ -84,14 +97,25 @@ struct CacheHazard {
 };
 Finding describe(const CacheHazard& fault);
 
-// A store that is still in the data cache when a kernel that does not write it back ends.
+// An ND-DMA copy reads bytes again that have been written since its cache took them.
+struct StaleNdDma {
+  static constexpr Kind kKind = Kind::CacheHazard;
+  const Stacks& stacks;
+  const MemoryObject& allocation;
+  Range bytes;
+  FindingSite read;
+  FindingSite write;
+};
+Finding describe(const StaleNdDma& fault);
+
+// A store that is still in the data cache at a dci, or when a kernel that does not write it back ends.
 struct DroppedStore {
   static constexpr Kind kKind = Kind::CacheHazard;
   const Stacks& stacks;
   const MemoryObject& allocation;
   i64 line;
   FindingSite store;
-  FindingSite launch;
+  FindingSite dropper;  // the dci or the launch
 };
 Finding describe(const DroppedStore& fault);
 

@@ -38,7 +38,7 @@ class Result {
       : rows(copy.sharing == Sharing::HalfTheRows ? copy.rows / 2 : copy.rows),
         columns(copy.sharing == Sharing::HalfTheColumns ? copy.columns / 2 : copy.columns),
         layout_(copy.layout),
-        type_(copy.conversion.to),
+        type_(copy.resultType()),
         groupColumns_(copy.splitGroups ? 8 : std::max(kLineElements, elementsPerBlock(type_))),
         pitch_(layout_ == ResultLayout::NZ && !infoOf(chip).nzPitchInElements
                    ? blocks(copy.dstPitch)
@@ -87,7 +87,7 @@ class Result {
 
 void requireLegal(const Fixpipe& copy, const Result& result, Footprint& footprint) {
   const bool anyShape = !infoOf(footprint.chip).fixpipeLimitsShapes;
-  const bool nibbles = bitsOf(copy.conversion.to) == 4;
+  const bool nibbles = bitsOf(copy.resultType()) == 4;
   footprint.require(copy.columns <= 4095, "at most 4095 columns");
   footprint.require(copy.unitFlag != UnitFlag::Reserved, "a unit flag of 0, 2 or 3");
   // The vendor's pages also forbid a unit flag with split channels, but its Matmul API uses one.
@@ -187,7 +187,7 @@ void describe(const Fixpipe& copy, Footprint& footprint) {
 
 void trace(const Fixpipe& copy, Flow& flow) {
   const Result result(copy, flow.chip);
-  const i64 size = bytesOf(copy.conversion.to);
+  const i64 size = bytesOf(copy.resultType());
   i64 budget = kMaxPieces;
   for (i64 first = 0; first < copy.columns; first += kLineElements) {
     const i64 count = std::min<i64>(kLineElements, copy.columns - first);

@@ -196,6 +196,13 @@ void describe(const LoadTable& load, Footprint& footprint) {
   footprint.reads(load.src, std::bit_floor<u32>(load.alignment)).add(0, load.bytes);
 }
 
+// Only its first fractal is sure.
+void describe(const Unzip& load, Footprint& footprint) {
+  footprint.writes(load.dst).add(0, kFractalBytes);
+  footprint.unknownOption = "the size in its index";
+  footprint.writesMore = true;
+}
+
 void describe(const LoadB2& load, Footprint& footprint) {
   const u64 packedBytes = kFractalBytes * 2 / bitsOf(load.type);
   footprint.reads(load.src).add(0, static_cast<i64>(roundUp(load.repeats * packedBytes, kFractalBytes)));

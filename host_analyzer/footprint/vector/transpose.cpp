@@ -74,4 +74,21 @@ void trace(const TransposeBlocks& in, Flow& flow) {
   }
 }
 
+void describe(const TransposeMatrix& in, Footprint& footprint) {
+  const i64 bytes = i64{in.rows} * in.columns * bytesOf(in.type);
+  footprint.reads(inUb(in.src)).add(0, bytes);
+  footprint.writes(inUb(in.dst)).add(0, bytes);
+  requireDisjoint(footprint, 0);
+}
+
+void trace(const TransposeMatrix& in, Flow& flow) {
+  const i64 size = bytesOf(in.type);
+  for (i64 row = 0; row < in.rows; ++row) {
+    const Address start = inUb(in.src + row * in.columns * size);
+    if (!flow.undefined(start, in.columns * size)) continue;
+    for (i64 column = 0; column < in.columns; ++column)
+      flow.copy(inUb(in.dst + (column * in.rows + row) * size), start + column * size, size);
+  }
+}
+
 }  // namespace npusan

@@ -1,4 +1,4 @@
-"""Footprints of the 910B's vector unit, worked out by hand from the Ascend C documents.
+"""Footprints of the vector unit, worked out by hand from the Ascend C documents.
 
 The model and the analyzer share their decoders, so only values like these can show a misread operand.
 Lane i of repeat r lies in block `r * repeatStride + (i * size // 32) * blockStride`.
@@ -217,5 +217,21 @@ SORTS = [
 ON_910B = STRIDES + MASKS + CASTS + COMPARE_AND_SELECT + REDUCTIONS + GATHERING + TRANSPOSES + SORTS
 
 
+# A proposal has 8 elements. Its merge has 12-bit lengths from bit 8, and the valid lists at bit 60.
+ON_310P = [
+    case("proposal_field", "vconcat", HALVES[:2], "2, 4", [[S, 64]], runs(D + 8, 2, 32, 16)),
+    case("proposal_field", "vextract", FLOATS[:2], "1, 5", runs(S + 20, 4, 16, 32), [[D, 64]]),
+    case("sort_proposals", "vbitsort", FLOATS[:2], "3", [[S, 1536]], [[D, 1536]]),
+    case("merge", "vmrgsort4", ["half"], "lists, 0x3000000000200301", [[S + 16, 48], [T, 32]], [[D, 80]],
+         f"__ubuf__ half* lists[4] = {{UB(half, {S + 16}), UB(half, {T})}};"),
+    case("transpose_matrix", "v4dtrans", [U16] * 2, "48, 3, false", [[S, 288]], [[D, 288]]),
+    move("unzip", "load_gm_to_cbuf_unzip(L1(int8_t, 64), gm);", {}, {"L1": [[64, 512]]}, core="vector"),
+]
+
+
 def test_printed_vector_footprints(work):
     assert_printed_footprints(work, "2201", ON_910B)
+
+
+def test_printed_footprints_of_the_310p(work):
+    assert_printed_footprints(work, "2002", ON_310P)

@@ -16,6 +16,7 @@ constexpr Name kGetValue = "GetValue";
 constexpr Name kSetValue = "SetValue";
 constexpr Name kSetGlobalBuffer = "SetGlobalBuffer";
 constexpr Name kSetAddr = "SetAddr";
+constexpr Name kGetPhyAddr = "GetPhyAddr";
 constexpr Name kGetSize = "GetSize";
 
 constexpr Name kPipe = "TPipe";

@@ -14,6 +14,7 @@
 #include "compiler_pass/ir/runtime_call.h"
 #include "compiler_pass/ir/sites.h"
 #include "compiler_pass/marks/type_names.h"
+#include "compiler_pass/marks/vector_functions.h"
 #include "plugin/abi/annotation.h"
 
 using namespace llvm;
@@ -149,8 +150,19 @@ void limitSearch(Function& search, Value* queue) {
   }
 }
 
+void tagReturnedAddress(Function& getPhyAddr) {
+  for (BasicBlock& block : getPhyAddr) {
+    if (auto* end = dyn_cast<ReturnInst>(block.getTerminator()))
+      end->setOperand(0, TensorMarker(end, *end).pointer(end->getReturnValue(), getPhyAddr.getArg(0)));
+  }
+}
+
 void prepareLibraryFunction(Function& function, const Signature& signature) {
   if (!signature.self) return;
+  // Vector functions take raw pointers. The form without an offset calls the other.
+  if (signature.owner == name::kLocalTensor && signature.name == name::kGetPhyAddr &&
+      function.arg_size() == 2 && usesVectorRegisters(*function.getParent()))
+    tagReturnedAddress(function);
   if (signature.name == name::kLocalTensor || signature.name == name::kGlobalTensor)
     clearMarkedMembers(function, signature.name == name::kGlobalTensor);
   if (signature.owner == name::kGlobalTensor && signature.name == name::kGetSize) zeroUnsetSize(function);

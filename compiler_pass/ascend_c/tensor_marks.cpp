@@ -120,6 +120,14 @@ void TensorMarker::operand(Value* tensor, bool global, Announcer by) {
                         member(kLocalBuffer), offset});
 }
 
+Value* TensorMarker::pointer(Value* address, Value* tensor) {
+  const auto member = [&](Member which) { return read(builder_, tensor, which); };
+  return addTag(
+      builder_, Tag::Pointer, address->getType(),
+      {address, builder_.getInt32(0), builder_.getInt32(indexOf(Announcer::Pointer)), member(kLocalPosition),
+       member(kLocalAddress), member(kLocalBytes), member(kLocalBuffer), builder_.getInt64(0)});
+}
+
 void TensorMarker::localOrigin(Value* tensor) {
   mark("local_origin", {read(builder_, tensor, kLocalPosition), read(builder_, tensor, kLocalAddress),
                         read(builder_, tensor, kLocalBytes), read(builder_, tensor, kLocalBuffer)});

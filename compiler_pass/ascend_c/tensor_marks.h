@@ -32,6 +32,8 @@ class TensorMarker {
   };
 
   void operand(llvm::Value* tensor, bool global, Announcer by);
+  // The address, with a tag that has its tensor.
+  llvm::Value* pointer(llvm::Value* address, llvm::Value* tensor);
   void localOrigin(llvm::Value* tensor);
   void globalOrigin(llvm::Value* tensor, u64 elementBytes);
   void queue(QueueOp op, llvm::Value* queue, llvm::Value* tensor = nullptr, u32 depth = 0, u32 source = 0);

@@ -17,6 +17,7 @@
 #include "compiler_pass/ir/sites.h"
 #include "compiler_pass/marks/narrowing.h"
 #include "compiler_pass/marks/provenance.h"
+#include "compiler_pass/marks/vector_functions.h"
 #include "compiler_pass/pto/tiles.h"
 
 using namespace llvm;
@@ -89,6 +90,7 @@ PreservedAnalyses FlattenPass::run(Module& module, ModuleAnalysisManager& analys
   for (Function& function : module) {
     if (!function.isDeclaration()) prepare(function);
   }
+  bracketVectorFunctions(module);
   if (options.sanitize) markLibraryResources(module, options);
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
@@ -119,6 +121,8 @@ PreservedAnalyses FlattenPass::run(Module& module, ModuleAnalysisManager& analys
   GlobalDCEPass().run(module, analyses);
   if (marksTensors) dropTensorAnnotations(module, options);
   if (tiles) tiles->finish();
+  countLoopTurns(module);
+  if (options.sanitize) tieRegistersToBuffers(module);
   tieSlicesToTensors(module);
   markLossyOperands(module);
   tieAccessesToTiles(module);

@@ -16,6 +16,7 @@ constexpr StringLiteral kScheduleMode = "npusan.schedule_mode";
 constexpr StringLiteral kBatchMode = "npusan.batch_mode";
 constexpr StringLiteral kNoSanitize = "npusan.no_sanitize";
 constexpr StringLiteral kPerCore = "npusan.per_core";
+constexpr StringLiteral kVectorFunction = "npusan.vector_function";
 constexpr StringLiteral kWorkspace = "npusan.workspace";
 
 StringRef stringOf(const Value* value) {
@@ -29,7 +30,7 @@ void setCores(Function& kernel, u64 cubes, u64 vectors) {
 }
 
 void adopt(Function& function, StringRef annotation, const Constant* arguments) {
-  if (annotation == kKernel || annotation == kDevice) {
+  if (annotation == kKernel || annotation == kDevice || annotation == kVectorFunction) {
     function.addFnAttr(annotation);
   } else if (annotation == kCores) {
     const auto number = [&](unsigned i) {
@@ -119,6 +120,7 @@ bool isDeviceFunction(const Function& function) { return function.hasFnAttribute
 bool isExportedDeviceFunction(const Function& function) {
   return isDeviceFunction(function) && !isKernel(function) && !function.isDiscardableIfUnused();
 }
+bool isVectorFunction(const Function& function) { return function.hasFnAttribute(kVectorFunction); }
 bool isUnchecked(const Function& function) {
   return function.hasFnAttribute(Attribute::DisableSanitizerInstrumentation);
 }

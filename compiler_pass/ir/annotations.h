@@ -21,6 +21,7 @@ void adoptAnnotations(llvm::Module& module);
 bool isKernel(const llvm::Function& function);
 bool isDeviceFunction(const llvm::Function& function);          // __aicore__
 bool isExportedDeviceFunction(const llvm::Function& function);  // and another file may call it
+bool isVectorFunction(const llvm::Function& function);          // __simd_vf__
 bool isUnchecked(const llvm::Function& function);               // no_sanitize
 bool isInBatchMode(const llvm::Function& kernel);               // __schedmode__(1)
 bool isPerCore(const llvm::GlobalVariable& variable);           // __BLOCK_LOCAL__

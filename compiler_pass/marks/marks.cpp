@@ -9,7 +9,8 @@ namespace npusan::pass {
 namespace {
 
 constexpr StringLiteral kMarkPrefix = "__npusan_mark.";
-constexpr StringLiteral kTagPrefixes[] = {"__npusan_tile.", "__npusan_slice.", "__npusan_narrowing."};
+constexpr StringLiteral kTagPrefixes[] = {"__npusan_tile.", "__npusan_slice.", "__npusan_narrowing.",
+                                          "__npusan_pointer."};
 
 void appendCalls(SmallVectorImpl<CallInst*>& calls, Function& callee) {
   for (User* user : callee.users()) calls.push_back(cast<CallInst>(user));

@@ -17,6 +17,7 @@ enum class Tag : uint8_t {
   Tile,       // a tile's pointer; also has its size in bytes
   Slice,      // a tensor's address; also has that of the tensor that it was cut from, if any
   Narrowing,  // converts an integer to a shorter one
+  Pointer,    // an address from a tensor; also has the operands of a mark for that tensor
 };
 
 llvm::CallInst* addTag(llvm::IRBuilder<>& builder, Tag kind, llvm::Type* result,

@@ -54,6 +54,19 @@ u64 RunningCore::issue(Pipe /*declared*/, const BufferLock& lock) {
   return 0;
 }
 
+u64 RunningCore::issue(Pipe /*declared*/, const VectorFunction& function) {
+  if (!function.entering) --openFunctions_;
+  if (!function.entering || openFunctions_++ > 0) return 0;
+  const auto& queue = queues_[queueOf(Pipe::V)];
+  if ((awaitsVectorPipe_ = !queue.empty())) waitUntil([&] { return queue.empty() || !awaitsVectorPipe_; });
+  awaitsVectorPipe_ = false;
+  if (deferral_) {
+    deferral_->finishVectorOperands();
+    deferral_->publish(Pipe::V);
+  }
+  return 0;
+}
+
 // Between its two markers the library polls, and rewrites its own slot as it does.
 u64 RunningCore::issue(Pipe /*declared*/, const SoftSync& /*marker*/) {
   if (hasInFlight()) {

@@ -11,6 +11,7 @@
 #include "emulator/core/poll_watch.h"
 #include "emulator/core/signals.h"
 #include "emulator/execute/moves.h"
+#include "emulator/execute/registers.h"
 #include "emulator/execute/scalar.h"
 #include "emulator/execute/vector.h"
 #include "emulator/schedule/deferral.h"
@@ -44,6 +45,9 @@ class RunningCore {
   const std::vector<PollWatch::Place>& polledPlaces() const { return watch_.places(); }
   // It stops after the instruction that it is issuing, or else after its next.
   void interrupt() { interrupted_ = true; }
+
+  // On a chip, issue goes on past a vector function that has to wait. True if this core now does so too.
+  bool runFunctionEarly() { return std::exchange(awaitsVectorPipe_, false); }
 
   // Why the kernel has stopped though it waits for no flag or signal.
   enum class Pause : u8 { None, Idle, GivingWay };
@@ -86,6 +90,14 @@ class RunningCore {
   u64 issue(Pipe declared, const SoftSync& marker);
   u64 issue(Pipe declared, const Trap& trap);
   u64 issue(Pipe declared, const Annotation& annotation);
+  // A vector function is compiled code, so it runs at once and whole, as soon as pipe V is free for it.
+  u64 issue(Pipe declared, const VectorFunction& function);
+  u64 issue(Pipe /*declared*/, const MemoryBarrier& /*barrier*/) { return 0; }
+  u64 issue(Pipe /*declared*/, const RegisterCompute& instruction) { return compute(core, instruction); }
+  template <class Record>
+  u64 issue(Pipe /*declared*/, const TransferAs<Record>& instruction) {
+    return transfer(core, instruction), 0;
+  }
 
   // One turn of a polling loop has found nothing new. No counter can end an endless one.
   void poll(bool endless);
@@ -201,6 +213,8 @@ class RunningCore {
   bool returned_ = false;
   bool trapped_ = false;
   bool interrupted_ = false;
+  bool awaitsVectorPipe_ = false;
+  u32 openFunctions_ = 0;
   u32 accessesThisTurn_ = 0;
 
   std::unique_ptr<Deferral> deferral_;  // null under the eager schedule

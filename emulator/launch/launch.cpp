@@ -58,7 +58,9 @@ Outcome Launch::step(bool company) {
       noteWrite(polled, address, size);
     };
   }
-  schedule_.defersInstructions() ? runAsScheduled(company && roundsToPass_ == 0) : runInTurn();
+  do {
+    schedule_.defersInstructions() ? runAsScheduled(company && roundsToPass_ == 0) : runInTurn();
+  } while (outcome() == Outcome::Deadlocked && runFunctionsEarly());
   observer = earlier;
   roundsToPass_ = 0;
   return outcome();
@@ -103,6 +105,12 @@ Outcome Launch::outcome() const {
 
 bool Launch::anyCoreAwake() const {
   return anyCore([](const RunningCore& core) { return core.runnable() && !core.dozes(); });
+}
+
+bool Launch::runFunctionsEarly() {
+  bool any = false;
+  for (const Seat& seat : seats_) any |= seat.running && seat.running->runFunctionEarly();
+  return any;
 }
 
 bool Launch::pumpAll() {

@@ -83,6 +83,7 @@ class Launch {
   std::vector<PollWatch::Place> polledByOthers() const;
   void noteWrite(const std::vector<PollWatch::Place>& polled, u64 address, u64 size);
   bool pumpAll();
+  bool runFunctionsEarly();
   bool passRound();
   Outcome outcome() const;
 

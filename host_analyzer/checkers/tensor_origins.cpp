@@ -55,7 +55,8 @@ std::optional<TensorOrigins::Origin> TensorOrigins::find(const TensorOperand& op
   if (space == Space::Stack) return std::nullopt;
   const Address whole = operand.address + -static_cast<u64>(operand.offset);
   if (operand.by == Announcer::Tile) return findTile(space, rangeOf(whole, operand.size));
-  if (operand.by == Announcer::Scratch) return Origin{rangeOf(operand.address, operand.size)};
+  if (operand.by == Announcer::Scratch || operand.by == Announcer::Array)
+    return Origin{rangeOf(operand.address, operand.size)};
   if (space != Space::GM) return findLocal(operand, std::max(start, startOf(whole)));
   const Origin origin = findGlobal(operand.size, startOf(whole));
   return origin.stack != kNoStack ? origin : Origin{{start, Region::kFar}};

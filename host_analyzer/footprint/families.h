@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host_analyzer/footprint/moves.h"
+#include "host_analyzer/footprint/registers.h"
 #include "host_analyzer/footprint/scalar.h"
 #include "host_analyzer/footprint/vector.h"
 #include "recorder/dump/any_record.h"
@@ -16,7 +17,8 @@ using FamiliesWithoutFootprint =
     TypeList<StackVariable, UnsetValue, SetRegister, CallFrame, Trap, Unmodelled, OperandData, TensorOperand,
              TensorOrigin, QueueEvent, BufferCarved, RuleInDoubt, Narrowing, SetFlag, WaitFlag, Barrier,
              HardwareFlag, CrossCoreSignal, CrossCoreWait, BufferLock, CacheFlush, DataBarrier, SoftSync,
-             MessageMark, ReadResult, NdDmaCacheFlush, Preload, StackDepth, SetBlockList>;
+             MessageMark, ReadResult, NdDmaCacheFlush, Preload, StackDepth, SetBlockList, VectorFunction,
+             RegisterFlow, UnalignedTail, MemoryBarrier>;
 
 template <class Family, class... Listed>
 consteval bool statesItsFootprint(TypeList<Listed...> /*withoutFootprint*/) {

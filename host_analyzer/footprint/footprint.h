@@ -20,6 +20,7 @@ enum class Role : u8 { Both, Touched, Values };
 // When undefined bytes in a source are a finding.
 enum class Demand : u8 {
   Carried,      // only where they end up being used
+  InRegister,   // the same, but they go to a vector register
   SomeDefined,  // if all of it is undefined, as when a struct with padding is loaded
   AllDefined,   // a scalar load, or addresses
   Nothing,

@@ -13,13 +13,16 @@
 #include "host_analyzer/checkers/library/contracts.h"
 #include "host_analyzer/checkers/library/tensors.h"
 #include "host_analyzer/checkers/moves/nd_dma_cache.h"
+#include "host_analyzer/checkers/registers/undefined_lanes.h"
+#include "host_analyzer/checkers/registers/vector_functions.h"
 
 namespace npusan {
 
 // In the order in which they see an event. One that finds an instruction faulty, or a read racing, says so in
 // the event for those after it.
-using KernelCheckers = CheckerSet<ContractChecker, BoundsChecker, PoolBlockChecker, TensorChecker,
-                                  OtherTasksChecker, RaceChecker, NdDmaCacheChecker, ResultRegisterChecker,
-                                  InitChecker, StateLeakChecker, UserSyncs, Exemptions>;
+using KernelCheckers =
+    CheckerSet<ContractChecker, BoundsChecker, PoolBlockChecker, TensorChecker, OtherTasksChecker,
+               RaceChecker, NdDmaCacheChecker, VectorFunctionChecker, ResultRegisterChecker, InitChecker,
+               UndefinedLanes, StateLeakChecker, UserSyncs, Exemptions>;
 
 }  // namespace npusan

@@ -32,8 +32,10 @@ CoreReplay::CoreReplay(LaunchState& launch, u32 core)
 
 void CoreReplay::feed(std::string_view records, bool returned) {
   returned_ = returned;
+  const bool resumes = awaitsFunctionEnd_;
   if (backlog_.empty()) replay(records);
   backlog_ += records;
+  if (resumes) resume();
 }
 
 void CoreReplay::resume() {
@@ -51,6 +53,7 @@ void CoreReplay::resume() {
 void CoreReplay::replay(std::string_view& records) {
   std::string_view rest = records;
   while (!rest.empty() && !stalled()) {
+    records = rest;
     ++context_->verdict.records;
     // The commonest records are so small that finding their code would cost more than running it.
     switch (const RawRecord raw = RawRecord::takeFrom(rest); raw.tag) {
@@ -58,6 +61,13 @@ void CoreReplay::replay(std::string_view& records) {
       case WaitFlag::kTag: replayAs<WaitFlag>(raw); break;
       case Barrier::kTag: replayAs<Barrier>(raw); break;
       case ScalarAccess::kTag: replayAs<ScalarAccess>(raw); break;
+      case RegisterFlow::kTag: replayRegisterUse<RegisterFlow>(raw); break;
+      case RegisterLoad::kTag: replayRegisterUse<RegisterLoad>(raw); break;
+      case RegisterStore::kTag: replayRegisterUse<RegisterStore>(raw); break;
+      case VectorFunction::kTag:
+        if (replayOfFunction(raw, rest)) break;
+        --context_->verdict.records;
+        return;
       default: replayAny(raw);
     }
   }
@@ -70,6 +80,33 @@ void CoreReplay::replayAs(const RawRecord& raw) {
   Family record{};
   raw.decodeAs(head, record);
   advance(head);
+  submit(record);
+}
+
+bool CoreReplay::replayOfFunction(const RawRecord& raw, std::string_view later) {
+  awaitsFunctionEnd_ = !walk_.inFunction() && !launch_->lostRecords && !usedLanes_.readFunction(later);
+  if (!awaitsFunctionEnd_) replayAny(raw);
+  return !awaitsFunctionEnd_;
+}
+
+template <class Family>
+void CoreReplay::replayRegisterUse(const RawRecord& raw) {
+  RecordHead head{};
+  Family record{};
+  raw.decodeAs(head, record);
+  advance(head);
+  const bool followed = walk_.inFunction() && !launch_->lostRecords;
+  if (!followed && !launch_->lostRecords) {
+    context_->verdict.noteGap(fmt::format("{} at {} is outside any vector function",
+                                          context_->instructionOf(current_.actor),
+                                          lineOf(context_->userFrameOf(current_.actor))));
+  }
+  if constexpr (std::is_same_v<Family, RegisterFlow>) {
+    if (!followed || !usedLanes_.knows(record.to)) return current_.data.clear();
+  } else if constexpr (std::is_same_v<Family, RegisterLoad>) {
+    if (!followed || !usedLanes_.knows(record.value)) return current_.data.clear();
+    record.map.skipped |= ~usedLanes_.of(record.value);
+  }
   submit(record);
 }
 
@@ -156,7 +193,7 @@ void CoreReplay::submit(const Family& record) {
 template <class Family>
 bool CoreReplay::tryStart(const Operation& operation, const Family& record) {
   if (!tryRun(operation, record)) return false;
-  if constexpr (!kIsAccess<Family>) tell(Started<Family>{operation.actor, record});
+  if constexpr (!kIsAccess<Family>) tell(Started<Family>{operation.actor, record, operation.data});
   return true;
 }
 
@@ -362,6 +399,18 @@ bool CoreReplay::tryRun(const Operation& operation, const SoftSync& sync) {
   if (!othersIdle()) return false;
   clocks_.drain();
   launch_->crossCore.enter(operation.actor, sync, clocks_.issue());
+  return true;
+}
+
+// The model holds a function back until its pipe is free, unless only what is issued after it can free the
+// pipe.
+bool CoreReplay::tryRun(const Operation& operation, const VectorFunction& function) {
+  if (function.entering && &operation != &current_) {
+    context_->verdict.noteGap(
+        fmt::format("the vector function at {} waits for something that is issued after it, and ran too "
+                    "early on the model",
+                    lineOf(context_->userFrameOf(operation.actor))));
+  }
   return true;
 }
 

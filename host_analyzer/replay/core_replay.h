@@ -8,6 +8,7 @@
 #include "host_analyzer/order/flags.h"
 #include "host_analyzer/replay/checkers.h"
 #include "host_analyzer/replay/instruction_cache.h"
+#include "host_analyzer/replay/used_lanes.h"
 #include "host_analyzer/trace/core_walk.h"
 
 namespace npusan {
@@ -81,6 +82,10 @@ class CoreReplay {
   template <class Family>
   [[gnu::always_inline]] inline void replayAs(const RawRecord& raw);
   void replayAny(const RawRecord& raw);
+  // False if it starts a vector function whose end has not arrived.
+  bool replayOfFunction(const RawRecord& raw, std::string_view later);
+  template <class Family>
+  void replayRegisterUse(const RawRecord& raw);
   [[gnu::always_inline]] inline void advance(const RecordHead& head, bool unmodelled = false);
   void checkAvailability(const InstructionInfo& instruction, bool unmodelled);
   void pump();
@@ -119,6 +124,13 @@ class CoreReplay {
   bool tryRun(const Operation& operation, const CrossCoreWait& wait);
   bool tryRun(const Operation& operation, const SoftSync& sync);
   bool tryRun(const Operation& operation, const MessageMark& mark);
+  bool tryRun(const Operation& operation, const VectorFunction& function);
+  bool tryRun(const Operation& operation, const RegisterLoad& load) {
+    return describeAndRun(operation, load);
+  }
+  bool tryRun(const Operation& operation, const RegisterStore& store) {
+    return describeAndRun(operation, store);
+  }
 
   template <class Family>
   [[gnu::always_inline]] inline void submit(const Family& record);
@@ -148,6 +160,9 @@ class CoreReplay {
   u64 queued_ = 0;
   bool returned_ = false;
   bool trialFollows_ = false;  // of a Narrowing
+
+  UsedLanes usedLanes_;
+  bool awaitsFunctionEnd_ = false;
 
   Actor lastGmRead_;
 };

@@ -4,6 +4,7 @@
 #include "host_analyzer/base/actor.h"
 #include "host_analyzer/trace/program.h"
 #include "recorder/records/scalar.h"
+#include "recorder/records/vector_functions.h"
 
 namespace npusan {
 
@@ -36,10 +37,18 @@ class CoreWalk {
       calls_.pop_back();
     }
   }
+  void follow(Actor& /*actor*/, const VectorFunction& function) { inFunction_ = function.entering; }
+  // A vector function has a scalar unit of its own.
+  [[gnu::always_inline]] void follow(Actor& actor, const ScalarAccess& access) const {
+    if (inFunction_ && access.address.space == Space::UB) actor.pipe = Pipe::V;
+  }
+
+  bool inFunction() const { return inFunction_; }
 
  private:
   Program* program_;
   std::vector<StackId> calls_;  // that were not inlined
+  bool inFunction_ = false;
 };
 
 }  // namespace npusan

@@ -38,7 +38,9 @@ struct CoreArea {
   PointerRange stack;
   PointerRange image;  // of the program or library that holds the kernel
   ProgramData data;
-  u64 lastSite;  // the pc of the latest record function to run
+  u64 lastSite;       // the pc of the latest record function to run
+  u32 openFunctions;  // vector functions nest, and only the outermost counts
+  u32 lastValue;      // that the open one has put in a register
   RingHeader ring;
 };
 

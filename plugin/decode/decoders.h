@@ -3,6 +3,7 @@
 
 #include "plugin/decode/annotation.h"
 #include "plugin/decode/moves.h"
+#include "plugin/decode/registers.h"
 #include "plugin/decode/scalar.h"
 #include "plugin/decode/sync.h"
 #include "plugin/decode/tensors.h"

@@ -55,6 +55,9 @@ constexpr TensorOperand tileOperand(const Context& /*at*/, u32 first, u32 space,
   return {first != 0, {static_cast<Space>(space), pointer}, bytes, Announcer::Tile,
           0,          static_cast<i64>(pointer - tile)};
 }
+constexpr TensorOperand arrayOperand(const Context& /*at*/, u64 address, u64 bytes) {
+  return {false, {Space::UB, address}, bytes, Announcer::Array, 0, 0};
+}
 constexpr TensorOperand scratchOperand(const Context& /*at*/, u64 address, u64 bytes) {
   return {false, {Space::UB, address}, bytes, Announcer::Scratch, 0, 0};
 }

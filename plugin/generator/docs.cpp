@@ -26,7 +26,8 @@ run `cmake --build build --target docs` after changing it.
 | Evidence | For the footprint in its usual modes, or for its effect if it touches no memory. *Corroborated*: the Ascend C documents and msSanitizer agree. *One source*: only one of them gives it, or they differ and npusan follows the documents. *Inferred*: worked out from related instructions. *Unknown*: not checked. *npusan's own*: a hook that the compiler pass adds, which no chip has. |
 
 Nothing here was measured on a device. Most bit positions of packed operands come from msSanitizer alone.
-The 950 computes in registers, which npusan does not model. It accepts the 910B's vector arithmetic there.
+The 950 computes in [registers](ascend950.md), and a row of that kind also stands for its variants, as `pset` does for `plt_b32`.
+npusan accepts the 910B's vector arithmetic there too.
 
 | Family | Intrinsics | Chips | Pipe | Executed | Evidence |
 |---|---|---|---|---|---|

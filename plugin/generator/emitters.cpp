@@ -69,15 +69,16 @@ std::string prototypeOf(const Overload& overload) {
       overload.row->unmodelled() ? "..." : fmt::format("{}", fmt::join(overload.parameters, ", "));
   // Sources declare some of these again, with another return type. This overload then wins.
   const std::string_view preference = parameters.empty() ? " __attribute__((enable_if(true, \"\")))" : "";
-  return fmt::format("{} {}({}) noexcept __asm__(\"{}{}\"){};\n", overload.returns, overload.row->name,
-                     parameters, kIntrinsicPrefix, overload.label, preference);
+  const std::string_view prefix = overload.row->entry == Entry::Wrapped ? "__npusan_" : "";
+  return fmt::format("{} {}{}({}) noexcept __asm__(\"{}{}\"){};\n", overload.returns, prefix,
+                     overload.row->name, parameters, kIntrinsicPrefix, overload.label, preference);
 }
 
 // Other chips' intrinsics are declared too, so that using one is a finding with a clear message.
 std::string prototypesFor(Chip chip) {
   std::set<std::string_view> nativeNames;
   for (const Row& row : rows()) {
-    if (row.units.has(chip)) nativeNames.insert(row.name);
+    if (row.units.has(chip) && row.entry != Entry::Wrapped) nativeNames.insert(row.name);
   }
   std::set<std::pair<std::string_view, std::vector<std::string>>> declared;
   std::set<std::string_view> names;
@@ -85,7 +86,9 @@ std::string prototypesFor(Chip chip) {
   std::string text;
   for (const Overload& overload : overloads()) {
     const Row& row = *overload.row;
-    if (row.entry == Entry::CompilerHook || (!row.units.has(chip) && nativeNames.contains(row.name)))
+    if (row.entry == Entry::Wrapped && row.units.has(chip)) text += prototypeOf(overload);
+    if (row.entry == Entry::Wrapped || row.entry == Entry::CompilerHook ||
+        (!row.units.has(chip) && nativeNames.contains(row.name)))
       continue;
     if (declared.emplace(row.name, overload.parameters).second) text += prototypeOf(overload);
     names.insert(row.name);

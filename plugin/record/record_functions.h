@@ -5,6 +5,7 @@
 #include "plugin/decode/decoders.h"
 #include "plugin/record/record_annotations.h"
 #include "plugin/record/record_moves.h"
+#include "plugin/record/record_registers.h"
 #include "plugin/record/record_scalar.h"
 #include "plugin/record/record_tensors.h"
 #include "plugin/record/record_vector.h"

@@ -34,6 +34,7 @@ void addCompilerHooks(Rows& rows) {
   hook("queue", NPUSAN_FORM(queueEvent));
   hook("tile", NPUSAN_FORM(tileOperand));
   hook("tile_origin", NPUSAN_FORM(tileOrigin));
+  hook("array", NPUSAN_FORM(arrayOperand));
   hook("scratch", NPUSAN_FORM(scratchOperand));
   hook("buffer", NPUSAN_FORM(bufferCarved));
   hook("rule", NPUSAN_FORM(ruleInDoubt));

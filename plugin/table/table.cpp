@@ -12,6 +12,7 @@ const Rows& rows() {
     addSyncRows(all);
     addMoveRows(all);
     addVectorRows(all);
+    addRegisterRows(all);
     return all;
   }();
   return kRows;

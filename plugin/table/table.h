@@ -78,6 +78,7 @@ enum class Entry : u8 {
   Intrinsic,     // kernels call it, and it is recorded
   Unrecorded,    // kernels call it, and it touches no memory
   CompilerHook,  // only the compiler pass calls it
+  Wrapped,       // as Intrinsic, but through a template of the prelude, to which it is __npusan_<name>
 };
 
 struct Row {
@@ -118,5 +119,6 @@ void addScalarRows(Rows& rows);
 void addSyncRows(Rows& rows);
 void addMoveRows(Rows& rows);
 void addVectorRows(Rows& rows);
+void addRegisterRows(Rows& rows);
 
 }  // namespace npusan::table

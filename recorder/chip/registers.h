@@ -70,6 +70,9 @@ constexpr bool multipliesInHf32(u64 word) { return bit(word, 46); }
 constexpr bool roundsHf32TiesAway(u64 word) { return bit(word, 47); }
 constexpr bool saturatesIntegers(u64 word) { return bit(word, 53); }
 constexpr bool saturatesCasts(u64 word) { return !bit(word, 59); }
+// On the 950. Otherwise each conversion says for itself whether it saturates.
+constexpr bool saturatesGlobally(u64 word) { return bit(word, 60); }
+constexpr bool keepsNanInFp8(u64 word) { return bit(word, 50); }
 constexpr AtomicType atomicType(u64 word) { return static_cast<AtomicType>(bits(word, 8, 6)); }
 constexpr u64 withAtomicType(u64 word, AtomicType type) { return withBits(word, 8, 6, indexOf(type)); }
 constexpr AtomicOp atomicOp(u64 word) { return static_cast<AtomicOp>(bits(word, 10, 9)); }

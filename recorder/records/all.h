@@ -6,10 +6,11 @@
 #include "recorder/records/sync.h"
 #include "recorder/records/tensors.h"
 #include "recorder/records/vector.h"
+#include "recorder/records/vector_functions.h"
 
 namespace npusan {
 
-using AllRecords =
-    decltype(ScalarRecords{} + TensorRecords{} + SyncRecords{} + MoveRecords{} + VectorRecords{});
+using AllRecords = decltype(ScalarRecords{} + TensorRecords{} + SyncRecords{} + MoveRecords{} +
+                            VectorRecords{} + VectorFunctionRecords{});
 
 }  // namespace npusan

@@ -11,7 +11,9 @@ using Handle = u32;
 // Library: the mstx hook inside a call. Call: the compiler, at a call in the user's code.
 // Element: the compiler, at GetValue, SetValue or operator(). Tile: the compiler, at one instruction whose
 // pointer came from a tile. Scratch: the compiler, where the call takes space that it was not given.
-NPUSAN_ENUM(Announcer, Library, Call, Element, Tile, Scratch)
+// Pointer, Array: the compiler, at a register's load or store whose pointer came from GetPhyAddr, or an
+// array.
+NPUSAN_ENUM(Announcer, Library, Call, Element, Tile, Scratch, Pointer, Array)
 
 // A tensor operand of the call that is about to issue its instructions.
 struct TensorOperand {

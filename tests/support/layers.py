@@ -20,9 +20,12 @@ LAYERS = {
         "recorder/dump",
         """include/acl/error_codes include/acl include/hccl include/mstx include/platform
         include/runtime include/base include/toolchain include/graph include include/without_ascendc
-        graph op""",
+        include/npusan_registers graph op""",
     ),
-    "emulator": ("recorder plugin", "memory execute execute/moves execute/vector schedule core launch"),
+    "emulator": (
+        "recorder plugin",
+        "memory execute execute/moves execute/vector execute/registers schedule core launch",
+    ),
     "runtime": (
         "recorder plugin emulator toolkit",
         """recording standalone ipc streams process acl binaries aclnn platform hccl services entry""",
@@ -31,7 +34,8 @@ LAYERS = {
         "recorder",
         """base output findings findings/diagnostics trace footprint footprint/moves footprint/vector
         order shadow checkers checkers/tasks checkers/kernel checkers/library checkers/moves
-        replay report/known report listing timeline compare/base compare/msprobe compare confirm run commands cli""",
+        checkers/registers replay report/known report listing timeline
+        compare/base compare/msprobe compare confirm run commands cli""",
     ),
     "operators": (
         """recorder toolkit driver/command driver/library host_analyzer/base host_analyzer/findings

@@ -23,6 +23,8 @@
 #define __schedmode__(mode) __attribute__((annotate("npusan.schedule_mode", mode)))
 #define __host__ __attribute__((annotate("npusan.host")))
 #define __host_aicore__
+#define __simd_callee__ __aicore__
+#define __simd_vf__ __aicore__ __attribute__((annotate("npusan.vector_function")))
 #define __BLOCK_LOCAL__ __attribute__((annotate("npusan.per_core")))
 #define __WORKGROUP_LOCAL__ __BLOCK_LOCAL__
 #define __kfc_workspace__ __attribute__((annotate("npusan.workspace", __NPUSAN_SYSTEM_WORKSPACE_MIB__ << 20)))
@@ -49,8 +51,7 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #define __fbuf__ __attribute__((address_space(8)))
 
 // Hints to the vendor's compiler.
-#define __simd_callee__
-#define __simd_vf__
+#define __no_simd_vf_fusion__
 #define __simt_callee__
 #define __sync_alias__
 #define __sync_noalias__
@@ -81,6 +82,10 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #include "npusan_builtins.h"
 #include "npusan_debug.h"
 #if __NPUSAN_ARCH__ == 3510
+#include "npusan_registers/types.h"
+#include "npusan_registers/arithmetic.h"
+#include "npusan_registers/masks.h"
+#include "npusan_registers/transfers.h"
 #include "npusan_simt/simt.h"
 #endif
 // clang-format on

@@ -7,12 +7,14 @@ using bfloat16_t = __bf16;
 using float16_t = half;
 using float32_t = float;
 
-// Named by library code for other chips.
+// Library code names these on chips that have no such registers, too.
+#if __NPUSAN_ARCH__ != 3510
 struct vector_bool {};
 struct vector_align {};
 struct vector_address {};
+#endif
 
-// The 950's small floats, which only the cube computes with.
+// The 950's small floats, and pairs of 4-bit numbers. The scalar unit does not compute with them.
 #define __NPUSAN_BYTE(name) \
   struct name {             \
     uint8_t __bits;         \
@@ -23,6 +25,10 @@ __NPUSAN_BYTE(float8_e5m2_t);
 __NPUSAN_BYTE(float8_e8m0_t);
 __NPUSAN_BYTE(float4_e2m1x2_t);
 __NPUSAN_BYTE(float4_e1m2x2_t);
+#if __NPUSAN_ARCH__ == 3510
+__NPUSAN_BYTE(hifloat4x2_t);
+__NPUSAN_BYTE(int4x2_t);
+#endif
 #undef __NPUSAN_BYTE
 
 enum pipe_t {

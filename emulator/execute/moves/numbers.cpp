@@ -1,10 +1,9 @@
 #include "emulator/execute/moves/numbers.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <vector>
 
+#include "emulator/execute/moves/small_floats.h"
 #include "recorder/chip/registers.h"
 
 namespace npusan::model {
@@ -49,35 +48,6 @@ float smallFloat(Type type, u32 element) {
   return (element & sign) != 0 ? -value : value;
 }
 
-// The finite values of an 8-bit format from 0 upwards, and their bits.
-using Ladder = std::vector<std::pair<float, u32>>;
-
-Ladder ladderOf(Type type) {
-  Ladder ladder;
-  for (u32 element = 0; element < 0x80; ++element) {
-    if (const float value = smallFloat(type, element); std::isfinite(value))
-      ladder.emplace_back(value, element);
-  }
-  std::ranges::sort(ladder);
-  return ladder;
-}
-
-// Ties go to even in E4M3, and away from zero in HiFloat8, whose "negative zero" is its NaN.
-u32 nearestByte(Type type, float value) {
-  static const Ladder kE4M3 = ladderOf(Type::F8E4M3);
-  static const Ladder kHiFloat8 = ladderOf(Type::HiF8);
-  const bool hi = type == Type::HiF8;
-  if (std::isnan(value)) return hi ? 0x80 : 0x7F;
-  const Ladder& ladder = hi ? kHiFloat8 : kE4M3;
-  const float magnitude = std::min(std::abs(value), ladder.back().first);
-  auto rung = std::ranges::lower_bound(ladder, magnitude, {}, &Ladder::value_type::first);
-  if (rung->first > magnitude) {
-    const float middle = (rung[-1].first + rung->first) / 2;
-    if (magnitude < middle || (magnitude == middle && !hi && rung->second % 2 != 0)) --rung;
-  }
-  return rung->second | (std::signbit(value) && (!hi || rung->second != 0) ? 0x80U : 0);
-}
-
 template <class T, class Value>
 void unpackAs(const u8* bytes, std::span<Value> values) {
   for (size_t i = 0; i < values.size(); ++i) {
@@ -96,7 +66,8 @@ float valueOf(Type type, u32 element) {
 u32 elementOf(Type type, float value) {
   if (type == Type::F32) return std::bit_cast<u32>(value);
   if (type == Type::F16) return std::bit_cast<u16>(static_cast<Half>(value));
-  return type == Type::BF16 ? std::bit_cast<u16>(static_cast<BFloat16>(value)) : nearestByte(type, value);
+  if (type == Type::BF16) return std::bit_cast<u16>(static_cast<BFloat16>(value));
+  return smallFloatOf(type, value, {type == Type::HiF8 ? Rounding::NearestAway : Rounding::NearestEven});
 }
 
 void unpack(Type type, const u8* bytes, std::span<float> values) {

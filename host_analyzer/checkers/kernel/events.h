@@ -33,6 +33,7 @@ template <class Family>
 struct Started {
   const Actor& actor;
   const Family& record;
+  std::span<const u32> data;  // from OperandData records
 };
 
 // A wait has taken a set.
@@ -75,6 +76,7 @@ class ValueFlow {
   Footprint::Sampled sampled() const {
     return footprint_ != nullptr ? footprint_->sampled : Footprint::Sampled{};
   }
+  std::span<const u32> data() const { return footprint_->data; }
   // Null for a plain scalar access.
   const Record* record() const { return record_; }
 

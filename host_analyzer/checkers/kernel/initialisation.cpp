@@ -131,7 +131,9 @@ bool InitChecker::checkSources(const MemoryEvent& event, const PerCore& core) {
   forEachUndefinedSource(event.touches, [&](std::span<const Touch> touches) {
     const Operand& operand = *touches.front().operand;
     const bool strict = undefined_->strict() && operand.start.space != Space::Stack;
-    if (used || (operand.demand == Demand::Carried && !strict && !endsHere)) return;
+    const bool carried =
+        operand.demand == Demand::InRegister || (operand.demand == Demand::Carried && !endsHere);
+    if (used || (carried && !strict)) return;
     if (racesAt(event, touches.front().buffer, spanOf(touches))) return;
     const bool wholly = isWhollyUndefined(touches);
     used = wholly || strict || operand.demand == Demand::AllDefined;

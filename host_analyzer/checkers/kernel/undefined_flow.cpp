@@ -100,6 +100,10 @@ void UndefinedFlow::mix(Address dst, i64 dstSize, Address src, i64 srcSize) {
   if (first) taint(dst, dstSize, *first);
 }
 
+void UndefinedFlow::load(Address src, i64 size, const std::function<void(Range, OriginId)>& visit) {
+  visitUndefined(src, size, [&](Range bytes, OriginId origin, auto /*state*/) { visit(bytes, origin); });
+}
+
 void UndefinedFlow::pad(Address dst, i64 size) {
   if (fillerUnset && size > 0) taint(dst, size, originOf(event_->values.sampled().filler));
 }

@@ -28,6 +28,10 @@ class UndefinedFlow : public Flow {
   void spoilAll(const Touch& source);
   void spoilAll(Register unset);
 
+  // For values that pass through vector registers. The first calls `visit` with each undefined stretch.
+  void load(Address src, i64 size, const std::function<void(Range, OriginId)>& visit);
+  void taint(Address dst, i64 size, OriginId origin);
+
   void apply() const;
 
  private:
@@ -45,7 +49,6 @@ class UndefinedFlow : public Flow {
   OriginId originAfterReading(const Touch& source, OriginId origin);
   OriginId noteOrigin(Buffer& buffer, Range bytes, fault::Undefinedness cause);
   OriginId originOf(Register unset);
-  void taint(Address dst, i64 size, OriginId origin);
   void taintAll(OriginId origin);
 
   const MemoryEvent* event_;

@@ -37,6 +37,7 @@ class ContractChecker {
   static void on(const Issued<TensorOperand>& event, PerCore& core) {
     core.callHasIssued &= !event.record.first;
   }
+  static void on(const Issued<VectorFunction>& /*event*/, PerCore& core) { core.callHasIssued = true; }
   static void on(const Issued<Unmodelled>& /*event*/, PerCore& core) { core.callHasIssued = true; }
   void on(const Issued<RuleInDoubt>& event, const PerCore& core) const;
   void on(const Issued<BufferCarved>& event) const;

@@ -10,7 +10,9 @@ constexpr i64 kBytesOfRepeat = 256;
 
 bool claims(const Tensor& tensor, i64 operandStart) {
   switch (tensor.by) {
-    case Announcer::Element: return true;
+    case Announcer::Element:
+    case Announcer::Pointer:
+    case Announcer::Array: return true;
     case Announcer::Scratch: return false;
     case Announcer::Tile: return operandStart == tensor.start;
     default:
@@ -44,7 +46,9 @@ i64 slackOfTile(const Actor& actor, const Touch& touch, const Tensor& tile) {
 bool overruns(const Actor& actor, const Touch& touch, const Tensor& tensor) {
   const Range span = touch.region.span();
   if (tensor.by == Announcer::Element) return !tensor.bounds.contains(span);
-  if (tensor.start < tensor.bounds.begin && span.begin < tensor.bounds.begin) return true;
+  if (!tensor.holdsLoads && touch.mode() == Mode::Read) return false;
+  const bool pointsAnywhere = tensor.by == Announcer::Pointer || tensor.by == Announcer::Array;
+  if ((pointsAnywhere || tensor.start < tensor.bounds.begin) && span.begin < tensor.bounds.begin) return true;
   // Reading a fractal's padding does no harm.
   if (touch.operand->role == Role::Touched && touch.mode() == Mode::Read) return false;
   if (tensor.by == Announcer::Tile) return span.end > tensor.bounds.end + slackOfTile(actor, touch, tensor);
@@ -117,10 +121,21 @@ void clipToTensors(const MemoryEvent& event, std::span<const Tensor> tensors, Te
     core.within.push_back({origins[i]->buffer, origins[i]->operand, core.regionsWithin[i]});
 }
 
+std::optional<Tensor> tensorOf(const TensorOperand& operand, const TensorChecker::PerCore& core) {
+  const auto origin = core.origins.find(operand);
+  if (!origin) return std::nullopt;
+  const Space space = operand.address.space;
+  const Range bounds{std::min(origin->bounds.begin, origin->bufferEnd),
+                     std::min(origin->bounds.end, origin->bufferEnd)};
+  return {{space, startOf(operand.address), bounds, bounds != origin->bounds, operand.by, origin->stack,
+           space == Space::GM ? QueueBuffer{} : core.queues.stateOf(operand.buffer)}};
+}
+
 }  // namespace
 
 void TensorChecker::on(const Issued<TensorOperand>& event, PerCore& core) const {
   const TensorOperand& operand = event.record;
+  if (operand.by == Announcer::Pointer || operand.by == Announcer::Array) return notePointer(event, core);
   if (operand.first || core.operands.size() == kMaxOperands) core.operands.clear();
   if (operand.by != Announcer::Scratch) {
     core.call = event.actor.stack;
@@ -132,13 +147,23 @@ void TensorChecker::on(const Issued<TensorOperand>& event, PerCore& core) const 
     const StackId helper = stacks.callersOf(event.actor.stack);
     core.call = stacks.top(helper).library ? stacks.callersOf(helper) : helper;
   }
-  const Space space = operand.address.space;
-  if (const auto origin = core.origins.find(operand)) {
-    const Range bounds{std::min(origin->bounds.begin, origin->bufferEnd),
-                       std::min(origin->bounds.end, origin->bufferEnd)};
-    core.operands.push_back({space, startOf(operand.address), bounds, bounds != origin->bounds, operand.by,
-                             origin->stack,
-                             space == Space::GM ? QueueBuffer{} : core.queues.stateOf(operand.buffer)});
+  if (const std::optional<Tensor> tensor = tensorOf(operand, core)) core.operands.push_back(*tensor);
+}
+
+// A library also takes pointers to its own scratch space, which has no firm bounds.
+void TensorChecker::notePointer(const Issued<TensorOperand>& event, PerCore& core) const {
+  const TensorOperand& operand = event.record;
+  const i64 start = startOf(operand.address);
+  core.hasPointer = true;
+  core.pointed.clear();
+  if (!core.operands.empty() && !core.atAccess && insideCall(event.actor.stack, core)) {
+    for (Tensor tensor : core.operands) {
+      if (tensor.space != operand.address.space || !claims(tensor, start)) continue;
+      tensor.by = operand.by;
+      core.pointed.push_back(tensor);
+    }
+  } else if (const std::optional<Tensor> tensor = tensorOf(operand, core)) {
+    core.pointed.emplace_back(*tensor).holdsLoads = false;
   }
 }
 
@@ -153,7 +178,7 @@ bool TensorChecker::isFaulty(MemoryEvent event, PerCore& core) const {
   const auto held = core.held.extract(event.actor.epoch);
   if (event.faulty || event.clocks == nullptr) return event.faulty;
   std::span<const Tensor> tensors;
-  if (held || core.latest == event.actor.epoch) tensors = held ? held.mapped() : core.operands;
+  if (held || core.latest == event.actor.epoch) tensors = held ? held.mapped() : core.tensorsOfLatest();
   if (misuses(event, tensors, core.origins)) {
     clipToTensors(event, tensors, core);
     return true;
@@ -211,7 +236,7 @@ bool TensorChecker::misuses(const MemoryEvent& event, std::span<const Tensor> te
           touch.mode(),   tensor->space,
           tensor->bounds, {context_->verdict.stacks, tensor->allocatedAt, buffer.phase, buffer.since},
           tile,           tensor->cutByBuffer,
-          spills};
+          spills,         tensor->by == Announcer::Array};
     });
     if (!spills) return true;
   }

@@ -17,6 +17,7 @@ struct Tensor {
   Announcer by;
   StackId allocatedAt;
   QueueBuffer buffer;
+  bool holdsLoads = true;  // a register load may run past its tensor, unless a library call was to stay in it
 };
 
 class TensorChecker {
@@ -29,12 +30,20 @@ class TensorChecker {
     StackId call = kNoStack;
     bool atAccess = false;  // the instruction itself is at that place
     std::vector<Tensor> operands;
+    // The next access has a pointer from this one, if any, and it then stands in for `operands`.
+    std::vector<Tensor> pointed;
+    bool hasPointer = false;
+    Epoch pointerUsedAt = 0;
     std::map<Epoch, std::vector<Tensor>> held;  // of the instructions that have not started yet
     Epoch latest = 0;                           // the instruction that `operands` belong to
     // The last instruction that overran a tensor, and what it touches inside its tensors.
     Epoch overran = 0;
     std::vector<Touch> within;
     std::vector<Region> regionsWithin;
+
+    const std::vector<Tensor>& tensorsOfLatest() const {
+      return pointerUsedAt == latest ? pointed : operands;
+    }
   };
 
   explicit TensorChecker(const CheckerInputs& inputs)
@@ -59,12 +68,16 @@ class TensorChecker {
   void on(const Issued<TensorOperand>& event, PerCore& core) const;
 
   [[gnu::always_inline]] void on(const AccessIssued& event, PerCore& core) const {
+    if (core.hasPointer) [[unlikely]] {
+      core.hasPointer = false;
+      core.latest = core.pointerUsedAt = event.actor.epoch;
+    }
     if (core.operands.empty()) return;
     if (!insideCall(event.actor.stack, core)) core.operands.clear();
     core.latest = event.actor.epoch;
   }
   static void on(const AccessHeld& event, PerCore& core) {
-    if (!core.operands.empty()) core.held.emplace(event.actor.epoch, core.operands);
+    if (core.latest == event.actor.epoch) core.held.emplace(event.actor.epoch, core.tensorsOfLatest());
   }
   [[gnu::always_inline]] void on(MemoryEvent& event, PerCore& core) const {
     if (core.latest != event.actor.epoch && core.held.empty() && core.scratch.empty()) return;
@@ -74,6 +87,7 @@ class TensorChecker {
   }
 
  private:
+  void notePointer(const Issued<TensorOperand>& event, PerCore& core) const;
   bool insideCall(StackId stack, const PerCore& core) const;
   bool isFaulty(MemoryEvent event, PerCore& core) const;
   bool misuses(const MemoryEvent& event, std::span<const Tensor> tensors, const TensorOrigins& origins) const;

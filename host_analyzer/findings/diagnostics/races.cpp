@@ -22,6 +22,10 @@ std::string_view textOf(Assumption assumption) {
     case Assumption::VectorReadOvertaken:
       return "a vector instruction can write before the one ahead of it has ended, as the vendor's documents "
              "allow";
+    case Assumption::StreamsOfFunction:
+      return "only mem_bar, a value that passes between them or a shared register orders two accesses of a "
+             "vector "
+             "function, and the compiler gives different variables different registers";
   }
   return "";
 }
@@ -114,6 +118,21 @@ Finding describe(const Race& fault) {
                   .assumption = std::string(textOf(fault.assumption))};
   if (fault.assumption == Assumption::MixedAtomics) finding.severity = Severity::warning;
   return at(fault.object, fault.bytes, std::move(finding));
+}
+
+Finding describe(const RaceInFunction& fault) {
+  constexpr std::string_view kShort[] = {"VLD", "VST", "LD", "ST"};
+  constexpr std::string_view kLong[] = {"VEC_LOAD", "VEC_STORE", "SCALAR_LOAD", "SCALAR_STORE"};
+  const u32 earlier = indexOf(fault.earlier);
+  const u32 later = indexOf(fault.later);
+  Finding finding = describe(fault.race);
+  finding.fix =
+      fmt::format("insert `{}` before {}",
+                  fault.inLibraryTerms ? fmt::format("{0}LocalMemBar<{0}MemType::{1}, {0}MemType::{2}>();",
+                                                     "AscendC::Reg::", kLong[earlier], kLong[later])
+                                       : fmt::format("mem_bar({}_{});", kShort[earlier], kShort[later]),
+                  lineOf(fault.before));
+  return finding;
 }
 
 Finding describe(const ResultReadEarly& fault) {

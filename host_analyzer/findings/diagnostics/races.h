@@ -6,6 +6,7 @@
 #include "host_analyzer/base/memory_object.h"
 #include "host_analyzer/base/mode.h"
 #include "host_analyzer/findings/finding.h"
+#include "recorder/records/vector_functions.h"
 
 namespace npusan::fault {
 
@@ -18,7 +19,8 @@ enum class Assumption : u8 {
   L1WritesOutOfOrder,
   SmallMad,
   VirtualFlag,
-  VectorReadOvertaken
+  VectorReadOvertaken,
+  StreamsOfFunction
 };
 
 struct Race {
@@ -32,6 +34,17 @@ struct Race {
   Assumption assumption;
 };
 Finding describe(const Race& fault);
+
+// A mem_bar would order the two.
+struct RaceInFunction {
+  static constexpr Kind kKind = Kind::Race;
+  Race race;
+  AccessStream earlier;
+  AccessStream later;
+  bool inLibraryTerms;
+  Frame before;
+};
+Finding describe(const RaceInFunction& fault);
 
 // For a kernel that locks mutexes itself.
 struct MutexCure {

@@ -75,9 +75,10 @@ FindingSite handOverSite(const std::string& core, const TensorLife& life) {
 
 Finding describe(const TensorMisuse& fault) {
   const Range span = *fault.site.bytes;
-  const std::string name = fault.tile ? nameOfTile(fault.life)
-                                      : (fault.cutByBuffer ? "buffer under " : "") +
-                                            nameOfTensor(fault.life, fault.space == Space::GM);
+  const std::string name = fault.array  ? "array"
+                           : fault.tile ? nameOfTile(fault.life)
+                                        : (fault.cutByBuffer ? "buffer under " : "") +
+                                              nameOfTensor(fault.life, fault.space == Space::GM);
   Finding finding{.kind = fault.kind,
                   .message = describeAccess(fault.site, fault.mode, fault.space, span),
                   .sites = {fault.site},

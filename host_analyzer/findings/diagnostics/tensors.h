@@ -28,6 +28,7 @@ struct TensorMisuse {
   bool tile;
   bool cutByBuffer;  // the bounds end with its buffer, and it claims more
   bool intoFreeSpace;
+  bool array;
 };
 Finding describe(const TensorMisuse& fault);
 

@@ -12,6 +12,7 @@ struct RegisterWords {
 
 RegisterWords wordsForUnset(Register name) {
   switch (name) {
+    case Register::Inert: return {"a vector register", "vdup or Duplicate on it"};
     case Register::DeqScale: return {"the scale in DEQSCALE", "set_deqscale or SetDeqScale"};
     case Register::QuantPre: return {"the scale in QUANT_PRE", "set_quant_pre or SetFixpipePreQuantFlag"};
     case Register::LreluAlpha: return {"the slope in LRELU_ALPHA", "set_lrelu_alpha"};

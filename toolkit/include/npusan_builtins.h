@@ -21,6 +21,8 @@ constexpr uint64_t get_imm(uint64_t low, uint16_t bits16 = 0, uint16_t bits32 = 
   return low | uint64_t{bits16} << 16 | uint64_t{bits32} << 32 | uint64_t{bits48} << 48;
 }
 
+constexpr int32_t get_repeat_ceiling(int32_t count, int32_t lanes) { return (count + lanes - 1) / lanes; }
+
 // Makes a constant of tiling data that is known when the kernel is compiled.
 template <class T>
 constexpr T convert_from_bytes(const uint8_t* bytes) {
@@ -82,11 +84,16 @@ constexpr uint64_t set_ub_addr_upper_bound(uint64_t address, uint64_t /*bytes*/)
 // The model has no instruction cache and no profiler.
 inline void preload(__gm__ const void*, int64_t = 0) {}
 inline void icache_preload(int64_t) {}
-inline void asc_prof_start() {}
-inline void asc_prof_stop() {}
+// As templates, these two give way to the library's own.
+template <int = 0>
+void asc_prof_start() {}
+template <int = 0>
+void asc_prof_stop() {}
 namespace bisheng::cce {
 inline void metrics_prof_start() {}
 inline void metrics_prof_stop() {}
+template <pipe_t>
+void mark_stamp(uint16_t) {}
 }  // namespace bisheng::cce
 
 // The compiler pass calls this library function, and so needs its code.

@@ -2,6 +2,9 @@
 #pragma once
 #pragma clang system_header
 
+// The bytes of a register.
+#define CCE_VL 256
+
 // Laid out as VectorRegister in plugin/decode/registers.h. Kernels cast freely among all kinds of register.
 struct __npusan_register {
   uint32_t __value = 0;
@@ -59,8 +62,6 @@ template <class Operand>
 using __npusan_vector_of = decltype(__npusan_unwrap(std::declval<Operand>()));
 
 // Numbers that follow no pattern are those that the vendor's library casts to these types.
-namespace __cce_simd {
-
 enum class Dist {
   DIST_NORM,
   DIST_BRC_B8,
@@ -120,6 +121,14 @@ enum class Spr { AR = 74 };
 enum class StoreMode { NO_STORED, STORED };
 enum class ROUND { R, A, F, C, Z, O, H };
 enum class RoundingSaturation { RS_DISABLE_VALUE, RS_ENABLE_VALUE };
+
+namespace __cce_simd {
+
+// The lanes of a register.
+constexpr uint32_t ELE_CNT_B8 = 256;
+constexpr uint32_t ELE_CNT_B16 = 128;
+constexpr uint32_t ELE_CNT_B32 = 64;
+constexpr uint32_t ELE_CNT_B64 = 32;
 
 template <auto Value>
 using __constant = std::integral_constant<decltype(Value), Value>;

@@ -5,6 +5,7 @@
 #define __simt_vf__ __aicore__
 #define __callee__
 #define __launch_bounds__(threads) __attribute__((annotate("npusan.launch_bounds", threads)))
+#define LAUNCH_BOUND(threads) __launch_bounds__(threads)
 #define __maxnreg__(registers) \
   __launch_bounds__((registers) <= 16 ? 2048 : (registers) <= 32 ? 1024 : (registers) <= 64 ? 512 : 256)
 

@@ -42,7 +42,7 @@ std::vector<std::string> clangCommand(const Options& options, ArrayRef<std::stri
       "-Wno-c++11-narrowing-const-reference",
   });
   append_range(command, arguments);
-  add({"-isystem", installed.headers});
+  add({"-isystem", installed.headers, "-isystem", installed.headers / "npusan_simt/vendor"});
   for (const std::string& folder : library.includeFolders) add({"-isystem", folder});
   if (library.root.empty()) add({"-idirafter", installed.headers / "without_ascendc"});
   if (options.asVendor && !options.ascendC.empty()) {

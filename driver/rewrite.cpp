@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "driver/library/thread_library.h"
 #include "driver/tokens.h"
 
 using namespace llvm;
@@ -28,7 +29,7 @@ class Rewriter {
   std::vector<Edit> run() {
     for (size_t i = 0; i < tokens_.size(); ++i) {
       if (is(i, tok::lesslessless) && i > 0 && tokens_[i - 1].text != "operator") rewriteLaunch(i);
-      if (declaresOnChipArray(i)) edits_.push_back({offsetOf(i), 0, "static "});
+      if (declaresOnChipVariable(i)) rewriteOnChipVariable(i);
       if (is(i, tok::l_square)) rewritePlacement(i);
       if (castsText(i)) rewriteCast(i);
       if (tokens_[i].text == "__attribute__") rewriteAttributes(i + 2);
@@ -125,19 +126,47 @@ class Rewriter {
            (tokens_[i - 1].inDirective && tokens_[i].startsLine);
   }
 
-  // Clang allows no address space on an automatic variable.
-  bool declaresOnChipArray(size_t i) const {
+  bool startsAlignment(size_t i) const {
+    return is(i + 1, tok::l_paren) &&
+           is_contained({"__align__", "alignas", "__attribute__"}, tokens_[i].text);
+  }
+
+  bool declaresOnChipVariable(size_t i) const {
     if (!is_contained({"__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__", "__fbuf__", "__biasbuf__"},
-                      tokens_[i].text) ||
-        !startsStatement(i)) {
+                      tokens_[i].text))
       return false;
-    }
     size_t next = i + 1;
     while (is(next, tok::raw_identifier) || is(next, tok::coloncolon) || is(next, tok::less) ||
            is(next, tok::greater)) {
-      if (tokens_[next++].text == "operator") return false;
+      if (tokens_[next].text == "operator") return false;
+      next = 1 + (startsAlignment(next) ? closing(next + 1, tok::r_paren).value_or(next) : next);
     }
-    return next > i + 2 && is(next, tok::l_square);
+    return next > i + 2 &&
+           (is(next, tok::l_square) || (is(next, tok::semi) && tokens_[i].text == "__ubuf__"));
+  }
+
+  // The first token of the alignment that ends at `close`, if one does.
+  std::optional<size_t> alignmentEndingAt(size_t close) const {
+    if (!is(close, tok::r_paren)) return std::nullopt;
+    size_t open = close;
+    for (int depth = -1; depth != 0 && open > 1;) depth += bracketStep(--open);
+    return open > 0 && startsAlignment(open - 1) ? std::optional(open - 1) : std::nullopt;
+  }
+
+  // Clang allows no address space on an automatic variable.
+  void rewriteOnChipVariable(size_t qualifier) {
+    bool automatic = true;
+    for (size_t first = qualifier; !startsStatement(first);) {
+      const StringRef before = tokens_[first - 1].text;
+      automatic &= before != "static" && before != "extern";
+      const std::optional<size_t> start =
+          is_contained({"static", "extern", "volatile"}, before) ? first - 1 : alignmentEndingAt(first - 1);
+      if (!start) return;
+      first = *start;
+    }
+    const std::string text = std::string(automatic ? "static " : "") +
+                             (tokens_[qualifier].text == "__ubuf__" ? "__npusan_ub_variable " : "");
+    if (!text.empty()) edits_.push_back({offsetOf(qualifier), 0, text});
   }
 
   // To the vendor's compiler a string literal lies in GM, and const_cast cannot move it there.
@@ -223,6 +252,7 @@ std::optional<std::string> rewriteSource(StringRef source, LaunchArguments argum
 }
 
 std::optional<std::string> rewriteLibrary(StringRef source) {
+  if (std::optional<std::string> text = rewriteThreadLibrary(source)) return text;
   return source.contains("const_cast<__gm__ char") ? rewriteSource(source) : std::nullopt;
 }
 

@@ -18,7 +18,7 @@ enum class LaunchArguments : uint8_t { AsWritten, Converted };
 
 // Nothing if the source needs no change.
 //   kernel<<<config>>>(arguments)   kernel(arguments) __npusan_then_launch(config)
-//   __ubuf__ T array[N];            static __ubuf__ T array[N];
+//   __ubuf__ T array[N];            static __npusan_ub_variable __ubuf__ T array[N];
 //   const_cast<__gm__ char*>(text)  (__gm__ char*)(text)
 //   __attribute__((aic))            __attribute__((__npusan_aic)), and so for aiv and core_ratio
 //   [[bisheng::core_ratio(1, 2)]]   [[clang::__npusan_core_ratio(1, 2)]]
@@ -27,7 +27,7 @@ enum class LaunchArguments : uint8_t { AsWritten, Converted };
 std::optional<std::string> rewriteSource(llvm::StringRef source,
                                          LaunchArguments arguments = LaunchArguments::AsWritten);
 
-// The same for a library's header, of which only those with that cast need it.
+// The same for a library's header, of which only those with that cast and those for SIMT code need it.
 std::optional<std::string> rewriteLibrary(llvm::StringRef source);
 
 // The same for the NAME=VALUE of a -D option.

@@ -14,7 +14,7 @@ endfunction()
 npusan_unit_tests(recorder recorder)
 
 # The parts of the compiler that work on text, and need none of Clang but its lexer.
-set(sources driver/rewrite.cpp driver/tokens.cpp compiler_pass/ir/statements.cpp)
+set(sources driver/rewrite.cpp driver/tokens.cpp driver/library/thread_library.cpp compiler_pass/ir/statements.cpp)
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
 add_library(rewriter STATIC)
 npusan_sources(rewriter ${sources} WHOLE)

@@ -31,7 +31,10 @@ Constant* descriptorOf(Function& kernel, const KernelTraits& traits, IRBuilder<>
        builder.getInt8(indexOf(traits.chip)), builder.getInt8(traits.instrumented ? 1 : 0),
        builder.getInt8(traits.autoSync ? 1 : 0), builder.getInt8(traits.dropsCache ? 1 : 0),
        builder.getInt32(traits.stackBytes), builder.getInt32(traits.reservedUbBytes),
-       builder.getInt8(isInBatchMode(kernel) ? 1 : 0)});
+       builder.getInt8(isInBatchMode(kernel) ? 1 : 0), builder.getInt8(traits.threads.any ? 1 : 0),
+       builder.getInt8(traits.threads.staticUbBytes ? 1 : 0),
+       builder.getInt32(traits.threads.staticUbBytes.value_or(0)),
+       builder.getInt32(traits.threads.launchBounds)});
   return new GlobalVariable(*kernel.getParent(), fields->getType(), true, GlobalValue::PrivateLinkage, fields,
                             "npusan.kernel");
 }

@@ -8,6 +8,12 @@
 
 namespace npusan::pass {
 
+struct ThreadTraits {
+  bool any = false;
+  std::optional<u32> staticUbBytes;  // if it has an array there
+  u32 launchBounds = 0;              // of a pure SIMT kernel
+};
+
 struct KernelTraits {
   LaunchShape shape;
   Chip chip;
@@ -16,6 +22,7 @@ struct KernelTraits {
   bool dropsCache;
   u32 stackBytes;
   u32 reservedUbBytes;
+  ThreadTraits threads;
 };
 
 inline llvm::StringRef suffixOf(CoreKind side) { return side == CoreKind::Cube ? ".aic" : ".aiv"; }

@@ -20,7 +20,9 @@
 #include "compiler_pass/lower/build_options.h"
 #include "compiler_pass/lower/reached_lines.h"
 #include "compiler_pass/lower/registration.h"
+#include "compiler_pass/lower/static_buffers.h"
 #include "compiler_pass/lower/unseen_code.h"
+#include "compiler_pass/threads/thread_code.h"
 #include "recorder/records/sync.h"
 
 using namespace llvm;
@@ -106,6 +108,7 @@ void keepDeviceCode(Module& module, const Module& host, const Target& target, Co
 }
 
 bool reachesOwnInstructions(Function& kernel, CoreKind side) {
+  if (side == CoreKind::Vector && hasThreads(kernel)) return true;
   return any_of(instructions(kernel), [side](const Instruction& instruction) {
     const table::Overload* intrinsic = intrinsicOf(instruction);
     if (intrinsic == nullptr) return false;
@@ -165,7 +168,8 @@ Error makeLaunchStub(Function& function, const Target& target, const Options& op
       target.autoSync,
       !target.writesBackAtEnd,
       target.stackBytes,
-      1024 * ((target.freesLibraryUb ? 0 : reserved.library) + (target.freesSpillUb ? 0 : reserved.spills))};
+      1024 * ((target.freesLibraryUb ? 0 : reserved.library) + (target.freesSpillUb ? 0 : reserved.spills)),
+      kernel.threads};
   listKernel(function, replaceWithLaunchStub(function, traits), *kernel.definition);
   return Error::success();
 }
@@ -190,11 +194,14 @@ void buildDeviceSide(Module& module, const Module& host, const Target& target, C
   const TimeTraceScope traced("Build a device side");
   const Chip chip = target.chip;
   watchTilingKey(module, options);
+  adoptGenericUb(module);
   keepDeviceCode(module, host, target, side);
   if (infoOf(chip).compilerClearsWorkspace && side == CoreKind::Cube) clearMatmulWorkspace(module);
   rememberParameters(module);
   runPasses(module, GlobalDCEPass(), FlattenPass(options));
   lowerAsserts(module);
+  prepareThreadCode(module, options);
+  if (any_of(module, isThreadCode)) runPasses(module, GlobalDCEPass());
   if (target.maintainsCache) maintainDataCache(module);
   if (options.sanitize) {
     markDeepStacks(module, target.stackBytes != 0 ? target.stackBytes : kDefaultChipStackBytes);
@@ -214,6 +221,10 @@ void buildDeviceSide(Module& module, const Module& host, const Target& target, C
     if (!kernel.declared) kernel.declared = declaredShape(function);
     kernel.usesOwnInstructions[indexOf(side)] = reachesOwnInstructions(function, side);
     kernel.definition = &function;
+    if (side == CoreKind::Vector) {
+      kernel.threads = {hasThreads(function), staticUbBytesOf(function),
+                        isThreadCode(function) ? launchBoundsOf(function) : 0};
+    }
     kernel.exported = function.hasFnAttribute(kExported);
     internalize(function);
   }

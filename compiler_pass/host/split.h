@@ -7,6 +7,7 @@
 
 #include <map>
 
+#include "compiler_pass/host/launch_glue.h"
 #include "compiler_pass/ir/passes.h"
 #include "recorder/chip/chips.h"
 
@@ -31,6 +32,7 @@ struct DeviceKernel {
   bool usesOwnInstructions[2] = {};
   const llvm::Function* definition = nullptr;
   bool exported = false;
+  ThreadTraits threads;
 };
 using DeviceKernels = llvm::MapVector<std::string, DeviceKernel, std::map<std::string, unsigned>>;
 

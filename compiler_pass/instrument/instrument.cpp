@@ -10,6 +10,7 @@
 #include "compiler_pass/ir/runtime_call.h"
 #include "compiler_pass/ir/sites.h"
 #include "compiler_pass/marks/marks.h"
+#include "compiler_pass/marks/thread_calls.h"
 #include "plugin/abi/annotation.h"
 
 using namespace llvm;
@@ -41,14 +42,14 @@ bool canBeFollowed(const CallBase& call) { return !call.isTerminator() && !call.
 // table. It skips the hook if the source is 0, with a branch that would change the caller's loops if it were
 // there.
 Function* guardOfUnsetHook(Function& hook, unsigned siteArgument) {
-  constexpr StringLiteral kName = "__npusan_check_unset";
+  const std::string name = ("__npusan_check_unset." + hook.getName()).str();
   Module& module = *hook.getParent();
-  if (Function* known = module.getFunction(kName)) return known;
+  if (Function* known = module.getFunction(name)) return known;
   IRBuilder<> builder(module.getContext());
   SmallVector<llvm::Type*> parameters = {builder.getInt8Ty(), builder.getPtrTy()};
   append_range(parameters, hook.getFunctionType()->params());
   Function* guard = Function::Create(FunctionType::get(builder.getVoidTy(), parameters, false),
-                                     GlobalValue::InternalLinkage, kName, module);
+                                     GlobalValue::InternalLinkage, name, module);
   guard->addFnAttr(Attribute::AlwaysInline);
   guard->setDoesNotThrow();
   builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", guard));
@@ -88,7 +89,9 @@ class FunctionInstrumenter {
   void instrument(Instruction& instruction) {
     builder_.SetInsertPoint(&instruction);
     auto* call = dyn_cast<CallBase>(&instruction);
-    if (const table::Overload* intrinsic = intrinsicOf(instruction)) {
+    if (isThreadCode(function_) || thread_call::startsThreads(instruction)) {
+      giveSite(instruction);
+    } else if (const table::Overload* intrinsic = intrinsicOf(instruction)) {
       reportIntrinsic(*call, *intrinsic);
     } else if (const StringRef hook = hookMarkedBy(instruction); !hook.empty()) {
       reportOperands(*call, hook, SmallVector<Value*>(call->args()));
@@ -101,6 +104,22 @@ class FunctionInstrumenter {
           reportAccess(instruction, access.op, access.space, *access.pointer, access.size);
       }
     }
+  }
+
+  // The model writes the records of threads.
+  void giveSite(Instruction& instruction) {
+    if (!hookMarkedBy(instruction).empty()) return void(instruction.eraseFromParent());
+    if (!thread_call::isStep(instruction) && !thread_call::startsThreads(instruction)) return;
+    loadEntryValues();
+    callRuntime(builder_, thread_call::kSite, builder_.getVoidTy(),
+                builder_.CreateAdd(siteBase_, builder_.getInt64(sites_.add(instruction))));
+  }
+
+  // An access of the scalar unit that threads may synchronise with.
+  bool isFlag(const Instruction& access, ScalarOp op, Space space) const {
+    return (space == Space::GM || space == Space::UB) && (op == ScalarOp::Load || op == ScalarOp::Store) &&
+           (access.isVolatile() || traits_.lookup(&access).polls) &&
+           function_.getParent()->getNamedMetadata(thread_call::kInModule) != nullptr;
   }
 
   void bracket(CallBase& call) {
@@ -132,7 +151,7 @@ class FunctionInstrumenter {
   }
 
   void reportAccess(Instruction& at, ScalarOp op, Space space, Value* pointer, Value* size) {
-    report(at, hookOf(op),
+    report(at, ((isFlag(at, op, space) ? "volatile_" : "") + hookOf(op)).str(),
            {builder_.getInt32(indexOf(space)), pointer, builder_.CreateZExt(size, builder_.getInt64Ty())});
   }
 
@@ -146,7 +165,11 @@ class FunctionInstrumenter {
          target != nullptr ? builder_.CreatePtrToInt(target, builder_.getInt64Ty()) : builder_.getInt64(0)});
     SmallVector<Value*> arguments = {check.source, sites};
     append_range(arguments, hook->args());
-    builder_.CreateCall(guardOfUnsetHook(*hook->getCalledFunction(), kLeadingParameters + 2), arguments);
+    FunctionCallee callee = hook->getCalledFunction();
+    if (isThreadCode(function_))
+      callee = function_.getParent()->getOrInsertFunction("__npusan_thread_unset", callee.getFunctionType());
+    builder_.CreateCall(guardOfUnsetHook(*cast<Function>(callee.getCallee()), kLeadingParameters + 2),
+                        arguments);
     hook->eraseFromParent();
   }
 

@@ -8,6 +8,7 @@
 #include "compiler_pass/instrument/unset_reach.h"
 #include "compiler_pass/instrument/unset_values.h"
 #include "compiler_pass/ir/accesses.h"
+#include "compiler_pass/marks/thread_calls.h"
 #include "plugin/abi/annotation.h"
 
 using namespace llvm;
@@ -77,7 +78,7 @@ class UnsetTracker {
         sourceType_(llvm::Type::getInt8Ty(function.getContext())),
         set_(ConstantInt::get(sourceType_, 0)) {}
 
-  UnsetChecks run() {
+  UnsetChecks run(ArrayRef<Instruction*> queries) {
     SmallVector<std::tuple<Instruction*, ValueUse, unsigned>> uses;
     for (Instruction& instruction : instructions(function_)) {
       for (const Use& operand : instruction.operands()) {
@@ -103,6 +104,7 @@ class UnsetTracker {
       if (use != ValueUse::Store) earlier.push_back(user);
       result.checks.push_back({user, use, source});
     }
+    for (Instruction* query : queries) query->replaceAllUsesWith(sourceOf(query->getOperand(0)));
     completePhis();
     Constant* table = ConstantDataArray::get(function_.getContext(), table_);
     result.sites = new GlobalVariable(*function_.getParent(), table->getType(), true,
@@ -269,6 +271,7 @@ class UnsetTracker {
 
   Value* makeSource(Instruction& step) {
     if (const std::optional<StringRef> name = unsetNameOf(step)) return numberOf(step, *name);
+    if (thread_call::calleeOf(step) == kWithUnsetSource) return step.getOperand(1);
     if (auto* phi = dyn_cast<PHINode>(&step)) return twinOf(*phi, sourceType_, &UnsetTracker::sourceOf);
     SmallVector<Value*, 3> sources;
     for (Value* operand : step.operands()) sources.push_back(sourceOf(operand));
@@ -378,13 +381,18 @@ class UnsetTracker {
 
 UnsetChecks trackUnsetValues(Function& function, SiteTableBuilder& sites) {
   SmallVector<Instruction*> markers;
+  SmallVector<Instruction*> queries;
   for (Instruction& instruction : instructions(function)) {
-    if (unsetNameOf(instruction)) markers.push_back(&instruction);
+    const StringRef callee = thread_call::calleeOf(instruction);
+    if (unsetNameOf(instruction) || callee == kWithUnsetSource) markers.push_back(&instruction);
+    if (callee == kUnsetSourceOf) queries.push_back(&instruction);
   }
   if (markers.empty()) return {};
-  UnsetChecks checks = UnsetTracker(function, sites, markers).run();
-  for (Instruction* marker : markers) {
-    marker->replaceAllUsesWith(Constant::getNullValue(marker->getType()));
+  UnsetChecks checks = UnsetTracker(function, sites, markers).run(queries);
+  for (Instruction* marker : concat<Instruction*>(queries, markers)) {
+    marker->replaceAllUsesWith(thread_call::calleeOf(*marker) == kWithUnsetSource
+                                   ? marker->getOperand(0)
+                                   : Constant::getNullValue(marker->getType()));
     marker->eraseFromParent();
   }
   return checks;

@@ -24,14 +24,6 @@ constexpr StringLiteral kWrittenStore = "npusan.written";
 // Of a longer array of structs, no member is watched.
 constexpr u64 kMostUnrolledStructs = 64;
 
-Value* unsetValue(IRBuilder<>& builder, llvm::Type* type, StringRef name) {
-  std::string symbol = kUnsetPrefix.str();
-  raw_string_ostream(symbol) << *type;
-  CallInst* marker = callRuntime(builder, symbol, type, {});
-  marker->setMetadata(kUnsetName, MDNode::get(type->getContext(), MDString::get(type->getContext(), name)));
-  return marker;
-}
-
 // Clang's own slots have a dot in their name, or one of a few fixed names.
 bool isUserVariable(const AllocaInst& slot) {
   const StringRef name = slot.getName().rtrim("0123456789");
@@ -229,6 +221,14 @@ void markWrittenStores(Function& function) {
 }
 
 bool isWrittenStore(const StoreInst& store) { return store.hasMetadata(kWrittenStore); }
+
+Value* unsetValue(IRBuilder<>& builder, llvm::Type* type, StringRef name) {
+  std::string symbol = kUnsetPrefix.str();
+  raw_string_ostream(symbol) << *type;
+  CallInst* marker = callRuntime(builder, symbol, type, {});
+  marker->setMetadata(kUnsetName, MDNode::get(type->getContext(), MDString::get(type->getContext(), name)));
+  return marker;
+}
 
 void dropUnusedMarkers(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {

@@ -2,7 +2,7 @@
 // Before inlining, each gets its value from a marker, which then goes wherever inlining and SROA take it.
 #pragma once
 
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IRBuilder.h>
 
 #include "compiler_pass/ir/passes.h"
 
@@ -19,6 +19,14 @@ void markWrittenStores(llvm::Function& function);
 bool isWrittenStore(const llvm::StoreInst& store);
 
 void dropUnusedMarkers(llvm::Function& function);
+
+// A marker of another sort than the above.
+llvm::Value* unsetValue(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::StringRef name);
+
+// For a value that goes where it cannot be followed, and comes back. A call of the first gives a byte for
+// what its operand is unset by, or 0. A call of the second gives its first operand, unset by such a byte.
+constexpr llvm::StringLiteral kUnsetSourceOf = "__npusan_source_of_unset";
+constexpr llvm::StringLiteral kWithUnsetSource = "__npusan_with_source_of_unset";
 
 // Such as "op.count", or empty for a division. Nothing unless this is a marker.
 std::optional<llvm::StringRef> unsetNameOf(const llvm::Value& value);

@@ -12,7 +12,9 @@ namespace {
 bool isProgramMemory(const Value* object) {
   const auto* argument = dyn_cast<Argument>(object);
   const auto* intrinsic = dyn_cast<IntrinsicInst>(object);
-  return isa<AllocaInst, GlobalValue>(object) || (argument != nullptr && argument->hasByValAttr()) ||
+  return isa<AllocaInst, GlobalValue>(object) ||
+         (argument != nullptr &&
+          (argument->hasByValAttr() || argument->getParent()->hasFnAttribute(kTakesProgramMemory))) ||
          (intrinsic != nullptr && intrinsic->getIntrinsicID() == Intrinsic::threadlocal_address);
 }
 

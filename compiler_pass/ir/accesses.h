@@ -13,6 +13,9 @@ constexpr bool isOnChip(unsigned addressSpace) {
 }
 static_assert(indexOf(Space::SSBUF) == 13, "npusan_prelude.h gives __ssbuf__ this number");
 
+// An attribute of a function whose pointers lead only to memory of the program itself.
+constexpr llvm::StringLiteral kTakesProgramMemory = "npusan.takes_program_memory";
+
 struct MemoryAccess {
   llvm::Use* pointer;
   llvm::Value* size;

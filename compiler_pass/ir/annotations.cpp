@@ -30,8 +30,12 @@ void setCores(Function& kernel, u64 cubes, u64 vectors) {
 }
 
 void adopt(Function& function, StringRef annotation, const Constant* arguments) {
-  if (annotation == kKernel || annotation == kDevice || annotation == kVectorFunction) {
+  if (annotation == kKernel || annotation == kDevice || annotation == kVectorFunction ||
+      annotation == annotation::kThread) {
     function.addFnAttr(annotation);
+  } else if (annotation == annotation::kLaunchBounds) {
+    function.addFnAttr(annotation,
+                       std::to_string(arguments->getAggregateElement(0U)->getUniqueInteger().getZExtValue()));
   } else if (annotation == kCores) {
     const auto number = [&](unsigned i) {
       return arguments->getAggregateElement(i)->getUniqueInteger().getZExtValue();
@@ -125,6 +129,7 @@ bool isUnchecked(const Function& function) {
   return function.hasFnAttribute(Attribute::DisableSanitizerInstrumentation);
 }
 bool isInBatchMode(const Function& kernel) { return kernel.hasFnAttribute(kBatchMode); }
+bool isThreadCode(const Function& function) { return function.hasFnAttribute(annotation::kThread); }
 bool isPerCore(const GlobalVariable& variable) { return variable.hasAttribute(kPerCore); }
 
 std::optional<LaunchShape> declaredShape(const Function& kernel) {

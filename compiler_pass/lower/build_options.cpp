@@ -6,6 +6,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler_pass/ir/accesses.h"
+#include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/runtime_call.h"
 #include "compiler_pass/marks/marks.h"
 
@@ -91,7 +92,7 @@ void markDeepStacks(Module& module, u64 bytes) {
 
 void maintainDataCache(Module& module) {
   const std::string dcci = dcciSymbol();
-  for (Function& function : module) {
+  for (Function& function : make_filter_range(module, std::not_fn(isThreadCode))) {
     for (Instruction* instruction : to_vector(make_pointer_range(instructions(function)))) {
       for (const MemoryAccess& access : accessesOf(*instruction)) {
         if (access.space != Space::GM || access.op == ScalarOp::Atomic) continue;

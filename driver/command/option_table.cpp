@@ -139,6 +139,10 @@ constexpr OptionRow kOptionTable[] = {
      [](Choices& choices, StringRef) { return passedOn(choices, {"--emit-static-lib"}); }},
     {"cce-aicore-only", None, chooseKernelBinary},
     {"aicore-only", None, chooseKernelBinary},
+    {"enable-simt", None,
+     [](Choices& choices, StringRef) {
+       return passedOn(choices, {"-D__NPU_COMPILER_INTERNAL_PURE_SIMT__"});
+     }},
     {"run-mode", Required, chooseRunMode},
 
     // For which chip and cores.
@@ -198,7 +202,6 @@ constexpr OptionRow kOptionTable[] = {
     {"cce-pto-auto-enable", None, nullptr,
      "npusan cannot place tiles and synchronisation as the vendor's compiler does; build in manual mode, "
      "without this option"},
-    {"enable-simt", None, nullptr, "npusan has no model of SIMT kernels; leave this target out of the build"},
     {"cce-aicore-sk-transform", Optional, nullptr,
      "npusan cannot fuse kernels into a super kernel; build them one by one, without this option"},
     {"cce-aicpu-L", Optional, nullptr, kNoAiCpu},

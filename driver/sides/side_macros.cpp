@@ -28,6 +28,8 @@ class MacroWatcher : public clang::PPCallbacks {
   void MacroExpands(const clang::Token& name, const Definition& /*macro*/, clang::SourceRange /*range*/,
                     const clang::MacroArgs* /*arguments*/) override {
     note(name);
+    // The host must not get the threads' versions of the C library's functions.
+    use_.asksForSide |= name.getIdentifierInfo()->isStr("__NPUSAN_THREAD_API");
     static constexpr StringLiteral kWords[] = {"__global__", "__aicore__", "__BLOCK_LOCAL__"};
     if (!use_.usesDialect && is_contained(kWords, name.getIdentifierInfo()->getName()))
       use_.usesDialect = isUsers(name.getLocation());

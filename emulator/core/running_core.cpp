@@ -112,6 +112,7 @@ void RunningCore::waitUntil(std::function<bool()> condition) {
 }
 
 void RunningCore::yield() {
+  if (ThreadBlock::running() != nullptr) return;  // a thread has read a register
   accessesThisTurn_ = 0;
   gaveWay_ = interrupted_ = false;
   fiber_->suspend();

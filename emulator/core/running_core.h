@@ -15,6 +15,7 @@
 #include "emulator/execute/scalar.h"
 #include "emulator/execute/vector.h"
 #include "emulator/schedule/deferral.h"
+#include "emulator/threads/thread_block.h"
 
 namespace npusan::model {
 
@@ -29,15 +30,19 @@ class RunningCore {
   void follow(Schedule& schedule, bool autoSync, u64* lastSite);
   // Runs what has become ready in the pipes' queues. True if anything had.
   bool pump();
-  bool runnable() const { return !returned_ && !trapped_ && (!awaited_ || awaited_()); }
-  void resume() { fiber_->resume(); }
+  bool runnable() const { return !trapped_ && (scalarCanRun() || threadsAre(ThreadBlock::State::Ready)); }
+  void resume() {
+    if (threads_) runThreads();
+    if (!trapped_ && scalarCanRun()) fiber_->resume();
+  }
   u32 index() const { return index_; }
-  bool returned() const { return returned_; }
+  // And its threads, which write records too.
+  bool returned() const { return returned_ && threadBlocksLeft_ == 0; }
   bool trapped() const { return trapped_; }
   bool finished() const { return returned_ && queued_ == 0 && !hasInFlight(); }
 
   // It is in a loop that only a change of GM can end.
-  bool awaitsGm() const { return awaitsGm_; }
+  bool awaitsGm() const { return awaitsGm_ || threadsAre(ThreadBlock::State::Spinning); }
   // It seems to wait for GM to change, in a loop that may also end by itself. It can run, but has nothing new
   // to see.
   bool dozes() const { return dozes_ && !watch_.news(); }
@@ -98,6 +103,12 @@ class RunningCore {
   u64 issue(Pipe /*declared*/, const TransferAs<Record>& instruction) {
     return transfer(core, instruction), 0;
   }
+
+  void startThreads(ThreadWork work);
+  bool hasStartedThreads() const { return hasStartedThreads_; }
+  // After that, the scalar unit may poll what they write. They then run once the load has taken its value,
+  // and this gives a copy of the bytes.
+  u8* loadBesideThreads(const ScalarUse& load, u8* bytes);
 
   // One turn of a polling loop has found nothing new. No counter can end an endless one.
   void poll(bool endless);
@@ -195,6 +206,11 @@ class RunningCore {
   void endWatchedTurn(bool dozes);
   void idle();
 
+  // In running_core_threads.cpp.
+  void runThreads();
+  bool threadsAre(ThreadBlock::State state) const { return threads_ && threads_->state() == state; }
+
+  bool scalarCanRun() const { return !returned_ && (!awaited_ || awaited_()); }
   void yield();
   // Only here has all that is recorded been issued.
   void stopIfInterrupted() {
@@ -216,6 +232,13 @@ class RunningCore {
   bool awaitsVectorPipe_ = false;
   u32 openFunctions_ = 0;
   u32 accessesThisTurn_ = 0;
+
+  std::shared_ptr<ThreadBlock> threads_;  // that have reached the head of the vector pipe
+  u32 threadBlocksLeft_ = 0;
+  bool hasStartedThreads_ = false;
+  u64 versionAtLoad_ = 0;
+  u32 loadsSinceChange_ = 0;
+  std::vector<u8> loaded_;
 
   std::unique_ptr<Deferral> deferral_;  // null under the eager schedule
   Pause pause_ = Pause::None;

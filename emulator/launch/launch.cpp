@@ -270,7 +270,7 @@ bool Launch::advance(u32 seat) {
   RunningCore& running = *seats_[seat].running;
   const bool pumped = running.pump();
   if (!running.runnable()) return pumped;
-  current = {&running, rings_, seat};
+  current = {&running, rings_, seat, &plan_, &schedule_};
   machine_->coreVariables.restore(seats_[seat].variables);
   running.resume();
   machine_->coreVariables.save(seats_[seat].variables);

@@ -16,6 +16,14 @@
 
 namespace npusan::model {
 
+// How a kernel divides UB, and for a pure SIMT kernel its grid.
+struct ThreadPlan {
+  u32 staticUbBytes;
+  u32 sharedUbBytes;  // all but the threads' cache
+  Dim3 blocks;
+  Dim3 threads;
+};
+
 struct LaunchPlan {
   LaunchNumber number;
   const Soc* soc;
@@ -25,6 +33,7 @@ struct LaunchPlan {
   ProgramData data;
   bool autoSync = true;
   GmChecksums* checksums = nullptr;  // if they are wanted
+  ThreadPlan threads{};
 };
 
 class Launch;
@@ -118,6 +127,8 @@ struct CurrentCore {
   RunningCore* running;
   RingSet* rings;
   u32 seat;
+  const LaunchPlan* plan;
+  Schedule* schedule;
 };
 [[gnu::tls_model("initial-exec")]] extern thread_local constinit CurrentCore current;
 

@@ -54,11 +54,13 @@ Core::Core(Chip chip, CoreKind kind, GlobalMemory& gm)
   return {0, buffer.size(), buffer.data()};
 }
 
-[[gnu::always_inline]] inline void Core::noteChange(Address address, u64 size) const {
+[[gnu::always_inline]] inline void Core::noteChange(Address address, u64 size) {
   if (GlobalMemory::contains(address.offset)) {
     gm_->noteChange(address.offset, size);
   } else if (address.space == Space::SSBUF) {
     gm_->noteForeignChange();
+  } else if (address.space == Space::UB) {
+    ++ubWrites_;
   }
 }
 

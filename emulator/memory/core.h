@@ -39,6 +39,9 @@ class Core {
     write(dst, &value, sizeof value);
   }
 
+  // Differs after any write to GM or to its UB.
+  u64 version() const { return gm_->version() + ubWrites_; }
+
   // The buffer that `address` is in or near.
   Window windowNear(Address address);
 
@@ -67,13 +70,14 @@ class Core {
 
   Window ssBuffer();
   // Before bytes change that another core may be polling.
-  void noteChange(Address address, u64 size) const;
+  void noteChange(Address address, u64 size);
 
   // Of bytes that lie in one buffer, before they change.
   void addToChecksums(Address address, u64 size, bool reads, bool writes) const;
 
   CoreKind kind_;
   GlobalMemory* gm_;
+  u64 ubWrites_ = 0;
   std::array<std::vector<u8>, kEnumSize<Space>> buffers_;  // made on first use
 };
 

@@ -6,6 +6,7 @@
 #include "host_analyzer/base/stacks.h"
 #include "recorder/dump/site_table.h"
 #include "recorder/records/sync.h"
+#include "recorder/records/threads.h"
 
 namespace npusan {
 
@@ -19,6 +20,18 @@ struct Moment {
   Epoch epoch;
 };
 
+// What SIMT code adds to an actor.
+struct [[gnu::packed]] ThreadParty {
+  u64 x : 11 = 0;
+  u64 y : 11 = 0;
+  u64 z : 11 = 0;
+  u64 isThread : 1 = 0;
+  u64 isNamed : 1 = 0;  // x, y and z are its threadIdx; otherwise it stands for several threads
+  u64 isFlag : 1 = 0;   // threads and the scalar unit may race on it on purpose
+
+  static ThreadParty ofThread(Dim3 place) { return {place.x, place.y, place.z, 1, 1}; }
+};
+
 struct Actor {
   u32 core = 0;
   Epoch epoch = 0;
@@ -26,6 +39,7 @@ struct Actor {
   u16 opcode = 0;
   Pipe pipe = Pipe::S;
   SiteTraits traits;
+  ThreadParty party;
 
   u32 queue() const { return queueOf(pipe); }
   bool sameInstruction(const Actor& other) const {

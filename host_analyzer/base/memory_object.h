@@ -19,6 +19,7 @@ struct MemoryObject {
   bool image = false;      // constants or a variable of the program itself, which cannot be freed
   bool rounded = false;    // its allocator has rounded its size up to whole blocks
   bool padded = false;     // and then added the chip's padding
+  bool declared = false;   // UB, as far as a kernel that has threads has asked for it
 
   bool awaitsFree() const { return !freed || reclaimed; }
 

@@ -11,7 +11,14 @@ FindingSite hostSite(std::string_view access, std::string_view call, StackId sta
 std::string headingOf(const FindingSite& site) {
   const std::string place =
       site.core == "host" ? "the host" : site.core + (site.pipe.empty() ? "" : ", pipe " + site.pipe);
-  return printable(fmt::format("{} by {} on {}", site.access, site.instruction, place));
+  return printable(fmt::format("{} by {} on {}{}{}", site.access, site.instruction, place,
+                               site.thread ? ", " : "", threadOf(site)));
+}
+
+std::string threadOf(const FindingSite& site) {
+  const auto text = [](const Dim3& place) { return fmt::format("({},{},{})", place.x, place.y, place.z); };
+  if (!site.thread) return {};
+  return "thread " + text(*site.thread) + (site.threadBlock ? " of block " + text(*site.threadBlock) : "");
 }
 
 void Finding::absorb(Finding other) {

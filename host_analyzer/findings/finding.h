@@ -10,7 +10,7 @@
 #include "host_analyzer/findings/kinds.h"
 #include "host_analyzer/findings/reach.h"
 #include "host_analyzer/findings/tests.h"
-#include "recorder/chip/hardware.h"
+#include "recorder/records/threads.h"
 
 namespace npusan {
 
@@ -38,11 +38,15 @@ struct FindingSite {
   StackId stack = kNoStack;
   std::optional<Range> bytes;  // the span that it accesses
   std::optional<Execution> execution;
+  std::optional<Dim3> thread;       // its threadIdx
+  std::optional<Dim3> threadBlock;  // its blockIdx, in a pure SIMT kernel
 };
 
 FindingSite hostSite(std::string_view access, std::string_view call, StackId stack);
 // Such as "write by vadd on aiv0, pipe V".
 std::string headingOf(const FindingSite& site);
+// Such as "thread (5,0,0)" or "thread (5,0,0) of block (1,0,0)". Empty if the site names none.
+std::string threadOf(const FindingSite& site);
 
 // The allocation, on-chip buffer or tensor that a finding is about.
 struct FindingBuffer {

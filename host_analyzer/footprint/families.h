@@ -4,6 +4,7 @@
 #include "host_analyzer/footprint/moves.h"
 #include "host_analyzer/footprint/registers.h"
 #include "host_analyzer/footprint/scalar.h"
+#include "host_analyzer/footprint/threads.h"
 #include "host_analyzer/footprint/vector.h"
 #include "recorder/dump/any_record.h"
 
@@ -14,11 +15,12 @@ concept TouchesMemory = requires(const Family& record, Footprint& footprint) { d
 
 // The families that touch no memory. Synchronisation is among them: the replay gives it its meaning.
 using FamiliesWithoutFootprint =
-    TypeList<StackVariable, UnsetValue, SetRegister, CallFrame, Trap, Unmodelled, OperandData, TensorOperand,
-             TensorOrigin, QueueEvent, BufferCarved, RuleInDoubt, Narrowing, SetFlag, WaitFlag, Barrier,
-             HardwareFlag, CrossCoreSignal, CrossCoreWait, BufferLock, CacheFlush, DataBarrier, SoftSync,
-             MessageMark, ReadResult, NdDmaCacheFlush, Preload, StackDepth, SetBlockList, VectorFunction,
-             RegisterFlow, UnalignedTail, MemoryBarrier>;
+    TypeList<ThreadsBegin, ThreadsEnd, LaneClash, ThreadBarrier, ThreadFence, ThreadFlush, ThreadsStuck,
+             ThreadUnset, ThreadTrap, StackVariable, UnsetValue, SetRegister, CallFrame, Trap, Unmodelled,
+             OperandData, TensorOperand, TensorOrigin, QueueEvent, BufferCarved, RuleInDoubt, Narrowing,
+             SetFlag, WaitFlag, Barrier, HardwareFlag, CrossCoreSignal, CrossCoreWait, BufferLock, CacheFlush,
+             DataBarrier, SoftSync, MessageMark, ReadResult, NdDmaCacheFlush, Preload, StackDepth,
+             SetBlockList, VectorFunction, RegisterFlow, UnalignedTail, MemoryBarrier>;
 
 template <class Family, class... Listed>
 consteval bool statesItsFootprint(TypeList<Listed...> /*withoutFootprint*/) {

@@ -123,7 +123,8 @@ class CoreClocks {
     } else {
       known_[queue].join(whenIssued);
     }
-    received_[queue] = actor.epoch;
+    // The threads of a vector function are recorded after what was issued behind it.
+    received_[queue] = std::max(received_[queue], actor.epoch);
   }
 
   // What is complete once the queue has finished all that it has received.

@@ -20,7 +20,11 @@ struct LaunchContext {
   bool dropsCache = false;
   u32 stackBytes = kDefaultChipStackBytes;
   u32 reservedUbBytes = 0;
+  u32 ubScratch = 0;
+  bool ubIsDeclared = false;
+  Dim3 grid{};
 
+  bool isPureSimt() const { return grid.count() > 0; }
   std::string nameOfCore(u32 core) const { return coreName(soc.chip, shape, core); }
   const std::string& instructionOf(const Actor& actor) const {
     return program.instruction(actor.opcode).name;
@@ -30,13 +34,18 @@ struct LaunchContext {
   }
 
   FindingSite siteOf(const Actor& actor, std::string_view access, std::optional<Range> bytes = {}) const {
-    return {nameOfCore(actor.core),
-            std::string(nameOf(actor.pipe)),
-            std::string(access),
-            instructionOf(actor),
-            actor.stack,
-            bytes,
-            Execution{id, shape.blockOf(actor.core), actor.core, actor.epoch}};
+    FindingSite site{nameOfCore(actor.core),
+                     std::string(nameOf(actor.pipe)),
+                     std::string(access),
+                     instructionOf(actor),
+                     actor.stack,
+                     bytes,
+                     Execution{id, shape.blockOf(actor.core), actor.core, actor.epoch}};
+    if (const ThreadParty party = actor.party; party.isNamed != 0) {
+      site.thread = {static_cast<u32>(party.x), static_cast<u32>(party.y), static_cast<u32>(party.z)};
+      if (isPureSimt()) site.threadBlock = grid.placeOf(actor.core);
+    }
+    return site;
   }
   // Where the other side of a finding is another task, a kernel's stack goes on into the line that launched
   // it.

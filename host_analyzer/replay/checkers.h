@@ -11,6 +11,7 @@
 #include "host_analyzer/checkers/kernel/state_leaks.h"
 #include "host_analyzer/checkers/kernel/user_syncs.h"
 #include "host_analyzer/checkers/library/contracts.h"
+#include "host_analyzer/checkers/library/reserved_ub.h"
 #include "host_analyzer/checkers/library/tensors.h"
 #include "host_analyzer/checkers/moves/nd_dma_cache.h"
 #include "host_analyzer/checkers/registers/undefined_lanes.h"
@@ -21,8 +22,8 @@ namespace npusan {
 // In the order in which they see an event. One that finds an instruction faulty, or a read racing, says so in
 // the event for those after it.
 using KernelCheckers =
-    CheckerSet<ContractChecker, BoundsChecker, PoolBlockChecker, TensorChecker, OtherTasksChecker,
-               RaceChecker, NdDmaCacheChecker, VectorFunctionChecker, ResultRegisterChecker, InitChecker,
-               UndefinedLanes, StateLeakChecker, UserSyncs, Exemptions>;
+    CheckerSet<ContractChecker, BoundsChecker, ReservedUbChecker, PoolBlockChecker, TensorChecker,
+               OtherTasksChecker, RaceChecker, NdDmaCacheChecker, VectorFunctionChecker,
+               ResultRegisterChecker, InitChecker, UndefinedLanes, StateLeakChecker, UserSyncs, Exemptions>;
 
 }  // namespace npusan

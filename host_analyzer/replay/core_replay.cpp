@@ -52,7 +52,7 @@ void CoreReplay::resume() {
 
 void CoreReplay::replay(std::string_view& records) {
   std::string_view rest = records;
-  while (!rest.empty() && !stalled()) {
+  while (!rest.empty() && canReplay(rest.front())) {
     records = rest;
     ++context_->verdict.records;
     // The commonest records are so small that finding their code would cost more than running it.
@@ -68,7 +68,8 @@ void CoreReplay::replay(std::string_view& records) {
         if (replayOfFunction(raw, rest)) break;
         --context_->verdict.records;
         return;
-      default: replayAny(raw);
+      case ScalarFlag::kTag: replayScalarFlag(raw); break;
+      default: isRecordOfThreads(raw.tag) ? replayOfThreads(raw) : replayAny(raw);
     }
   }
   records = rest;
@@ -135,6 +136,40 @@ void CoreReplay::replayAny(const RawRecord& raw) {
         if constexpr (!TouchesMemory<Family>) submit(fields);
       },
       record);
+}
+
+ThreadReplay& CoreReplay::threads() {
+  if (!threads_)
+    threads_ = std::make_unique<ThreadReplay>(*launch_, current_.actor.core, clocks_, checkerState_);
+  return *threads_;
+}
+
+void CoreReplay::replayOfThreads(const RawRecord& raw) {
+  RecordHead head{};
+  Record record;
+  raw.decode(head, record);
+  walk_.advance(current_.actor, head);
+  threads().take(current_.actor, record);
+  if (raw.tag == ThreadsEnd::kTag) pump();
+}
+
+void CoreReplay::replayScalarFlag(const RawRecord& raw) {
+  RecordHead head{};
+  ScalarAccess access{};
+  raw.decodeAs(head, access);
+  advance(head);
+  current_.actor.party.isFlag = 1;
+  submit(access);
+  current_.actor.party.isFlag = 0;
+  if (access.op == ScalarOp::Load) lastGmRead_ = current_.actor;
+  threads().noteScalarFlag(access);
+}
+
+void CoreReplay::noteForThreadCaches(MemoryEvent event) {
+  for (const Touch& touch : event.touches) {
+    if (touch.mode() != Mode::Read && touch.buffer->space == Space::GM)
+      launch_->threads.caches.noteWriteOfPipe(event.actor, touch.region);
+  }
 }
 
 // Makes the record with this head the current one.
@@ -332,6 +367,8 @@ bool CoreReplay::run(const Operation& operation, const Record& record, const Foo
 
 void CoreReplay::deliver(MemoryEvent& event, const Operand* first) {
   tell(event);
+  if (!launch_->threads.caches.empty()) [[unlikely]]
+    noteForThreadCaches(event);
   if (flags_.anyArmed()) [[unlikely]] {
     for (const Touch& touch : event.touches) flags_.fireArmed(event.actor.pipe, touch.buffer->space);
   }

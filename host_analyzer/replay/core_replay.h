@@ -8,6 +8,7 @@
 #include "host_analyzer/order/flags.h"
 #include "host_analyzer/replay/checkers.h"
 #include "host_analyzer/replay/instruction_cache.h"
+#include "host_analyzer/replay/thread_replay.h"
 #include "host_analyzer/replay/used_lanes.h"
 #include "host_analyzer/trace/core_walk.h"
 
@@ -18,14 +19,17 @@ struct LaunchState {
   LaunchState(OpenLaunch& launch, Allocations& allocations, UndefinedData& undefined,
               const AnalysisOptions& options)
       : context(*launch.task->launch),
-        memory(context.soc.chip, context.shape, allocations, context.reservedUbBytes),
-        checkers({context, options, memory, launch, undefined}),
+        memory(context, allocations),
+        inputs{context, options, memory, launch, undefined},
+        checkers(inputs),
         crossCore(context) {}
 
   const LaunchContext& context;
   LaunchMemory memory;
+  CheckerInputs inputs;
   KernelCheckers checkers;
   CrossCore crossCore;
+  LaunchThreads threads;
   Footprint footprint;       // of the instruction in hand, unless the cache has it
   bool lostRecords = false;  // from then on only the checks that need no history are made
   bool trapped = false;
@@ -66,6 +70,10 @@ class CoreReplay {
   const std::deque<Queued>* queue(u32 index) const { return queues_ ? &(*queues_)[index] : nullptr; }
   const Flags& flags() const { return flags_; }
   const Actor& lastGmRead() const { return lastGmRead_; }
+  // Null unless a SIMT vector function is running.
+  const ThreadReplay* runningThreads() const {
+    return threads_ && threads_->running() ? threads_.get() : nullptr;
+  }
 
  private:
   // These say something of the program, and no pipe runs them.
@@ -86,6 +94,14 @@ class CoreReplay {
   bool replayOfFunction(const RawRecord& raw, std::string_view later);
   template <class Family>
   void replayRegisterUse(const RawRecord& raw);
+  // Threads go on while the scalar unit waits.
+  bool canReplay(u8 tag) const {
+    return isRecordOfThreads(tag) ? runningThreads() != nullptr || launch_->lostRecords : !stalled();
+  }
+  void replayOfThreads(const RawRecord& raw);
+  void replayScalarFlag(const RawRecord& raw);
+  ThreadReplay& threads();
+  [[gnu::noinline]] void noteForThreadCaches(MemoryEvent event);
   [[gnu::always_inline]] inline void advance(const RecordHead& head, bool unmodelled = false);
   void checkAvailability(const InstructionInfo& instruction, bool unmodelled);
   void pump();
@@ -131,6 +147,9 @@ class CoreReplay {
   bool tryRun(const Operation& operation, const RegisterStore& store) {
     return describeAndRun(operation, store);
   }
+  bool tryRun(const Operation& operation, const ThreadsBegin& begin) {
+    return threads().tryRun(operation.actor, begin);
+  }
 
   template <class Family>
   [[gnu::always_inline]] inline void submit(const Family& record);
@@ -152,6 +171,7 @@ class CoreReplay {
   Flags flags_;
   UnitFlags units_;
   KernelCheckers::PerCore checkerState_{};
+  std::unique_ptr<ThreadReplay> threads_;  // made on first use
 
   Operation current_;
   std::string backlog_;  // records that arrived while issue was stalled

@@ -21,7 +21,7 @@ const Operation* headOf(const CoreReplay& core, u32 queue) {
 }
 
 bool inPollingLoop(const CoreReplay& core) {
-  return !core.returned() && headOf(core, queueOf(Pipe::S)) == nullptr;
+  return !core.returned() && headOf(core, queueOf(Pipe::S)) == nullptr && core.runningThreads() == nullptr;
 }
 
 class Explainer {
@@ -61,6 +61,8 @@ class Explainer {
   std::optional<Blocked> stallOf(u32 core) const {
     if (!cores_.contains(core)) return std::nullopt;
     if (headOf(core, queueOf(Pipe::S)) != nullptr) return Blocked{core, queueOf(Pipe::S)};
+    if (cores_.at(core)->runningThreads() != nullptr && headOf(core, queueOf(Pipe::V)) != nullptr)
+      return Blocked{core, queueOf(Pipe::V)};
     return polls(core) ? std::optional(Blocked{core, kPolling}) : std::nullopt;
   }
 
@@ -99,6 +101,9 @@ class Explainer {
         noteHeldUp(wait, *release);
       return wait;
     }
+    if (const ThreadReplay* threads = cores_.at(head.actor.core)->runningThreads();
+        threads != nullptr && std::holds_alternative<ThreadsBegin>(head.record))
+      return {threads->explain()};
     if (std::holds_alternative<Fixpipe>(head.record))
       return explainUnits<Mad>(head.actor, Awaited::FullUnits);
     if (std::holds_alternative<Mad>(head.record))
@@ -215,7 +220,10 @@ class Explainer {
 }  // namespace
 
 bool anyPolls(const LiveCores& cores) {
-  return std::ranges::any_of(cores, [](const auto& core) { return inPollingLoop(*core.second); });
+  return std::ranges::any_of(cores, [](const auto& core) {
+    const ThreadReplay* threads = core.second->runningThreads();
+    return threads != nullptr ? threads->spins() : inPollingLoop(*core.second);
+  });
 }
 
 std::vector<Finding*> reportDeadlocks(const LaunchState& launch, const LiveCores& cores,

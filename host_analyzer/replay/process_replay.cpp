@@ -134,7 +134,8 @@ void ProcessReplay::on(const LaunchBegin& begin, LaunchId id) {
   }
   ++verdict.launches;
   task->launch.emplace(verdict, program_, task->call, begin.soc, begin.shape, begin.autoSync, task->stack, id,
-                       begin.dropsCache, begin.stackBytes, begin.reservedUbBytes);
+                       begin.dropsCache, begin.stackBytes, begin.reservedUbBytes, begin.ubScratch,
+                       begin.ubIsDeclared, begin.grid);
   launch.replay = std::make_unique<LaunchReplay>(task, *job_, races_, memory_.gm, undefined_, *options_);
 }
 

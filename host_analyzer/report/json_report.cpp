@@ -86,6 +86,9 @@ class JsonWriter {
       json["launch"] = site.execution->launch.number;
       json["block"] = site.execution->block;
     }
+    for (const auto& [key, place] : {std::pair("threadIdx", site.thread), {"blockIdx", site.threadBlock}}) {
+      if (place) json[key] = {place->x, place->y, place->z};
+    }
     json["stack"] = stack(site.stack);
     return json;
   }

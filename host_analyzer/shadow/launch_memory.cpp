@@ -4,6 +4,14 @@
 
 namespace npusan {
 
+LaunchMemory::LaunchMemory(const LaunchContext& launch, Allocations& allocations)
+    : chip_(launch.soc.chip),
+      reservedUbBytes_(launch.reservedUbBytes),
+      ubIsDeclared_(launch.ubIsDeclared),
+      scratch_{launch.ubScratch, launch.ubScratch != 0 ? infoOf(chip_).reservedUbKiB.library << 10U : 0},
+      shape_(launch.shape),
+      allocations_(&allocations) {}
+
 void LaunchMemory::locateStray(const Footprint& footprint, const Access& access, Buffer* buffer) {
   if (located_.strays.empty()) clipped_.clear();
   const Operand& operand = footprint.operands[access.operand];
@@ -20,7 +28,12 @@ Buffer* LaunchMemory::findBuffer(u32 core, const Operand& operand, i64 firstByte
   if (operand.start.space == Space::GM) return allocations_->near(firstByte);
   const bool shared = operand.start.space == Space::SSBUF && shape_.sharesSsBuffer();
   const u32 owner = shape_.resolve(core, shared ? Owner::Cube : operand.owner);
-  return owner == LaunchShape::kNoCore ? nullptr : onChip(owner, operand.start.space);
+  Buffer* buffer = owner == LaunchShape::kNoCore ? nullptr : onChip(owner, operand.start.space);
+  if (buffer == nullptr || !startsInScratch(operand)) return buffer;
+  std::unique_ptr<Buffer>& scratch = (*lastBuffers_)[kScratchSlot];
+  if (!scratch)
+    scratch = std::make_unique<Buffer>(Space::UB, Region(scratch_.begin, scratch_.size).span(), false);
+  return scratch.get();
 }
 
 Buffer* LaunchMemory::onChip(u32 core, Space space) {
@@ -32,7 +45,10 @@ Buffer* LaunchMemory::onChip(u32 core, Space space) {
     i64 size = space == Space::Stack ? kStackBytes : bufferSize(chip_, shape_.kindOf(core), space);
     if (space == Space::UB) size -= reservedUbBytes_;
     if (space == Space::SSBUF && shape_.sharesSsBuffer()) size = sharedSsBufferSize(chip_);
-    if (size > 0) buffer = std::make_unique<Buffer>(space, Range{0, size}, space == Space::Stack);
+    const bool declared = space == Space::UB && ubIsDeclared_;
+    if (size < (declared ? 0 : 1)) return nullptr;
+    buffer = std::make_unique<Buffer>(space, Range{0, size}, space == Space::Stack);
+    buffer->declared = declared;
   }
   return buffer.get();
 }

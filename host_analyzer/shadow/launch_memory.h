@@ -4,7 +4,7 @@
 #include <forward_list>
 #include <unordered_map>
 
-#include "host_analyzer/base/actor.h"
+#include "host_analyzer/order/launch_context.h"
 #include "host_analyzer/shadow/buffer.h"
 
 namespace npusan {
@@ -37,7 +37,8 @@ inline bool isAligned(const Operand& operand) {
 // A copy, and no scalar load, that leaves its allocation only for the padding at the end.
 inline bool readsPadding(const Actor& actor, const Stray& stray, Chip chip) {
   const Buffer* buffer = stray.buffer;
-  if (buffer == nullptr || buffer->freed || stray.operand->mode != Mode::Read || actor.pipe == Pipe::S)
+  if (buffer == nullptr || buffer->freed || stray.operand->mode != Mode::Read || actor.pipe == Pipe::S ||
+      actor.party.isThread != 0)
     return false;
   const Range span = stray.region->span();
   return span.end > buffer->bounds.end && Range{buffer->bounds.begin, buffer->paddedEnd(chip)}.contains(span);
@@ -45,8 +46,7 @@ inline bool readsPadding(const Actor& actor, const Stray& stray, Chip chip) {
 
 class LaunchMemory {
  public:
-  LaunchMemory(Chip chip, const LaunchShape& shape, Allocations& allocations, u32 reservedUbBytes)
-      : chip_(chip), reservedUbBytes_(reservedUbBytes), shape_(shape), allocations_(&allocations) {}
+  LaunchMemory(const LaunchContext& launch, Allocations& allocations);
 
   // Valid until the next call.
   struct Located {
@@ -74,12 +74,16 @@ class LaunchMemory {
     if (space == Space::GM) {
       buffer =
           allocations_->near(std::clamp(static_cast<i64>(operand.start.offset), -Region::kFar, Region::kFar));
-    } else if (core == lastCore_ && operand.owner == Owner::Self) {
+    } else if (core == lastCore_ && operand.owner == Owner::Self && !startsInScratch(operand)) {
       buffer = (*lastBuffers_)[indexOf(space)].get();
     }
     return buffer != nullptr ? buffer : findBuffer(core, operand, region.span().begin);
   }
   Buffer* onChip(u32 core, Space space);
+  // Ascend C's part of the reserve at the top of UB is a buffer of its own.
+  bool startsInScratch(const Operand& operand) const {
+    return operand.start.offset - scratch_.begin < scratch_.size && operand.start.space == Space::UB;
+  }
   Allocations& allocations() { return *allocations_; }
 
   // Frees the on-chip state of a block whose cores have all finished.
@@ -89,7 +93,8 @@ class LaunchMemory {
   }
 
  private:
-  using CoreBuffers = std::array<std::unique_ptr<Buffer>, kEnumSize<Space>>;
+  static constexpr u32 kScratchSlot = kEnumSize<Space>;
+  using CoreBuffers = std::array<std::unique_ptr<Buffer>, kScratchSlot + 1>;
   using BlockBuffers = std::array<CoreBuffers, 3>;  // by member of the group
 
   Buffer* findBuffer(u32 core, const Operand& operand, i64 firstByte);
@@ -97,6 +102,11 @@ class LaunchMemory {
 
   Chip chip_;
   u32 reservedUbBytes_;
+  bool ubIsDeclared_;
+  struct {
+    u64 begin;
+    u64 size;
+  } scratch_;
   LaunchShape shape_;
   Allocations* allocations_;
   std::unordered_map<u32, BlockBuffers> blocks_;

@@ -12,7 +12,9 @@ bool hasTag(TypeList<Families...> /*unused*/, u8 tag) {
 
 bool isBookkeeping(u8 tag, const Record& record) {
   if (const auto* access = std::get_if<ScalarAccess>(&record)) return access->address.space == Space::Stack;
-  return hasTag(TensorRecords{} + TypeList<StackVariable, StackDepth, UnsetValue, SetRegister, CallFrame>{},
+  // A vector function is one piece of work, however many threads it has.
+  return hasTag(RecordsOfThreads{} + TensorRecords{} +
+                    TypeList<StackVariable, StackDepth, UnsetValue, SetRegister, CallFrame>{},
                 tag);
 }
 

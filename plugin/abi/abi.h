@@ -5,6 +5,7 @@
 
 #include "plugin/abi/mem_info.h"
 #include "plugin/abi/print_operand.h"
+#include "recorder/records/threads.h"
 
 namespace npusan::model {
 
@@ -22,6 +23,10 @@ struct Kernel {
   u32 stackBytes;   // 0 unless the compiler was told
   u32 reservedUbBytes;
   bool batchMode;  // it starts only when all the cores that it needs are free
+  bool hasThreads;
+  bool namesUb;  // it has a static or a dynamic array there
+  u32 staticUbBytes;
+  u32 launchBounds;  // of a pure SIMT kernel, or else 0
 };
 
 // One member of what a kernel's entry takes. It is a parameter, or half of a small struct.
@@ -74,6 +79,9 @@ void __npusan_host_finish_start(const pthread_t* child);
 void __npusan_stage_kernel(const npusan::model::Kernel* kernel, const npusan::u8* arguments,
                            npusan::u64 size);
 void __npusan_start_launch(npusan::u32 blocks, void* stream);
+// The same on a chip that has threads, and for a pure SIMT kernel.
+void __npusan_start_sized_launch(npusan::u32 blocks, npusan::u64 dynamicUbBytes, void* stream);
+void __npusan_start_grid(npusan::Dim3 blocks, npusan::Dim3 threads, npusan::u64 dynamicUbBytes, void* stream);
 
 // Code that the records do not cover: see compiler_pass/lower/unseen_code.h and ir/gaps.h. `name` is null for
 // a call through a pointer.

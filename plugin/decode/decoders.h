@@ -7,4 +7,5 @@
 #include "plugin/decode/scalar.h"
 #include "plugin/decode/sync.h"
 #include "plugin/decode/tensors.h"
+#include "plugin/decode/threads.h"
 #include "plugin/decode/vector.h"

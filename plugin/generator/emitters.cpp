@@ -52,7 +52,7 @@ template <class Emit>
 std::string entryPointsExcept(Entry skipped, Emit emit) {
   std::string text = fmt::format("{}namespace npusan {{\n", kBanner);
   for (const Overload& overload : overloads()) {
-    if (overload.row->entry != skipped) text += emit(overload);
+    if (overload.row->entry != skipped && overload.row->entry != Entry::Model) text += emit(overload);
   }
   return text + "}\n";
 }
@@ -87,7 +87,7 @@ std::string prototypesFor(Chip chip) {
   for (const Overload& overload : overloads()) {
     const Row& row = *overload.row;
     if (row.entry == Entry::Wrapped && row.units.has(chip)) text += prototypeOf(overload);
-    if (row.entry == Entry::Wrapped || row.entry == Entry::CompilerHook ||
+    if (row.entry == Entry::Wrapped || row.entry == Entry::CompilerHook || row.entry == Entry::Model ||
         (!row.units.has(chip) && nativeNames.contains(row.name)))
       continue;
     if (declared.emplace(row.name, overload.parameters).second) text += prototypeOf(overload);

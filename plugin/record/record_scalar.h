@@ -1,7 +1,7 @@
 // Record functions of the scalar unit. Freestanding C++17.
 #pragma once
 
-#include "plugin/decode/scalar.h"
+#include "plugin/decode/threads.h"
 #include "plugin/record/recorder.h"
 
 namespace npusan {
@@ -17,6 +17,11 @@ inline void record(const Recorder& recorder, const SetRegister& set) {
 }
 
 [[gnu::always_inline]] inline void record(const Recorder& recorder, const ScalarAccess& access) {
+  if (access.address.space != Space::GM || !isProgramMemory(recorder.area(), access.address.offset))
+    recorder.write(access);
+}
+
+inline void record(const Recorder& recorder, const ScalarFlag& access) {
   if (access.address.space != Space::GM || !isProgramMemory(recorder.area(), access.address.offset))
     recorder.write(access);
 }

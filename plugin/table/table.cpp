@@ -10,6 +10,7 @@ const Rows& rows() {
     Rows all;
     addScalarRows(all);
     addSyncRows(all);
+    addThreadRows(all);
     addMoveRows(all);
     addVectorRows(all);
     addRegisterRows(all);

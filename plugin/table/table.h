@@ -79,6 +79,7 @@ enum class Entry : u8 {
   Unrecorded,    // kernels call it, and it touches no memory
   CompilerHook,  // only the compiler pass calls it
   Wrapped,       // as Intrinsic, but through a template of the prelude, to which it is __npusan_<name>
+  Model,         // nothing calls it, and the CPU model writes its records
 };
 
 struct Row {
@@ -117,6 +118,7 @@ void addUnmodelled(Rows& rows, Units units, Pipe pipe, std::string_view spaceSep
 
 void addScalarRows(Rows& rows);
 void addSyncRows(Rows& rows);
+void addThreadRows(Rows& rows);
 void addMoveRows(Rows& rows);
 void addVectorRows(Rows& rows);
 void addRegisterRows(Rows& rows);

@@ -8,6 +8,7 @@
 #include "recorder/chip/soc.h"
 #include "recorder/dump/chunk.h"
 #include "recorder/dump/task_messages.h"
+#include "recorder/records/threads.h"
 
 namespace npusan {
 
@@ -114,8 +115,12 @@ struct LaunchBegin {
   bool piecemeal;       // its blocks start as cores come free, which in batch mode they do not
   u64 argumentsInGm;    // the address from which it reads them as it begins, or 0
   u64 argumentBytes;
+  u32 ubScratch;      // where Ascend C keeps its scratch space above the kernel's part of UB, or 0
+  bool ubIsDeclared;  // the kernel has threads, so its part is its static and dynamic memory
+  Dim3 grid;          // of a pure SIMT kernel
   NPUSAN_RECORD(8, "launch_begin", kernel, soc, shape, stream, instrumented, autoSync, stack, device, launch,
-                dropsCache, stackBytes, reservedUbBytes, piecemeal, argumentsInGm, argumentBytes)
+                dropsCache, stackBytes, reservedUbBytes, piecemeal, argumentsInGm, argumentBytes, ubScratch,
+                ubIsDeclared, grid)
 };
 
 // What one drain took from one core's ring.

@@ -24,6 +24,16 @@ struct StagedLaunch {
 };
 thread_local StagedLaunch staged;
 
+void launchStaged(KernelCall call, void* stream) {
+  const Kernel* kernel = std::exchange(staged.kernel, nullptr);
+  if (kernel == nullptr)
+    return Process::lock()->fail("a function that is not __global__ was launched with <<<>>>");
+  call.kernel = *kernel;
+  call.library = Process::lock()->libraries().holding(kernel);
+  call.arguments = std::move(staged.arguments);
+  launchKernel(std::move(call), stream);
+}
+
 Address addressOf(const Core& core, u32 space, u64 pointer) {
   return core.state.address(static_cast<Space>(space), pointer);
 }
@@ -140,12 +150,18 @@ void __npusan_stage_kernel(const Kernel* kernel, const u8* arguments, u64 size) 
   staged = {kernel, {arguments, arguments + size}};
 }
 
-void __npusan_start_launch(u32 blocks, void* stream) {
-  const Kernel* kernel = std::exchange(staged.kernel, nullptr);
-  if (kernel == nullptr)
-    return Process::lock()->fail("a function that is not __global__ was launched with <<<>>>");
-  std::shared_ptr<Library> library = Process::lock()->libraries().holding(kernel);
-  launchKernel({*kernel, std::move(library), std::move(staged.arguments), blocks}, stream);
+void __npusan_start_launch(u32 blocks, void* stream) { launchStaged({.blocks = blocks}, stream); }
+
+void __npusan_start_sized_launch(u32 blocks, u64 dynamicUbBytes, void* stream) {
+  launchStaged({.blocks = blocks, .dynamicUbBytes = dynamicUbBytes}, stream);
+}
+
+void __npusan_start_grid(Dim3 blocks, Dim3 threads, u64 dynamicUbBytes, void* stream) {
+  launchStaged({.blocks = static_cast<u32>(std::min<u64>(blocks.count(), ~0U)),
+                .dynamicUbBytes = dynamicUbBytes,
+                .grid = blocks,
+                .threads = threads},
+               stream);
 }
 
 MemInfo* __npusan_mem_info() { return current.rings != nullptr ? current.rings->memInfo() : nullptr; }
@@ -155,7 +171,8 @@ void* __npusan_model_locate(u32 space, u64 address, u64 size, u32 forWriting) {
   running.countScalarAccess();
   const ScalarUse use{addressOf(running.core, space, address), size, forWriting != 0};
   running.prepareScalar({use});
-  if (u8* bytes = running.core.view(use.address, size, use.writes)) return bytes;
+  if (u8* bytes = running.core.view(use.address, size, use.writes))
+    return running.hasStartedThreads() ? running.loadBesideThreads(use, bytes) : bytes;
   // A wild access goes to scratch bytes. A load that is only partly outside still gets the bytes inside.
   static std::vector<u8> scratch;
   scratch.assign(size, 0);

@@ -88,7 +88,7 @@ int __npusan_print(const PrintOperand* formatAndOperands, u64 count) {
 }
 
 void __npusan_print_core() {
-  if (current.running == nullptr) return;
+  if (current.running == nullptr || ThreadBlock::running() != nullptr) return;
   const Core& core = current.running->core;
   const Registers& registers = core.state.registers;
   const u64 perBlock = registers[Register::SubBlockCount];

@@ -5,6 +5,7 @@
 #include "emulator/memory/gm_checksums.h"
 #include "runtime/process/crash_guard.h"
 #include "runtime/process/process.h"
+#include "runtime/process/ub_layout.h"
 
 namespace npusan::model {
 namespace {
@@ -103,13 +104,16 @@ void LaunchTask::begin(const Process::Locked& process, const Origin& origin) {
   number_ = recorded_ ? process->newLaunchNumber() : 0;
   data_ = process->libraries().announceData();
   LaunchPlan plan{number_, device.soc, shape(), run, call_->library->image, data_->view(), kernel_->autoSync};
+  const UbLayout ub(*call_);
+  plan.threads = {kernel_->staticUbBytes, ub.shared, call_->grid, call_->threads};
   if (process->wantsChecksums()) plan.checksums = &checksums_.emplace(process->machine().gm);
   if (kernel_->instrumented && instructionsWanted_) rings_ = process->borrowRings();
   process->recording().post(
       Level::op, LaunchBegin{kernel_->name, *device.soc, shape(), stream.id, kernel_->instrumented,
                              kernel_->autoSync, origin.stack, stream.device, number_, kernel_->dropsCache,
-                             stackBytesOf(*kernel_, process->configuredStackBytes), kernel_->reservedUbBytes,
-                             !kernel_->batchMode, call_->argumentsInGm.begin, call_->argumentsInGm.size});
+                             stackBytesOf(*kernel_, process->configuredStackBytes), ub.kept,
+                             !kernel_->batchMode, call_->argumentsInGm.begin, call_->argumentsInGm.size,
+                             ub.scratch, kernel_->hasThreads, call_->grid});
   process->channel().flush();
   launch_.emplace(std::move(plan), process->machine(), device.cores, rings_.get());
 }

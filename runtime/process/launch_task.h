@@ -16,6 +16,10 @@ struct KernelCall {
   std::function<std::vector<u8>()> readArguments;
   PointerRange argumentsInGm{};          // if they are the program's own
   std::shared_ptr<const void> operands;  // that the runtime has copied to the device for it
+  std::optional<u64> dynamicUbBytes;     // if the launch states them
+  // Of a pure SIMT kernel.
+  Dim3 grid{};
+  Dim3 threads{};
 };
 
 Task launchTask(std::shared_ptr<const KernelCall> call);

@@ -13,18 +13,18 @@ LAYERS = {
     "plugin": ("recorder", "abi decode record table generator"),
     "compiler_pass": (
         "recorder plugin/abi plugin/table",
-        "ir marks ascend_c pto instrument lower host entry",
+        "ir marks ascend_c pto instrument threads lower host entry",
     ),
     "driver": ("recorder compiler_pass", "launch sides library command . toolkit"),
     "toolkit": (
         "recorder/dump",
         """include/acl/error_codes include/acl include/hccl include/mstx include/platform
-        include/runtime include/base include/toolchain include/graph include include/without_ascendc
-        include/npusan_registers graph op""",
+        include/runtime include/base include/toolchain include/graph include/npusan_simt
+        include/npusan_registers include include/without_ascendc graph op""",
     ),
     "emulator": (
         "recorder plugin",
-        "memory execute execute/moves execute/vector execute/registers schedule core launch",
+        "memory execute execute/moves execute/vector execute/registers schedule threads core launch",
     ),
     "runtime": (
         "recorder plugin emulator toolkit",
@@ -34,7 +34,7 @@ LAYERS = {
         "recorder",
         """base output findings findings/diagnostics trace footprint footprint/moves footprint/vector
         order shadow checkers checkers/tasks checkers/kernel checkers/library checkers/moves
-        checkers/registers replay report/known report listing timeline
+        checkers/registers checkers/threads replay report/known report listing timeline
         compare/base compare/msprobe compare confirm run commands cli""",
     ),
     "operators": (

@@ -46,6 +46,7 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #define __cb__ __attribute__((address_space(4)))
 #define __cc__ __attribute__((address_space(5)))
 #define __ubuf__ __attribute__((address_space(6)))
+#define __npusan_ub_variable
 #define __ssbuf__ __attribute__((address_space(13)))
 #define __biasbuf__ __attribute__((address_space(7)))
 #define __fbuf__ __attribute__((address_space(8)))
@@ -87,6 +88,8 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #include "npusan_registers/masks.h"
 #include "npusan_registers/transfers.h"
 #include "npusan_simt/simt.h"
+#elif defined(__NPU_COMPILER_INTERNAL_PURE_SIMT__)
+#error "--enable-simt needs a chip that has threads: add --npu-arch=dav-3510"
 #endif
 // clang-format on
 
@@ -97,8 +100,10 @@ struct __npusan_ignored {
   template <class T>
   constexpr __npusan_ignored(const T&) {}
 };
+#ifndef __NPUSAN_HAS_THREADS
 void __npusan_launch(uint32_t blocks, __npusan_ignored = 0,
                      void* stream = nullptr) __asm__("__npusan_start_launch");
+#endif
 
 // `__npusan_argument() = x` is x, except that a void* then converts to any pointer.
 struct __npusan_argument {

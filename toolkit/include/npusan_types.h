@@ -177,8 +177,18 @@ __attribute__((always_inline, nodebug)) constexpr auto __npusan_unscoped(T opera
 template <class... Operands>
 using __npusan_if_any_scoped = std::enable_if_t<(__npusan_is_scoped<Operands> || ...), int>;
 
+// Pure SIMT code has no pointers that the pipes' instructions take. A header may still hold helpers that it
+// does not call.
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+#define __NPUSAN_UNLESS_CALLED(name) \
+  __attribute__((error("a pure SIMT kernel has no such instruction"))) void name(...);
+#else
+#define __NPUSAN_UNLESS_CALLED(name)
+#endif
+
 // With no line of its own, the call stands at its caller's.
 #define __NPUSAN_TAKES_ENUMS(name)                                                 \
+  __NPUSAN_UNLESS_CALLED(name)                                                     \
   template <class... Operands, __npusan_if_any_scoped<Operands...> = 0>            \
   __attribute__((always_inline, nodebug)) inline auto name(Operands... operands) { \
     return name(__npusan_unscoped(operands)...);                                   \

@@ -25,6 +25,10 @@ class CheckerSet {
   [[gnu::always_inline]] void tell(Event&& event, PerCore& core) {
     (tellOne<Checkers>(event, core), ...);
   }
+  template <class... Chosen, class Event>
+  void tellOnly(Event&& event, PerCore& core) {
+    (tellOne<Chosen>(event, core), ...);
+  }
   // For the events of the whole launch.
   template <class Event>
   void tell(const Event& event) {

@@ -15,6 +15,11 @@ bool standsInFor(const Actor& actor, const Operand& operand, const Series& earli
          actor.stack == earlier.actor.stack && actor.pipe == earlier.actor.pipe;
 }
 
+// Races among threads have a checker of their own, and a flag between a thread and the scalar unit is none.
+bool isLeftToThreads(ThreadParty a, ThreadParty b) {
+  return a.isThread + b.isThread == 2 || (a.isThread != b.isThread && a.isFlag + b.isFlag == 2);
+}
+
 bool readsInPlace(const Touch& touch, std::span<const Touch> others) {
   return touch.mode() == Mode::Read && std::ranges::any_of(others, [&touch](const Touch& other) {
            return other.mode() != Mode::Read && other.buffer == touch.buffer &&
@@ -115,6 +120,7 @@ void RaceChecker::observe(const Current& now, History& history) {
 
 void RaceChecker::compare(const Current& now, const Series& earlier) {
   const Actor& actor = now.actor;
+  if (isLeftToThreads(actor.party, earlier.actor.party)) return;
   Range members = unorderedMembers(earlier, actor, now.clocks.known(actor.queue()));
   if (!members.empty()) members = members & earlier.membersNear(now.touch.region.span());
   if (members.empty()) return;
@@ -177,11 +183,15 @@ void RaceChecker::report(const Current& now, const Series& earlier, Range bytes)
     const i64 member = earlier.membersNear(bytes).end - 1;
     Actor other = earlier.actor;
     other.epoch = earlier.epochOf(member);
+    const auto named = [&](const Actor& side) {
+      return side.party.isThread != 0 ? launch_->nameThread(side, now.touch.buffer->space, bytes.begin)
+                                      : side;
+    };
     return fault::Race{*now.touch.buffer,
                        bytes,
-                       context_->siteOf(actor, nounOf(mode), now.touch.region.span()),
+                       context_->siteOf(named(actor), nounOf(mode), now.touch.region.span()),
                        mode,
-                       context_->siteOf(other, nounOf(earlier.mode), earlier.member(member).span()),
+                       context_->siteOf(named(other), nounOf(earlier.mode), earlier.member(member).span()),
                        earlier.mode,
                        advice_.assumptionOf(actor, now.touch, earlier)};
   });

@@ -35,6 +35,8 @@ class OpenLaunch {
     TaskAccess poll;
   };
   std::vector<SeenStore> seenWhileCached;
+  // Narrows an actor that stands for several SIMT threads to one that has accessed this byte, if it can.
+  std::function<Actor(const Actor&, Space, i64 address)> nameThread;
   // A poll has passed between it and another task. Until then its accesses all have one place in the order of
   // tasks, and are compared with other tasks' when it ends. From then on each is compared as it happens.
   bool linked = false;

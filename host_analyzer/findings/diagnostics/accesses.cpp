@@ -45,11 +45,16 @@ Finding describe(const StrayAccess& fault) {
          action + " after it was freed",
          {site, hostSite("free", object->reclaimed ? "aclrtResetDevice" : "aclrtFree", object->freedAt)}});
   }
-  const auto [excess, phrase] =
-      excessOf(fault.bytes, object->bounds,
-               fault.space == Space::GM ? fmt::format("its {}-byte allocation", object->bounds.size())
-                                        : std::string(nameOf(fault.space)));
-  return at(*object, excess, {Kind::OutOfBounds, fmt::format("{}, {}", action, phrase), {site}});
+  const auto [excess, phrase] = excessOf(
+      fault.bytes, object->bounds,
+      fault.space == Space::GM ? fmt::format("its {}-byte allocation", object->bounds.size())
+      : object->declared       ? fmt::format("the {} bytes of static and dynamic UB", object->bounds.size())
+                               : std::string(nameOf(fault.space)));
+  Finding finding{Kind::OutOfBounds, fmt::format("{}, {}", action, phrase), {site}};
+  if (object->declared && fault.bytes.end > object->bounds.end)
+    finding.fix =
+        "stay inside the arrays, or give the launch more dynamic UB: the threads' cache lies beyond it";
+  return at(*object, excess, std::move(finding));
 }
 
 Finding describe(const PaddingRead& fault) {

@@ -11,6 +11,7 @@ constexpr size_t kLongestChainShown = 8;
 
 std::string placeOf(const Wait& wait) {
   const FindingSite& site = wait.site;
+  if (site.thread) return threadOf(site) + (site.threadBlock ? "" : " of " + site.core);
   const bool stallsIssue = site.pipe == nameOf(Pipe::S) || site.pipe == nameOf(Pipe::ALL);
   return stallsIssue ? site.core : fmt::format("{} of {}", site.pipe, site.core);
 }
@@ -24,6 +25,9 @@ std::string objectOf(const Wait& wait) {
     case Awaited::SoftSync: return "the other cores of a software synchronisation";
     case Awaited::Signal: return fmt::format("cross-core flag {}", wait.flag.id);
     case Awaited::GmChange: return "GM to change in a polling loop";
+    case Awaited::Threads:
+      return wait.threads.state < ThreadState::AtBarrier ? "memory to change in a polling loop"
+                                                         : "its block at a barrier";
     case Awaited::FullUnits: return "the unit flag to say that its part of L0C is full";
     case Awaited::EmptyUnits: return "the unit flag to say that its part of L0C is empty";
   }
@@ -48,6 +52,30 @@ Diagnosis diagnoseSignal(const Wait& wait, const KernelDeadlock& fault) {
                       fault.soc)};
 }
 
+Diagnosis diagnoseThreads(const Wait& wait, const KernelDeadlock& fault) {
+  const std::string first = wait.related ? threadOf(*wait.related) : "a thread";
+  const bool several = wait.threads.count > 1;
+  const std::string missing = several ? fmt::format("{} and {} more", first, wait.threads.count - 1) : first;
+  const std::string reachIt =
+      "let every thread of the block reach the same asc_syncthreads(), and guard only its work";
+  switch (wait.threads.state) {
+    case ThreadState::Returned: return {missing + (several ? " have returned" : " has returned"), reachIt};
+    case ThreadState::AtOtherBarrier:
+      return {missing + (several ? " wait" : " waits") + " at another", reachIt};
+    case ThreadState::SpinningAheadOfLanes:
+      return {
+          "nothing can write it any more, and the other lanes of its warp cannot go on until it leaves the "
+          "loop",
+          "never let a lane wait for another lane of its warp"};
+    default:
+      return {"nothing can write it any more",
+              fmt::format(
+                  "make sure that the awaited value is written, by the same block or by one of the {} that "
+                  "the {} runs at once",
+                  fault.residentBlocks, fault.soc)};
+  }
+}
+
 Diagnosis diagnose(const Wait& wait, const KernelDeadlock& fault) {
   if (wait.obstacle == Obstacle::HeldUp) {
     return {"the instruction that would release it is queued behind another wait",
@@ -63,6 +91,7 @@ Diagnosis diagnose(const Wait& wait, const KernelDeadlock& fault) {
     case Awaited::Drain: break;
     case Awaited::SoftSync: return {"they never join it"};
     case Awaited::Signal: return diagnoseSignal(wait, fault);
+    case Awaited::Threads: return diagnoseThreads(wait, fault);
     case Awaited::FullUnits:
       return {"no mad has marked it so",
               "give the last mad of each tile the unit flag 3, or turn it off in the fixpipe too"};
@@ -90,6 +119,8 @@ Finding describe(const KernelDeadlock& fault) {
   Finding finding{.kind = fault.kKind,
                   .message = fmt::format("{} waits forever for {}: {}", placeOf(cause), objectOf(cause), why),
                   .fix = fix};
+  if (cause.threads.state == ThreadState::Returned)
+    finding.assumption = "a thread that has returned does not count as having reached a barrier";
   if (fault.closingWait)
     finding.message += fmt::format(", and {} waits in turn", placeOf(*fault.closingWait));
   for (const Wait& wait : std::span(fault.chain).first(std::min(fault.chain.size(), kLongestChainShown))) {

@@ -5,7 +5,7 @@
 
 namespace npusan::fault {
 
-enum class Awaited : u8 { Flag, Lock, Drain, SoftSync, Signal, GmChange, FullUnits, EmptyUnits };
+enum class Awaited : u8 { Flag, Lock, Drain, SoftSync, Signal, GmChange, FullUnits, EmptyUnits, Threads };
 
 // Why what is awaited does not come.
 enum class Obstacle : u8 {
@@ -23,6 +23,7 @@ struct Wait {
   FlagName flag{};  // of a lock or a signal, only the id
   std::string missingCore;
   std::optional<FindingSite> related;  // the release that is held up, or the last one like it
+  ThreadsStuck threads{};              // those that spin, or that miss the barrier
 };
 
 struct KernelDeadlock {

@@ -98,7 +98,13 @@ Finding describe(const UnsetScalar& fault) {
   FindingSite source = finding.sites.front();
   source.stack = fault.source;
   std::string value = "a variable that was never set, or on a division by zero";
-  if (!fault.variable.empty()) {
+  if (fault.variable == kInactiveLane) {
+    value = "a shuffle from a lane that is not active there";
+    finding.fix =
+        "let all the lanes that it reads reach the shuffle together, or do not use what the others give";
+    source.access = "shuffle";
+    finding.sites.insert(finding.sites.begin(), source);
+  } else if (!fault.variable.empty()) {
     value = fmt::format("'{}', which was never set", fault.variable);
     finding.fix = "give it a value on every path";
     source.access = "declaration";

@@ -23,7 +23,9 @@ function stackView(stack) {
 
 function siteView(site) {
   const place = site.core === "host" ? "the host" : site.core + (site.pipe ? `, pipe ${site.pipe}` : "");
-  return [html("h3", {}, `${site.access} by ${site.instruction} on ${place}`), stackView(site.stack)];
+  const thread = site.threadIdx ? `, thread (${site.threadIdx})` : "";
+  const block = site.blockIdx ? ` of block (${site.blockIdx})` : "";
+  return [html("h3", {}, `${site.access} by ${site.instruction} on ${place}${thread}${block}`), stackView(site.stack)];
 }
 
 function withCode(text) {

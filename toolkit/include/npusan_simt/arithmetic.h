@@ -122,21 +122,3 @@ template <class T>
 __NPUSAN_BUILT_IN T __min(T a, T b) {
   return b < a ? b : a;
 }
-
-#define __NPUSAN_CONVERSION(To)                    \
-  template <auto Round, auto Saturate, class From> \
-  To __cvt_##To(From value);
-__NPUSAN_CONVERSION(int32_t)
-__NPUSAN_CONVERSION(uint32_t)
-__NPUSAN_CONVERSION(int64_t)
-__NPUSAN_CONVERSION(uint64_t)
-__NPUSAN_CONVERSION(float)
-__NPUSAN_CONVERSION(half)
-__NPUSAN_CONVERSION(bfloat16_t)
-__NPUSAN_CONVERSION(float2)
-__NPUSAN_CONVERSION(half2)
-__NPUSAN_CONVERSION(bfloat16x2_t)
-__NPUSAN_CONVERSION(hifloat8x2_t)
-__NPUSAN_CONVERSION(float8_e4m3x2_t)
-__NPUSAN_CONVERSION(float8_e5m2x2_t)
-#undef __NPUSAN_CONVERSION

@@ -9,18 +9,29 @@ extern const dim3 blockDim __asm__("__npusan_thread_block_dim") __attribute__((w
 extern const dim3 gridDim __asm__("__npusan_thread_grid_dim") __attribute__((weak));
 constexpr int32_t warpSize = 32;
 
+// The compiler pass turns these into the functions of plugin/abi/threads.h.
 extern "C" {
 uint64_t __npusan_warp_call(uint32_t operation, uint64_t value, uint32_t operand, uint32_t width) noexcept;
-void __npusan_thread_barrier() noexcept;
-void __npusan_thread_fence(uint32_t wholeDevice) noexcept;
-void __npusan_start_threads(void (*body)(const void*), const void* arguments, uint32_t size, uint32_t x,
-                            uint32_t y, uint32_t z) noexcept;
+void __npusan_threads_barrier() noexcept;
+void __npusan_threads_fence(uint32_t wholeDevice) noexcept;
+void __npusan_launch_threads(const void* function, void (*body)(const void*), const void* arguments,
+                             uint32_t size, uint32_t x, uint32_t y, uint32_t z) noexcept;
+uint64_t __npusan_model_shared_bytes() noexcept;
 }
 
 namespace __npusan {
 
-// The same as WarpOperation in recorder/records/threads.h.
-enum WarpOperation : uint32_t { kBallot, kShuffle, kShuffleUp, kShuffleDown, kShuffleXor, kGather };
+// The same as WarpOperation in plugin/abi/threads.h.
+enum WarpOperation : uint32_t {
+  kBallot,
+  kShuffle,
+  kShuffleUp,
+  kShuffleDown,
+  kShuffleXor,
+  kSum,
+  kMaximum,
+  kMinimum
+};
 
 template <class T>
 __NPUSAN_BUILT_IN T warpCall(WarpOperation operation, T value, uint32_t operand = 0, uint32_t width = 32) {
@@ -32,6 +43,22 @@ __NPUSAN_BUILT_IN T warpCall(WarpOperation operation, T value, uint32_t operand 
   return value;
 }
 
+// Numbered as Type in recorder/chip/hardware.h.
+template <class T>
+__NPUSAN_BUILT_IN T reduce(WarpOperation operation, T value) {
+  static_assert(__is_same(T, half) || __is_same(T, int32_t) || __is_same(T, uint32_t) || __is_same(T, float));
+  return warpCall(operation, value,
+                  __is_same(T, half)      ? 6
+                  : __is_same(T, int32_t) ? 8
+                  : __is_same(T, float)   ? 10
+                                          : 9);
+}
+
+template <class Body>
+__attribute__((nodebug)) void runThread(const void* body) {
+  (*static_cast<const Body*>(body))();
+}
+
 }  // namespace __npusan
 
 namespace cce {
@@ -40,17 +67,16 @@ using ::dim3;
 
 template <auto Function, class... Arguments>
 __NPUSAN_BUILT_IN void async_invoke(dim3 threads, Arguments... arguments) {
-  const auto body = [=] { Function(arguments...); };
-  using Body = decltype(body);
-  __npusan_start_threads([](const void* copy) { (*static_cast<const Body*>(copy))(); }, &body, sizeof body,
-                         threads.x, threads.y, threads.z);
+  const auto body = [=]() __attribute__((nodebug)) { Function(arguments...); };
+  __npusan_launch_threads((const void*)Function, __npusan::runThread<decltype(body)>, &body, sizeof body,
+                          threads.x, threads.y, threads.z);
 }
 
 }  // namespace cce
 
-__NPUSAN_BUILT_IN void __sync_workitems() { __npusan_thread_barrier(); }
-__NPUSAN_BUILT_IN void __threadfence() { __npusan_thread_fence(1); }
-__NPUSAN_BUILT_IN void __threadfence_block() { __npusan_thread_fence(0); }
+__NPUSAN_BUILT_IN void __sync_workitems() { __npusan_threads_barrier(); }
+__NPUSAN_BUILT_IN void __threadfence() { __npusan_threads_fence(1); }
+__NPUSAN_BUILT_IN void __threadfence_block() { __npusan_threads_fence(0); }
 __NPUSAN_BUILT_IN int64_t __cce_simt_get_CLOCK64() { return get_sys_cnt(); }
 
 __NPUSAN_BUILT_IN int32_t laneid() {
@@ -87,10 +113,31 @@ __NPUSAN_SHUFFLE(__shfl_xor, kShuffleXor)
 #undef __NPUSAN_SHUFFLE
 
 template <class T>
-T __reduce_add(T value);
+__NPUSAN_BUILT_IN T __reduce_add(T value) {
+  return __npusan::reduce(__npusan::kSum, value);
+}
 template <class T>
-T __reduce_max(T value);
+__NPUSAN_BUILT_IN T __reduce_max(T value) {
+  return __npusan::reduce(__npusan::kMaximum, value);
+}
 template <class T>
-T __reduce_min(T value);
+__NPUSAN_BUILT_IN T __reduce_min(T value) {
+  return __npusan::reduce(__npusan::kMinimum, value);
+}
 
-__NPUSAN_BUILT_IN uint64_t get_shmem_sz() { return 256 * 1024; }
+__NPUSAN_BUILT_IN void __trap() { trap(); }
+
+// UB less the threads' data cache.
+__NPUSAN_BUILT_IN uint64_t get_shmem_sz() { return __npusan_model_shared_bytes(); }
+
+// A better match than the library's own, as in npusan_debug.h.
+namespace __asc_simt_vf {
+
+enum class DumpType : uint32_t;
+inline void simt_printf_impl(DumpType, __gm__ const char* format) { __npusan::print(format); }
+template <class First, class... Rest>
+void simt_printf_impl(DumpType, __gm__ const char* format, First&& first, Rest&&... rest) {
+  __npusan::print(format, first, rest...);
+}
+
+}  // namespace __asc_simt_vf

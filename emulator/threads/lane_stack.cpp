@@ -1,0 +1,51 @@
+#include "emulator/threads/lane_stack.h"
+
+#include <sys/mman.h>
+
+#include <bit>
+#include <cerrno>
+#include <system_error>
+
+#include "recorder/records/threads.h"
+
+namespace npusan::model {
+namespace {
+
+constexpr u64 kWarpStackBytes = kWarpLanes * WarpStacks::kLaneBytes;
+
+// Kernels run under the process's lock, and possibly after the destructors of statics.
+std::vector<u8*>& spareStacks() {
+  static auto& spare = *new std::vector<u8*>;
+  return spare;
+}
+
+}  // namespace
+
+WarpStacks::WarpStacks() {
+  if (!spareStacks().empty()) {
+    bytes_ = spareStacks().back();
+    spareStacks().pop_back();
+    return;
+  }
+  void* mapping = mmap(nullptr, kWarpStackBytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (mapping == MAP_FAILED)
+    throw std::system_error(errno, std::generic_category(), "cannot map the stacks of a warp");
+  madvise(mapping, kWarpStackBytes, MADV_NOHUGEPAGE);
+  bytes_ = static_cast<u8*>(mapping);
+}
+
+WarpStacks::~WarpStacks() { spareStacks().push_back(bytes_); }
+
+PointerRange WarpStacks::all() const { return {std::bit_cast<u64>(bytes_), kWarpStackBytes}; }
+
+StackPoint WarpStacks::start(u32 lane, void (*entry)()) const {
+  // As after a call, with a null return address to end a backtrace.
+  auto* top = reinterpret_cast<u64*>(topOf(lane)) - 2;
+#if defined(__x86_64__)
+  *--top = 0;
+#endif
+  return {top, reinterpret_cast<void*>(entry)};
+}
+
+}  // namespace npusan::model

@@ -97,8 +97,10 @@ class HostBuilder {
     std::string text = "#include <base/log_types.h>\n";
     for (const char* header : kCommonHeaders) text += fmt::format("#include <{}>\n", header);
     Words command = operatorClang();
-    llvm::append_range(command,
-                       Words{"-fpch-instantiate-templates", "-xc++-header", workshop_.generate(text, ".h")});
+    // The cache goes by contents. With timestamps, #pragma once would not know a header that has been
+    // touched.
+    llvm::append_range(command, Words{"-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp",
+                                      "-xc++-header", workshop_.generate(text, ".h")});
     precompiled_ = workshop_.buildOne({command, ".pch"}, "the headers for host code");
   }
 

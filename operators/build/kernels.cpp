@@ -53,6 +53,7 @@ Kernels::Kernels(const Project& project, const Definition& definition, Workshop&
   needsConstantKey_ = llvm::any_of(llvm::split(text_, '\n'), [](StringRef line) {
     return line.contains("TILING_KEY_") && kConstantUse.match(line);
   });
+  hasDeterministicMode_ = StringRef(text_).contains("DETERMINISTIC_MODE");
   fs::create_directories(folder_ / kRedirections);
   for (const auto& [name, file] : includes_.redirected) {
     const fs::path redirection = (folder_ / kRedirections / name).lexically_normal();
@@ -79,8 +80,12 @@ std::string Kernels::macrosOfRow(u32 row) const {
   return macros;
 }
 
-std::string Kernels::keyMacro(u64 key) const {
-  return needsConstantKey_ ? fmt::format("#define NPUSAN_CONSTANT_KEY {}UL\n", key) : "";
+std::string Kernels::macrosOf(KernelChoice choice) const {
+  std::string macros = rowMacros_[choice.row];
+  if (needsConstantKey_) macros += fmt::format("#define NPUSAN_CONSTANT_KEY {}UL\n", choice.key);
+  if (hasDeterministicMode_ && choice.deterministic)
+    macros += "#undef DETERMINISTIC_MODE\n#define DETERMINISTIC_MODE 1\n";
+  return macros;
 }
 
 Step Kernels::stepFor(const std::string& source, const Words& options, std::string suffix) const {
@@ -102,7 +107,7 @@ Step Kernels::stepFor(const std::string& source, const Words& options, std::stri
 }
 
 const KernelMarkers& Kernels::markersOf(KernelChoice choice) {
-  const std::string macros = rowMacros_[choice.row] + keyMacro(choice.key);
+  const std::string macros = macrosOf(choice);
   if (const auto known = markers_.find(macros); known != markers_.end()) return known->second;
   const std::string source = fmt::format(
       "{}#include <npusan_operator.h>\n#include <kernel_operator.h>\n"
@@ -114,7 +119,7 @@ const KernelMarkers& Kernels::markersOf(KernelChoice choice) {
 }
 
 bool Kernels::lacks(KernelChoice choice) const {
-  const auto known = markers_.find(rowMacros_[choice.row] + keyMacro(choice.key));
+  const auto known = markers_.find(macrosOf(choice));
   return known != markers_.end() && !known->second.keys.empty() && !known->second.keys.contains(choice.key);
 }
 
@@ -131,9 +136,8 @@ std::vector<Kernels::Build> Kernels::plan(const std::vector<KernelChoice>& neede
   std::set<KernelChoice> choices(wanted.begin(), wanted.end());
   choices.insert(needed.begin(), needed.end());
   for (const KernelChoice choice : choices) {
-    const auto [place, added] =
-        places.try_emplace(rowMacros_[choice.row] + keyMacro(choice.key), builds.size());
-    if (added) builds.push_back({choice.row});
+    const auto [place, added] = places.try_emplace(macrosOf(choice), builds.size());
+    if (added) builds.emplace_back();
     builds[place->second].keys.insert(choice.key);
     builds[place->second].served.push_back(choice);
     builds[place->second].needed |= llvm::is_contained(needed, choice);
@@ -154,7 +158,7 @@ std::vector<Kernels::Build> Kernels::plan(const std::vector<KernelChoice>& neede
       const KernelMarkers& markers = markersOf(choice);
       if (lacks(choice)) continue;
       const std::string type = markers.kernelTypeOf(choice.key);
-      Build& part = byType.try_emplace(type, best->row, type).first->second;
+      Build& part = byType.try_emplace(type, type).first->second;
       part.keys.insert(choice.key);
       part.served.push_back(choice);
     }
@@ -186,10 +190,10 @@ std::string Kernels::sourceOf(const Build& build) {
       "#define NPUSAN_KERNEL {}\n#define NPUSAN_TENSORS {}\n#define NPUSAN_CORES {}\n#define "
       "NPUSAN_CALL_ENTRY {}\n"
       "#define NPUSAN_IS_BUILT(key) ({})\n#define NPUSAN_TILING_STRUCT {}\n"
-      "#ifndef __NPU_HOST__\n{}{}#include <npusan_operator.h>\n",
+      "#ifndef __NPU_HOST__\n{}#include <npusan_operator.h>\n",
       entry, tensors, coresOf(build.kernelType), call, isBuilt,
-      markers.tilingStruct.empty() ? definition_.defaultStruct : markers.tilingStruct, rowMacros_[build.row],
-      keyMacro(*build.keys.begin()));
+      markers.tilingStruct.empty() ? definition_.defaultStruct : markers.tilingStruct,
+      macrosOf(build.served.front()));
   // With REGISTER_TILING_DEFAULT, the kernel's own headers have the structs.
   if (markers.tilingStruct.empty()) {
     for (const TilingStruct& tiling : definition_.tilingStructs) source += structText(tiling);

@@ -12,6 +12,7 @@ namespace npusan::op {
 struct KernelChoice {
   u32 row;
   u64 key;
+  bool deterministic = false;
 
   auto operator<=>(const KernelChoice&) const = default;
 };
@@ -23,6 +24,7 @@ class Kernels {
   // Whether the kernel is known to have no code for that key. It is once a build for that row has been
   // planned.
   bool lacks(KernelChoice choice) const;
+  bool hasDeterministicMode() const { return hasDeterministicMode_; }
   // Of the rows that have been looked at.
   std::set<u64> declaredKeys() const;
   // The same, after looking at this row.
@@ -38,7 +40,6 @@ class Kernels {
 
  private:
   struct Build {
-    u32 row;
     std::string kernelType;
     std::set<u64> keys;
     std::vector<KernelChoice> served;
@@ -46,7 +47,7 @@ class Kernels {
   };
 
   std::string macrosOfRow(u32 row) const;
-  std::string keyMacro(u64 key) const;
+  std::string macrosOf(KernelChoice choice) const;
   const KernelMarkers& markersOf(KernelChoice choice);
   std::vector<Build> plan(const std::vector<KernelChoice>& needed, const std::vector<KernelChoice>& wanted,
                           u32 mostBuilds);
@@ -61,6 +62,7 @@ class Kernels {
   std::string text_;  // of all its files
   Words rowMacros_;
   bool needsConstantKey_;
+  bool hasDeterministicMode_;
   fs::path folder_;
   std::map<std::string, KernelMarkers> markers_;  // by the macros that they were read under
   std::map<KernelChoice, fs::path> libraries_;

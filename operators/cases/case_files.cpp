@@ -11,7 +11,6 @@ using llvm::json::Object;
 using llvm::json::Value;
 
 constexpr u64 kLargestCaseFile = u64{64} << 20U;
-constexpr size_t kDeepestJson = 64;
 
 void readOwnCase(const Object& source, CaseText& text) {
   const std::map<std::string, std::map<std::string, std::string>*> tables = {{"inputs", &text.inputs},
@@ -73,19 +72,8 @@ bool readCallParameter(const Value& entry, const Definition& definition, CaseTex
   return true;
 }
 
-// The parser recurses.
-void requireShallow(const std::string& file, StringRef text) {
-  size_t depth = 0;
-  for (const char letter : text) {
-    if (letter == '[' || letter == '{') ++depth;
-    if ((letter == ']' || letter == '}') && depth > 0) --depth;
-    if (depth > kDeepestJson)
-      throw UsageError(fmt::format("{} is nested more than {} deep", file, kDeepestJson));
-  }
-}
-
 std::vector<CaseText> readJsonCases(const std::string& file, StringRef json, const Definition& definition) {
-  requireShallow(file, json);
+  if (!isShallow(json)) throw UsageError(fmt::format("{} is nested more than {} deep", file, kDeepestJson));
   // Python writes these, though JSON does not have them.
   llvm::Expected<Value> root = llvm::json::parse(replaceAll(
       replaceAll(llvm::json::isUTF8(json) ? json.str() : llvm::json::fixUTF8(json), "Infinity", "1e38"),

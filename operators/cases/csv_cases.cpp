@@ -57,6 +57,7 @@ llvm::json::Value pythonLiteral(StringRef cell) {
       piece = replaceAll(piece, from, to);
     json += StringRef(piece).lower();
   }
+  if (!isShallow(json)) return nullptr;
   return llvm::expectedToOptional(llvm::json::parse(json)).value_or(nullptr);
 }
 

@@ -27,4 +27,13 @@ std::string shapeWordsOf(const llvm::json::Value& shape) {
   return llvm::join(llvm::map_range(items, wordsOf), "x");
 }
 
+bool isShallow(StringRef json) {
+  size_t depth = 0;
+  for (const char letter : json) {
+    if ((letter == '[' || letter == '{') && ++depth > kDeepestJson) return false;
+    if ((letter == ']' || letter == '}') && depth > 0) --depth;
+  }
+  return true;
+}
+
 }  // namespace npusan::op

@@ -16,4 +16,8 @@ std::string wordsOf(const llvm::json::Value& value);
 // [3, 17] is 3x17, a list of such is a list of tensors, and null is none.
 std::string shapeWordsOf(const llvm::json::Value& shape);
 
+constexpr size_t kDeepestJson = 64;
+// The parser recurses.
+bool isShallow(StringRef json);
+
 }  // namespace npusan::op

@@ -11,9 +11,10 @@ struct NameHint {
 // For inputs that are wide integers in every row. The first that fits.
 constexpr NameHint kIntegerHints[] = {
     {"shape", Role::ShapeOfMain},
+    {"^pad(ding)?s?$", Role::Paddings},
     {"group|cuseq|offsets|boundar", Role::Boundaries},
     {"len|size|count|num|^(top)?k$|step", Role::Count},
-    {"ind|idx|ids?$|pos|label|target|arg|slot|table|token|map", Role::Index},
+    {"ind|idx|ids?$|pos|label|target|arg|slot|table|token|map|^sorted", Role::Index},
     {"^([abxyz]|input|self|other|data|src|var|updates?|values?|acc|accum)[0-9]*$|mask|exponent", Role::Data},
 };
 
@@ -51,7 +52,9 @@ Role roleFor(const Port& port, bool isInput, bool hasOtherTypes) {
 
 }  // namespace
 
-Signature::Signature(const Definition& source) : definition(source) {
+Signature::Signature(const Definition& source, bool hasDeterministicMode)
+    : definition(source), attributes(source.attributes) {
+  if (hasDeterministicMode) attributes.push_back({"deterministic_mode", AttributeType::Bool, false, "false"});
   if (source.inputs.empty()) throw UsageError(source.type + " has no input, so there is no shape to give it");
   for (const Port& each : llvm::concat<const Port>(source.inputs, source.outputs)) {
     roles_.push_back(roleFor(each, isInput(ports_.size()), !llvm::all_of(source.inputs, isWideInteger)));
@@ -77,13 +80,46 @@ std::optional<u32> Signature::aliasOf(u32 index) const {
 }
 
 bool namesAxis(const Attribute& attribute) {
-  return attribute.type == AttributeType::Int && (attribute.name == "dim" || attribute.name == "axis");
+  static const llvm::Regex kAxis("^((con)?cat_|split_)?(dim|axis)$");
+  return attribute.type == AttributeType::Int && kAxis.match(attribute.name);
 }
 
 std::optional<u32> Signature::axisAttribute() const {
   const auto found = llvm::find_if(definition.attributes, namesAxis);
   if (found == definition.attributes.end()) return std::nullopt;
   return found - definition.attributes.begin();
+}
+
+std::optional<u32> Signature::attributeThatBounds(u32 index) const {
+  static const llvm::Regex kCount("^num(.+)$|^(.+)num$");
+  for (const auto& [place, attribute] : llvm::enumerate(attributes)) {
+    for (const Words& match : matchesOf(kCount, foldedName(attribute.name))) {
+      const std::string noun = match[1] + match[2];
+      if (attribute.type == AttributeType::Int &&
+          StringRef(foldedName(port(index).name)).contains(StringRef(noun).rtrim('s')))
+        return place;
+    }
+  }
+  return std::nullopt;
+}
+
+bool Signature::joinsList() const {
+  return port(mainInput_).presence == Presence::List && definition.outputs.size() == 1 &&
+         definition.outputs[0].presence != Presence::List && axisAttribute();
+}
+
+std::optional<u32> Signature::paddingsInput() const {
+  const auto found = llvm::find(roles_, Role::Paddings);
+  if (found == roles_.end()) return std::nullopt;
+  return found - roles_.begin();
+}
+
+bool Signature::isGradient() const {
+  return StringRef(definition.type).contains("Grad") || StringRef(definition.type).contains("Backward");
+}
+
+bool Signature::isDeterministic(const Words& values) const {
+  return attributes.size() > definition.attributes.size() && values.back() == "true";
 }
 
 bool Signature::isUsable(u32 row) const {

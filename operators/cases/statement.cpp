@@ -50,8 +50,13 @@ std::string firstGuessFor(const Attribute& attribute) {
     case AttributeType::Float:
     case AttributeType::ListFloat: return "0.5";
     case AttributeType::String: return "";
-    default: return namesAxis(attribute) ? "0" : "1";
+    default: break;
   }
+  if (attribute.type != AttributeType::Int) return "1";
+  const std::string name = foldedName(attribute.name);
+  if (llvm::Regex("^(head|hidden)(size|dim)$").match(name)) return kLastAxis;
+  if (llvm::Regex("^(count|numel|numelements)$").match(name)) return kElementCount;
+  return namesAxis(attribute) ? "0" : "1";
 }
 
 class StatementReader {
@@ -60,13 +65,13 @@ class StatementReader {
       : signature_(signature), definition_(signature.definition) {
     statement_.sketch.operands.resize(signature.ports());
     statement_.statesShape.resize(signature.ports());
-    statement_.statesAttribute.resize(definition_.attributes.size());
+    statement_.statesAttribute.resize(signature_.attributes.size());
     for (u32 row = 0; row < signature.rows(); ++row) {
       if (signature.isUsable(row)) statement_.rows.push_back(row);
     }
     if (statement_.rows.empty())
       throw UsageError(definition_.type + " has no row of types that a kernel can hold");
-    for (const Attribute& attribute : definition_.attributes)
+    for (const Attribute& attribute : signature_.attributes)
       statement_.sketch.attributes.push_back(attribute.required ? firstGuessFor(attribute)
                                                                 : attribute.defaultValue);
   }
@@ -79,8 +84,8 @@ class StatementReader {
       readOperand(definition_.inputs.size() + placeOf(definition_.outputs, name, "output"), value);
     });
     each(text.attributes, [this](const auto& name, StringRef value) {
-      const u32 place = placeOf(definition_.attributes, name, "attribute");
-      statement_.sketch.attributes[place] = attributeValue(definition_.attributes[place].type, value);
+      const u32 place = placeOf(signature_.attributes, name, "attribute");
+      statement_.sketch.attributes[place] = attributeValue(signature_.attributes[place].type, value);
       statement_.statesAttribute[place] = true;
     });
     each(text.sizes, [this](const auto& name, StringRef value) { readLimits(name, value); });
@@ -221,6 +226,7 @@ class StatementReader {
       operands[port].forms = operands[signature_.mainInput()].forms;
       if (declared.presence != Presence::List) operands[port].forms.resize(1);
       operands[port].inferred = definition_.infersShapes;
+      operands[port].reshaped = signature_.reshapesOutputs();
     }
   }
 
@@ -287,7 +293,7 @@ Words optionsFor(const Case& concrete, const Signature& signature) {
     options.push_back(declared.name + "=" + llvm::join(parts, ":") +
                       (present ? valuesText(concrete.fills[port]) : ""));
   }
-  for (const auto& [attribute, value] : llvm::zip(signature.definition.attributes, concrete.attributes)) {
+  for (const auto& [attribute, value] : llvm::zip(signature.attributes, concrete.attributes)) {
     if (attribute.required || value != attribute.defaultValue)
       options.insert(options.end(), {"--attr", attribute.name + "=" + value});
   }

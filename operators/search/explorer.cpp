@@ -60,59 +60,103 @@ bool Explorer::improves(u64 feature, u64 elements) {
   return true;
 }
 
-Novelty Explorer::noveltyOf(const Trial& trial) {
-  const u64 elements = trial.concrete.elements();
-  const u64 key = trial.key();
-  Novelty novelty = Novelty::None;
+std::vector<Trait> Explorer::traitsOf(const Trial& trial) const {
+  const Signature& signature = tiler_.signature;
+  const Sketch& sketch = trial.sketch;
+  std::vector<Trait> traits;
   const auto note = [&](Novelty kind, auto... numbers) {
-    if (improves(featureOf(kind, key, numbers...), elements)) novelty = std::min(novelty, kind);
+    traits.push_back({featureOf(kind, trial.key(), numbers...), kind});
   };
-  note(Novelty::Key, trial.family, trial.sketch.row, trial.concrete.hasEmptyTensor());
+  // As the smallest of all, it would take the traits of cases that do some work.
+  if (trial.concrete.hasEmptyTensor(signature)) {
+    for (const u32 size : sizesIn(sketch))
+      note(Novelty::Edge, 'e', trial.family, size, sketch.sizes[size] == 0);
+    return traits;
+  }
+  note(Novelty::Key);
+  note(Novelty::Family, trial.family, sketch.row, signature.isDeterministic(sketch.attributes));
   note(Novelty::Path, trial.family, pathOf(trial));
+  for (size_t side = 0; side < sketch.paddings.size(); side += 2)
+    note(Novelty::Path, 'p', side, sketch.paddings[side] == 0, sketch.paddings[side + 1] == 0);
   const u32 blocks = trial.answer.tiled.blocks;
   note(Novelty::Edge, 'b', trial.family, blocks <= 2 ? blocks : blocks < cores_ ? 3 : 4);
   const std::array<i64, 12> marks = landmarks(trial);
-  for (const u32 size : sizesIn(trial.sketch)) {
-    const i64 value = trial.sketch.sizes[size];
+  for (const u32 size : sizesIn(sketch)) {
+    const i64 value = sketch.sizes[size];
     const i64 rest = value % marks[1];
-    note(Novelty::Edge, 's', size, std::bit_width<u64>(value), rest <= 1 ? rest : 2, value % marks[2] == 0,
-         marks[1]);
+    const int bits = std::bit_width<u64>(value);
+    note(Novelty::Edge, 's', size, bits, rest <= 1 ? rest : 2, value % marks[2] == 0, marks[1]);
     if (llvm::any_of(marks, [value](i64 mark) { return std::abs(value - mark) <= 1; }))
       note(Novelty::Edge, 'v', size, value);
+    // A kernel's own loops and branches are not in the tiling data, and differ by type and attribute.
+    note(Novelty::Path, 'm', size, bits);
+    note(Novelty::Edge, 'r', size, bits, sketch.row);
+    for (const auto& [place, text] : llvm::enumerate(sketch.attributes)) {
+      if (text != families_[trial.family].plain.sketch.attributes[place])
+        note(Novelty::Path, 'a', size, bits, place, llvm::xxh3_64bits(text));
+    }
   }
+  // The last axis is a stride once there are two rows, and many strides have 16 bits. Such cases are slow, so
+  // one stands for all keys.
+  const std::vector<Shape>& main = trial.concrete.tensors[signature.mainInput()];
+  if (const u64 stride = main.empty() || main[0].empty() ? 0 : main[0].back();
+      stride > UINT16_MAX && elementsOf(main[0]) > stride)
+    traits.push_back({featureOf(std::bit_width(stride), signature.isDeterministic(sketch.attributes)),
+                      Novelty::WideStride});
   for (const auto& [place, word] : llvm::enumerate(tilingWords(trial)))
     note(Novelty::Edge, 'w', place, magnitudeOf(word), word % marks[1] == 0);
-  return novelty;
+  return traits;
 }
 
 Trial Explorer::attempt(const Sketch& sketch, u32 family, bool everything) {
   u64 identity = featureOf(family, sketch.row, llvm::xxh3_64bits(llvm::join(sketch.attributes, "\n")));
   for (const u32 size : sizesIn(sketch)) identity = featureOf(identity, sketch.sizes[size]);
+  for (const i64 padding : sketch.paddings) identity = featureOf(identity, padding);
   if (tried_.contains(identity)) return {};
   Trial trial = tiler_.tile(sketch);
   trial.family = family;
   if (!trial.accepted()) tried_.insert(identity);
-  if (trial.failed()) take_(trial, Novelty::None);
+  if (trial.failed()) take_(trial);
   if (!trial.accepted() || trial.idle) return trial;
-  const Novelty novelty = noveltyOf(trial);
-  if (novelty <= Novelty::Path) parents_.push_back(trial);
+  trial.traits = traitsOf(trial);
+  const u64 elements = trial.concrete.elements();
+  Novelty novelty = Novelty::None;
+  for (const Trait& trait : trial.traits) {
+    if (improves(trait.hash, elements)) novelty = std::min(novelty, trait.kind);
+  }
+  if (novelty <= Novelty::Path) favour(trial);
   if (novelty == Novelty::None && !everything) return trial;
   tried_.insert(identity);
-  take_(trial, novelty);
+  take_(trial);
   return trial;
 }
 
 void Explorer::tilePlainCases() {
   for (const auto& [place, family] : llvm::enumerate(families_)) {
     if (!family.explored) continue;
-    parents_.push_back(family.plain);
-    parents_.back().family = place;
+    favour(family.plain);
     for (const u32 row : family.rows) {
       Sketch sketch = family.plain.sketch;
       if (row != sketch.row) setRow(sketch, row, *family.statement, tiler_.signature);
       attempt(sketch, place, true);
     }
   }
+}
+
+bool Explorer::forgetWrongGuesses() {
+  size_t forgotten = 0;
+  for (auto& [key, trials] : parents_)
+    forgotten += std::erase_if(
+        trials, [this](const Trial& trial) { return !families_[trial.family].allows(trial.sketch); });
+  if (forgotten == 0) return false;
+  std::erase_if(parents_, [](const auto& entry) { return entry.second.empty(); });
+  smallest_.clear();
+  for (const auto& [key, trials] : parents_) {
+    for (const Trial& trial : trials) {
+      for (const Trait& trait : trial.traits) improves(trait.hash, trial.concrete.elements());
+    }
+  }
+  return true;
 }
 
 i64 Explorer::edgeSize(const Trial& parent, u32 size) {
@@ -159,12 +203,23 @@ void Explorer::bisect(Trial low, Trial high, u32 size) {
   for (const Trial* side : {&low, &high}) attempt(side->sketch, side->family, true);
 }
 
+// Now and then, those of one axis: on one side or on both.
+void Explorer::changePaddings(Sketch& sketch) {
+  constexpr i64 kPaddings[] = {0, 0, 0, 1, 2, 3, 7, 8, 16, 33};
+  const std::vector<Form>& main = sketch.operands[tiler_.signature.mainInput()].forms;
+  const std::optional<u32> port = tiler_.signature.paddingsInput();
+  if (!port || sketch.operands[*port].fill || main.empty() || main[0].empty() || !random_.oneIn(3)) return;
+  const size_t side = random_.below(paddedSides(main[0].size()));
+  sketch.paddings[side] = random_.among(kPaddings);
+  if (random_.oneIn(2)) sketch.paddings[side ^ 1U] = sketch.paddings[side];
+}
+
 void Explorer::step(bool everything) {
   if (parents_.empty()) return;
-  const Trial parent = random_.among(parents_);
+  // A key with few branches in its tiling may have as many in its kernel as any other.
+  const Trial parent = random_.among(std::next(parents_.begin(), random_.below(parents_.size()))->second);
   const Family& family = families_[parent.family];
   const std::vector<u32> sizes = sizesIn(parent.sketch);
-  if (!family.allows(parent.sketch)) return;
   Sketch sketch = parent.sketch;
   if (random_.oneIn(6)) setRow(sketch, random_.among(family.rows), *family.statement, tiler_.signature);
   if (!sketch.attributes.empty() && random_.oneIn(4)) {
@@ -174,7 +229,9 @@ void Explorer::step(bool everything) {
       sketch.attributes[place] =
           random_.oneIn(choices.size() + 1) ? family.plain.sketch.attributes[place] : random_.among(choices);
   }
-  const bool onlySizes = sketch.row == parent.sketch.row && sketch.attributes == parent.sketch.attributes;
+  changePaddings(sketch);
+  const bool onlySizes = sketch.row == parent.sketch.row && sketch.attributes == parent.sketch.attributes &&
+                         sketch.paddings == parent.sketch.paddings;
   std::set<u32> changed;
   const auto set = [&](u32 size, i64 value) {
     value = size == kListLength ? 1 + std::abs(value) % kLongestList : std::max<i64>(0, value);

@@ -9,8 +9,11 @@ namespace {
 
 constexpr size_t kMostFamilies = 24;
 constexpr size_t kMostChoices = 8;
+// An axis stays aligned, so that only a comparison with another shape refuses it.
+constexpr i64 kAlignedStep = 224;
 // No operator takes these on purpose.
 constexpr const char* kAbsurdNumber = "1000003";
+constexpr const char* kNextAbsurdNumber = "1000004";
 constexpr const char* kAbsurdWord = "npusan";
 
 bool tilesAlike(const Tiled& one, const Tiled& other) { return encoded(one) == encoded(other); }
@@ -24,13 +27,6 @@ bool Family::allows(const Sketch& sketch) const {
   return explored;
 }
 
-bool Family::mayBeInconsistent(const Signature& signature) const {
-  return scrutiny.size() - llvm::count(scrutiny, Scrutiny::Ignored) > 1 &&
-         llvm::any_of(llvm::seq<u32>(scrutiny.size()), [&](u32 port) {
-           return port != signature.mainInput() && scrutiny[port] == Scrutiny::Used;
-         });
-}
-
 bool FamilyMaker::hasOwnShape(const Sketch& sketch, u32 port) const {
   return !sketch.operands[port].forms.empty() && !sketch.operands[port].inferred && !signature_.aliasOf(port);
 }
@@ -41,7 +37,7 @@ Trial FamilyMaker::simplified(Trial trial, const Statement& statement, bool byRo
     change(sketch);
     if (sketch.operands == trial.sketch.operands && sketch.attributes == trial.sketch.attributes) return true;
     Trial changed = tiler_.tile(sketch);
-    if (!changed.accepted() || changed.concrete.hasEmptyTensor()) return false;
+    if (!changed.accepted() || changed.concrete.hasEmptyTensor(signature_)) return false;
     return trial = std::move(changed), true;
   };
   const u32 mainPort = signature_.mainInput();
@@ -82,8 +78,7 @@ Scrutiny FamilyMaker::scrutinyOf(const Trial& plain, u32 port) {
     Sketch sketch = plain.sketch;
     Form& form = sketch.operands[port].forms[0];
     if (form.empty()) form.emplace_back();
-    // It stays aligned, so that only a comparison with another shape refuses it.
-    (last ? form.back() : form.front()).offset += 7 * 32;
+    (last ? form.back() : form.front()).offset += kAlignedStep;
     Trial wrong = tiler_.tile(sketch);
     if (!wrong.accepted()) continue;
     if (!signature_.isInput(port)) wrong.answer.tiled.outputs = plain.answer.tiled.outputs;
@@ -93,10 +88,25 @@ Scrutiny FamilyMaker::scrutinyOf(const Trial& plain, u32 port) {
   return scrutiny;
 }
 
+// When the attribute names it. Without indices into it, the kernel is then for one length, such as 3.
+bool FamilyMaker::ignoresLastAxis(Sketch sketch, u32 attribute) {
+  const Form& main = sketch.operands[signature_.mainInput()].forms[0];
+  if (main.empty() || main.back() != Extent::ofSize(0) ||
+      llvm::any_of(llvm::seq(signature_.ports()),
+                   [this](u32 port) { return signature_.roleOf(port) == Role::Index; }))
+    return false;
+  sketch.attributes[attribute] = std::to_string(main.size() - 1);
+  const Tiled before = tiler_.tile(sketch).answer.tiled;
+  sketch.sizes[0] += kAlignedStep;
+  Tiled after = tiler_.tile(sketch).answer.tiled;
+  after.outputs = before.outputs;
+  return before.accepted && tilesAlike(before, after);
+}
+
 // If the operator checks the attribute, any value that it accepts. Otherwise those for which it has a branch.
 Words FamilyMaker::choicesFor(Family& family, u32 attribute) {
   const Trial& plain = family.plain;
-  const Attribute& declared = signature_.definition.attributes[attribute];
+  const Attribute& declared = signature_.attributes[attribute];
   const auto tileWith = [&](const std::string& value) {
     Sketch sketch = plain.sketch;
     sketch.attributes[attribute] = value;
@@ -110,13 +120,26 @@ Words FamilyMaker::choicesFor(Family& family, u32 attribute) {
     candidates = words_;
     checked = !tileWith(kAbsurdWord).accepted();
   } else if (namesAxis(declared)) {
+    // The kernel of an operator that never looks at it is for one axis.
+    const bool ignored = llvm::all_of(std::array{kAbsurdNumber, kNextAbsurdNumber}, [&](const char* axis) {
+      return tilesAlike(tileWith(axis).answer.tiled, plain.answer.tiled);
+    });
     const i64 rank = std::ssize(plain.concrete.tensors[signature_.mainInput()][0]);
-    for (i64 axis = -1; axis < rank; ++axis) candidates.push_back(std::to_string(axis));
+    for (i64 axis = -1; axis < rank && !ignored; ++axis) candidates.push_back(std::to_string(axis));
+    family.ignoresAxisLength = !ignored && ignoresLastAxis(plain.sketch, attribute);
   } else if (declared.type == AttributeType::Int && !StringRef(foldedName(declared.name)).ends_with("type")) {
     checked = !tileWith(kAbsurdNumber).accepted();
     candidates =
         checked ? Words{"0", "1", "2", "3", "4", "8", "16", "32", "64", "128"} : Words{"0", "1", "2", "3"};
+  } else if (const size_t length = partsOf(plain.sketch.attributes[attribute], ',').size();
+             declared.type == AttributeType::ListInt && length > 0 &&
+             llvm::Regex("ksize|kernel|stride").match(declared.name)) {
+    const auto listOf = [length](const char* item) { return llvm::join(Words(length, item), ","); };
+    candidates = {listOf("1"), listOf("2"), listOf("3")};
   }
+  family.uncheckedAttributes[attribute] = !checked;
+  // It grows with the shapes, and a number would not.
+  if (plain.sketch.attributes[attribute] != plain.concrete.attributes[attribute]) return {};
   Words choices;
   std::set<u32> edges(plain.answer.edges.begin(), plain.answer.edges.end());
   std::set<u64> keys = {plain.key()};
@@ -126,7 +149,7 @@ Words FamilyMaker::choicesFor(Family& family, u32 attribute) {
     const bool failing =
         trial.failed() || (trial.accepted() && !trial.idle && trial.answer.tiled.blocks == 0);
     if (failing) family.failingChoices.push_back(trial);
-    if (failing || !trial.accepted() || trial.concrete.hasEmptyTensor()) continue;
+    if (failing || !trial.accepted() || trial.concrete.hasEmptyTensor(signature_)) continue;
     const size_t before = edges.size() + keys.size();
     edges.insert(trial.answer.edges.begin(), trial.answer.edges.end());
     keys.insert(trial.key());
@@ -147,10 +170,10 @@ Family FamilyMaker::familyOf(const Trial& plain, const Statement& statement, boo
     const bool guessed = !stated || !statement.statesShape[port];
     family.scrutiny.push_back(guessed ? scrutinyOf(plain, port) : Scrutiny::Refused);
   }
-  for (const auto& [place, attribute] : llvm::enumerate(signature_.definition.attributes)) {
+  family.uncheckedAttributes.resize(signature_.attributes.size());
+  for (u32 place = 0; place < signature_.attributes.size(); ++place) {
     const bool free = !statement.statesAttribute[place];
     family.attributeChoices.push_back(free && plain.accepted() ? choicesFor(family, place) : Words());
-    family.guessesAttribute |= free && attribute.required && attribute.type >= AttributeType::Int;
   }
   return family;
 }

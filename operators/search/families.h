@@ -11,8 +11,6 @@ enum class Scrutiny { Refused, Ignored, Used };
 
 struct Family {
   bool allows(const Sketch& sketch) const;
-  // Whether tiling takes numbers from two shapes that it does not compare.
-  bool mayBeInconsistent(const Signature& signature) const;
 
   Trial plain;
   const Statement* statement;
@@ -22,11 +20,12 @@ struct Family {
   std::vector<Words> attributeChoices;  // besides the plain one
   std::vector<Trial> failingChoices;    // on which the host code fails
   std::vector<std::pair<size_t, std::string>> droppedChoices;
-  std::vector<Scrutiny> scrutiny;  // by port
-  bool guessesAttribute = false;   // one that is required
-  bool fitsLoosely = false;        // even on plain sizes, the kernel does not fill an output
-  bool explored = true;            // its sizes are varied
-  bool discarded = false;          // a launch has shown it to be a wrong guess
+  std::vector<Scrutiny> scrutiny;         // by port
+  std::vector<bool> uncheckedAttributes;  // it accepts an absurd value; empty for an exact case
+  bool ignoresAxisLength = false;         // of the axis that an attribute names
+  bool misfits = false;    // even on plain sizes, the kernel shows what a wrong guess would cause
+  bool explored = true;    // its sizes are varied
+  bool discarded = false;  // a launch has shown it to be a wrong guess
 };
 
 class FamilyMaker {
@@ -41,6 +40,7 @@ class FamilyMaker {
   Trial simplified(Trial trial, const Statement& statement, bool byRole);
   std::vector<Sketch> rivalsOf(const Family& family) const;
   Scrutiny scrutinyOf(const Trial& plain, u32 port);
+  bool ignoresLastAxis(Sketch sketch, u32 attribute);
   Words choicesFor(Family& family, u32 attribute);
   bool hasOwnShape(const Sketch& sketch, u32 port) const;
 

@@ -52,6 +52,7 @@ Form formForRole(Role role, const Form& main) {
     case Role::PerTensor: return {Extent::ofSize(kListLength)};
     case Role::Boundaries: return {Extent::ofNumber(2)};
     case Role::ShapeOfMain: return {Extent::ofNumber(std::ssize(main))};
+    case Role::Paddings: return {Extent::ofNumber(2 * std::ssize(main))};
     default: return main;
   }
 }

@@ -63,7 +63,7 @@ class Guesser {
   Trial attempt(const Sketch& sketch) {
     if (!fitsFormats(sketch, signature_)) return {};
     Trial trial = tiler_.tile(sketch);
-    if (trial.concrete.hasEmptyTensor()) return {};
+    if (trial.concrete.hasEmptyTensor(signature_)) return {};
     const size_t edgesBefore = edges_.size();
     edges_.insert(trial.answer.edges.begin(), trial.answer.edges.end());
     if (edges_.size() > edgesBefore || parents_.size() < 2 * std::size(kRanks)) parents_.push_back(trial);
@@ -191,7 +191,7 @@ class Guesser {
     }
     for (const auto& [place, value] : llvm::enumerate(sketch.attributes)) {
       if (statement_.statesAttribute[place]) continue;
-      const AttributeType type = signature_.definition.attributes[place].type;
+      const AttributeType type = signature_.attributes[place].type;
       if (type == AttributeType::Int && value == std::to_string(from))
         changes.emplace_back([&value, to] { value = std::to_string(to); });
       if (const Words items = partsOf(value, ',');
@@ -221,7 +221,7 @@ class Guesser {
     std::string& value = sketch.attributes[place];
     const std::string number =
         std::to_string(random_.oneIn(4) ? sketch.sizes[random_.below(5)] : random_.among(kSmallNumbers));
-    switch (signature_.definition.attributes[place].type) {
+    switch (signature_.attributes[place].type) {
       case AttributeType::Bool: value = value == "true" ? "false" : "true"; return;
       case AttributeType::Float: value = std::array{"0", "1", "0.5"}[random_.below(3)]; return;
       case AttributeType::Int: value = number; return;
@@ -229,7 +229,10 @@ class Guesser {
         if (!words_.empty()) value = random_.among(words_);
         return;
       case AttributeType::ListInt:
-        value = llvm::join(Words(1 + random_.below(6), std::to_string(random_.below(3))), ",");
+        // A range, or the same number for each axis.
+        value = random_.oneIn(4)
+                    ? "0," + number
+                    : llvm::join(Words(1 + random_.below(6), std::to_string(random_.below(3))), ",");
         return;
       default: return;
     }
@@ -263,6 +266,7 @@ Sketch sketchOfRank(const Statement& statement, const Signature& signature, u32 
     operand.forms = {isMain ? main : formForRole(signature.roleOf(port), main)};
     operand.repeated = presence == Presence::List;
     operand.inferred = !signature.isInput(port) && signature.definition.infersShapes;
+    operand.reshaped = !signature.isInput(port) && signature.reshapesOutputs();
   }
   return sketch;
 }

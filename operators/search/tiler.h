@@ -6,6 +6,14 @@
 
 namespace npusan::op {
 
+// What a case may have that none before it had, from the most to the least.
+enum class Novelty { Key, WideStride, Family, Path, Edge, None };
+
+struct Trait {
+  u64 hash;
+  Novelty kind;
+};
+
 struct Trial {
   bool accepted() const { return answer.tiled.accepted; }
   bool failed() const { return answer.failure != Failure::None; }
@@ -16,6 +24,7 @@ struct Trial {
   Case concrete;  // has no tensors if the sketch comes to none
   Answer answer;
   u32 family = 0;
+  std::vector<Trait> traits;  // if the search has come upon it
   bool idle = false;  // every output is empty, so the vendor's aclnn call would neither tile nor launch
 };
 

@@ -14,6 +14,13 @@ bool isSignOfWrongGuess(const Sighting& sighting) {
          (sighting.isError && (sighting.kind == "trap" || sighting.kind == "deadlock"));
 }
 
+// It stays inside its tensors, but does not fill them, or miscounts inside the core.
+bool isSignOfMisfit(const Sighting& sighting) {
+  if (sighting.inGm) return sighting.kind == "uninitialized-read";
+  return sighting.isError &&
+         llvm::is_contained({"out-of-bounds", "misaligned", "invalid-operand"}, sighting.kind);
+}
+
 // Lower is better: whether it leaves its tensors, and how many it reads past into padding or does not fill.
 using Score = std::pair<bool, size_t>;
 
@@ -82,18 +89,21 @@ class Calibration {
     return run.trial.sketch.attributes == subject_.families[run.trial.family].plain.sketch.attributes;
   }
 
+  // A family's plain case may not come to a launch, though one with another attribute does.
+  std::pair<bool, Score> standingOf(const TrialRun& run) const {
+    return {!isPlain(run), scoreOf(run, subject_.signature)};
+  }
+
   const TrialRun& bestPlainRun(u32 family) const {
-    return *std::ranges::min_element(batches_.at(family).runs, {}, [this](const TrialRun& run) {
-      return std::pair(!isPlain(run), scoreOf(run, subject_.signature));
-    });
+    return *std::ranges::min_element(batches_.at(family).runs, {},
+                                     std::bind_front(&Calibration::standingOf, this));
   }
 
   // It has failed, and a wrong guess could explain all of that. An access to no tensor is one to an absent
   // input, and does not vouch for the shapes of the others.
   bool isSuspect(const TrialRun& run) const {
-    const Family& family = subject_.families[run.trial.family];
     const auto isExplained = [&](const Sighting& sighting) {
-      return mayComeFromGuess(sighting, family, subject_.signature);
+      return mayComeFromGuess(run.trial, sighting, subject_);
     };
     const auto signs = llvm::make_filter_range(run.sightings, isSignOfWrongGuess);
     const bool anyExplained = llvm::any_of(signs, isExplained);
@@ -105,14 +115,14 @@ class Calibration {
   // Of those with the same inputs: the first of each rank that does as well as any, and one for each other
   // key.
   void choose(const std::vector<u32>& group) {
-    const auto score = [this](u32 family) { return scoreOf(bestPlainRun(family), subject_.signature); };
-    const Score best = std::ranges::min(llvm::map_to_vector(group, score));
+    const auto score = [this](u32 family) { return standingOf(bestPlainRun(family)); };
+    const auto best = std::ranges::min(llvm::map_to_vector(group, score));
     std::set<size_t> ranks;
     std::set<u64> keys;
     for (const u32 place : group) {
       const Family& family = subject_.families[place];
       const size_t rank = family.plain.concrete.tensors[subject_.signature.mainInput()][0].size();
-      if (score(place) != best || (best.first && !ranks.empty()) ||
+      if (score(place) != best || (best.second.first && !ranks.empty()) ||
           !(ranks.insert(rank).second || family.extra))
         continue;
       kept_.insert(place);
@@ -128,8 +138,9 @@ class Calibration {
 
   void adopt(u32 place) {
     Family& family = subject_.families[place];
-    family.fitsLoosely = llvm::any_of(bestPlainRun(place).sightings, [](const Sighting& sighting) {
-      return sighting.inGm && sighting.kind == "uninitialized-read";
+    const TrialRun& plain = bestPlainRun(place);
+    family.misfits = llvm::any_of(plain.sightings, [&](const Sighting& sighting) {
+      return isSignOfMisfit(sighting) && mayComeFromGuess(plain.trial, sighting, subject_);
     });
     for (const TrialRun& run : batches_[place].runs) {
       const bool suspect = !family.explored || (!isPlain(run) && isSuspect(run));

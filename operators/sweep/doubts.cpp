@@ -3,85 +3,161 @@
 namespace npusan::op {
 namespace {
 
-bool guessesValues(const Trial& trial, u32 port) {
-  return !trial.sketch.operands[port].fill && trial.concrete.fills[port].kind != FillKind::Data &&
-         !trial.concrete.tensors[port].empty();
+// A bit for each sort of finding.
+using Effects = u32;
+constexpr Effects kHostFails = 1U << 0U;
+constexpr Effects kMissesTensor = 1U << 1U;  // any fault in GM but a conflict
+constexpr Effects kConflictInGm = 1U << 2U;
+constexpr Effects kWrongOperand = 1U << 3U;  // an address, a length or an undefined value inside the core
+constexpr Effects kStops = 1U << 4U;
+constexpr Effects kOtherEffect = 1U << 5U;
+constexpr Effects kInGm = kMissesTensor | kConflictInGm;
+constexpr Effects kFollowsNumbers = kHostFails | kInGm | kWrongOperand | kStops;
+
+struct Guess {
+  std::string assumption;  // empty if it goes without saying
+  Effects effects = 0;
+  bool distrusted = false;
+};
+
+Effects effectOf(const Sighting* sighting) {
+  if (sighting == nullptr) return kHostFails;
+  const auto isOneOf = [sighting](std::initializer_list<StringRef> kinds) {
+    return llvm::is_contained(kinds, sighting->kind);
+  };
+  if (sighting->inGm) return isOneOf({"race", "cache-hazard"}) ? kConflictInGm : kMissesTensor;
+  if (isOneOf({"out-of-bounds", "misaligned", "invalid-operand", "uninitialized-read"})) return kWrongOperand;
+  return isOneOf({"trap", "deadlock"}) ? kStops : kOtherEffect;
 }
 
-bool isShapeGuessed(const Family& family, const Signature& signature, u32 port) {
-  if (port >= signature.ports()) return false;
-  const Operand& operand = family.plain.sketch.operands[port];
-  return !operand.forms.empty() && !operand.inferred && !signature.aliasOf(port) &&
-         family.scrutiny[port] != Scrutiny::Refused &&
-         (port != signature.mainInput() || family.scrutiny[port] == Scrutiny::Ignored);
-}
+// The guesses of a case that bear on one finding.
+class Guesswork {
+ public:
+  Guesswork(const Trial& trial, const Sighting* sighting, const Subject& subject)
+      : trial_(trial),
+        sighting_(sighting),
+        signature_(subject.signature),
+        family_(subject.families[trial.family]) {
+    addEmptiness();
+    for (u32 port = 0; port < signature_.ports(); ++port) addValues(port);
+    addAbsence();
+    addShapes();
+    for (u32 place = 0; place < signature_.attributes.size(); ++place) addAttribute(place);
+  }
 
-bool repeatsIndices(const Trial& trial, u32 port) {
-  const Fill& fill = trial.concrete.fills[port];
-  return fill.kind != FillKind::Listed &&
-         elementsOf(trial.concrete.tensors[port][0]) > static_cast<u64>(fill.values[1] - fill.values[0] + 1);
-}
+  std::vector<Guess> guesses;
+
+ private:
+  void addEmptiness() {
+    if (!trial_.concrete.hasEmptyTensor(signature_) || trial_.sketch.usedSizes() == 0) return;
+    guesses.push_back(
+        {trial_.idle ? "the operator is tiled though all its outputs are empty, which an aclnn call skips"
+                     : "the operator is given an empty tensor",
+         kFollowsNumbers | kOtherEffect, true});
+  }
+
+  void addValues(u32 port) {
+    const Fill& fill = trial_.concrete.fills[port];
+    const std::vector<Shape>& tensors = trial_.concrete.tensors[port];
+    const Port& declared = signature_.port(port);
+    if (trial_.sketch.operands[port].fill || tensors.empty() || !signature_.isInput(port) ||
+        (sighting_ == nullptr && !declared.hostReadsValues))
+      return;
+    // A kernel may assert that its data is, say, positive definite.
+    if (fill.kind == FillKind::Data)
+      return guesses.push_back({"", sighting_ != nullptr && sighting_->kind == "trap" ? kStops : 0});
+    const std::string assumption =
+        fmt::format("{} may hold the values that the case gives it", declared.name);
+    if (signature_.roleOf(port) == Role::Index) {
+      const bool repeats = elementsOf(tensors[0]) > static_cast<u64>(fill.values[1] - fill.values[0] + 1);
+      guesses.push_back({assumption, kMissesTensor | kStops});
+      guesses.push_back({"", kConflictInGm, repeats});
+    } else {
+      // What counts and boundaries must add up to is not known. Paddings agree with the output's shape.
+      guesses.push_back({assumption, kFollowsNumbers, signature_.roleOf(port) != Role::Paddings});
+    }
+  }
+
+  // A definition that calls an input optional has vouched for that.
+  void addAbsence() {
+    Words absent;
+    for (u32 port = 0; port < signature_.ports() && !family_.stated; ++port) {
+      if (trial_.concrete.tensors[port].empty()) absent.push_back(signature_.port(port).name);
+    }
+    const bool mayUseAbsent = sighting_ != nullptr ? sighting_->overrunsGm() && !sighting_->port
+                                                   : trial_.answer.failure == Failure::Crash;
+    if (mayUseAbsent && !absent.empty())
+      guesses.push_back({fmt::format("{} may be absent", fmt::join(absent, " and "))});
+  }
+
+  bool isShapeGuessed(u32 port) const {
+    const Operand& operand = family_.plain.sketch.operands[port];
+    return !operand.forms.empty() && !operand.inferred && !signature_.aliasOf(port) &&
+           family_.scrutiny[port] != Scrutiny::Refused &&
+           (port != signature_.mainInput() || family_.scrutiny[port] == Scrutiny::Ignored);
+  }
+
+  void addShapes() {
+    const auto heeded = family_.scrutiny.size() - llvm::count(family_.scrutiny, Scrutiny::Ignored);
+    Words names;
+    for (u32 port = 0; port < signature_.ports(); ++port) {
+      const bool used = family_.scrutiny[port] == Scrutiny::Used;
+      const bool concerned = sighting_ != nullptr && sighting_->port == port;
+      if (!isShapeGuessed(port) || !(used || concerned)) continue;
+      names.push_back(signature_.port(port).name);
+      // Tiling takes numbers from two shapes that it does not compare.
+      if (used && heeded > 1) guesses.push_back({"", kFollowsNumbers});
+      // A shape that comes from a name may be large enough on plain sizes, and too small on others.
+      if (concerned)
+        guesses.push_back(
+            {"", kInGm, llvm::is_contained({Role::PerColumn, Role::PerRow}, signature_.roleOf(port))});
+    }
+    if (!names.empty())
+      guesses.push_back({fmt::format("{} may have that shape, which the operator does not check",
+                                     fmt::join(names, " and "))});
+  }
+
+  void addAttribute(u32 place) {
+    const Attribute& attribute = signature_.attributes[place];
+    const std::string& value = trial_.concrete.attributes[place];
+    if (family_.statement->statesAttribute[place] || attribute.type == AttributeType::Bool) return;
+    if (namesAxis(attribute) && family_.ignoresAxisLength)
+      guesses.push_back(
+          {fmt::format("the axis of {} may have that length, which tiling ignores", attribute.name),
+           kFollowsNumbers, true});
+    const bool isGuessed = attribute.required && attribute.type >= AttributeType::Int;
+    const bool isUncheckedNumber = attribute.type == AttributeType::Int &&
+                                   place < family_.uncheckedAttributes.size() &&
+                                   family_.uncheckedAttributes[place];
+    guesses.push_back({attribute.required || value != attribute.defaultValue
+                           ? fmt::format("{} may be {}", attribute.name, value.empty() ? "empty" : value)
+                           : "",
+                       isGuessed ? kFollowsNumbers & ~kHostFails : 0, isUncheckedNumber});
+  }
+
+  const Trial& trial_;
+  const Sighting* sighting_;
+  const Signature& signature_;
+  const Family& family_;
+};
 
 }  // namespace
 
-bool mayComeFromGuess(const Sighting& sighting, const Family& family, const Signature& signature) {
-  const bool guessesAnyValues = llvm::any_of(
-      llvm::seq(signature.ports()), [&family](u32 port) { return guessesValues(family.plain, port); });
-  if (family.mayBeInconsistent(signature) || family.guessesAttribute || guessesAnyValues) return true;
-  return sighting.inGm && sighting.port && isShapeGuessed(family, signature, *sighting.port);
+bool mayComeFromGuess(const Trial& trial, const Sighting& sighting, const Subject& subject) {
+  return llvm::any_of(
+      Guesswork(trial, &sighting, subject).guesses,
+      [effect = effectOf(&sighting)](const Guess& guess) { return (guess.effects & effect) != 0; });
 }
 
 Doubt doubtAbout(const Trial& trial, const Sighting* sighting, const Subject& subject) {
-  const Signature& signature = subject.signature;
-  const Family& family = subject.families[trial.family];
+  const bool misfits = sighting != nullptr && subject.families[trial.family].misfits;
   Doubt doubt;
-  if (trial.concrete.hasEmptyTensor() && trial.sketch.usedSizes() != 0) {
-    doubt = {{trial.idle ? "the operator is tiled though all its outputs are empty, which an aclnn call skips"
-                         : "the operator is given an empty tensor"},
-             true};
+  const Guesswork work(trial, sighting, subject);
+  for (const Guess& guess : work.guesses) {
+    if (!guess.assumption.empty()) doubt.assumptions.push_back(guess.assumption);
+    if ((guess.effects & effectOf(sighting)) != 0 && (guess.distrusted || misfits)) ++doubt.reasons;
   }
-  Words shapes;
-  Words absent;
-  for (u32 port = 0; port < signature.ports(); ++port) {
-    const std::string& name = signature.port(port).name;
-    if (trial.concrete.tensors[port].empty() && !family.stated) absent.push_back(name);
-    if (isShapeGuessed(family, signature, port) &&
-        (family.scrutiny[port] == Scrutiny::Used || (sighting != nullptr && sighting->port == port)))
-      shapes.push_back(name);
-    if (!guessesValues(trial, port) || (sighting == nullptr && !signature.port(port).hostReadsValues))
-      continue;
-    doubt.assumptions.push_back(fmt::format("{} may hold the values that the case gives it", name));
-    const bool conflictInGm = sighting != nullptr && sighting->inGm &&
-                              (sighting->kind == "race" || sighting->kind == "cache-hazard");
-    // What counts and boundaries must add up to is not known, and the kernel's addresses and lengths follow
-    // from them.
-    const bool followsValues =
-        sighting == nullptr || sighting->inGm ||
-        llvm::is_contained({"uninitialized-read", "out-of-bounds", "invalid-operand"}, sighting->kind);
-    doubt.serious |=
-        signature.roleOf(port) == Role::Index ? conflictInGm && repeatsIndices(trial, port) : followsValues;
-  }
-  const bool mayUseAbsent = sighting != nullptr ? sighting->overrunsGm() && !sighting->port
-                                                : trial.answer.failure == Failure::Crash;
-  if (mayUseAbsent && !absent.empty())
-    doubt.assumptions.push_back(fmt::format("{} may be absent", fmt::join(absent, " and ")));
-  if (sighting != nullptr && sighting->inGm && !shapes.empty()) {
-    // A tensor that is too large on plain sizes may be too small on others.
-    const bool isGuessedByName =
-        sighting->port && isShapeGuessed(family, signature, *sighting->port) &&
-        llvm::is_contained({Role::PerColumn, Role::PerRow}, signature.roleOf(*sighting->port));
-    doubt.serious |= family.fitsLoosely || isGuessedByName;
-  }
-  if (!shapes.empty())
-    doubt.assumptions.push_back(
-        fmt::format("{} may have that shape, which the operator does not check", fmt::join(shapes, " and ")));
-  for (const auto& [place, attribute] : llvm::enumerate(signature.definition.attributes)) {
-    const std::string& value = trial.concrete.attributes[place];
-    if (!family.statement->statesAttribute[place] && attribute.type != AttributeType::Bool &&
-        (attribute.required || value != attribute.defaultValue))
-      doubt.assumptions.push_back(
-          fmt::format("{} may be {}", attribute.name, value.empty() ? "empty" : value));
-  }
+  if (doubt.reasons > 0 && doubt.assumptions.empty()) doubt.assumptions.emplace_back(kMeantCase);
   return doubt;
 }
 

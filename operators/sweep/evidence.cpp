@@ -6,7 +6,9 @@ namespace npusan::op {
 namespace {
 
 constexpr u32 kMostBlocks = 65535;
-constexpr size_t kMostSmallerCases = 24;
+constexpr size_t kMostSmallerCases = 32;
+// More than that is the start of its process.
+constexpr double kMostSecondsPerElement = 1e-4;
 
 std::string messageFor(const Trial& trial) {
   switch (trial.answer.failure) {
@@ -29,7 +31,7 @@ std::string messageFor(const Trial& trial) {
 bool cannotLaunch(const Trial& trial, Subject& subject) {
   const u32 blocks = trial.answer.tiled.blocks;
   return blocks == 0 || blocks > kMostBlocks || trial.workspaceHasWrapped() ||
-         subject.kernels.lacks({trial.sketch.row, trial.key()});
+         subject.kernels.lacks(subject.choiceOf(trial));
 }
 
 size_t Evidence::Example::axes() const {
@@ -41,17 +43,23 @@ size_t Evidence::Example::axes() const {
 }
 
 void Evidence::add(const TrialRun& run, bool doubted) {
+  const double seconds =
+      std::min(run.seconds, kMostSecondsPerElement * static_cast<double>(run.trial.concrete.elements() + 1));
+  std::vector<Doubt> doubts;
   // The other findings of a run may follow from an overrun.
-  const bool overrunIsDoubted = llvm::any_of(run.sightings, [&](const Sighting& sighting) {
-    return sighting.isError && sighting.kind == "out-of-bounds" &&
-           doubtAbout(run.trial, &sighting, subject_).serious;
-  });
+  bool overrunIsDoubted = false;
   for (const Sighting& sighting : run.sightings) {
-    Example example{run.trial, doubtAbout(run.trial, &sighting, subject_), sighting.isError};
-    example.doubt.serious |= overrunIsDoubted && !example.doubt.assumptions.empty();
+    const bool inDoubt = doubts.emplace_back(doubtAbout(run.trial, &sighting, subject_)).reasons > 0;
+    overrunIsDoubted |= inDoubt && sighting.isError && sighting.kind == "out-of-bounds";
+  }
+  for (const auto& [sighting, doubt] : llvm::zip(run.sightings, doubts)) {
+    Example example{run.trial, std::move(doubt), sighting.isError, run.stopped, seconds};
+    if (overrunIsDoubted && !example.doubt.assumptions.empty()) ++example.doubt.reasons;
     if (doubted) {
-      example.doubt.serious = example.shrunk = true;
-      example.doubt.assumptions.emplace_back("the guessed case is one that the operator is meant for");
+      example.shrunk = true;
+      ++example.doubt.reasons;
+      if (!llvm::is_contained(example.doubt.assumptions, kMeantCase))
+        example.doubt.assumptions.emplace_back(kMeantCase);
     }
     const auto [known, added] = findings_.try_emplace(sighting.fingerprint, example);
     if (example.rank() < known->second.rank()) known->second = example;
@@ -93,37 +101,52 @@ void Evidence::addHostFault(const Trial& trial, bool doubted) {
   HostFault& fault = hostFaults_[fmt::format("{} {}:{}", message, line == 0 ? "" : stack[0].file, line)];
   if (fault.count++ == 0) fault = {message, stack, 1};
   Example example{trial, doubtAbout(trial, nullptr, subject_)};
-  example.doubt.serious |= example.shrunk = doubted;
+  example.shrunk = doubted;
+  if (doubted) ++example.doubt.reasons;
   const auto [known, added] = fault.byFamily.try_emplace(trial.family, example);
   if (example.rank() < known->second.rank()) known->second = example;
 }
 
-std::vector<Trial> Evidence::nextSmallerCases() {
-  std::vector<Trial> smaller;
-  for (auto& [fingerprint, example] : findings_) {
-    if (example.shrunk) continue;
-    const Family& family = subject_.families[example.trial.family];
-    std::vector<Sketch> sketches = smallerSketches(example.trial.sketch, *family.statement);
-    for (const auto& [place, value] : llvm::enumerate(family.plain.sketch.attributes)) {
-      if (value != example.trial.sketch.attributes[place])
-        sketches.emplace_back(example.trial.sketch).attributes[place] = value;
-    }
-    for (const Sketch& sketch : sketches) {
-      Trial trial = subject_.tiler.tile(sketch);
-      trial.family = example.trial.family;
-      if (trial.accepted() && !trial.idle && subject_.kernelOf(trial) != nullptr &&
-          !cannotLaunch(trial, subject_) && trial.concrete.elements() <= example.trial.concrete.elements() &&
-          !triedSmaller_.contains(subject_.shapesOf(trial.concrete)))
-        smaller.push_back(std::move(trial));
-    }
-    std::ranges::sort(smaller, {}, [](const Trial& trial) { return trial.concrete.elements(); });
-    example.shrunk = smaller.size() <= kMostSmallerCases;
-    if (smaller.empty()) continue;
-    if (!example.shrunk) smaller.resize(kMostSmallerCases);
-    for (const Trial& trial : smaller) triedSmaller_.insert(subject_.shapesOf(trial.concrete));
-    break;
+// The smallest first.
+std::vector<Trial> Evidence::untriedSmallerCases(const Trial& larger) {
+  const Family& family = subject_.families[larger.family];
+  std::vector<Sketch> sketches = smallerSketches(larger.sketch, *family.statement);
+  for (const auto& [place, value] : llvm::enumerate(family.plain.sketch.attributes)) {
+    if (value != larger.sketch.attributes[place])
+      sketches.emplace_back(larger.sketch).attributes[place] = value;
   }
+  std::vector<Trial> smaller;
+  for (const Sketch& sketch : sketches) {
+    Trial trial = subject_.tiler.tile(sketch);
+    trial.family = larger.family;
+    if (trial.accepted() && !trial.idle && subject_.kernelOf(trial) != nullptr &&
+        !cannotLaunch(trial, subject_) && trial.concrete.elements() <= larger.concrete.elements() &&
+        !triedSmaller_.contains(subject_.shapesOf(trial.concrete)))
+      smaller.push_back(std::move(trial));
+  }
+  std::ranges::sort(smaller, {}, [](const Trial& trial) { return trial.concrete.elements(); });
   return smaller;
+}
+
+// A process takes longer to start than many small cases to run, so several findings share one.
+std::vector<Trial> Evidence::nextSmallerCases(double seconds) {
+  std::vector<Example*> examples;
+  for (auto& [fingerprint, example] : findings_) {
+    if (!example.shrunk) examples.push_back(&example);
+  }
+  std::ranges::sort(examples, {}, &Example::rank);
+  std::vector<Trial> cases;
+  for (Example* example : examples) {
+    if (seconds <= 0 || cases.size() >= kMostSmallerCases) break;
+    std::vector<Trial> smaller = untriedSmallerCases(example->trial);
+    const size_t count = std::clamp<double>(seconds / example->seconds, 1, kMostSmallerCases);
+    example->shrunk = smaller.size() <= count;
+    for (Trial& trial : llvm::MutableArrayRef(smaller).take_front(count)) {
+      seconds -= example->seconds;
+      if (triedSmaller_.insert(subject_.shapesOf(trial.concrete)).second) cases.push_back(std::move(trial));
+    }
+  }
+  return cases;
 }
 
 void Evidence::shrinkHostFaults() {
@@ -148,7 +171,7 @@ void Evidence::shrinkHostFaults() {
 Witness Evidence::witnessOf(const std::string& fingerprint, const Example& example) const {
   const Case& concrete = example.trial.concrete;
   return {fingerprint, subject_.shapesOf(concrete), subject_.commandFor(concrete),
-          llvm::join(example.doubt.assumptions, "; "), example.doubt.serious};
+          llvm::join(example.doubt.assumptions, "; "), example.doubt.reasons > 0};
 }
 
 void Evidence::report(OperatorResult& result, std::vector<std::pair<u64, Launch>>& launches) {

@@ -14,8 +14,9 @@ class Evidence {
   // The host code has failed, or has accepted the trial and asked for a launch that cannot be made.
   void addHostFault(const Trial& trial, bool doubted = false);
 
-  // Accepted cases that are smaller than one that has not been tried so. Empty if there is none left.
-  std::vector<Trial> nextSmallerCases();
+  // Accepted cases that are smaller than one that has not been tried so, for about that time. Empty if there
+  // is none left.
+  std::vector<Trial> nextSmallerCases(double seconds);
   size_t size() const { return findings_.size() + hostFaults_.size(); }
 
   // Adds the launches that show the findings, each with its size.
@@ -25,7 +26,7 @@ class Evidence {
   struct Example {
     // An error before a warning, and a sure case before a doubtful one.
     auto rank() const {
-      return std::tuple(doubt.serious || !isError, doubt.serious, trial.concrete.elements(), axes(),
+      return std::tuple(doubt.reasons > 0 || !isError, doubt.reasons, trial.concrete.elements(), axes(),
                         doubt.assumptions.size());
     }
     size_t axes() const;
@@ -34,6 +35,7 @@ class Evidence {
     Doubt doubt;
     bool isError = true;
     bool shrunk = false;
+    double seconds = 0;
   };
 
   struct HostFault {
@@ -45,6 +47,7 @@ class Evidence {
 
   Witness witnessOf(const std::string& fingerprint, const Example& example) const;
   const std::vector<SourcePlace>& placesOf(const std::vector<u64>& stack);
+  std::vector<Trial> untriedSmallerCases(const Trial& larger);
   void shrinkHostFaults();
 
   Subject& subject_;

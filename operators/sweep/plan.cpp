@@ -146,7 +146,7 @@ class Planner {
     plain.sizes = Sketch().sizes;
     Trial trial = subject_.tiler.tile(plain);
     if (!trial.accepted()) trial = subject_.tiler.tile(sketch);
-    if (!trial.accepted() || trial.concrete.hasEmptyTensor()) return;
+    if (!trial.accepted() || trial.concrete.hasEmptyTensor(signature_)) return;
     Family family = maker_.familyOf(trial, statement, false);
     family.extra = true;
     addFamily(std::move(family));

@@ -1,6 +1,7 @@
 #include "operators/sweep/queue.h"
 
 #include <bit>
+#include <cmath>
 
 namespace npusan::op {
 namespace {
@@ -10,89 +11,109 @@ constexpr double kLeastSeconds = 0.005;
 constexpr double kFirstSecondsPerElement = 2e-7;
 constexpr u64 kTellingElements = 1U << 14U;
 constexpr u64 kLargestStep = 16;
-constexpr size_t kMostInBatch = 64;
+constexpr size_t kMostInBatch = 160;
+
+// By Novelty.
+constexpr double kTraitWorth[] = {200, 100, 8, 4, 1};
+// A case with no new trait may still have what no trait shows.
+constexpr double kLeastWorth = 10;
 
 // Each class has 16 times the elements of the one before.
-u32 classOf(const Trial& trial) { return std::bit_width(trial.concrete.elements() >> 8U) / 4; }
+u32 classOf(u64 elements) { return std::bit_width(elements >> 8U) / 4; }
 
 }  // namespace
 
-void Queue::add(Trial trial, Novelty novelty) {
+void Queue::add(Trial trial) {
   trial.answer.edges = {};
   const u64 elements = trial.concrete.elements();
-  // Among cases with equal news the smallest comes first. The rest keep the order of the search.
-  const u64 order = novelty == Novelty::Key ? elements : 0;
-  classes_[classOf(trial)].waiting.emplace(std::pair(novelty, order), std::move(trial));
+  Waiting waiting{std::move(trial), elements};
+  const double worth = worthOf(waiting);
+  classes_[classOf(elements)].waiting.emplace(worth, std::move(waiting));
 }
 
-std::vector<KernelChoice> Queue::choices() const {
+std::vector<KernelChoice> Queue::choices(const Subject& subject) const {
   std::set<KernelChoice> choices;
   for (const auto& [number, each] : classes_) {
-    for (const auto& [order, trial] : each.waiting) choices.insert({trial.sketch.row, trial.key()});
+    for (const auto& [worth, waiting] : each.waiting) choices.insert(subject.choiceOf(waiting.trial));
   }
   return {choices.begin(), choices.end()};
 }
 
-size_t Queue::size() const {
-  size_t count = 0;
-  for (const auto& [number, each] : classes_) count += each.waiting.size();
-  return count;
-}
-
 void Queue::dropIf(const std::function<bool(const Trial&)>& unwanted) {
   for (auto& [number, each] : classes_)
-    std::erase_if(each.waiting, [&](const auto& entry) { return unwanted(entry.second); });
+    std::erase_if(each.waiting, [&](const auto& entry) { return unwanted(entry.second.trial); });
 }
 
-double Queue::expectedSeconds(const Trial& trial) const {
-  const auto known = paces_.find(trial.key());
+double Queue::expectedSeconds(u64 key, u64 elements) const {
+  const auto known = paces_.find(key);
   const double perElement = known != paces_.end() && known->second.elements >= kTellingElements
                                 ? known->second.seconds / static_cast<double>(known->second.elements)
                                 : kFirstSecondsPerElement;
-  return kLeastSeconds + perElement * static_cast<double>(trial.concrete.elements());
+  return kLeastSeconds + perElement * static_cast<double>(elements);
 }
 
 // Some kernels take far more than twice the time for twice the size.
-bool Queue::isSafeStep(const Trial& trial) const {
-  const auto known = paces_.find(trial.key());
+bool Queue::isSafeStep(u64 key, u64 elements) const {
+  const auto known = paces_.find(key);
   return known == paces_.end() ||
-         trial.concrete.elements() <= kLargestStep * std::max(known->second.elements, kTellingElements);
+         elements <= kLargestStep * std::max(known->second.elements, kTellingElements);
+}
+
+double Queue::worthOf(const Waiting& waiting) const {
+  double worth = 0;
+  for (const Trait& trait : waiting.trial.traits)
+    worth += traitsTaken_.contains(trait.hash) ? 0 : kTraitWorth[static_cast<size_t>(trait.kind)];
+  return worth / expectedSeconds(waiting.trial.key(), waiting.elements);
+}
+
+// A case loses worth as others are taken, so only the first needs a new look.
+Queue::Line::iterator Queue::bestIn(Line& line, double longest) {
+  for (auto next = line.begin(); next != line.end();) {
+    const u64 key = next->second.trial.key();
+    if (!isSafeStep(key, next->second.elements) || expectedSeconds(key, next->second.elements) > longest) {
+      ++next;
+      continue;
+    }
+    const double worth = worthOf(next->second);
+    if (worth >= next->first || std::next(next) == line.end() || worth >= std::next(next)->first) return next;
+    auto entry = line.extract(next++);
+    entry.key() = worth;
+    line.insert(std::move(entry));
+  }
+  return line.end();
 }
 
 std::vector<Trial> Queue::take(double seconds, double longest) {
   std::vector<Trial> batch;
-  std::set<u32> passedOver;
   while (seconds > 0 && batch.size() < kMostInBatch) {
-    // A key that has never run goes before any share.
-    const auto turn = std::ranges::min_element(classes_, {}, [&](const auto& entry) {
-      const auto& [number, each] = entry;
-      const bool closed = each.waiting.empty() || passedOver.contains(number);
-      return std::tuple(closed, closed || paces_.contains(each.waiting.begin()->second.key()),
-                        each.secondsSpent);
-    });
-    if (turn == classes_.end() || turn->second.waiting.empty() || passedOver.contains(turn->first)) break;
-    auto& waiting = turn->second.waiting;
-    const auto next = llvm::find_if(waiting, [&](const auto& entry) {
-      return isSafeStep(entry.second) && expectedSeconds(entry.second) <= longest;
-    });
-    if (next == waiting.end()) {
-      passedOver.insert(turn->first);
-      continue;
+    std::vector<std::pair<SizeClass*, Line::iterator>> offers;
+    for (auto& [number, each] : classes_) {
+      if (const auto best = bestIn(each.waiting, longest); best != each.waiting.end())
+        offers.emplace_back(&each, best);
     }
-    const double expected = expectedSeconds(next->second);
+    if (offers.empty()) break;
+    // A key that has never run goes before any share.
+    const auto [turn, next] = std::ranges::min(offers, {}, [this](const auto& offer) {
+      const Waiting& waiting = offer.second->second;
+      const u64 key = waiting.trial.key();
+      const double spent = offer.first->secondsSpent + expectedSeconds(key, waiting.elements);
+      return std::pair(paces_.contains(key), spent / std::sqrt(kLeastWorth + worthOf(waiting)));
+    });
+    auto [trial, elements] = std::move(turn->waiting.extract(next).mapped());
+    const double expected = expectedSeconds(trial.key(), elements);
     seconds -= expected;
-    turn->second.secondsSpent += expected;
-    paces_.try_emplace(next->second.key());
-    batch.push_back(std::move(waiting.extract(next).mapped()));
+    turn->secondsSpent += expected;
+    paces_.try_emplace(trial.key());
+    for (const Trait& trait : trial.traits) traitsTaken_.insert(trait.hash);
+    batch.push_back(std::move(trial));
   }
   return batch;
 }
 
 void Queue::noteRun(const TrialRun& run) {
-  classes_[classOf(run.trial)].secondsSpent += run.seconds - expectedSeconds(run.trial);
-  Pace& pace = paces_[run.trial.key()];
-  if (const u64 elements = run.trial.concrete.elements(); elements >= pace.elements)
-    pace = {elements, run.seconds};
+  const u64 elements = run.trial.concrete.elements();
+  classes_[classOf(elements)].secondsSpent += run.seconds - expectedSeconds(run.trial.key(), elements);
+  if (Pace& pace = paces_[run.trial.key()]; elements >= pace.elements) pace = {elements, run.seconds};
 }
 
 }  // namespace npusan::op

@@ -1,16 +1,17 @@
-// The cases that wait for a launch. Small and large ones get equal shares of the time.
+// The cases that wait for a launch. A case's worth is the new traits that it brings for its time. Small and
+// large cases share the time by the worth of their best.
 #pragma once
 
-#include "operators/search/explorer.h"
+#include <unordered_set>
+
 #include "operators/sweep/runs.h"
 
 namespace npusan::op {
 
 class Queue {
  public:
-  void add(Trial trial, Novelty novelty);
-  std::vector<KernelChoice> choices() const;
-  size_t size() const;
+  void add(Trial trial);
+  std::vector<KernelChoice> choices(const Subject& subject) const;
   void dropIf(const std::function<bool(const Trial&)>& unwanted);
 
   // Cases for about `seconds`, of which none is expected to take more than `longest`. Empty if there is none.
@@ -18,8 +19,16 @@ class Queue {
   void noteRun(const TrialRun& run);
 
  private:
+  struct Waiting {
+    Trial trial;
+    u64 elements;
+  };
+
+  // By their worth when it was last worked out. Equal ones keep the order of the search.
+  using Line = std::multimap<double, Waiting, std::greater<>>;
+
   struct SizeClass {
-    std::multimap<std::pair<Novelty, u64>, Trial> waiting;
+    Line waiting;
     double secondsSpent = 0;
   };
 
@@ -28,11 +37,14 @@ class Queue {
     double seconds = 0;
   };
 
-  bool isSafeStep(const Trial& trial) const;
-  double expectedSeconds(const Trial& trial) const;
+  bool isSafeStep(u64 key, u64 elements) const;
+  double expectedSeconds(u64 key, u64 elements) const;
+  double worthOf(const Waiting& waiting) const;
+  Line::iterator bestIn(Line& line, double longest);
 
   std::map<u32, SizeClass> classes_;
   std::map<u64, Pace> paces_;  // by tiling key
+  std::unordered_set<u64> traitsTaken_;
 };
 
 }  // namespace npusan::op

@@ -22,6 +22,11 @@ std::optional<u32> portOf(const llvm::json::Object& finding, const Signature& si
   return std::nullopt;
 }
 
+bool isAboutTensor(const llvm::json::Object& finding) {
+  const llvm::json::Object* buffer = finding.getObject("buffer");
+  return buffer != nullptr && buffer->getString("description").value_or("").starts_with("tensor");
+}
+
 std::vector<LaunchOutcome> outcomesIn(const std::string& file) {
   std::vector<LaunchOutcome> outcomes;
   const std::string bytes = isRegularFile(file) ? readFile(file) : "";
@@ -107,8 +112,11 @@ void Runs::readReport(const std::string& file, const std::map<std::string, Trial
     gaps.emplace_back("the program that launches the kernel has failed");
   for (const llvm::json::Value& entry : itemsOf(report.get("findings"))) {
     const llvm::json::Object& finding = *entry.getAsObject();
-    const Sighting sighting{finding.getString("fingerprint")->str(), finding.getString("kind")->str(),
-                            finding.getString("severity") == "error", finding.getString("space") == "GM",
+    const Sighting sighting{finding.getString("fingerprint")->str(),
+                            finding.getString("kind")->str(),
+                            finding.getString("severity") == "error",
+                            finding.getString("space") == "GM",
+                            isAboutTensor(finding),
                             portOf(finding, subject_.signature)};
     const llvm::ArrayRef<llvm::json::Value> tests = itemsOf(finding.get("tests"));
     const auto run = tests.empty() ? byName.end() : byName.find(wordsOf(tests.front()));

@@ -7,12 +7,13 @@ namespace npusan::op {
 
 // A finding, as far as the search needs to know it.
 struct Sighting {
-  bool overrunsGm() const { return isError && kind == "out-of-bounds" && inGm; }
+  bool overrunsGm() const { return isError && kind == "out-of-bounds" && inGm && !inTensor; }
 
   std::string fingerprint;
   std::string kind;
   bool isError = false;
   bool inGm = false;
+  bool inTensor = false;    // it is about the size that the kernel has declared, and not about an allocation
   std::optional<u32> port;  // whose memory it is about
 };
 

@@ -1,6 +1,15 @@
 #include "operators/sweep/subject.h"
 
 namespace npusan::op {
+namespace {
+
+bool asksForDeterministicMode(const HostLibrary& library) {
+  return llvm::any_of(library.sources, [](const fs::path& file) {
+    return StringRef(sourceText(file)).contains("GetDeterministic(");
+  });
+}
+
+}  // namespace
 
 Subject::Subject(const OperatorRequest& asked, const Project& project, const HostLibrary& library,
                  const Definition& definition, Workshop& shop)
@@ -8,9 +17,9 @@ Subject::Subject(const OperatorRequest& asked, const Project& project, const Hos
       root(project.repository->root()),
       host(library),
       workshop(shop),
-      signature(definition),
-      tiler(signature, *library.server),
       kernels(project, definition, shop),
+      signature(definition, kernels.hasDeterministicMode() || asksForDeterministicMode(library)),
+      tiler(signature, *library.server),
       portLibrary(buildPortLibrary(definition, library, shop)) {}
 
 std::string Subject::shapesOf(const Case& concrete) const {

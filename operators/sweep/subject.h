@@ -20,19 +20,20 @@ struct Subject {
   // Such as "x=float16:3x17 dim=0".
   std::string shapesOf(const Case& concrete) const;
   std::string commandFor(const Case& concrete) const;
-  // Null until its kernel is built.
-  const fs::path* kernelOf(const Trial& trial) const {
-    return kernels.libraryOf({trial.sketch.row, trial.key()});
+  KernelChoice choiceOf(const Trial& trial) const {
+    return {trial.sketch.row, trial.key(), signature.isDeterministic(trial.sketch.attributes)};
   }
+  // Null until its kernel is built.
+  const fs::path* kernelOf(const Trial& trial) const { return kernels.libraryOf(choiceOf(trial)); }
   Launch launchOf(const Trial& trial) const;
 
   const OperatorRequest& request;
   fs::path root;  // of its repository
   const HostLibrary& host;
   Workshop& workshop;
+  Kernels kernels;
   Signature signature;
   Tiler tiler;
-  Kernels kernels;
   fs::path portLibrary;
   std::deque<Statement> statements;
   std::deque<Family> families;

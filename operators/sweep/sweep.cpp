@@ -3,6 +3,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include "operators/base/stopwatch.h"
+#include "operators/search/explorer.h"
 #include "operators/sweep/calibration.h"
 #include "operators/sweep/plan.h"
 #include "operators/sweep/queue.h"
@@ -14,10 +15,13 @@ namespace {
 // machine.
 constexpr double kGuessingShare = 0.4;
 constexpr double kTilingShare = 0.25;
+constexpr double kSecondSearchShare = 0.5;  // of the first, which came before calibration
 constexpr double kShrinkingShare = 0.3;
+constexpr double kLastShare = 0.15;  // in which shrinking goes first
 constexpr double kLongestCaseShare = 0.1;
 // However small the budget, these get some time.
 constexpr double kLeastPhaseSeconds = 2;
+constexpr double kLeastShrinkingSeconds = 5;
 constexpr u32 kTilingStepsPerSecond = 200;
 constexpr u32 kLeastTilingSteps = 3000;
 constexpr u32 kMostTilingSteps = 40'000;
@@ -48,11 +52,13 @@ class Sweep {
     noteGaps(plan.gaps);
     std::erase_if(plan.exactCases, [this](const Trial& trial) { return !isOwnShare(trial); });
     const std::vector<Trial> plainCases = calibrationCases(subject_);
-    explore();
+    explorer_.tilePlainCases();
+    explore(1);
     build(plan.exactCases, plainCases);
     runExact(plan.exactCases);
     noteGaps(calibrate(plainCases, subject_, runs_, evidence_,
                        std::max(kLeastPhaseSeconds, kLongestCaseShare * budget_)));
+    if (explorer_.forgetWrongGuesses()) explore(kSecondSearchShare);
     runQueue();
 
     evidence_.report(result, launches);
@@ -104,34 +110,34 @@ class Sweep {
     return !isLaunchable(trial);
   }
 
-  void propose(Trial trial, Novelty novelty) {
+  void propose(Trial trial) {
     if (trial.failed() || built_) {
       if (!subject_.families[trial.family].allows(trial.sketch) || settle(trial)) return;
     }
-    if (isOwnShare(trial)) queue_.add(std::move(trial), novelty);
+    if (isOwnShare(trial)) queue_.add(std::move(trial));
   }
 
-  void explore() {
-    explorer_.tilePlainCases();
+  void explore(double share) {
     const Stopwatch phase;
     const u32 steps = request_.sweep ? std::clamp<double>(kTilingStepsPerSecond * budget_, kLeastTilingSteps,
                                                           kMostTilingSteps)
                                      : 0;
-    for (u32 step = 0; step < steps && isWithin(kTilingShare, phase); ++step, tick()) explorer_.step(false);
+    for (u32 step = 0; step < share * steps && isWithin(share * kTilingShare, phase); ++step, tick())
+      explorer_.step(false);
   }
 
   void build(const std::vector<Trial>& exactCases, const std::vector<Trial>& plainCases) {
     const Stopwatch pause;
-    const auto choicesOf = [](const std::vector<Trial>& trials) {
+    const auto choicesOf = [this](const std::vector<Trial>& trials) {
       std::vector<KernelChoice> choices;
       for (const Trial& trial : trials) {
-        if (trial.accepted() && !trial.idle) choices.push_back({trial.sketch.row, trial.key()});
+        if (trial.accepted() && !trial.idle) choices.push_back(subject_.choiceOf(trial));
       }
       return choices;
     };
     std::vector<KernelChoice> needed = choicesOf(exactCases);
     llvm::append_range(needed, choicesOf(plainCases));
-    noteGaps(subject_.kernels.build(needed, queue_.choices(), request_.mostBuilds));
+    noteGaps(subject_.kernels.build(needed, queue_.choices(subject_), request_.mostBuilds));
     built_ = true;
     clock_.leaveOut(pause);
   }
@@ -149,13 +155,14 @@ class Sweep {
   }
 
   void start(std::vector<Trial> trials, double seconds, double* spent = nullptr) {
-    runs_.start(std::move(trials), seconds, [this, spent](const Batch& batch) {
+    runs_.start(std::move(trials), seconds, [this, spent, since = Stopwatch()](const Batch& batch) {
+      if (spent != nullptr) *spent += since.seconds() / jobs_.most();
       noteGaps(batch.gaps);
       for (const TrialRun& run : batch.runs) {
         evidence_.add(run);
         queue_.noteRun(run);
-        if (run.reachedNewLines && subject_.families[run.trial.family].explored) explorer_.favour(run.trial);
-        if (spent != nullptr) *spent += run.seconds;
+        if (run.reachedNewLines && subject_.families[run.trial.family].allows(run.trial.sketch))
+          explorer_.favour(run.trial);
       }
       tick();
     });
@@ -176,31 +183,41 @@ class Sweep {
     }
   }
 
+  // False if there is nothing to shrink.
+  bool startShrinking() {
+    std::vector<Trial> smaller =
+        request_.sweep ? evidence_.nextSmallerCases(2 * kBatchSeconds) : std::vector<Trial>();
+    if (smaller.empty()) return false;
+    start(std::move(smaller), 0, &shrinkingSeconds_);
+    return true;
+  }
+
   void runQueue() {
     queue_.dropIf([this](const Trial& trial) {
       return !subject_.families[trial.family].allows(trial.sketch) || settle(trial);
     });
     // Slow guessing or calibration does not take all the time from the launches.
-    const double end = std::max(budget_, clock_.seconds() + budget_ / 2);
-    double shrinking = 0;
-    for (double left = 0; (left = end - clock_.seconds()) > 0 || !request_.sweep;) {
+    const double seconds = std::max({budget_ - clock_.seconds(), budget_ / 2, kLeastPhaseSeconds});
+    const Stopwatch phase;
+    for (double left = 0; (left = seconds - phase.seconds()) > 0 || !request_.sweep;) {
       if (jobs_.full()) {
         jobs_.awaitOne();
         continue;
       }
-      const bool mayShrink = request_.sweep && shrinking < kShrinkingShare * budget_ * jobs_.most();
-      if (std::vector<Trial> smaller = mayShrink ? evidence_.nextSmallerCases() : std::vector<Trial>();
-          !smaller.empty()) {
-        start(std::move(smaller), std::min(left, 2 * kBatchSeconds), &shrinking);
-      } else if (std::vector<Trial> cases = nextCases(left); !cases.empty()) {
+      // One finding with many smaller cases must not keep the search from the others.
+      const bool mayShrink =
+          shrinkingSeconds_ < kShrinkingShare * phase.seconds() || left < kLastShare * seconds;
+      if (mayShrink && startShrinking()) continue;
+      if (std::vector<Trial> cases = nextCases(left); !cases.empty()) {
         start(std::move(cases), request_.sweep ? left : 0);
-      } else if (jobs_.idle()) {
-        break;
-      } else {
+      } else if (!startShrinking()) {
+        if (jobs_.idle()) break;
         jobs_.awaitOne();
       }
     }
-    jobs_.awaitAll();
+    do {
+      jobs_.awaitAll();
+    } while (shrinkingSeconds_ < kLeastShrinkingSeconds / jobs_.most() && startShrinking());
   }
 
   Subject& subject_;
@@ -214,6 +231,7 @@ class Sweep {
   Evidence evidence_;
   Queue queue_;
   Explorer explorer_;
+  double shrinkingSeconds_ = 0;  // by the clock, shared among the processes
   bool built_ = false;
   Words gaps_;
 };

@@ -35,7 +35,7 @@ def op(work, toolkit, monkeypatch):
     """Runs `npusan op` on a project of ours, or on any folder."""
     monkeypatch.setenv("ASCEND_HOME_PATH", str(toolkit))
     folders = {"row_scale": PROJECTS / "repository/norm/row_scale", "standalone": PROJECTS / "standalone",
-               "unchecked": PROJECTS / "unchecked"}
+               "unchecked": PROJECTS / "unchecked", "conventions": PROJECTS / "conventions"}
     return lambda folder, *options: work.npusan("op", folders.get(folder, folder), *options)
 
 

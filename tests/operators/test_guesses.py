@@ -45,3 +45,30 @@ def test_a_case_file_chooses_among_the_operators(op, work):
     for result, cause in [(named("Produkt"), "the project has no operator Produkt"),
                           (named("Product", *SUM), "is for Sum")]:
         assert result.status == 2 and cause in result.stderr, result.stderr
+
+
+def test_a_joined_list_and_an_attribute_that_counts_get_valid_cases(op):
+    for name in ("Join", "Route"):
+        result = op("conventions", "--name", name)
+        result.assert_clean()
+        assert result.report["launches"] > 1
+
+
+def test_paddings_are_varied_and_shape_the_output(op):
+    options = ["--name", "PadGrad", "--input", "x=2xN", "--input"]
+    op("conventions", *options, "paddings=4@0,0,3,4").assert_clean()
+    found = op("conventions", *options, "paddings=4", "--size", "N=8", "--sweep").only("out-of-bounds")
+    assert found["severity"] == "error" and "paddings=int32:4@0,0,0,0 " in found["case"]
+    assert op(*shlex.split(found["repeat"])[2:]).only("out-of-bounds")
+
+
+def test_the_deterministic_mode_reaches_tiling_and_the_build(op):
+    found = op("conventions", "--name", "Steady").only("out-of-bounds")
+    assert found["severity"] == "error" and found["repeat"].endswith("--attr deterministic_mode=true")
+    op("conventions", "--name", "Steady", "--input", "x=3x5", "--attr", "limit=inf").assert_clean()
+
+
+def test_the_length_of_an_axis_that_tiling_ignores_is_in_doubt(op):
+    result = op("conventions", "--name", "Cross")
+    assert {each["severity"] for each in result.findings} == {"warning"}, result.stderr
+    assert "which tiling ignores" in result.stderr and "[out-of-bounds]" in result.stderr

@@ -66,6 +66,7 @@ def test_a_wrong_case_gets_its_cause(op, work):
         (["--cases", work.write("c.csv", "a,b")], "has no column input_shapes"),
         (["--cases", work.write("d.csv", "input_shapes;attributes\n((2, 8), (8,));{mode: twice")],
          "row 2: its attributes are no Python literal"),
+        (["--cases", work.write("e.csv", "input_shapes\n" + "(" * 999_999)], "are no Python literal"),
         (["--cases", "absent.json"], "cannot read absent.json"),
         (["--shard", "3/2"], "is not K/N"),
         (["--soc", "Ascend310P3"], "RowScale is not defined for ascend310p, but for: ascend910b"),

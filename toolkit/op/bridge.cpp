@@ -1,7 +1,9 @@
 // Runs an operator's shape inference and tiling as the vendor's runtime does, in the vendor's own contexts.
 #include <algorithm>
+#include <charconv>
 #include <list>
 #include <map>
+#include <optional>
 #include <sstream>
 
 #include "base/context_builder/op_infer_shape_context_builder.h"
@@ -30,6 +32,14 @@ Value valueOf(const std::string& text) {
   Value value{};
   std::istringstream(text) >> std::boolalpha >> value;
   return value;
+}
+
+// A stream takes "inf" and "nan" for 0.
+template <>
+float valueOf(const std::string& text) {
+  double value = 0;
+  std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), text.data() + text.size(), value);
+  return static_cast<float>(value);
 }
 
 template <class Value>
@@ -113,6 +123,7 @@ class Invocation {
                       .OutputTensors(outputs_.all)
                       .CompileInfo(compileInfo)
                       .PlatformInfo(&platform)
+                      .Deterministic(call_.deterministic ? 1 : 0)
                       .TilingData(reinterpret_cast<gert::TilingData*>(data.get()))
                       .Workspace(sizes)
                       .Build();
@@ -155,27 +166,40 @@ class Invocation {
     }
   }
 
+  // For each output tensor, starting from that shape. Nothing if it fails.
+  std::optional<std::vector<Shape>> inferFrom(const Shape& start) const {
+    gert::OpInferShapeContextBuilder builder;
+    describeOutputs(describe(builder).InputTensors(inputs_.all));
+    auto holder = builder.Build();
+    gert::InferShapeContext* context = holder.GetContext();
+    if (context == nullptr) return std::nullopt;
+    std::vector<Shape> shapes(outputs_.all.size());
+    for (size_t i = 0; i < shapes.size(); ++i) {
+      for (const i64 extent : start) context->GetOutputShape(i)->AppendDim(extent);
+    }
+    if (functions_.infer_shape(context) != ge::GRAPH_SUCCESS) return std::nullopt;
+    for (size_t i = 0; i < shapes.size(); ++i) {
+      const gert::Shape& shape = *context->GetOutputShape(i);
+      for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) shapes[i].push_back(shape.GetDim(axis));
+    }
+    return shapes;
+  }
+
   bool inferShapes(std::vector<std::vector<Shape>>& shapes) {
     const bool wanted = std::ranges::any_of(
         call_.outputs, [](const auto& tensors) { return !tensors.empty() && tensors.front().inferred; });
-    gert::ContextHolder<gert::InferShapeContext> holder;
-    if (wanted) {
-      gert::OpInferShapeContextBuilder builder;
-      describeOutputs(describe(builder).InputTensors(inputs_.all));
-      holder = builder.Build();
-      if (holder.GetContext() == nullptr || functions_.infer_shape(holder.GetContext()) != ge::GRAPH_SUCCESS)
-        return false;
-    }
+    const Shape unknown = {-1};
+    auto inferred = wanted ? inferFrom({}) : std::vector(outputs_.all.size(), unknown);
+    if (!inferred) return false;
+    // An output that it does not touch looks like a scalar.
+    const auto touched = std::ranges::count(*inferred, Shape()) > 0 ? inferFrom(unknown) : std::nullopt;
     size_t index = 0;
     for (const std::vector<HostTensor>& tensors : call_.outputs) {
       shapes.emplace_back();
       for (const HostTensor& tensor : tensors) {
-        Shape shape;
-        const gert::Shape* inferred = tensor.inferred ? holder.GetContext()->GetOutputShape(index) : nullptr;
-        for (size_t axis = 0; inferred != nullptr && axis < inferred->GetDimNum(); ++axis)
-          shape.push_back(inferred->GetDim(axis));
+        const Shape& shape = touched && (*inferred)[index].empty() ? (*touched)[index] : (*inferred)[index];
         const bool open =
-            inferred == nullptr || std::ranges::any_of(shape, [](i64 extent) { return extent < 0; });
+            !tensor.inferred || std::ranges::any_of(shape, [](i64 extent) { return extent < 0; });
         setShape(*outputs_.all[index++], shapes.back().emplace_back(open ? tensor.shape : shape));
       }
     }

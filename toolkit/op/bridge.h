@@ -81,7 +81,8 @@ struct Call {
   std::vector<std::vector<HostTensor>> inputs;
   std::vector<std::vector<HostTensor>> outputs;
   std::vector<std::string> attributes;
-  NPUSAN_FIELDS(type, row, inputs, outputs, attributes)
+  bool deterministic = false;
+  NPUSAN_FIELDS(type, row, inputs, outputs, attributes, deterministic)
 };
 
 struct Tiled {

@@ -131,9 +131,11 @@ struct TilingData {
 
 struct RuntimeAttrs {
   const int64_t* GetInt(size_t index) const { return &numbers.at(index); }
+  const float* GetFloat(size_t index) const { return &fractions.at(index); }
   const char* GetStr(size_t index) const { return words.at(index).c_str(); }
 
   std::map<size_t, int64_t> numbers;
+  std::map<size_t, float> fractions;
   std::map<size_t, std::string> words;
   size_t count = 0;
 };
@@ -162,6 +164,7 @@ struct KernelContext {
   ContinuousVector* workspaces = nullptr;
   uint64_t key = 0xdead;  // the real builder leaves old bytes
   uint32_t blocks = 0;
+  int32_t deterministic = 0;
 };
 
 struct InferShapeContext : KernelContext {
@@ -195,6 +198,7 @@ struct TilingContext : KernelContext {
   uint64_t GetTilingKey() const { return key; }
   void SetBlockDim(uint32_t count) { blocks = count; }
   uint32_t GetBlockDim() const { return blocks; }
+  int32_t GetDeterministic() const { return deterministic; }
   static void SetNeedAtomic(bool /*needed*/) {}
   static bool NeedAtomic() { return false; }
 };
@@ -214,6 +218,7 @@ struct Builder {
     return context.counts = inputs, *this;
   }
   void AppendAttr(int64_t number) { context.attributes.numbers[context.attributes.count++] = number; }
+  void AppendAttr(float number) { context.attributes.fractions[context.attributes.count++] = number; }
   void AppendAttr(const ge::AscendString& word) {
     context.attributes.words[context.attributes.count++] = word;
   }
@@ -231,6 +236,7 @@ struct Builder {
   Builder& CompiledInfo(const void* info) { return CompileInfo(info); }
   Builder& CompiledJson(const char* /*json*/) { return *this; }
   Builder& PlatformInfo(fe::PlatFormInfos* platform) { return context.platform = platform, *this; }
+  Builder& Deterministic(int32_t mode) { return context.deterministic = mode, *this; }
   Builder& TilingData(gert::TilingData* data) { return context.data = data, *this; }
   Builder& Workspace(ContinuousVector* workspaces) { return context.workspaces = workspaces, *this; }
   ContextHolder<Context> Build() const { return {context}; }

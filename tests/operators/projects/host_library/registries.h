@@ -75,6 +75,7 @@ struct OpParamDef {
 struct OpAttrDef {
   OpAttrDef& AttrType(Option chosen) { return option = chosen, *this; }
   void Int(int64_t number) { type = "int", value = std::to_string(number).c_str(); }
+  void Float(float number) { type = "float", value = std::to_string(number).c_str(); }
   void String(const char* word) { type = "str", value = word; }
   ge::AscendString& GetName() { return name; }
   ge::AscendString& GetCfgDataType() { return type; }

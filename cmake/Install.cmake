@@ -13,6 +13,7 @@ npusan_stage(toolkit/op ${PROJECT_BINARY_DIR}/share/npusan/op/toolkit/op)
 foreach(file IN ITEMS base/reflection.h chip/hardware.h ring/encoder.h dump/wire.h dump/wire.cpp)
   configure_file(recorder/${file} ${PROJECT_BINARY_DIR}/share/npusan/op/recorder/${file} COPYONLY)
 endforeach()
+include(cmake/PyTorch.cmake)
 write_basic_package_version_file(${packages}/npusan/npusanConfigVersion.cmake COMPATIBILITY SameMinorVersion
                                  ARCH_INDEPENDENT)
 
@@ -35,7 +36,8 @@ endif()
 install(TARGETS npusan npusan-cc npusan_rt npusan_platform npusan_services npusan_pass
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
 install(TARGETS npusan-toolkit npusan-op npusan-op-launch DESTINATION libexec)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/share/npusan DESTINATION share USE_SOURCE_PERMISSIONS)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/npusan DESTINATION share USE_SOURCE_PERMISSIONS
+        PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY ${HEADERS} DESTINATION include)
 install(DIRECTORY ${packages} ${PROJECT_BINARY_DIR}/lib/npusan DESTINATION lib)
 install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME npusan)

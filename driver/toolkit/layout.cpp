@@ -96,6 +96,14 @@ void addLibraries(const Tree& tree, const driver::Installation& installed) {
   tree.link("lib64/cmake/npusan", installed.libraries / "cmake/npusan");
 }
 
+void addPythonPackages(const Tree& tree, const driver::Installation& installed) {
+  for (const fs::directory_entry& package :
+       fs::directory_iterator(installed.prefix / "share/npusan/python")) {
+    if (package.path().filename() != "__pycache__")
+      tree.link("python/site-packages" / package.path().filename(), package.path());
+  }
+}
+
 void addSimulators(const Tree& tree) {
   const fs::path simulators = "tools/simulator";
   for (const ChipInfo& chip : kChips) {
@@ -111,8 +119,8 @@ void addSimulators(const Tree& tree) {
 // Each release of the vendor's toolkit has moved things, and has kept the earlier names as links.
 void addOtherNames(const Tree& tree) {
   const fs::path host = processor() + "-linux";
-  for (const char* folder : {"include/aclnn", "pkg_inc/profiling", "opp/vendors", "python/site-packages",
-                             "data/platform_config", kKernelHeaders})
+  for (const char* folder :
+       {"include/aclnn", "pkg_inc/profiling", "opp/vendors", "data/platform_config", kKernelHeaders})
     tree.addFolder(folder);
   for (const fs::path& part :
        std::vector<fs::path>{host, "compiler", "runtime", "acllib", "fwkacllib", "toolkit"}) {
@@ -147,6 +155,7 @@ void layOut(const Tree& tree, const driver::Installation& installed, const Sourc
   }
   for (const CompiledLibrary& library : libraries) addHostLibrary(tree, installed, library);
   addLibraries(tree, installed);
+  addPythonPackages(tree, installed);
   addSimulators(tree);
   addOtherNames(tree);
 }

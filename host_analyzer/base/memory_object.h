@@ -20,12 +20,17 @@ struct MemoryObject {
   bool rounded = false;    // its allocator has rounded its size up to whole blocks
   bool padded = false;     // and then added the chip's padding
   bool declared = false;   // UB, as far as a kernel that has threads has asked for it
+  std::string tensor;      // if a framework has allocated it: what it holds
 
   bool awaitsFree() const { return !freed || reclaimed; }
 
   // Where the bytes end that the allocator adds, and that shipped kernels count on being able to fetch.
   i64 paddedEnd(Chip chip) const {
+    constexpr u64 kTensorBlockBytes = 512;
     if (!rounded) return bounds.end;
+    if (!tensor.empty())
+      return bounds.begin +
+             static_cast<i64>(roundUp(bounds.size() + infoOf(chip).allocationPadding, kTensorBlockBytes));
     return bounds.begin + static_cast<i64>(roundUp(bounds.size(), kBlockBytes)) +
            (padded ? infoOf(chip).allocationPadding : 0);
   }

@@ -10,8 +10,8 @@ StackId Stacks::push(StackId callers, Frame frame) {
     *text = *strings_.emplace(*text).first;
   }
   const auto id = static_cast<StackId>(nodes_.size());
-  nodes_.push_back(
-      {frame, callers, frame.library ? nodes_[callers].userPart : id, nodes_[callers].depth + 1});
+  nodes_.push_back({frame, callers, frame.library ? nodes_[callers].userPart : id, nodes_[callers].depth + 1,
+                    callers == kNoStack ? frame.scripted() : scripted(callers)});
   ids_.emplace(std::pair(callers, frame), id);
   return id;
 }

@@ -26,6 +26,8 @@ struct Frame {
   std::string_view module;  // only of host code that another compiler built; `pc` is an offset into it
 
   bool unwound() const { return !module.empty(); }
+  // A line of an interpreted language, which `module` names.
+  bool scripted() const { return unwound() && pc == 0; }
   bool is(FrameRole role) const { return (roles & bitOf(role)) != 0; }
   auto operator<=>(const Frame&) const = default;
 };
@@ -51,6 +53,8 @@ class Stacks {
   StackId userPart(StackId stack) const {
     return nodes_[stack].userPart == kNoStack ? stack : nodes_[stack].userPart;
   }
+  // Whether it begins in an interpreted language.
+  bool scripted(StackId stack) const { return nodes_[stack].scripted; }
   // Innermost first.
   std::vector<Frame> frames(StackId stack) const;
 
@@ -63,6 +67,7 @@ class Stacks {
     StackId callers = kNoStack;
     StackId userPart = kNoStack;
     u32 depth = 0;
+    bool scripted = false;
   };
 
   std::vector<Node> nodes_{1};

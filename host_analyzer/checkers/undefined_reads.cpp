@@ -33,7 +33,7 @@ OriginId UndefinedReads::note(Buffer& buffer, Range bytes, StackId stack, TaskId
 const fault::UndefinedOrigin& UndefinedReads::describe(OriginId origin) const {
   static const std::array<fault::UndefinedOrigin, 2> kUnread = {
       {{fault::Undefinedness::NeverWritten}, {fault::Undefinedness::LeftOver}}};
-  return isUnread(origin) ? kUnread[origin] : origins_.at({stackOf(origin), causeOf(origin)});
+  return isUnread(origin) ? kUnread[origin] : *reads_[origin].origin;
 }
 
 void UndefinedReads::noteLoaded(OriginId origin, Range gm) {
@@ -65,10 +65,13 @@ void UndefinedReads::withdrawUnsettled(u32 process, const std::function<bool(Tas
   });
 }
 
+void UndefinedReads::withdrawRacing() {
+  withdrawIf([this](const Suspect& suspect) { return races(suspect.use) || races(suspect.origin); });
+}
+
 void UndefinedReads::finish(bool partnerCut) {
-  withdrawIf([&](const Suspect& suspect) {
-    return races(suspect.use) || races(suspect.origin) || (partnerCut && reachOf(suspect) == Reach::Job);
-  });
+  withdrawRacing();
+  if (partnerCut) withdrawIf([this](const Suspect& suspect) { return reachOf(suspect) == Reach::Job; });
   suspects_.clear();
 }
 

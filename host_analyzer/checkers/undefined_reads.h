@@ -21,12 +21,21 @@ class UndefinedReads {
     return note(buffer, bytes, stack, task, true, fault::Undefinedness::NeverWritten);
   }
   // One that is the first to carry undefined bytes. `describe` gives its fault::UndefinedOrigin, and is
-  // called once for each stack and cause.
+  // called once for each stack, cause, tensor and line of a script that has launched it.
   template <class Describe>
   OriginId noteOrigin(Buffer& buffer, Range bytes, StackId stack, TaskId task, fault::Undefinedness cause,
-                      Describe describe) {
+                      Describe describe, StackId script = kNoStack) {
     const OriginId id = note(buffer, bytes, stack, task, buffer.space != Space::GM, cause);
-    if (!origins_.contains({stack, cause})) origins_.emplace(std::pair(stack, cause), describe());
+    if (reads_[id].origin != nullptr) return id;
+    const StackId madeAt = buffer.tensor.empty() ? kNoStack : buffer.allocatedAt;
+    const auto [known, added] = origins_.try_emplace({stack, cause, script, madeAt, buffer.tensor});
+    fault::UndefinedOrigin& origin = known->second;
+    if (added) {
+      origin = describe();
+      origin.tensor = buffer.tensor;
+      origin.tensorMadeAt = madeAt;
+    }
+    reads_[id].origin = &origin;
     return id;
   }
   // The same for an instruction's use of a register, which nothing races with.
@@ -35,8 +44,8 @@ class UndefinedReads {
     constexpr auto kCause = fault::Undefinedness::UnsetRegister;
     const auto [known, added] = ofRegisters_.try_emplace(stack, reads_.size());
     if (added) {
-      reads_.push_back({stack, Reach::Launch, false, kCause});
-      origins_.emplace(std::pair(stack, kCause), describe());
+      fault::UndefinedOrigin& origin = origins_[{stack, kCause, kNoStack, kNoStack, ""}] = describe();
+      reads_.push_back({stack, Reach::Launch, false, kCause, &origin});
     }
     return known->second;
   }
@@ -73,7 +82,9 @@ class UndefinedReads {
 
   // The records of a process stop early. What they lack could race with any task that is not `settled`.
   void withdrawUnsettled(u32 process, const std::function<bool(TaskId)>& settled);
-  // Takes back what has turned out to race, and with `partnerCut` all that another process could race with.
+  // Takes back what has turned out to race so far.
+  void withdrawRacing();
+  // The same, and with `partnerCut` all that another process could race with.
   void finish(bool partnerCut);
 
  private:
@@ -82,6 +93,7 @@ class UndefinedReads {
     Reach reach;
     bool races;
     fault::Undefinedness cause = fault::Undefinedness::NeverWritten;
+    const fault::UndefinedOrigin* origin = nullptr;  // if it is one
   };
 
   OriginId note(Buffer& buffer, Range bytes, StackId stack, TaskId task, bool exact,
@@ -92,7 +104,8 @@ class UndefinedReads {
   void withdrawIf(const std::function<bool(const Suspect&)>& explained);
 
   std::vector<Read> reads_;  // by id
-  std::map<std::pair<StackId, fault::Undefinedness>, fault::UndefinedOrigin> origins_;
+  std::map<std::tuple<StackId, fault::Undefinedness, StackId, StackId, std::string>, fault::UndefinedOrigin>
+      origins_;
   std::unordered_map<StackId, OriginId> ofRegisters_;
   std::unordered_map<OriginId, Range> loaded_;  // the span of all that each has read
   std::vector<Suspect> suspects_;

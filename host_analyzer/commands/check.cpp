@@ -76,7 +76,11 @@ class Check {
         progress_.tick(verdict_);
         run.consume(chunk);
       };
-      const RunOutcome outcome = runAndCollect(plan, supervision, consume, started);
+      const auto answer = [&](std::string_view test) {
+        run.withdrawExplained();
+        return answerOn(test);
+      };
+      const RunOutcome outcome = runAndCollect(plan, supervision, consume, started, answer);
       for (const std::string& daemon : outcome.daemons) {
         verdict_.noteRemark(fmt::format(
             "the program left {} running; a kernel that it starts from now on is not in this check", daemon));
@@ -91,8 +95,7 @@ class Check {
   ExitStatus conclude(const std::vector<std::string>& dumps, Reruns* reruns = nullptr) {
     if (options_->redundantSync) noteRedundantSync(dumps);
     noteUnmatchedFilters();
-    verdict_.discardIf(
-        [this](const Finding& finding) { return !isReported(finding.kind, options_->analysis); });
+    discardUnreported(verdict_);
     mergeAcrossCheckouts(verdict_, options_->report.sources);
     setAsideKnown(verdict_, suppressions_, baseline_, options_->report.sources);
     if (reports_.drawsRaces()) addSurroundings(dumps, verdict_);
@@ -110,6 +113,28 @@ class Check {
     } catch (const std::bad_alloc&) {
       verdict.noteGap("npusan ran out of memory; only what came before was checked");
     }
+  }
+
+  void discardUnreported(Verdict& verdict) const {
+    verdict.discardIf(
+        [this](const Finding& finding) { return !isReported(finding.kind, options_->analysis); });
+  }
+
+  // A line that says "failed" or "passed", and then the findings as text.
+  std::string answerOn(std::string_view test) {
+    Verdict own(stacks_);
+    own.findings = verdict_.takeFindingsOf(test);
+    discardUnreported(own);
+    if (!own.findings.empty()) {
+      Suppressions suppressions = suppressions_;  // which notes the entries that it has used
+      setAsideKnown(own, suppressions, baseline_, options_->report.sources);
+    }
+    ReportOptions plain = options_->report;
+    plain.colour = false;
+    std::string answer = own.status(plain.failOn) == ExitStatus::Errors ? "failed\n" : "passed\n";
+    for (const Finding* finding : printedFindings(own, plain))
+      answer += findingText(*finding, verdict_, plain) + "\n";
+    return answer;
   }
 
   // A slip in one filter would hide the findings that it was meant to choose.

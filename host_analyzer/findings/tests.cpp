@@ -23,6 +23,16 @@ void TestTally::remove(TestId test, u64 occurrences) {
   counts_.back().second -= std::min(counts_.back().second, occurrences);
 }
 
+u64 TestTally::countOf(TestId test) const {
+  const auto known = std::ranges::find(counts_, test, &std::pair<TestId, u64>::first);
+  return known != counts_.end() ? known->second : 0;
+}
+
+std::optional<TestId> TestNames::find(std::string_view name) const {
+  const auto known = ids_.find(name);
+  return known != ids_.end() ? std::optional(known->second) : std::nullopt;
+}
+
 TestId TestNames::intern(std::string_view name, bool commandLine) {
   const auto [entry, added] = ids_.try_emplace(std::string(name), names_.size());
   if (added) names_.emplace_back(entry->first);

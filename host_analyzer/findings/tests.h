@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ class TestTally {
   void add(const TestTally& other);
   void remove(TestId test, u64 occurrences);
 
+  u64 countOf(TestId test) const;
   // Of the occurrence that was added last.
   TestId latest() const { return counts_.empty() ? kNoTest : counts_.back().first; }
 
@@ -35,6 +37,7 @@ class TestTally {
 class TestNames {
  public:
   TestId intern(std::string_view name, bool commandLine);
+  std::optional<TestId> find(std::string_view name) const;
   // Sorted, since the processes of a suite come in any order. A command line that tells nothing apart is left
   // out.
   std::vector<std::string_view> of(const TestTally& tally) const;

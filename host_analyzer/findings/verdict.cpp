@@ -26,6 +26,24 @@ void Verdict::dropUncounted() {
   }
 }
 
+std::deque<Finding> Verdict::takeFindingsOf(std::string_view test) {
+  if (!ofTests_) ofTests_.emplace();
+  std::deque<Finding> taken;
+  const std::optional<TestId> id = tests.find(test);
+  if (!id) return taken;
+  for (auto own = ofTests_->lower_bound({*id, FindingKey{}});
+       own != ofTests_->end() && own->first.first == *id; own = ofTests_->erase(own)) {
+    const auto whole = byKey_.find(own->first.second);
+    if (whole == byKey_.end()) continue;
+    Finding& finding = own->second;
+    finding.count = findings[whole->second].tests.countOf(*id);
+    // Some advice is worked out only after the finding has been added.
+    if (finding.fix.empty()) finding.fix = findings[whole->second].fix;
+    if (finding.count > 0) taken.push_back(std::move(finding));
+  }
+  return taken;
+}
+
 void Verdict::noteLaunch(std::string_view kernel, LaunchId id, u32 blocks, bool instrumented) {
   selection.noteLaunch(kernel, id.number, blocks);
   if (instrumented && selection.takesPartOf(kernel, id.number, blocks)) kernels.emplace(kernel);
@@ -42,8 +60,15 @@ bool Verdict::hasRoom() {
 Finding* Verdict::findFinal(const FindingKey& key) {
   const auto known = byKey_.find(key);
   if (known == byKey_.end() || !selection.takesAll()) return nullptr;
+  const auto isFinal = [&key](const Finding& finding) {
+    return finding.severity >= infoOf(key.kind).severity;
+  };
+  if (ofTests_) {
+    const auto own = ofTests_->find({currentTest, key});
+    if (own == ofTests_->end() || !isFinal(own->second)) return nullptr;
+  }
   Finding& finding = findings[known->second];
-  return finding.severity >= infoOf(key.kind).severity ? &finding : nullptr;
+  return isFinal(finding) ? &finding : nullptr;
 }
 
 bool Verdict::addRepeat(const FindingKey& key, const BufferAccess& access, const Reach& reach) {
@@ -65,8 +90,12 @@ Finding* Verdict::fold(FindingKey key, Finding finding, u64 occurrences) {
   finding.key = key;
   if (gathersReaches(key.kind)) finding.reaches = reachesOf(finding);
   const auto known = byKey_.find(key);
+  if (known == byKey_.end() && !hasRoom()) return nullptr;
+  if (ofTests_) {
+    if (const auto [own, added] = ofTests_->try_emplace({currentTest, key}, finding); !added)
+      own->second.absorb(finding);
+  }
   if (known == byKey_.end()) {
-    if (!hasRoom()) return nullptr;
     byKey_.emplace(key, findings.size());
     return &findings.emplace_back(std::move(finding));
   }

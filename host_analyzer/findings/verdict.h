@@ -40,6 +40,10 @@ class Verdict {
   // findings that have none left, and so moves the others.
   void dropUncounted();
 
+  // The findings that the test has met since it last asked, each described by the test's own occurrence.
+  // Those are kept only from the first question on.
+  std::deque<Finding> takeFindingsOf(std::string_view test);
+
   u32 newRun() { return runs_++; }
   void noteLaunch(std::string_view kernel, LaunchId id, u32 blocks, bool instrumented);
 
@@ -100,6 +104,7 @@ class Verdict {
   }
 
   std::map<FindingKey, size_t> byKey_;
+  std::optional<std::map<std::pair<TestId, FindingKey>, Finding>> ofTests_;
   u32 runs_ = 0;
   std::set<std::string> missingPeers_;  // among the gaps
   bool narrowed_ = false;

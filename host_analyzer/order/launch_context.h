@@ -33,12 +33,15 @@ struct LaunchContext {
     return verdict.stacks.top(verdict.stacks.userPart(actor.stack));
   }
 
+  // The launch's stack if it comes from a script. Every site goes on into that, since it chose the tensors.
+  StackId script() const { return verdict.stacks.scripted(launchedAt) ? launchedAt : kNoStack; }
+
   FindingSite siteOf(const Actor& actor, std::string_view access, std::optional<Range> bytes = {}) const {
     FindingSite site{nameOfCore(actor.core),
                      std::string(nameOf(actor.pipe)),
                      std::string(access),
                      instructionOf(actor),
-                     actor.stack,
+                     verdict.stacks.concatenate(script(), actor.stack),
                      bytes,
                      Execution{id, shape.blockOf(actor.core), actor.core, actor.epoch}};
     if (const ThreadParty party = actor.party; party.isNamed != 0) {
@@ -50,7 +53,7 @@ struct LaunchContext {
   // Where the other side of a finding is another task, a kernel's stack goes on into the line that launched
   // it.
   FindingSite withLaunch(FindingSite site) const {
-    site.stack = verdict.stacks.concatenate(launchedAt, site.stack);
+    if (script() == kNoStack) site.stack = verdict.stacks.concatenate(launchedAt, site.stack);
     return site;
   }
 

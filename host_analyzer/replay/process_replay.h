@@ -1,6 +1,7 @@
 // Replays one process: its host calls and tasks, and the launches among them.
 #pragma once
 
+#include "host_analyzer/checkers/tasks/builtin_operators.h"
 #include "host_analyzer/checkers/tasks/lifetimes.h"
 #include "host_analyzer/checkers/tasks/shared_chip.h"
 #include "host_analyzer/checkers/tasks/signal_bits.h"
@@ -53,6 +54,8 @@ class ProcessReplay {
 
   void apply(const Allocate& allocate) { lifetimes_.allocate(allocate, stackOf(allocate)); }
   void apply(const Free& free) { lifetimes_.free(free, stackOf(free)); }
+  void apply(const TensorEnd& end) { lifetimes_.endTensor(end, stackOf(end)); }
+  void apply(const BuiltinOperator& builtin) { builtins_.check(builtin, stackOf(builtin)); }
   void apply(const PoolChange& change) { lifetimes_.divide(change, stackOf(change)); }
   void apply(const SharedMemory& shared);
   void apply(const HostTransfer& transfer) { transfers_.check(transfer, stackOf(transfer)); }
@@ -90,6 +93,7 @@ class ProcessReplay {
   TaskRaces races_{*job_, order_};
   SignalBits signals_{job_->verdict, order_, races_};
   Transfers transfers_{*job_, memory_, undefined_, order_, races_};
+  BuiltinOperators builtins_{*job_, memory_.gm, undefined_, order_, races_};
   Lifetimes lifetimes_{*job_, memory_, order_, races_, *options_};
   SharedChip chip_;
   OpenLaunches<Launch> launches_;

@@ -130,6 +130,8 @@ void RunReplay::stopWaiting(Process& process) {
   resume();
 }
 
+void RunReplay::withdrawExplained() { job_->undefinedReads.withdrawRacing(); }
+
 bool RunReplay::linked() const {
   return backlog_ > 0 ||
          std::ranges::any_of(processes_, [](const auto& entry) { return entry.second->replay.linked(); });

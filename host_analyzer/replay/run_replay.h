@@ -28,6 +28,9 @@ class RunReplay {
   // Goes on with what was set aside. True if it got any further.
   bool resume();
 
+  // For a look at the verdict before the end: takes back the findings that later records have explained.
+  void withdrawExplained();
+
   // Bytes that are set aside.
   u64 backlog() const { return backlog_; }
   // Whether other runs may refer to this one's processes.

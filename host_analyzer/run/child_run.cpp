@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "host_analyzer/run/child.h"
-#include "host_analyzer/run/collector.h"
 #include "host_analyzer/run/leftovers.h"
 #include "host_analyzer/run/processes.h"
 #include "recorder/dump/messages.h"
@@ -65,15 +64,17 @@ class StallWatch {
 class ChildRun {
  public:
   ChildRun(const RunPlan& plan, const std::string& socketPath,
-           const std::function<void(const Chunk&)>& consume)
+           const std::function<void(const Chunk&)>& consume, const TestAnswerer& answer)
       : timeoutSeconds_(plan.timeoutSeconds),
         jobSeconds_(plan.idleSeconds > 0 ? plan.idleSeconds : kJobSeconds),
         lingerSeconds_(std::min(kLingerSeconds, jobSeconds_ / kLeastLooks)),
-        collector_(socketPath, withAddress(plan.environment, socketPath),
-                   [this, &consume](const Chunk& chunk) {
-                     stall_.note(chunk);
-                     consume(chunk);
-                   }),
+        collector_(
+            socketPath, withAddress(plan.environment, socketPath),
+            [this, &consume](const Chunk& chunk) {
+              stall_.note(chunk);
+              consume(chunk);
+            },
+            answer),
         child_(plan.command, plan.name, withAddress(plan.environment, socketPath)) {}
 
   RunEnd run(RunOutcome& outcome) {
@@ -198,10 +199,10 @@ class ChildRun {
 
 RunOutcome runAndCollect(const RunPlan& plan, const Supervision& supervision,
                          const std::function<void(const Chunk&)>& consume,
-                         const std::function<void()>& started) {
+                         const std::function<void()>& started, const TestAnswerer& answer) {
   RunOutcome outcome;
   try {
-    ChildRun run(plan, supervision.socketPath(), consume);
+    ChildRun run(plan, supervision.socketPath(), consume, answer);
     started();
     std::string bytes;
     appendChunk(bytes, 0, run.run(outcome));

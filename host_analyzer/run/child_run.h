@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "host_analyzer/run/collector.h"
 #include "host_analyzer/run/supervision.h"
 #include "recorder/dump/chunk.h"
 
@@ -31,6 +32,6 @@ struct RunOutcome {
 // program is killed; a MalformedData becomes the damage.
 RunOutcome runAndCollect(
     const RunPlan& plan, const Supervision& supervision, const std::function<void(const Chunk&)>& consume,
-    const std::function<void()>& started = [] {});
+    const std::function<void()>& started = [] {}, const TestAnswerer& answer = {});
 
 }  // namespace npusan

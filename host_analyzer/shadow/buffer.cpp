@@ -15,6 +15,13 @@ Buffer& Allocations::add(Range range, bool defined) {
   return buffers_.try_emplace(range.begin, Space::GM, range, defined).first->second;
 }
 
+void Allocations::forget(i64 address) {
+  const auto known = buffers_.find(address);
+  if (known == buffers_.end() || known->second.awaitsFree() || known->second.history) return;
+  cache_ = {};
+  buffers_.erase(known);
+}
+
 Buffer* Allocations::search(i64 address) {
   const auto above = buffers_.upper_bound(address);
   Buffer* nearest = nullptr;

@@ -14,6 +14,17 @@ namespace npusan {
 class TaskHistory;
 struct SharedBuffer;
 
+// Between a tensor's end and the reuse of its memory, only some streams may still use it.
+struct EndedTensor {
+  StackId stack;
+  u32 ownStream;
+  std::vector<u32> recordedStreams;
+
+  bool allows(u32 stream) const {
+    return stream == 0 || stream == ownStream || std::ranges::count(recordedStreams, stream) > 0;
+  }
+};
+
 struct Buffer : MemoryObject {
   Buffer(Space where, Range range, bool defined) : MemoryObject{where, range}, values(range, defined) {}
 
@@ -23,7 +34,8 @@ struct Buffer : MemoryObject {
   std::unique_ptr<Pool> pool;               // if the program divides it
   std::unique_ptr<ByteSet> used;            // if unused memory is looked for
   std::shared_ptr<TaskHistory> tasks;       // of the launches and copies that have ended
-  SharedBuffer* shared = nullptr;           // if other processes may map it
+  std::unique_ptr<EndedTensor> ended;
+  SharedBuffer* shared = nullptr;  // if other processes may map it
   u32 device = 0;
   bool imported = false;  // from another process
 };
@@ -32,6 +44,9 @@ struct Buffer : MemoryObject {
 class Allocations {
  public:
   Buffer& add(Range range, bool defined);
+
+  // Drops a freed allocation, unless a running launch has used it.
+  void forget(i64 address);
 
   // The allocation that holds `address`, or else the nearest one within a few MiB, or else null.
   Buffer* near(i64 address) {

@@ -27,7 +27,7 @@ DumpReader::DumpReader(std::string path)
 bool DumpReader::readSome(const std::function<void(const Chunk&)>& consume) {
   if (ended()) return false;
   try {
-    if (chunks_.fill(file_.get())) {
+    if (chunks_.fill(file_.get()) > 0) {
       while (const std::optional<Chunk> chunk = chunks_.next()) {
         consume(*chunk);
         offset_ += chunk->bytes.size();

@@ -68,14 +68,14 @@ void sealChunk(std::string& out, size_t start, u8 tag, u32 process) {
   store(out, start + kChecksumOffset, checksumOf(std::string_view(out).substr(start)));
 }
 
-bool ChunkReader::fill(int fd) {
+size_t ChunkReader::fill(int fd) {
   if (begin_ > 0) std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   end_ -= std::exchange(begin_, 0);
   if (buffer_.size() < end_ + kReadBytes) buffer_.resize(end_ + kReadBytes);
   const ssize_t got = TEMP_FAILURE_RETRY(read(fd, &buffer_[end_], kReadBytes));
   if (got < 0) throw std::system_error(errno, std::generic_category());
   end_ += got;
-  return got > 0;
+  return got;
 }
 
 std::optional<Chunk> ChunkReader::next() {

@@ -46,8 +46,8 @@ struct Chunk {
 // Cuts what is read from a file or socket into checked chunks.
 class ChunkReader {
  public:
-  // Reads once from `fd`, which invalidates earlier chunks. False at the end of the input.
-  bool fill(int fd);
+  // Reads once from `fd`, which invalidates earlier chunks. Returns the bytes read, or 0 at the end.
+  size_t fill(int fd);
 
   // The next chunk, if all of it has been read. Throws MalformedData if it is damaged.
   std::optional<Chunk> next();

@@ -70,7 +70,9 @@ struct Allocate {
   HostStack stack;
   u32 device;
   bool padded;  // by ChipInfo::allocationPadding, after the size has been rounded up to whole blocks
-  NPUSAN_RECORD(5, "allocate", address, size, kind, stack, device, padded)
+  // Of a framework's allocator: what it holds, such as "a float32 tensor of shape [8]".
+  std::string tensor;
+  NPUSAN_RECORD(5, "allocate", address, size, kind, stack, device, padded, tensor)
 };
 
 struct Free {
@@ -78,7 +80,8 @@ struct Free {
   HostStack stack;
   bool pinned;
   bool byReset;  // of its device; the program may still free it once
-  NPUSAN_RECORD(6, "free", address, stack, pinned, byReset)
+  bool reused;   // its tensor has ended at `stack`, and a later one could now have its memory
+  NPUSAN_RECORD(6, "free", address, stack, pinned, byReset, reused)
 };
 
 // A copy or fill by the host. An address of 0 is host memory, or for `src` a fill value.
@@ -176,7 +179,7 @@ using Message =
                  CoreRecords, LaunchEnd, DeviceFailure, PoolChange, HostCall, TaskBegin, OrderEdge,
                  RecordingWindow, UnrecordedWrite, PeerAccess, SharedMemory, SourceChanged, InternedName,
                  Communicator, Collective, TaskRecord, CcuTask, Mc2Communicator, Stuck, Checksums, RunGap,
-                 CurrentTest, RefusedCall, SignalUse, DestinationTouched>;
+                 CurrentTest, RefusedCall, SignalUse, DestinationTouched, TensorEnd, BuiltinOperator>;
 
 // Nothing if the chunk is of a kind that this version does not know. Views point into the chunk.
 std::optional<Message> decodeMessage(const Chunk& chunk);

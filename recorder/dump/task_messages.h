@@ -326,4 +326,37 @@ struct SignalUse {
   NPUSAN_RECORD(34, "signal_use", call, op, stream, object, stack)
 };
 
+// A framework's tensor has lost its last owner. Later tasks of the stream on which it was allocated may get
+// its memory, once the recorded streams have finished with it.
+struct TensorEnd {
+  u64 address;
+  u32 stream;
+  std::vector<u32> recordedStreams;
+  HostStack stack;
+  NPUSAN_RECORD(35, "tensor_end", address, stream, recordedStreams, stack)
+};
+
+// It has at least one element.
+struct TensorView {
+  u64 address;
+  u32 elementBytes;
+  std::vector<u64> shape;
+  std::vector<u64> strides;  // in elements
+  bool written;              // or else read
+  NPUSAN_FIELDS(address, elementBytes, shape, strides, written)
+};
+
+// As NpusanFlow in npusan_framework.h.
+NPUSAN_ENUM(OperatorFlow, Unknown, Copy, Pointwise, Masking, Reduction, Mixing, ToHost)
+
+// One of a framework's own operators, which the host has computed in the stream's place.
+struct BuiltinOperator {
+  std::string_view call;
+  u32 stream;
+  OperatorFlow flow;
+  std::vector<TensorView> operands;
+  HostStack stack;
+  NPUSAN_RECORD(36, "builtin_operator", call, stream, flow, operands, stack)
+};
+
 }  // namespace npusan

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "runtime/process/process.h"
+#include "runtime/recording/thread_data.h"
 
 namespace npusan::model {
 namespace {
@@ -10,12 +11,15 @@ namespace {
 // Plain data, as the program's destructors may make calls after the thread's own have run.
 thread_local constinit const char* calledAs = nullptr;
 thread_local constinit aclError lastError = ACL_SUCCESS;
-thread_local constinit std::array<char, 512> lastRefusal{};
+struct LastRefusal {
+  std::array<char, 512> text;
+};
 thread_local constinit bool refusalIsUntold = false;
 
 }  // namespace
 
 void reportRefusal(const char* call, i32 code, std::string_view reason) {
+  auto& lastRefusal = threadData<LastRefusal>().text;
   *fmt::format_to_n(lastRefusal.data(), lastRefusal.size() - 1, "{} fails with error {}: {}", call, code,
                     reason)
        .out = '\0';
@@ -98,7 +102,7 @@ StreamEntry* Checks::ownStream(aclrtStream handle) {
 using namespace npusan::model;
 
 const char* aclGetRecentErrMsg() {
-  return std::exchange(refusalIsUntold, false) ? lastRefusal.data() : nullptr;
+  return std::exchange(refusalIsUntold, false) ? threadData<LastRefusal>().text.data() : nullptr;
 }
 
 aclError aclrtPeekAtLastError(aclrtLastErrLevel /*level*/) {

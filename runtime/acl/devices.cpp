@@ -120,6 +120,10 @@ aclError aclrtResetDeviceResLimit(int32_t device) {
   return checks.error();
 }
 
+// These choose among the vendor's built-in kernels.
+aclError aclrtCtxSetSysParamOpt(aclSysParamOpt /*option*/, int64_t /*value*/) { return ACL_SUCCESS; }
+aclError aclrtSetSysParamOpt(aclSysParamOpt /*option*/, int64_t /*value*/) { return ACL_SUCCESS; }
+
 // The model is slower than a device, so it does not hold a program to these limits.
 aclError aclrtSetOpWaitTimeout(uint32_t /*seconds*/) { return ACL_SUCCESS; }
 aclError aclrtSetOpExecuteTimeOut(uint32_t /*seconds*/) { return ACL_SUCCESS; }

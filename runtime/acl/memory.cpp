@@ -38,27 +38,40 @@ void recordFree(const Call& call, const void* pointer, bool pinned, bool valid) 
 }
 
 // A device might have had the memory, so whatever the program does instead is not what it would do there.
-aclError refuseAllocation(const Call& call, u64 size, aclError error) {
-  call->fail(fmt::format(
-      "{} was refused {} bytes: {}", call.name(), size,
+void refuseAllocation(const char* call, u64 size) {
+  Process::lock()->fail(fmt::format(
+      "{} was refused {} bytes: {}", call, size,
       size > Allocate::kMaxSize ? "the model's limit is 64 GiB" : "this machine has no memory for them"));
-  return error;
 }
 
 aclError allocateOnDevice(void** pointer, size_t size, bool padded) {
   Call call("aclrtMalloc");
   if (!mayAllocate(call, pointer, size)) return call.error();
-  const std::optional<u64> address =
-      size <= Allocate::kMaxSize ? call->machine().gm.allocate(size) : std::nullopt;
-  if (!address) return refuseAllocation(call, size, ACL_ERROR_RT_MEMORY_ALLOCATION);
+  const std::optional<u64> address = allocateGm(call.name(), size, currentDevice());
+  if (!address) return ACL_ERROR_RT_MEMORY_ALLOCATION;
   call->recording().keep(
       Allocate{*address, size, AllocationKind::Device, hostStack(), currentDevice(), padded});
-  owningDevices()[*address] = {currentDevice()};
-  call->device(currentDevice()).bytesInUse += size;
   return call.give(pointer, std::bit_cast<void*>(*address));
 }
 
 }  // namespace
+
+std::optional<u64> model::allocateGm(const char* call, u64 size, u32 device) {
+  const Process::Locked process = Process::lock();
+  const std::optional<u64> address =
+      size <= Allocate::kMaxSize ? process->machine().gm.allocate(size) : std::nullopt;
+  if (!address) return refuseAllocation(call, size), std::nullopt;
+  owningDevices()[*address] = {device};
+  process->device(device).bytesInUse += size;
+  return address;
+}
+
+bool model::releaseGm(u64 address) {
+  const Process::Locked process = Process::lock();
+  if (const auto owner = owningDevices().extract(address))
+    process->device(owner.mapped().device).bytesInUse -= process->machine().gm.near(address).end - address;
+  return process->machine().gm.release(address);
+}
 
 std::optional<u32> model::deviceHolding(const void* address) {
   const Window allocation = Process::lock()->machine().gm.near(std::bit_cast<u64>(address));
@@ -96,10 +109,7 @@ aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy /*
 aclError aclrtFree(void* pointer) {
   if (pointer == nullptr) return kNothingToRelease;
   const Call call(__func__);
-  const auto address = std::bit_cast<u64>(pointer);
-  if (const auto owner = owningDevices().extract(address))
-    call->device(owner.mapped().device).bytesInUse -= call->machine().gm.near(address).end - address;
-  const bool valid = call->machine().gm.release(address);
+  const bool valid = releaseGm(std::bit_cast<u64>(pointer));
   recordFree(call, pointer, false, valid);
   return valid ? ACL_SUCCESS : keepError(ACL_ERROR_RT_PARAM_INVALID);
 }
@@ -108,7 +118,7 @@ aclError aclrtMallocHost(void** pointer, size_t size) {
   Call call(__func__);
   if (!mayAllocate(call, pointer, size)) return call.error();
   *pointer = size <= Allocate::kMaxSize ? call->pinned().allocate(size) : nullptr;
-  if (*pointer == nullptr) return refuseAllocation(call, size, ACL_ERROR_BAD_ALLOC);
+  if (*pointer == nullptr) return refuseAllocation(call.name(), size), ACL_ERROR_BAD_ALLOC;
   call->recording().keep(Allocate{std::bit_cast<u64>(*pointer), size, AllocationKind::Pinned, hostStack()});
   return ACL_SUCCESS;
 }

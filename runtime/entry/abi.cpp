@@ -5,6 +5,7 @@
 #include "runtime/acl/call.h"
 #include "runtime/acl/launch.h"
 #include "runtime/process/relaunch.h"
+#include "runtime/recording/thread_data.h"
 
 using namespace npusan;
 using namespace npusan::model;
@@ -13,9 +14,11 @@ namespace {
 
 // Deeper host frames are left out of stacks.
 constexpr u64 kHostStackDepth = 64;
-thread_local constinit std::array<u32, kHostStackDepth> hostSites{};
-// The stack pointer at each of those calls.
-thread_local constinit std::array<u64, kHostStackDepth> hostFrames{};
+struct HostCalls {
+  std::array<u32, kHostStackDepth> sites;
+  std::array<u64, kHostStackDepth> stackPointers;
+  std::array<u64, kHostStackDepth> code;  // that has noted each
+};
 thread_local constinit u64 hostDepth = 0;
 
 struct StagedLaunch {
@@ -38,14 +41,35 @@ Address addressOf(const Core& core, u32 space, u64 pointer) {
   return core.state.address(static_cast<Space>(space), pointer);
 }
 
+// An exception that an interpreter has caught leaves calls behind whose functions no longer run.
+u64 firstRunningCall(const Unwinder& unwinder) {
+  if (hostDepth == 0) return 0;
+  const std::vector<PointerRange> running = unwinder.runningCode();
+  for (u64 call = 0; call < std::min(hostDepth, kHostStackDepth); ++call) {
+    if (std::ranges::any_of(
+            running, [call](PointerRange code) { return code.contains(threadData<HostCalls>().code[call]); }))
+      return call;
+  }
+  return hostDepth = 0;
+}
+
 }  // namespace
 
 HostStack npusan::model::hostStack() {
-  HostStack stack(hostSites.begin(), hostSites.begin() + std::min(hostDepth, kHostStackDepth));
-  if (hostDepth > kHostStackDepth || (hostDepth > 0 && !thisThread.inUnseenCode)) return stack;
   const Process::Locked process = Process::lock();
-  if (process->channel().connected())
-    process->unwinder().addFramesBelow(hostDepth > 0 ? hostFrames[hostDepth - 1] : ~u64{0}, stack);
+  Unwinder& unwinder = process->unwinder();
+  const bool checked = process->channel().connected();
+  const HostCalls& calls = threadData<HostCalls>();
+  HostStack stack;
+  u64 first = 0;
+  if (checked && unwinder.hasInterpreter()) {
+    unwinder.addScriptFrames(stack);
+    first = firstRunningCall(unwinder);
+  }
+  stack.insert(stack.end(), calls.sites.begin() + first,
+               calls.sites.begin() + std::min(hostDepth, kHostStackDepth));
+  if (checked && hostDepth <= kHostStackDepth && (hostDepth == 0 || thisThread.inUnseenCode))
+    unwinder.addFramesBelow(hostDepth > 0 ? calls.stackPointers[hostDepth - 1] : ~u64{0}, stack);
   return stack;
 }
 
@@ -96,8 +120,10 @@ u64 __npusan_host_depth() { return hostDepth; }
 
 void __npusan_host_call(u64 depth, u64 site) {
   if (depth < kHostStackDepth) {
-    hostSites[depth] = site;
-    hostFrames[depth] = std::bit_cast<u64>(__builtin_dwarf_cfa());
+    HostCalls& calls = threadData<HostCalls>();
+    calls.sites[depth] = site;
+    calls.stackPointers[depth] = std::bit_cast<u64>(__builtin_dwarf_cfa());
+    calls.code[depth] = std::bit_cast<u64>(__builtin_return_address(0));
   }
   hostDepth = depth + 1;
 }

@@ -16,6 +16,14 @@
 #include "runtime/recording/settings.h"
 
 namespace npusan::model {
+namespace {
+
+bool pythonIsRunning() {
+  const auto isInitialised = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "Py_IsInitialized"));
+  return isInitialised != nullptr && isInitialised() != 0;
+}
+
+}  // namespace
 
 void relaunchUnderChecker() {
   // A library that is loaded later must not start the program again.
@@ -23,6 +31,13 @@ void relaunchUnderChecker() {
   if (std::exchange(decided, true)) return;
   const std::string options(setting(environment::kOptions));
   if (findChecker() && (options.empty() || options == setting(environment::kAppliedOptions))) return;
+  // An import must not run the script again, and builds import a module only to look at it.
+  if (pythonIsRunning()) {
+    if (!findChecker())
+      std::fputs("npusan: kernels are checked only if Python is started with `npusan run -- COMMAND`\n",
+                 stderr);
+    return;
+  }
   const std::vector<std::string> arguments = commandLineOf(getpid());
   // Builds ask a program for its tests, and would take "no kernel ran" for a failure.
   if (std::ranges::count(arguments, "--gtest_list_tests") > 0) return;

@@ -13,8 +13,6 @@
 #include <memory>
 #include <utility>
 
-#include "recorder/dump/site_table.h"
-
 namespace npusan::model {
 namespace {
 
@@ -25,16 +23,25 @@ constexpr u64 kEntryBytes = 48;
 
 struct Walk {
   u64 limit;
-  std::vector<u64> calls;  // an address in each, innermost first
+  PointerRange interpreter;
+  std::vector<PointerRange> calls;  // from each function's start to an address in its call, innermost first
 };
 
 _Unwind_Reason_Code noteFrame(_Unwind_Context* frame, void* state) {
   Walk& walk = *static_cast<Walk*>(state);
   if (_Unwind_GetCFA(frame) >= walk.limit || walk.calls.size() == kMostFrames) return _URC_END_OF_STACK;
   int interrupted = 0;  // by a signal, at this very instruction
-  if (const u64 next = _Unwind_GetIPInfo(frame, &interrupted); next != 0)
-    walk.calls.push_back(interrupted != 0 ? next : next - 1);
+  const u64 next = _Unwind_GetIPInfo(frame, &interrupted);
+  if (walk.interpreter.contains(next)) return _URC_END_OF_STACK;
+  const u64 start = _Unwind_GetRegionStart(frame);
+  if (next != 0) walk.calls.push_back({start, (interrupted != 0 ? next : next - 1) - start});
   return _URC_NO_REASON;
+}
+
+std::vector<PointerRange> walkStack(u64 limit, PointerRange interpreter) {
+  Walk walk{limit, interpreter};
+  _Unwind_Backtrace(noteFrame, &walk);
+  return std::move(walk.calls);
 }
 
 // A file without debug information or symbols is no error here.
@@ -44,6 +51,7 @@ struct SourceFrame {
   std::string file;
   u32 line = 0;
   std::string function;
+  bool library = false;
 };
 
 // Without its parameters.
@@ -81,9 +89,14 @@ std::vector<SourceFrame> sourceFramesAt(backtrace_state* symbols, u64 pc) {
   return frames;
 }
 
-std::string textOf(const SourceFrame& frame) {
+// A #line directive can name anything.
+bool hasSource(const SourceFrame& frame) {
   std::error_code error;
-  if (!std::filesystem::is_regular_file(frame.file, error)) return {};  // a #line directive can name anything
+  return std::filesystem::is_regular_file(frame.file, error);
+}
+
+std::string textOf(const SourceFrame& frame) {
+  if (!hasSource(frame)) return {};
   std::ifstream source(frame.file);
   std::string text;
   for (u32 line = 0; line < frame.line; ++line) {
@@ -99,30 +112,31 @@ bool isSystemPath(std::string_view path) {
   return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") || path.starts_with("/lib/");
 }
 
-SiteTable describe(const LoadedObject& object, u64 pc, const std::vector<SourceFrame>& frames) {
+std::string moduleNameOf(const LoadedObject& object) {
   std::error_code error;
   const std::filesystem::path path = object.path.empty()
                                          ? std::filesystem::read_symlink("/proc/self/exe", error)
                                          : std::filesystem::path(object.path);
-  SiteTable table;
-  table.directory = std::filesystem::current_path(error);
-  table.module = path.has_filename() ? path.filename() : "program";
-  table.offset = pc - object.bias;
+  return path.has_filename() ? path.filename() : "program";
+}
+
+SiteTable describe(const std::string& module, u64 offset, const std::vector<SourceFrame>& frames) {
+  std::error_code error;
+  SiteTable table{.directory = std::filesystem::current_path(error), .module = module, .offset = offset};
   const auto add = [&table](std::string text) {
     table.strings.push_back(std::move(text));
     return static_cast<u32>(table.strings.size() - 1);
   };
   for (const SourceFrame& frame : frames) {
-    const bool library = isSystemPath(frame.file.empty() ? object.path : frame.file);
     const std::filesystem::path relative =
         std::filesystem::path(frame.file).lexically_relative(table.directory);
     const bool inside = !frame.file.empty() && !relative.empty() && *relative.begin() != "..";
     table.entries.push_back({.caller = static_cast<u32>(table.entries.size()),
                              .file = add(inside ? relative.native() : frame.file),
                              .function = add(frame.function),
-                             .text = add(library ? "" : textOf(frame)),
+                             .text = add(frame.library ? "" : textOf(frame)),
                              .line = frame.line,
-                             .library = library});
+                             .library = frame.library});
   }
   return table;
 }
@@ -134,11 +148,38 @@ void Unwinder::addFramesBelow(u64 limit, HostStack& stack) {
     sites_.clear();
     objectsInSymbols_.clear();
   }
-  Walk walk{limit};
-  _Unwind_Backtrace(noteFrame, &walk);
-  for (; !walk.calls.empty(); walk.calls.pop_back()) {
-    if (const u32 site = siteOf(walk.calls.back()); site != kNoSite) stack.push_back(site);
+  for (auto calls = walkStack(limit, interpreterImage_); !calls.empty(); calls.pop_back()) {
+    if (const u32 site = siteOf(calls.back().begin + calls.back().size); site != kNoSite)
+      stack.push_back(site);
   }
+}
+
+void Unwinder::setInterpreter(const NpusanInterpreter* interpreter) {
+  interpreter_ = interpreter;
+  const std::optional<LoadedObject> object = objectAt(std::bit_cast<u64>(interpreter->code));
+  if (object) interpreterImage_ = object->image();
+  sites_.clear();
+}
+
+void Unwinder::addScriptFrames(HostStack& stack) {
+  HostStack inward;
+  auto add = [&](const NpusanScriptFrame& frame) {
+    if (inward.size() < kMostFrames) inward.push_back(siteOf(frame));
+  };
+  interpreter_->visitFrames(
+      [](void* state, const NpusanScriptFrame* frame) { (*static_cast<decltype(add)*>(state))(*frame); },
+      &add);
+  stack.insert(stack.end(), inward.rbegin(), inward.rend());
+}
+
+std::vector<PointerRange> Unwinder::runningCode() const { return walkStack(~u64{0}, interpreterImage_); }
+
+bool Unwinder::hides(std::string_view path) const {
+  if (interpreter_ == nullptr) return false;
+  for (const char* const* part = interpreter_->hiddenPaths; *part != nullptr; ++part) {
+    if (path.find(*part) != path.npos) return true;
+  }
+  return false;
 }
 
 u32 Unwinder::siteOf(u64 pc) {
@@ -147,12 +188,32 @@ u32 Unwinder::siteOf(u64 pc) {
   // The version's text lies in the C library, even where a function's address would be the program's stub.
   const bool hidden = !object || object->image().contains(std::bit_cast<u64>(&noteFrame)) ||
                       object->image().contains(std::bit_cast<u64>(gnu_get_libc_version())) ||
-                      pc - getauxval(AT_ENTRY) < kEntryBytes;
+                      pc - getauxval(AT_ENTRY) < kEntryBytes || hides(object->path);
   if (hidden) return sites_[pc] = kNoSite;
-  const SiteTable table = describe(*object, pc, sourceFramesAt(symbolsFor(*object), pc));
+  std::vector<SourceFrame> frames = sourceFramesAt(symbolsFor(*object), pc);
+  for (SourceFrame& frame : frames)
+    frame.library = isSystemPath(frame.file.empty() ? object->path : frame.file);
+  // The script's line says where the call is, and a binding's layers would only bury it.
+  std::erase_if(frames, [this](const SourceFrame& frame) {
+    return hasInterpreter() && (frame.library || hides(frame.file) || !hasSource(frame));
+  });
+  return sites_[pc] =
+             frames.empty() ? kNoSite : send(describe(moduleNameOf(*object), pc - object->bias, frames));
+}
+
+u32 Unwinder::siteOf(const NpusanScriptFrame& frame) {
+  const std::tuple<u32, std::string_view, std::string_view> key(frame.line, frame.function, frame.file);
+  if (const auto known = scriptSites_.find(key); known != scriptSites_.end()) return known->second;
+  const SourceFrame source{std::filesystem::path(frame.file).lexically_normal(), frame.line, frame.function,
+                           frame.library};
+  return scriptSites_.emplace(key, send(describe(interpreter_->language, 0, {source}))).first->second;
+}
+
+// Returns the id of its last site.
+u32 Unwinder::send(const SiteTable& table) {
   appendField(tables_.emplace_back(), table);
   const auto count = static_cast<u32>(table.entries.size());
-  return sites_[pc] = channel_->addSites(tables_.back(), count) + count - 1;
+  return channel_->addSites(tables_.back(), count) + count - 1;
 }
 
 // libbacktrace knows only the objects that were loaded when it was first asked, and cannot free what it has

@@ -64,6 +64,13 @@ bool StreamSet::step(Stream* wanted) {
   return std::ranges::any_of(turns, [this](u32 id) { return advance(streams_[id - 1]); });
 }
 
+std::vector<Stream*> StreamSet::withTasks() {
+  std::vector<Stream*> streams;
+  streams.reserve(busy_.size());
+  for (const u32 id : busy_) streams.push_back(&streams_[id - 1]);
+  return streams;
+}
+
 bool StreamSet::anyOpenLaunch() {
   return std::ranges::any_of(busy_, [this](u32 id) { return head(id).isOpenLaunch(); });
 }

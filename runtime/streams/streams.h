@@ -94,6 +94,7 @@ class StreamSet {
   void noteDownload();
   // Whether more than one stream has tasks.
   bool crowded() const { return busy_.size() > 1; }
+  std::vector<Stream*> withTasks();
 
   // Runs tasks, those of `wanted` first, and sleeps when none can run, until `done`. Waits that
   // nothing can end are given up on the way, and so is this one if `giveUp` is set.

@@ -28,7 +28,8 @@ LAYERS = {
     ),
     "runtime": (
         "recorder plugin emulator toolkit",
-        """recording standalone ipc streams process acl binaries aclnn platform hccl services entry""",
+        """recording standalone ipc streams process acl binaries aclnn framework platform hccl services
+        entry""",
     ),
     "host_analyzer": (
         "recorder",
@@ -42,6 +43,7 @@ LAYERS = {
         host_analyzer/run""",
         "base project tiling build package cases search sweep launcher",
     ),
+    "pytorch": ("toolkit", "include/npusan_torch backend"),
 }
 # These use the product, and may include any of it.
 USERS = ("bench", "examples", "tests")
@@ -81,7 +83,7 @@ def includes_between_folders(tree):
     for path, text in tree.items():
         folder = posixpath.dirname(path)
         for quote, name in INCLUDE.findall(text or ""):
-            searched = [folder] * (quote == '"') + ["", "toolkit/include"]
+            searched = [folder] * (quote == '"') + ["", "toolkit/include", "pytorch/include"]
             candidates = (posixpath.normpath(posixpath.join(start, name)) for start in searched)
             included = next((candidate for candidate in candidates if candidate in tree), None)
             if included and posixpath.dirname(included) != folder:

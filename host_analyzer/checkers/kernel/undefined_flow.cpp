@@ -134,10 +134,13 @@ OriginId UndefinedFlow::originAfterReading(const Touch& source, OriginId origin)
 
 OriginId UndefinedFlow::noteOrigin(Buffer& buffer, Range bytes, fault::Undefinedness cause) {
   const Actor& actor = event_->actor;
-  return reads_->noteOrigin(buffer, bytes, actor.stack, task_, cause, [&] {
-    return fault::UndefinedOrigin{cause, Register::Inert, context_->siteOf(actor, "first read"),
-                                  context_->kernel};
-  });
+  return reads_->noteOrigin(
+      buffer, bytes, actor.stack, task_, cause,
+      [&] {
+        return fault::UndefinedOrigin{cause, Register::Inert, context_->siteOf(actor, "first read"),
+                                      context_->kernel};
+      },
+      context_->script());
 }
 
 OriginId UndefinedFlow::originOf(Register unset) {

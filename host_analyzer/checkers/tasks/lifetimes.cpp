@@ -17,6 +17,9 @@ void Lifetimes::allocate(const Allocate& allocate, StackId stack) {
   buffer.padded = allocate.padded;
   buffer.device = allocate.device;
   buffer.allocatedAt = stack;
+  buffer.tensor = allocate.tensor;
+  // The framework frees it, and a script need not end its variables.
+  if (!buffer.tensor.empty()) return;
   if (options_->judgesAllocations()) allocatedIn_[buffer.bounds.begin] = job_->verdict.currentTest;
   if (options_->unusedMemory && allocate.kind == AllocationKind::Device) {
     buffer.used = std::make_unique<ByteSet>(buffer.bounds.size(), false);
@@ -41,6 +44,7 @@ void Lifetimes::free(const Free& free, StackId stack) {
                         [&] { return describe(fault::InvalidFree{free, stack, buffer}); });
     return;
   }
+  if (free.reused) return reuse(*buffer, stack);
   const char* call = buffer->imported ? "aclrtIpcMemClose" : free.pinned ? "aclrtFreeHost" : "aclrtFree";
   if (buffer->tasks || buffer->history) races_->free(*order_->start(0, call, stack), *buffer);
   if (!free.pinned) retire(*buffer, false);
@@ -49,6 +53,25 @@ void Lifetimes::free(const Free& free, StackId stack) {
   } else {
     release(*buffer, stack);
   }
+}
+
+void Lifetimes::endTensor(const TensorEnd& end, StackId stack) {
+  const std::shared_ptr<TaskRun> task = order_->start(end.stream, "PyTorch", stack);
+  Buffer* buffer = memory_->gm.near(rangeAt(end.address, 1).begin);
+  if (buffer == nullptr || buffer->freed) return;
+  buffer->ended = std::make_unique<EndedTensor>(stack, end.stream, end.recordedStreams);
+  races_->free(*task, *buffer);
+}
+
+// A script makes tensors without end. A use of one that is forgotten is still an error, as it is in no
+// allocation.
+void Lifetimes::reuse(Buffer& tensor, StackId stack) {
+  constexpr size_t kRememberedTensors = 4096;
+  release(tensor, stack);
+  freedTensors_.push_back(tensor.bounds.begin);
+  if (freedTensors_.size() <= kRememberedTensors) return;
+  memory_->gm.forget(freedTensors_.front());
+  freedTensors_.pop_front();
 }
 
 // The reset has waited for the device's tasks. Memory that is exported is left to its importers.
@@ -63,6 +86,7 @@ void Lifetimes::release(Buffer& buffer, StackId stack) {
   buffer.freedAt = stack;
   buffer.values = Definedness(buffer.bounds, true);
   buffer.tasks.reset();
+  buffer.ended.reset();
   buffer.undefinedReads.reset();
   if (SharedBuffer* shared = std::exchange(buffer.shared, nullptr)) {
     std::erase(shared->views, &buffer);
@@ -105,6 +129,7 @@ void Lifetimes::endProcess() {
 }
 
 void Lifetimes::retire(Buffer& buffer, bool atExit) {
+  if (!buffer.tensor.empty()) return;
   const auto allocatedIn = allocatedIn_.extract(buffer.bounds.begin);
   const TestId current =
       std::exchange(job_->verdict.currentTest, allocatedIn ? allocatedIn.mapped() : kNoTest);

@@ -19,6 +19,7 @@ class Lifetimes {
 
   void allocate(const Allocate& allocate, StackId stack);
   void free(const Free& free, StackId stack);
+  void endTensor(const TensorEnd& end, StackId stack);
   void divide(const PoolChange& change, StackId stack) { pools_.apply(change, stack); }
   void share(const SharedMemory& shared);
   void endProcess();
@@ -30,6 +31,7 @@ class Lifetimes {
   bool sharesMemory() const { return !shared_.empty(); }
 
  private:
+  void reuse(Buffer& tensor, StackId stack);
   void retire(Buffer& buffer, bool atExit);
   void reclaim(Buffer* buffer, StackId stack);
   void release(Buffer& buffer, StackId stack);
@@ -42,6 +44,7 @@ class Lifetimes {
   PoolChecker pools_;
   std::set<SharedBuffer*> shared_;
   std::map<i64, TestId> allocatedIn_;  // by address, if leaks or unused memory are looked for
+  std::deque<i64> freedTensors_;       // the latest, by address
   bool seesAll_ = true;
 };
 

@@ -111,10 +111,11 @@ void TaskRaces::unfoldWrites(const TaskRun& task, Buffer& buffer, const Region& 
   });
 }
 
-bool TaskRaces::access(const std::shared_ptr<TaskRun>& task, Buffer& buffer, Range bytes, Mode mode,
+bool TaskRaces::access(const std::shared_ptr<TaskRun>& task, Buffer& buffer, const Region& bytes, Mode mode,
                        AtomicMode atomic) {
   if (!ordered_) return false;
-  TaskAccess access{task, {}, mode, atomic, Region(bytes.begin - buffer.bounds.begin, bytes.size())};
+  TaskAccess access{task, {}, mode, atomic, bytes.shifted(-buffer.bounds.begin)};
+  if (buffer.ended && !buffer.ended->allows(task->stream)) reportUnrecordedUse(buffer, access);
   const bool races = check(buffer, access);
   const bool settledAtOnce = task->stream == 0 && order_->settled() != nullptr && buffer.shared == nullptr;
   if (!settledAtOnce) historyOf(buffer).add(std::move(access));
@@ -161,6 +162,12 @@ void TaskRaces::finishLaunch(OpenLaunch& launch, bool abandoned) {
     if (!reaches)
       accesses->forEachSeries(
           [&](const Series& series) { reportReach(*buffer, TaskAccess::of(launch.task, series, base)); });
+    bool unrecorded = buffer->ended && !buffer->ended->allows(launch.task->stream);
+    if (unrecorded)
+      accesses->forEachSeries([&](const Series& series) {
+        if (std::exchange(unrecorded, false))
+          reportUnrecordedUse(*buffer, TaskAccess::of(launch.task, series, base));
+      });
     TaskHistory& history = historyOf(*buffer);
     for (const History::Poll& poll : accesses->polls) {
       TaskAccess access{launch.task, poll.actor, Mode::Read, {}, Region(poll.begin - base, poll.size()),
@@ -297,6 +304,7 @@ void TaskRaces::free(const TaskRun& task, Buffer& buffer) {
                      if (use.starved || use.actor.traits.unchecked ||
                          (buffer.imported && use.task->process != task.process))
                        return;
+                     if (buffer.ended && buffer.ended->allows(use.task->stream)) return;
                      // Only the first turn of a poll is kept, so any later flag from its launch is taken to
                      // follow it.
                      if (use.polls() && view.hasHeardOf(use.task->id)) return;
@@ -304,9 +312,20 @@ void TaskRaces::free(const TaskRun& task, Buffer& buffer) {
                        last = use;
                    });
   if (!last) return;
+  if (buffer.ended) return reportUnrecordedUse(buffer, *last);
   Stacks& stacks = job_->verdict.stacks;
   job_->verdict.add({Kind::UseAfterFree, wholeStackOf(stacks, *last), task.stack},
                     [&] { return describe(fault::EarlyFree{stacks, buffer, task, sideOf(*last, buffer)}); });
+}
+
+void TaskRaces::reportUnrecordedUse(const Buffer& tensor, const TaskAccess& use) const {
+  if (use.actor.traits.unchecked) return;
+  Stacks& stacks = job_->verdict.stacks;
+  const EndedTensor& end = *tensor.ended;
+  // One launch is one cause, through whichever of its instructions and tensors.
+  job_->verdict.add({Kind::UseAfterFree, use.task->stack, end.stack}, [&] {
+    return describe(fault::UnrecordedUse{stacks, tensor, end.ownStream, end.stack, sideOf(use, tensor)});
+  });
 }
 
 }  // namespace npusan

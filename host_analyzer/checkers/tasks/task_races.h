@@ -23,7 +23,7 @@ class TaskRaces {
   const TaskClock& knownTo(const TaskRun& task) const { return order_->knownTo(task); }
 
   // Checks and remembers an access by the host or a collective. True if it races.
-  bool access(const std::shared_ptr<TaskRun>& task, Buffer& buffer, Range bytes, Mode mode,
+  bool access(const std::shared_ptr<TaskRun>& task, Buffer& buffer, const Region& bytes, Mode mode,
               AtomicMode atomic = {});
   // Only checks. `clock` is that of a kernel's queue.
   bool check(Buffer& buffer, const TaskAccess& access, const Clock* clock = nullptr);
@@ -31,7 +31,7 @@ class TaskRaces {
   void link(OpenLaunch& launch);
   // Takes over the launch's history of each allocation.
   void finishLaunch(OpenLaunch& launch, bool abandoned);
-  // Reports a use that the free is not ordered after.
+  // Reports a use that the free, or the end of a tensor, is not ordered after.
   void free(const TaskRun& task, Buffer& buffer);
   void setPeerAccess(const PeerAccess& change);
 
@@ -61,6 +61,7 @@ class TaskRaces {
                         const Region& unordered) const;
   bool checkWrittenBack(const Buffer& buffer, const TaskAccess& access, const TaskAccess& store,
                         const Viewpoint& view) const;
+  void reportUnrecordedUse(const Buffer& tensor, const TaskAccess& use) const;
   bool canReach(const TaskRun& launch, const Buffer& buffer) const;
   void excuseReads(Buffer& buffer, const TaskAccess& read, Tick after, const TaskAccess& write) const;
 

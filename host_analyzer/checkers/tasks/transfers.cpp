@@ -5,6 +5,14 @@
 #include "recorder/dump/element_sizes.h"
 
 namespace npusan {
+namespace {
+
+Region partIn(const Buffer& buffer, Range bytes) {
+  const Range part = bytes & buffer.bounds;
+  return {part.begin, part.size()};
+}
+
+}  // namespace
 
 using Parts = std::vector<Undefined>;
 
@@ -23,14 +31,14 @@ Transfers::End Transfers::touchGm(const std::shared_ptr<TaskRun>& task, u64 addr
   }
   if (buffer == nullptr || buffer->freed || !buffer->bounds.meets(bytes)) return {};
   return {buffer, bytes & buffer->bounds, whole,
-          races_->access(task, *buffer, bytes & buffer->bounds, mode, atomic)};
+          races_->access(task, *buffer, partIn(*buffer, bytes), mode, atomic)};
 }
 
 void Transfers::touchPinned(const std::shared_ptr<TaskRun>& task, u64 address, u64 size, Mode mode) {
   const Range bytes = rangeAt(address, size);
   Buffer* buffer = address != 0 ? memory_->pinned.near(bytes.begin) : nullptr;
   if (buffer == nullptr || !buffer->bounds.contains(bytes.begin)) return;
-  if (!buffer->freed) races_->access(task, *buffer, bytes & buffer->bounds, mode);
+  if (!buffer->freed) races_->access(task, *buffer, partIn(*buffer, bytes), mode);
   if (!buffer->freed && buffer->bounds.contains(bytes)) return;
   job_->verdict.add(fault::keyOfStray(task->stack, buffer), [&] {
     return describe(

@@ -38,6 +38,13 @@ Finding describe(const StrayAccess& fault) {
             .space = fault.space,
             .bytes = fault.bytes};
   }
+  if (object->freed && !object->tensor.empty() && !object->reclaimed) {
+    return at(*object, fault.bytes,
+              {.kind = Kind::UseAfterFree,
+               .message = action + " of a tensor that has ended, and whose memory a later one may have",
+               .sites = {site, endOfTensor(object->freedAt)},
+               .fix = "keep the tensor, and not only its address, until its last use has been queued"});
+  }
   if (object->freed) {
     return at(
         *object, fault.bytes,
@@ -60,7 +67,8 @@ Finding describe(const StrayAccess& fault) {
 Finding describe(const PaddingRead& fault) {
   Finding finding =
       describe(StrayAccess{fault.site, Mode::Read, Space::GM, *fault.site.bytes, &fault.allocation});
-  finding.message += ", but only into the padding that aclrtMalloc adds, whose bytes are undefined";
+  finding.message += fmt::format(", but only into the padding that {} adds, whose bytes are undefined",
+                                 fault.allocation.tensor.empty() ? "aclrtMalloc" : "PyTorch");
   finding.fix = "copy only the bytes that the data has, or allocate all that is copied";
   finding.severity = Severity::warning;
   return finding;

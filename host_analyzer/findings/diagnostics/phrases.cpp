@@ -20,8 +20,11 @@ Finding at(const MemoryObject& object, Range bytes, Finding finding) {
                     : object.space == Space::GM ? fmt::format("{} of GM at {:#x}", size, object.bounds.begin)
                                                 : fmt::format("{}, {}", nameOf(object.space), size),
                     object.bounds, object.allocatedAt};
+  if (!object.tensor.empty()) finding.buffer->description.insert(0, object.tensor + ", ");
   return finding;
 }
+
+FindingSite endOfTensor(StackId stack) { return hostSite("free", "PyTorch", stack); }
 
 std::pair<Range, std::string> excessOf(Range span, Range bounds, std::string_view object) {
   if (span.end <= bounds.end) {

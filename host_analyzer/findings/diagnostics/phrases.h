@@ -17,4 +17,6 @@ Finding at(const MemoryObject& object, Range bytes, Finding finding);
 // The bytes beyond whichever end of `bounds` the span passes, and a phrase for them.
 std::pair<Range, std::string> excessOf(Range span, Range bounds, std::string_view object);
 
+FindingSite endOfTensor(StackId stack);
+
 }  // namespace npusan::fault

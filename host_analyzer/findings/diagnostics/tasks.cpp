@@ -26,6 +26,9 @@ std::string orderingOf(const Stacks& stacks, const Task& later, const Task& earl
     return fmt::format(
         "call aclrtSynchronizeStream on the stream of {} before {}, or queue it only afterwards",
         where(later, earlier), where(earlier, later));
+  if (stacks.scripted(later.stack) && stacks.scripted(earlier.stack))
+    return fmt::format("make the stream of {} wait for that of {}, with wait_stream or an event",
+                       where(later, earlier), where(earlier, later));
   if (later.afterStaleWait || earlier.afterStaleWait)
     return "the event between them is still set from an earlier record: create it with "
            "aclrtCreateEventExWithFlag, "
@@ -80,6 +83,23 @@ Finding describe(const EarlyFree& fault) {
              .sites = {use.site, hostSite("free", fault.free.call, fault.free.stack)},
              .kernel = inKernel(use) ? use.task.call : "",
              .fix = orderingOf(fault.stacks, fault.free, use.task)});
+}
+
+Finding describe(const UnrecordedUse& fault) {
+  const TaskSide& use = fault.use;
+  return at(
+      fault.tensor, *use.site.bytes,
+      {.kind = fault.kKind,
+       .message =
+           fmt::format("{} {} {} of a tensor that ends too early: its own stream {} may use the memory "
+                       "again at once",
+                       describeActor(use, use.task), verbOf(use.mode),
+                       describeBytes(fault.tensor, *use.site.bytes), fault.ownStream),
+       .sites = {use.site, endOfTensor(fault.endedAt)},
+       .kernel = inKernel(use) ? use.task.call : "",
+       .fix = fmt::format("call record_stream on the tensor with the stream of {}, or wait for that stream "
+                          "before the tensor ends",
+                          lineOf(fault.stacks.partingFrame(use.task.stack, fault.endedAt)))});
 }
 
 Finding describe(const TouchedDestination& fault) {

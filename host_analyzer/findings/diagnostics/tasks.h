@@ -47,6 +47,17 @@ struct EarlyFree {
 };
 Finding describe(const EarlyFree& fault);
 
+// A tensor ends while another stream than its own may still use it, and the allocator has not been told.
+struct UnrecordedUse {
+  static constexpr Kind kKind = Kind::UseAfterFree;
+  const Stacks& stacks;
+  const MemoryObject& tensor;
+  u32 ownStream;
+  StackId endedAt;
+  TaskSide use;
+};
+Finding describe(const UnrecordedUse& fault);
+
 // The host has stored into pinned memory that a queued copy reads.
 struct ChangedSource {
   static constexpr Kind kKind = Kind::Race;

@@ -49,6 +49,10 @@ Finding describeUndefined(const std::string& action, const FindingSite& site, co
   Finding finding{
       Kind::UninitializedRead, fmt::format("{}, {}", action, explanationOf(origin)), {site}, origin.kernel};
   if (origin.firstRead) finding.sites.push_back(*origin.firstRead);
+  if (!origin.tensor.empty()) {
+    finding.message += " from " + origin.tensor;
+    finding.sites.push_back(hostSite("allocate", "PyTorch", origin.tensorMadeAt));
+  }
   if (origin.cause == Undefinedness::UnsetRegister) finding.fix = adviceOnUnset(origin.unset);
   if (origin.cause == Undefinedness::LeftOver) {
     finding.fix = "use only what has been written since AllocTensor, or keep lasting data in a TBuf";

@@ -17,6 +17,8 @@ struct UndefinedOrigin {
   Register unset = Register::Inert;
   std::optional<FindingSite> firstRead;  // if the bytes were made from others
   std::string kernel;                    // of that read
+  std::string tensor;                    // that it read, if a framework has allocated it
+  StackId tensorMadeAt = kNoStack;
 };
 
 struct UndefinedRead {

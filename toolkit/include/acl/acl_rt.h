@@ -73,6 +73,8 @@ typedef enum aclrtEventRecordedStatus {
 typedef enum aclrtRunMode { ACL_DEVICE, ACL_HOST } aclrtRunMode;
 typedef enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL } aclrtLastErrLevel;
 
+typedef enum aclSysParamOpt { ACL_OPT_DETERMINISTIC, ACL_OPT_ENABLE_DEBUG_KERNEL } aclSysParamOpt;
+
 typedef enum aclrtDevAttr {
   ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
   ACL_DEV_ATTR_CUBE_CORE_NUM = 102,
@@ -171,6 +173,8 @@ aclError aclrtGetDeviceResLimit(int32_t device, aclrtDevResLimitType type, uint3
 aclError aclrtSetDeviceResLimit(int32_t device, aclrtDevResLimitType type, uint32_t cores);
 aclError aclrtResetDeviceResLimit(int32_t device);
 aclError aclrtGetResInCurrentThread(aclrtDevResLimitType type, uint32_t* cores);
+aclError aclrtCtxSetSysParamOpt(aclSysParamOpt option, int64_t value);
+aclError aclrtSetSysParamOpt(aclSysParamOpt option, int64_t value);
 aclError aclrtSetOpWaitTimeout(uint32_t seconds);
 aclError aclrtSetOpExecuteTimeOut(uint32_t seconds);
 aclError aclrtSynchronizeDevice(void);

@@ -1,0 +1,146 @@
+// Runs every operator that has no npu kernel with its CPU kernel.
+#include <ATen/core/dispatch/Dispatcher.h>
+#include <torch/library.h>
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "hooks.h"
+#include "host_operator.h"
+
+namespace npusan::pytorch {
+namespace {
+
+using Names = std::set<std::string_view>;
+
+// Such as "add" for aten::add_.Tensor. Empty for an operator that is not PyTorch's.
+std::string_view stemOf(const c10::OperatorHandle& op) {
+  std::string_view name = op.operator_name().name;
+  if (!name.starts_with("aten::")) return {};
+  name.remove_prefix(std::strlen("aten::"));
+  return name.substr(0, name.find_last_not_of('_') + 1);
+}
+
+NpusanFlow flowOf(const c10::OperatorHandle& op) {
+  static const Names kSelecting = {"where", "masked_fill", "masked_scatter", "fill", "zero", "lerp"};
+  static const Names kMasking = {"bitwise_and", "bitwise_or", "logical_and", "logical_or"};
+  static const Names kReducing = {"sum",     "nansum", "mean",    "prod",   "max",    "min",
+                                  "amax",    "amin",   "aminmax", "argmax", "argmin", "all",
+                                  "any",     "var",    "std",     "norm",   "dot",    "linalg_vector_norm",
+                                  "mse_loss"};
+  const std::string_view stem = stemOf(op);
+  if (op.hasTag(at::Tag::data_dependent_output)) return NPUSAN_FLOW_TO_HOST;
+  if (stem.empty() || kSelecting.contains(stem)) return NPUSAN_FLOW_UNKNOWN;
+  if (kMasking.contains(stem)) return NPUSAN_FLOW_MASKING;
+  if (op.hasTag(at::Tag::pointwise)) return NPUSAN_FLOW_POINTWISE;
+  return kReducing.contains(stem) ? NPUSAN_FLOW_REDUCTION : NPUSAN_FLOW_MIXING;
+}
+
+// The host needs its answer, or the size of its result. Only a mask makes that of `index` unknown, and
+// PyTorch has turned it into numbers by then.
+bool holdsUpHost(const c10::OperatorHandle& op) {
+  return op.hasTag(at::Tag::data_dependent_output) ||
+         (op.hasTag(at::Tag::dynamic_output_shape) && stemOf(op) != "index");
+}
+
+bool isWritten(const c10::Argument& argument) {
+  return argument.alias_info() != nullptr && argument.alias_info()->isWrite();
+}
+
+// It looks only at shapes and strides.
+bool isView(const c10::OperatorHandle& op) {
+  const auto aliases = [](const c10::Argument& result) {
+    return result.alias_info() != nullptr && !isWritten(result);
+  };
+  return std::ranges::any_of(op.schema().returns(), aliases);
+}
+
+template <class Convert>
+void convertTensors(c10::IValue& value, Convert convert) {
+  if (value.isTensor()) {
+    value = convert(value.toTensor());
+  } else if (value.isTensorList() || value.isOptionalTensorList()) {
+    const c10::impl::GenericList list = value.toList().copy();
+    for (size_t i = 0; i < list.size(); ++i) {
+      if (const c10::IValue item = list.get(i); item.isTensor()) list.set(i, convert(item.toTensor()));
+    }
+    value = list;
+  }
+}
+
+c10::Device deviceOf(std::span<c10::IValue> arguments) {
+  std::optional<c10::Device> device;
+  for (c10::IValue& argument : arguments) {
+    if (argument.isDevice() && argument.toDevice().is_privateuseone()) return argument.toDevice();
+    convertTensors(argument, [&device](const at::Tensor& tensor) {
+      if (!device && tensor.defined() && tensor.is_privateuseone()) device = tensor.device();
+      return tensor;
+    });
+  }
+  return device.value_or(deviceAt(-1));
+}
+
+// With a `beta` of 0, as in addmm, `self` only gives the shape.
+bool ignoresSelf(const c10::FunctionSchema& schema, std::span<const c10::IValue> arguments) {
+  const std::optional<int> beta = schema.argumentIndexWithName("beta");
+  return beta && schema.name().find("add") != std::string::npos && arguments[*beta].isScalar() &&
+         arguments[*beta].toScalar().equal(0);
+}
+
+void runCpuKernel(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
+  op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), stack);
+}
+
+void runOnHost(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
+  const c10::FunctionSchema& schema = op.schema();
+  TORCH_CHECK_NOT_IMPLEMENTED(op.hasComputedKernelForDispatchKey(c10::DispatchKey::CPU), op.operator_name(),
+                              " has a kernel neither for the npu (PrivateUse1) nor for the CPU");
+  if (isView(op)) return runCpuKernel(op, stack);
+
+  const std::span arguments = std::span(*stack).last(schema.arguments().size());
+  HostOperator host(deviceOf(arguments));
+  NpusanFlow flow = flowOf(op);
+  const bool updatesEachElement = flow == NPUSAN_FLOW_POINTWISE || flow == NPUSAN_FLOW_MASKING;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const c10::Argument& parameter = schema.arguments()[i];
+    const bool writes = isWritten(parameter);
+    const bool reads =
+        writes ? updatesEachElement && !parameter.is_out() : i > 0 || !ignoresSelf(schema, arguments);
+    convertTensors(arguments[i], [&](const at::Tensor& tensor) { return host.use(tensor, reads, writes); });
+    if (arguments[i].isDevice() && arguments[i].toDevice().is_privateuseone())
+      arguments[i] = c10::Device(c10::kCPU);
+    if (parameter.name() == "generator")
+      arguments[i] = hostGeneratorFor(arguments[i].toOptional<at::Generator>());
+  }
+
+  runCpuKernel(op, stack);
+
+  const std::span results = std::span(*stack).last(schema.returns().size());
+  for (size_t i = 0; i < results.size(); ++i) {
+    convertTensors(results[i], [&](const at::Tensor& values) {
+      // One along an axis needs only a part of its input.
+      if (flow == NPUSAN_FLOW_REDUCTION && values.defined() && values.numel() != 1) flow = NPUSAN_FLOW_MIXING;
+      return isWritten(schema.returns()[i]) ? host.originalOf(values) : host.upload(values);
+    });
+  }
+  host.finish(schema.name(), flow);
+  if (holdsUpHost(op)) host.awaitStream();
+}
+
+}  // namespace
+
+TORCH_LIBRARY_IMPL(_, PrivateUse1, library) {
+  library.fallback(torch::CppFunction::makeFromBoxedFunction<runOnHost>());
+}
+
+TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
+  // PyTorch's generic kernels for these end in a stub that each device has to replace.
+  for (const char* name : {"convolution", "_convolution", "convolution_backward"})
+    library.impl(name, torch::CppFunction::makeFromBoxedFunction<runOnHost>());
+  // These touch no element.
+  for (const char* name : {"set_.source_Storage", "set_.source_Tensor", "is_set_to"})
+    library.impl(name, torch::CppFunction::makeFromBoxedFunction<runCpuKernel>());
+}
+
+}  // namespace npusan::pytorch

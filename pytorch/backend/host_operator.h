@@ -1,0 +1,49 @@
+// One of PyTorch's own operators, which the host computes in a stream's place. It works on the model's bytes
+// through CPU tensors. The host does not follow the stream by it, so a missing wait is still a race.
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <map>
+#include <vector>
+
+#include "devices.h"
+#include "npusan_framework.h"
+
+namespace npusan::pytorch {
+
+class HostOperator {
+ public:
+  // On the device's current stream.
+  explicit HostOperator(c10::Device device);
+
+  // The CPU tensor to compute with. A tensor that is not an npu's is given back as it is.
+  at::Tensor use(const at::Tensor& tensor, bool reads, bool writes);
+  // The tensor that `use` has turned into this one.
+  at::Tensor originalOf(const at::Tensor& host) const;
+  // A new npu tensor with these values, which the operator writes.
+  at::Tensor upload(const at::Tensor& values);
+
+  void finish(const std::string& name, NpusanFlow flow);
+  void awaitStream() const;
+
+ private:
+  struct Operand {
+    at::Tensor npu;
+    at::Tensor host;
+    const void* bytes;  // of the host's storage, before the operator could resize it
+    bool reads;
+    bool writes;
+  };
+
+  at::Tensor hostViewOf(const at::Tensor& npu);
+  void writeBack(Operand& operand);
+
+  OnDevice scope_;
+  c10::Device device_;
+  aclrtStream stream_;
+  std::vector<Operand> operands_;
+  std::map<const void*, c10::Storage> hostStorages_;  // by address in GM, so that overlaps stay visible
+};
+
+}  // namespace npusan::pytorch

@@ -1,0 +1,93 @@
+"""Compiles the back end for the PyTorch and the Python that are running, once for each pair."""
+
+from __future__ import annotations
+
+import fcntl
+import hashlib
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+import torch
+
+PACKAGE = Path(__file__).resolve().parent
+RUNTIME = (PACKAGE / "lib/libtorch_npu.so").resolve()
+SOURCES = PACKAGE / "backend"
+
+
+def cache_folder() -> Path:
+    """The compiler's, or its spare one. Code is loaded from it, so nobody else may be able to write there."""
+    home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
+    for folder in (home / "npusan", Path(tempfile.gettempdir(), f"npusan-cache-{os.getuid()}")):
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            name, status, parent = folder.lstat(), folder.stat(), folder.resolve().parent.stat()
+        except OSError:
+            continue
+        renamable = parent.st_uid not in (0, os.geteuid()) or parent.st_mode & 0o1002 == 0o002
+        if name.st_uid == status.st_uid == os.geteuid() and not status.st_mode & 0o022 and not renamable:
+            if os.access(folder, os.W_OK):
+                return folder.absolute()
+    raise ImportError("torch_npu has no private cache folder; set XDG_CACHE_HOME to a folder that only you "
+                      "can write to")
+
+
+def identity() -> str:
+    digest = hashlib.sha256(repr((torch.__version__, torch.__config__.show(), sys.version)).encode())
+    for source in sorted([*SOURCES.iterdir(), *(PACKAGE / "include/npusan_torch").iterdir(),
+                          PACKAGE / "include/npusan_framework.h"]):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def run_compiler(*arguments: object, source: str = "") -> None:
+    compiler = (SOURCES / "compiler.txt").read_text().strip()
+    command = [compiler, "-O1", "-DNDEBUG", "-w", "-fPIC", "-fvisibility=hidden", f"-I{PACKAGE / 'include'}",
+               *map(str, arguments)]
+    try:
+        done = subprocess.run(command, input=source, capture_output=True, text=True, errors="replace")
+    except OSError as error:
+        raise ImportError(f"torch_npu needs {compiler} to compile its back end: {error}") from None
+    if done.returncode != 0:
+        raise ImportError(f"torch_npu's back end does not compile for PyTorch {torch.__version__} and "
+                          f"Python {sys.version.split()[0]}:\n{done.stderr[:4000]}")
+
+
+def compile_backend(folder: Path) -> Path:
+    python = Path(sysconfig.get_path("include"))
+    if not (python / "Python.h").exists():
+        raise ImportError(f"torch_npu needs Python's headers in {python}; install them, as with python3-dev")
+    run_compiler(f"-I{python}", "-xc", "-c", SOURCES / "python_frames.c", "-o", folder / "frames.o")
+
+    pytorch = Path(torch.__file__).parent
+    # conda keeps the headers in its prefix.
+    places = [pytorch / "include", pytorch.resolve().parents[3] / "include"]
+    headers = next((place for place in places if (place / "ATen").exists()), None)
+    if headers is None:
+        raise ImportError(f"torch_npu needs PyTorch's C++ headers, and there are none in {places[0]}")
+    # Nearly all the time goes on those headers, so the sources make one unit.
+    unit = "".join(f'#include "{source.name}"\n' for source in sorted(SOURCES.glob("*.cpp")))
+    run_compiler("-std=c++20", f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}",
+                 "-iquote", SOURCES, "-isystem", headers, "-isystem", headers / "torch/csrc/api/include",
+                 "-shared", "-fuse-ld=lld", folder / "frames.o", "-xc++", "-", "-xnone", RUNTIME,
+                 f"-L{pytorch / 'lib'}", "-lc10", "-ltorch_cpu", "-o", folder / "backend.so", source=unit)
+    return folder / "backend.so"
+
+
+def backend_library() -> Path:
+    folder = cache_folder() / "torch_npu"
+    library = folder / f"backend-{identity()}.so"
+    if library.exists():
+        return library
+    folder.mkdir(exist_ok=True)
+    # The workers of a test run all come here at once.
+    with open(folder / "lock", "w") as lock, tempfile.TemporaryDirectory(dir=folder) as scratch:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not library.exists():
+            print(f"npusan: compiling torch_npu for PyTorch {torch.__version__}, which is done once",
+                  file=sys.stderr, flush=True)
+            compile_backend(Path(scratch)).rename(library)
+    return library

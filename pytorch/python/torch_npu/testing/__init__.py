@@ -1,0 +1,3 @@
+from torch_npu import _unsupported
+
+__getattr__ = _unsupported.refuser_for("torch_npu.testing")

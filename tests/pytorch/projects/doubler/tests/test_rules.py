@@ -1,0 +1,118 @@
+"""A test whose name begins with test_finds has the one finding in its docstring. The others have none."""
+
+import ctypes
+
+import pytest
+import torch
+from doubler import _C, KERNELS
+
+
+def half_written():
+    """Rows 0 and 1 of 4."""
+    y = torch.empty(4, 64, device="npu")
+    _C.twice(torch.ones(2, 64, device="npu"), y)
+    return y
+
+
+def launch_on(address):
+    y = torch.empty(64, device="npu")
+    KERNELS.launch_twice(ctypes.c_void_p(address), ctypes.c_void_p(y.data_ptr()), 64,
+                         torch.npu.current_stream())
+
+
+def test_finds_a_read_of_padding():
+    """warning: .* only into the padding that PyTorch adds"""
+    _C.twice(torch.ones(60, device="npu"), torch.empty(64, device="npu"))
+
+
+def test_finds_the_same_line_past_the_padding():
+    """error: .* past the end of its 480-byte allocation"""
+    x = torch.ones(120, device="npu")
+    y = torch.empty(256, device="npu")
+    KERNELS.launch_twice(ctypes.c_void_p(x.data_ptr()), ctypes.c_void_p(y.data_ptr()), 136,
+                         torch.npu.current_stream())
+
+
+def test_finds_an_address_that_has_outlived_its_tensor():
+    """error: .* of a tensor that has ended, and whose memory a later one may have"""
+    x = torch.ones(64, device="npu")
+    torch.npu.synchronize()
+    address = x.data_ptr()
+    del x
+    launch_on(address)
+
+
+def test_finds_a_race_with_a_builtin_operator():
+    """error: (?=.*aten::fill_ on stream)(?=.*twice on stream).*nothing orders the two(?s:.*)wait_stream"""
+    x, y = torch.zeros(2, 64, device="npu")
+    torch.npu.synchronize()
+    x.fill_(1)
+    with torch.npu.stream(torch.npu.Stream()):
+        _C.twice(x, y)
+    torch.npu.synchronize()
+
+
+def test_finds_a_builtin_operator_without_record_stream():
+    """error: aten::mul on stream .* ends too early"""
+    x = torch.ones(64).npu()
+    with torch.npu.stream(torch.npu.Stream()):
+        x * 2
+    del x
+    torch.npu.synchronize()
+
+
+def test_finds_unwritten_output_through_a_comparison():
+    """error: .* that aten::eq read from a float32 tensor of shape .4, 64."""
+    torch.allclose(half_written(), torch.full((4, 64), 2.0, device="npu"))
+
+
+def test_finds_unwritten_output_through_views():
+    """error: .* that aten::add read from a float16 tensor of shape .64, 4."""
+    (half_written().t().contiguous().half() + 1)[:, 2].cpu()
+
+
+def test_finds_an_empty_factor():
+    """error: .* that aten::mm read from a float16 tensor of shape .2, 2."""
+    torch.ones(2, 2).half().npu().mm(torch.empty(2, 2, dtype=torch.half, device="npu")).cpu()
+
+
+def test_finds_a_download_of_an_empty_tensor():
+    """warning: .* which nothing has written(?s:.*)an int64 tensor of shape .3."""
+    torch.empty(3, dtype=torch.int64, device="npu").cpu()
+
+
+def test_finds_its_own_lines_after_an_exception():
+    r"""(?s)error: (?!.*throw).* past the end of its 32-byte allocation.*kernels.asc:21"""
+    with pytest.raises(ValueError, match="too many"):
+        _C.twice(torch.ones(2048, device="npu"), torch.empty(2048, device="npu"))
+    _C.twice(torch.ones(64, device="npu"), torch.empty(8, device="npu"))
+
+
+def test_unwritten_elements_that_are_left_out():
+    y = half_written()
+    written = torch.arange(4, device="npu")[:, None] < 2
+    assert y[:2].sum() == 256
+    assert (y + 1).t().contiguous()[:, :2].eq(3).all()
+    assert y.sum(1)[:2].tolist() == [128, 128]
+    assert torch.where(written, y, 0).sum() == y.masked_fill(~written, 0).sum() == 256
+    assert ((y == 2) | ~written).all()
+    assert y[[0, 1]].max() == 2
+    ones = torch.ones(2, 2, device="npu")
+    assert torch.addmm(torch.empty_like(ones), ones, ones, beta=0).sum() == 8
+
+
+def test_streams_that_share_a_tensor_by_columns():
+    x = torch.empty(8, 2, device="npu")
+    with torch.npu.stream(torch.npu.Stream()):
+        x[:, 0].fill_(1)
+    x[:, 1].fill_(2)
+    torch.npu.synchronize()
+    assert x.sum() == 24
+
+
+def test_tensors_that_end_on_their_own_stream():
+    assert _C.four_times(torch.ones(64, device="npu") + 1).eq(8).all()
+
+
+def test_a_tensor_whose_stream_has_waited_for_its_borrower():
+    assert _C.on_side_stream(torch.ones(64, device="npu")).eq(2).all()

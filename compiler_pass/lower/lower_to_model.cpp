@@ -10,6 +10,7 @@
 #include "compiler_pass/ir/runtime_call.h"
 #include "compiler_pass/lower/assembly.h"
 #include "compiler_pass/lower/block_numbers.h"
+#include "compiler_pass/lower/null_tests.h"
 #include "compiler_pass/lower/static_buffers.h"
 #include "compiler_pass/threads/redirect.h"
 #include "compiler_pass/threads/steps.h"
@@ -71,6 +72,7 @@ PreservedAnalyses LowerToModelPass::run(Module& module, ModuleAnalysisManager& a
     const ArrayRef<PollingLoop> pollingLoops = functionAnalyses.getResult<PollingLoopAnalysis>(function);
     isThreadCode(function) ? lowerSteps(function, pollingLoops, position) : lower(function, pollingLoops);
     lowerAssembly(function, options);
+    lowerSsBufferNullTests(function);
   }
   lowerPrintf(module);
   lowerBlockNumbers(module);

@@ -93,11 +93,12 @@ void DumpTensorGM2GMImpl(const Tensor& tensor, uint32_t tag, uint32_t count, con
 
 }  // namespace AscendC
 
-// The vendor's compiler lets device code use these without naming their namespace.
-#define __NPUSAN_DUMP(name, qualifier, space)                        \
-  template <class T>                                                 \
-  void name(qualifier T* start, uint32_t tag, uint32_t count) {      \
-    __npusan::dump<T>(__npusan::space, (uint64_t)start, tag, count); \
+// The vendor's compiler lets device code use these without naming their namespace. The attribute makes them
+// better matches than the library's own declarations.
+#define __NPUSAN_DUMP(name, qualifier, space)                                                        \
+  template <class T>                                                                                 \
+  void name(qualifier T* start, uint32_t tag, uint32_t count) __attribute__((enable_if(true, ""))) { \
+    __npusan::dump<T>(__npusan::space, (uint64_t)start, tag, count);                                 \
   }
 __NPUSAN_DUMP(asc_dump_gm, __gm__, kGM)
 __NPUSAN_DUMP(asc_dump_ubuf, __ubuf__, kUB)

@@ -37,7 +37,8 @@ struct Buffer : MemoryObject {
   std::unique_ptr<EndedTensor> ended;
   SharedBuffer* shared = nullptr;  // if other processes may map it
   u32 device = 0;
-  bool imported = false;  // from another process
+  bool imported = false;        // from another process
+  bool filledByOthers = false;  // it is a core's own, and another core has copied into it
 };
 
 // A process's GM. Freed allocations stay until their addresses are used again.

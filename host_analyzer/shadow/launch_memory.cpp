@@ -29,6 +29,7 @@ Buffer* LaunchMemory::findBuffer(u32 core, const Operand& operand, i64 firstByte
   const bool shared = operand.start.space == Space::SSBUF && shape_.sharesSsBuffer();
   const u32 owner = shape_.resolve(core, shared ? Owner::Cube : operand.owner);
   Buffer* buffer = owner == LaunchShape::kNoCore ? nullptr : onChip(owner, operand.start.space);
+  if (buffer != nullptr && operand.owner != Owner::Self) buffer->filledByOthers = true;
   if (buffer == nullptr || !startsInScratch(operand)) return buffer;
   std::unique_ptr<Buffer>& scratch = (*lastBuffers_)[kScratchSlot];
   if (!scratch)

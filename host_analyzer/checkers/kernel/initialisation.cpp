@@ -80,7 +80,8 @@ void InitChecker::forgetLeftOvers(MemoryEvent event, std::vector<Recycled>& recy
     if (event.actor.epoch < old.since || first == event.touches.end()) return false;
     const bool refills = first->mode() == Mode::Write && givesValues(*first) &&
                          first->region.covers(Region(old.bytes.begin, old.bytes.size()));
-    if (!refills) old.buffer->values.undefineRest(old.bytes, kLeftOver);
+    // Another core's copy has no place in this core's program, so it may have been the refill.
+    if (!refills && !old.buffer->filledByOthers) old.buffer->values.undefineRest(old.bytes, kLeftOver);
     return true;
   });
 }

@@ -32,6 +32,7 @@ class Rewriter {
       if (declaresOnChipVariable(i)) rewriteOnChipVariable(i);
       if (is(i, tok::l_square)) rewritePlacement(i);
       if (castsText(i)) rewriteCast(i);
+      if (pointsToText(i)) edits_.push_back({offsetOf(i), tokens_[i].text.size(), "__gm__  "});
       if (tokens_[i].text == "__attribute__") rewriteAttributes(i + 2);
       if (tokens_[i].text == "bisheng") rewriteScopedAttribute(i);
     }
@@ -173,6 +174,14 @@ class Rewriter {
   bool castsText(size_t i) const {
     return tokens_[i].text == "const_cast" && is(i + 1, tok::less) && is(i + 5, tok::greater) &&
            tokens_[i + 2].text == "__gm__" && tokens_[i + 3].text == "char" && is(i + 4, tok::star);
+  }
+
+  // In a vector function it lies in UB instead, as in `__ubuf__ const char* format = "..."`.
+  bool pointsToText(size_t i) const {
+    if (tokens_[i].text != "__ubuf__") return false;
+    const size_t type = is(i + 1, tok::raw_identifier) && tokens_[i + 1].text == "const" ? i + 2 : i + 1;
+    return is(type + 4, tok::string_literal) && is(type + 3, tok::equal) && is(type + 1, tok::star) &&
+           tokens_[type].text == "char";
   }
 
   void rewriteCast(size_t i) {

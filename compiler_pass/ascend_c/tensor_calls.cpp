@@ -159,9 +159,9 @@ void tagReturnedAddress(Function& getPhyAddr) {
 
 void prepareLibraryFunction(Function& function, const Signature& signature) {
   if (!signature.self) return;
-  // Vector functions take raw pointers. The form without an offset calls the other.
+  // Vector functions take raw pointers.
   if (signature.owner == name::kLocalTensor && signature.name == name::kGetPhyAddr &&
-      function.arg_size() == 2 && usesVectorRegisters(*function.getParent()))
+      usesVectorRegisters(*function.getParent()))
     tagReturnedAddress(function);
   if (signature.name == name::kLocalTensor || signature.name == name::kGlobalTensor)
     clearMarkedMembers(function, signature.name == name::kGlobalTensor);

@@ -39,7 +39,8 @@ class CoreWalk {
   }
   void follow(Actor& /*actor*/, const VectorFunction& function) { inFunction_ = function.entering; }
   // A vector function has a scalar unit of its own.
-  [[gnu::always_inline]] void follow(Actor& actor, const ScalarAccess& access) const {
+  [[gnu::always_inline]] void follow(
+      Actor& actor, const ScalarAccess& access) {  // NOLINT: as const, it would lose to the template
     if (inFunction_ && access.address.space == Space::UB) actor.pipe = Pipe::V;
   }
 

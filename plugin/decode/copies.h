@@ -122,8 +122,9 @@ constexpr MovAlignV2 movAlignIn(const Context& at, Dst dst, Src src, u8 /*sid*/,
                                 u8 leftPad, u8 rightPad, bool constantPad, u8 /*l2*/, u64 gmPitch,
                                 u32 chipPitch) {
   const u64 value = at[dst.space == Space::UB ? Register::PadValueOutToUb : Register::PadValueOutToL1];
-  return loopedCopy(at, dst, src, length, {bursts, gmPitch, chipPitch},
-                    {leftPad, rightPad, constantPad, patternOf(value, bitsOf(dst.type))});
+  return loopedCopy(
+      at, dst, src, length, {bursts, gmPitch, chipPitch},
+      {leftPad, rightPad, constantPad || leftPad + rightPad > 0, patternOf(value, bitsOf(dst.type))});
 }
 
 // No source gives the position of `constantPad`.

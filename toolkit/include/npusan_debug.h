@@ -22,22 +22,30 @@ void print(__gm__ const char* format, const Operands&... operands) {
   __builtin_printf((const char*)format, operands...);
 }
 
-// A dump waits for every pipe, as on the device. It has a line for each row of the shape.
-template <class T>
-void dump(Space space, uint64_t address, uint32_t tag, uint32_t count, const uint32_t* shape = nullptr,
-          uint32_t rank = 0) {
-  constexpr const char* kNames[] = {"", "GM", "L1", "L0A", "L0B", "L0C", "UB", "BT", "FB"};
+// A line for each row.
+template <class T, class Read>
+void printElements(uint32_t count, uint32_t row, Read read) {
   constexpr bool kReal = __is_floating_point(T) || __is_same(T, half) || __is_same(T, bfloat16_t);
-  const uint32_t row = rank > 0 && shape[rank - 1] > 0 ? shape[rank - 1] : count;
-  pipe_barrier(PIPE_ALL);
-  print("DumpTensor: desc=%u, addr=%llx, position=%s, dump_size=%u\n", tag, address, kNames[space], count);
   for (uint32_t i = 0; i < count; ++i) {
     __remove_cv(T) value;
-    __npusan_peek(&value, space, address + i * sizeof value, sizeof value);
+    read(&value, i * sizeof value);
     __builtin_printf(i % row == 0 ? "[" : ", ");
     __builtin_printf(kReal ? "%f" : __is_signed(T) ? "%d" : "%u", value);
     if ((i + 1) % row == 0 || i + 1 == count) __builtin_printf("]\n");
   }
+}
+
+// A dump waits for every pipe, as on the device.
+template <class T>
+void dump(Space space, uint64_t address, uint32_t tag, uint32_t count, const uint32_t* shape = nullptr,
+          uint32_t rank = 0) {
+  constexpr const char* kNames[] = {"", "GM", "L1", "L0A", "L0B", "L0C", "UB", "BT", "FB"};
+  const uint32_t row = rank > 0 && shape[rank - 1] > 0 ? shape[rank - 1] : count;
+  pipe_barrier(PIPE_ALL);
+  print("DumpTensor: desc=%u, addr=%llx, position=%s, dump_size=%u\n", tag, address, kNames[space], count);
+  printElements<T>(count, row, [=](void* value, uint64_t offset) {
+    __npusan_peek(value, space, address + offset, sizeof(T));
+  });
 }
 
 template <class Tensor>

@@ -87,6 +87,7 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #include "npusan_registers/arithmetic.h"
 #include "npusan_registers/masks.h"
 #include "npusan_registers/transfers.h"
+#include "npusan_registers/debug.h"
 #include "npusan_simt/simt.h"
 #elif defined(__NPU_COMPILER_INTERNAL_PURE_SIMT__)
 #error "--enable-simt needs a chip that has threads: add --npu-arch=dav-3510"

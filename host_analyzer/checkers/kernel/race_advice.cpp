@@ -10,11 +10,24 @@ constexpr int kUserEventIds = 6;
 
 }  // namespace
 
+void RaceAdvice::noteFunction(const Actor& actor, const VectorFunction& function) {
+  if (function.entering) {
+    openFunctions_[actor.core] = actor.stack;
+  } else {
+    openFunctions_.erase(actor.core);
+  }
+}
+
 void RaceAdvice::advise(Finding& finding, const Actor& actor, const Series& earlier, CoreClocks& clocks) {
   if (!finding.fix.empty()) return;
   Remedies& remedies = remedies_[&finding];
   if (actor.core == earlier.actor.core) {
-    const auto [first, second] = std::ranges::minmax(earlier.actor, actor, {}, &Actor::epoch);
+    Actor later = actor;
+    // No flag or lock can stand inside a vector function.
+    if (const auto open = openFunctions_.find(actor.core);
+        open != openFunctions_.end() && actor.pipe == Pipe::V)
+      later.stack = open->second;
+    const auto [first, second] = std::ranges::minmax(earlier.actor, later, {}, &Actor::epoch);
     const auto [pair, added] =
         remedies.insideCore.try_emplace(context_->verdict.stacks.userPart(second.stack), first, second);
     if (added) pair->second.sharedMutex = mutexes_.shareMutex(first, second);

@@ -14,6 +14,7 @@ class RaceAdvice {
   void noteFlag(Pipe from, Pipe to, u8 id) { usedIds_[queueOf(from)][queueOf(to)] |= 1U << id % kEventIds; }
   void noteLock(const Actor& actor, const BufferLock& lock) { mutexes_.note(actor, lock); }
   void noteDataBarrier(const Actor& actor) { lastDataBarrier_[actor.core] = actor.epoch; }
+  void noteFunction(const Actor& actor, const VectorFunction& function);
   void noteVirtualFlag() { sawVirtualFlag_ = true; }
 
   fault::Assumption assumptionOf(const Actor& actor, const Touch& touch, const Series& earlier) const;
@@ -43,6 +44,7 @@ class RaceAdvice {
   MutexSections mutexes_;
   std::array<std::array<u8, kQueues>, kQueues> usedIds_{};
   std::unordered_map<u32, Epoch> lastDataBarrier_;
+  std::unordered_map<u32, StackId> openFunctions_;  // by core
   bool sawVirtualFlag_ = false;
   std::map<Finding*, Remedies> remedies_;  // of the findings that have no fix yet
 };

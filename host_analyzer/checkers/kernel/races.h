@@ -42,6 +42,7 @@ class RaceChecker {
   void on(const Issued<BufferLock>& lock) { advice_.noteLock(lock.actor, lock.record); }
   void on(const OutcomeUnknown& /*event*/) { ranToEnd_ = false; }
   void on(const Started<DataBarrier>& barrier) { advice_.noteDataBarrier(barrier.actor); }
+  void on(const Started<VectorFunction>& event) { advice_.noteFunction(event.actor, event.record); }
   void on(const Started<CacheFlush>& flush) { caches_.noteFlush(flush.actor, flush.record); }
   // A library says that its cores pass messages at this address, and its marks order them.
   void on(const Started<MessageMark>& mark) {

@@ -46,7 +46,8 @@ i64 slackOfTile(const Actor& actor, const Touch& touch, const Tensor& tile) {
 bool overruns(const Actor& actor, const Touch& touch, const Tensor& tensor) {
   const Range span = touch.region.span();
   if (tensor.by == Announcer::Element) return !tensor.bounds.contains(span);
-  if (!tensor.holdsLoads && touch.mode() == Mode::Read) return false;
+  if (touch.operand->demand == Demand::InRegister && (!tensor.holdsLoads || tensor.by == Announcer::Tile))
+    return false;
   const bool pointsAnywhere = tensor.by == Announcer::Pointer || tensor.by == Announcer::Array;
   if ((pointsAnywhere || tensor.start < tensor.bounds.begin) && span.begin < tensor.bounds.begin) return true;
   // Reading a fractal's padding does no harm.

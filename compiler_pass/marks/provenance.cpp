@@ -112,7 +112,7 @@ void markArray(Instruction& access, Value* address) {
 }  // namespace
 
 void tieRegistersToBuffers(Module& module) {
-  if (!usesVectorRegisters(module)) return;
+  if (!usesVectorRegisters(module)) return removeTags(module, Tag::Pointer);
   const TaggedAddresses addresses(tagsOf(module, Tag::Pointer));
   for (Function& function : module) {
     for (Instruction& instruction : instructions(function)) {

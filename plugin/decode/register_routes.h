@@ -132,7 +132,8 @@ inline bool scattersClash(const RegisterTransfer& in, const u32* places, u32 lan
   return false;
 }
 
-// An element that is narrower than its index lies at the start of the index's lane.
+// An element that is narrower than its index lies at the start of the index's lane. The documents want the
+// base aligned to a block, but the library's PhiloxRandom aligns it only to an element.
 template <class Visitor>
 void ofIndexed(const RegisterTransfer& in, Visitor& visit) {
   const u32 lane = bytesOf(in.how.from());
@@ -144,7 +145,7 @@ void ofIndexed(const RegisterTransfer& in, Visitor& visit) {
   const bool clash = in.stores() && scattersClash(in, places, lane);
   visit(TransferRoute{in.data,
                       CellMap::listing(taken, lane, size),
-                      kBlockBytes,
+                      size,
                       {places, kCells / lane},
                       clash ? TransferFlaw::Clash : TransferFlaw::None});
 }

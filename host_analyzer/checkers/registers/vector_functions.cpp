@@ -24,6 +24,7 @@ Mode modeOfStream(AccessStream stream) {
 
 void VectorFunctionChecker::on(const Started<VectorFunction>& event, PerCore& core) const {
   core.inside = event.record.entering && seeksRaces_;
+  core.start = event.actor.stack;
   core.order.restart();
   for (const auto& [variable, store] : std::exchange(core.unfinished, {})) {
     context_->report(store, [&] {
@@ -43,28 +44,32 @@ void VectorFunctionChecker::on(const Started<UnalignedTail>& event, PerCore& cor
   }
 }
 
-void VectorFunctionChecker::check(MemoryEvent event, FunctionOrder& order) const {
+void VectorFunctionChecker::check(MemoryEvent event, PerCore& core) const {
   if (event.actor.pipe != Pipe::V || event.clocks == nullptr) return;
   const std::optional<FunctionOrder::Access> access = functionAccessOf(event);
   if (!access) return;
-  order.begin(*access);
+  core.order.begin(*access);
   for (const Touch& touch : event.withinTensors != nullptr ? *event.withinTensors : event.touches) {
     if (touch.buffer->space != Space::UB) continue;
-    for (const FunctionOrder::Conflict& conflict : order.touch(touch.region))
-      report(*access, touch, conflict);
+    for (const FunctionOrder::Conflict& conflict : core.order.touch(touch.region))
+      report(*access, touch, conflict, core.start);
   }
 }
 
 void VectorFunctionChecker::report(const FunctionOrder::Access& access, const Touch& touch,
-                                   const FunctionOrder::Conflict& conflict) const {
+                                   const FunctionOrder::Conflict& conflict, StackId start) const {
   const FunctionOrder::Access& earlier = conflict.earlier;
   const Mode earlierMode = modeOfStream(earlier.stream);
+  const Stacks& stacks = context_->verdict.stacks;
+  // The library's own functions often leave out the barrier before a store, and no caller can add it.
+  if (touch.mode() != Mode::Read && stacks.userPart(access.actor.stack) == stacks.userPart(start) &&
+      stacks.top(start).library)
+    return;
   touch.races = true;
   if (earlierMode == Mode::Read)
     undefinedReads_->excuse(*touch.buffer, touch.region.span(), earlier.actor.stack,
                             {task_.lane, task_.tick - 1});
   context_->reportPair(access.actor, earlier.actor, [&] {
-    const Stacks& stacks = context_->verdict.stacks;
     const Frame& top = stacks.top(access.actor.stack);
     return fault::RaceInFunction{
         {*touch.buffer, conflict.bytes,

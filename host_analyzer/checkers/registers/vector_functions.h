@@ -12,6 +12,7 @@ class VectorFunctionChecker {
  public:
   struct PerCore {
     bool inside = false;
+    StackId start = kNoStack;
     FunctionOrder order;
     std::map<u32, Actor> unfinished;  // the latest store, by the register that holds its tail
   };
@@ -28,13 +29,13 @@ class VectorFunctionChecker {
   static void on(const Started<UnalignedTail>& event, PerCore& core);
   [[gnu::always_inline]] void on(const MemoryEvent& event, PerCore& core) const {
     if (core.inside) [[unlikely]]
-      check(event, core.order);
+      check(event, core);
   }
 
  private:
-  void check(MemoryEvent event, FunctionOrder& order) const;
+  void check(MemoryEvent event, PerCore& core) const;
   void report(const FunctionOrder::Access& access, const Touch& touch,
-              const FunctionOrder::Conflict& conflict) const;
+              const FunctionOrder::Conflict& conflict, StackId start) const;
 
   const LaunchContext* context_;
   UndefinedReads* undefinedReads_;

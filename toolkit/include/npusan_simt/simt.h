@@ -25,7 +25,9 @@
 namespace __asc_simt_vf {
 inline namespace __api {}
 }  // namespace __asc_simt_vf
+#ifndef __NPU_HOST__
 using namespace __asc_aicore;
+#endif
 using namespace __asc_simt_vf::__api;
 
 // Each of these needs those before it.

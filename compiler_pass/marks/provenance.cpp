@@ -102,8 +102,11 @@ void markArray(Instruction& access, Value* address) {
   SmallVector<const Value*, 2> objects;
   getUnderlyingObjects(address, objects, nullptr, 0);
   const auto* array = objects.size() == 1 ? dyn_cast<GlobalVariable>(objects.front()) : nullptr;
-  if (array == nullptr || array->isDeclaration()) return;
   IRBuilder<> builder(&access);
+  if (array == nullptr || array->isDeclaration()) {
+    addMark(builder, "array", {builder.getInt64(0), builder.getInt64(0)});
+    return;
+  }
   addMark(builder, "array",
           {builder.CreatePtrToInt(const_cast<GlobalVariable*>(array), builder.getInt64Ty()),
            builder.getInt64(access.getDataLayout().getTypeAllocSize(array->getValueType()))});

@@ -37,6 +37,16 @@ PHINode* addCounter(const Loop& loop) {
   return turns;
 }
 
+// The hardware counts only the loops inside a vector function.
+bool holdsWholeFunction(const Loop& loop) {
+  return any_of(loop.blocks(), [](const BasicBlock* block) {
+    return any_of(*block, [](const Instruction& instruction) {
+      const table::Overload* intrinsic = intrinsicOf(instruction);
+      return intrinsic != nullptr && intrinsic->form->family == VectorFunction::kName;
+    });
+  });
+}
+
 void countTurnsIn(Function& function, ArrayRef<CallInst*> questions) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
@@ -48,8 +58,10 @@ void countTurnsIn(Function& function, ArrayRef<CallInst*> questions) {
       loop = loop->getParentLoop();
     Value* turns = ConstantInt::get(question->getType(), 0);
     if (loop != nullptr) {
-      PHINode*& counter = counters[loop];
-      turns = counter = counter != nullptr ? counter : addCounter(*loop);
+      if (!holdsWholeFunction(*loop)) {
+        PHINode*& counter = counters[loop];
+        turns = counter = counter != nullptr ? counter : addCounter(*loop);
+      }
     } else if (!isKernel(function) && !isVectorFunction(function)) {
       noteGapBefore(
           *question,

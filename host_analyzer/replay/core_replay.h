@@ -61,6 +61,7 @@ class CoreReplay {
   void resume();
 
   bool returned() const { return returned_ && backlog_.empty(); }
+  bool isInOverlongFunction() const { return usedLanes_.overflows(); }
   bool waits() const { return queued_ > 0; }
   bool finished() const { return returned() && !waits(); }
 

@@ -18,7 +18,14 @@ void LaunchReplay::feed(const CoreRecords& chunk) {
   if (!started_[chunk.core]) cores_.emplace(chunk.core, std::make_unique<CoreReplay>(state_, chunk.core));
   started_[chunk.core] = true;
   lost_ += chunk.lost;
-  if ((chunk.lost > 0 || chunk.unseenCode) && !std::exchange(state_.lostRecords, true)) {
+  const bool overlong = cores_.at(chunk.core)->isInOverlongFunction();
+  if (overlong && !state_.lostRecords) {
+    state_.context.verdict.noteGap(
+        fmt::format("a vector function of {} has more than {} MiB of records, so only the bounds of its "
+                    "stores were checked",
+                    state_.context.kernel, UsedLanes::kMostBytes >> 20U));
+  }
+  if ((chunk.lost > 0 || chunk.unseenCode || overlong) && !std::exchange(state_.lostRecords, true)) {
     state_.checkers.tell(OutcomeUnknown{});
     open_.races.noteUnseen(*open_.task);
     for (const auto& [index, core] : cores_) core->resume();

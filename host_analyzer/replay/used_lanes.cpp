@@ -43,7 +43,7 @@ bool UsedLanes::readFunction(std::string_view records) {
     } else if (raw.tag == RegisterStore::kTag) {
       if (const auto store = fieldsOfRaw<RegisterStore>(raw); knows(store.value))
         used_[store.value] |= ~store.map.skipped;
-    } else if (raw.tag == VectorFunction::kTag) {
+    } else if (raw.tag == VectorFunction::kTag || raw.tag == Trap::kTag) {
       for (const Step& step : steps_ | std::views::reverse) {
         if (const Cells used = used_[step.flow.to]; used.any())
           used_[step.flow.from] |=

@@ -15,6 +15,10 @@ class UsedLanes {
   // called again with the same records and more.
   bool readFunction(std::string_view records);
 
+  // It has read so much of one function that the rest will not be waited for.
+  bool overflows() const { return bytesRead_ > kMostBytes; }
+  static constexpr size_t kMostBytes = size_t{256} << 20U;
+
   Cells of(ValueId value) const { return value < used_.size() ? used_[value] : Cells{}; }
   // Whether the function that has been read makes this value.
   bool knows(ValueId value) const { return value < used_.size(); }

@@ -40,7 +40,8 @@ struct CoreArea {
   ProgramData data;
   u64 lastSite;       // the pc of the latest record function to run
   u32 openFunctions;  // vector functions nest, and only the outermost counts
-  u32 lastValue;      // that the open one has put in a register
+  u32 lastValue;      // that has been put in a register
+  u32 valuesBefore;   // the open function
   RingHeader ring;
 };
 

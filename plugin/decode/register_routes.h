@@ -18,8 +18,16 @@ struct TransferRoute {
 namespace unaligned {
 constexpr u32 kHeldCellsAt = kBlockBytes;        // of stores: a bit for each byte of the block that it holds
 constexpr u32 kPrimedBlockAt = kBlockBytes + 4;  // of loads: the end of the block that it holds
+constexpr u32 kNextAddressAt = kBlockBytes + 8;  // of stores: where the last one ended
 
-inline Cells heldBy(const VectorRegister& tail) { return {{tail.unsignedAt(kHeldCellsAt, 4), 0, 0, 0}}; }
+// A store that does not go on from the last one loses that one's tail.
+inline bool dropsTail(const RegisterTransfer& in) {
+  return in.second->unsignedAt(kHeldCellsAt, 4) != 0 &&
+         in.second->unsignedAt(kNextAddressAt, 4) != in.address.offset;
+}
+inline Cells heldBefore(const RegisterTransfer& in) {
+  return {{dropsTail(in) ? 0 : in.second->unsignedAt(kHeldCellsAt, 4), 0, 0, 0}};
+}
 constexpr u32 endOfBlock(u64 address) { return address - address % kBlockBytes + kBlockBytes; }
 
 // An unaligned store writes up to the last end of a block, and its register takes the rest.
@@ -29,7 +37,7 @@ struct Split {
     const i64 start = in.address.offset % kBlockBytes;
     const i64 end = start + (in.count < 0 ? 0 : in.count > kCells ? kCells : in.count);
     if (end < kBlockBytes) {
-      kept = heldBy(*in.second) & Cells::range(0, start);
+      kept = heldBefore(in);
       taken = CellMap::copying(Cells::range(start, end), -start);
     } else {
       written = end - end % kBlockBytes - start;
@@ -169,7 +177,7 @@ void ofUnalignedStore(const RegisterTransfer& in, Visitor& visit) {
   if (written > 0)
     visit(TransferRoute{in.data, CellMap::copying(Cells::range(0, written)), bytesOf(in.how.to())});
   const i64 start = in.address.offset % kBlockBytes;
-  const Cells held = unaligned::heldBy(*in.second) & Cells::range(0, start);
+  const Cells held = unaligned::heldBefore(in);
   if (held.any() && (written > 0 || in.op == TransferOp::Flush))
     visit(TransferRoute{in.second, CellMap::copying(held, -start), 1});
 }

@@ -8,18 +8,29 @@
 
 namespace npusan {
 
+// A core numbers its values throughout, and records count from the function's start. Registers die with their
+// function.
+inline ValueId recordedId(const CoreArea& area, ValueId value) {
+  return value <= kConstantValue      ? value
+         : value <= area.valuesBefore ? kUnsetValue
+                                      : value - area.valuesBefore + kConstantValue;
+}
+
 // A value that is being made.
 class NewValue {
  public:
   explicit NewValue(const Recorder& recorder) : recorder_(&recorder) {}
 
-  ValueId id() const { return id_; }
-  ValueId number() { return id_ = id_ != kConstantValue ? id_ : ++recorder_->area().lastValue; }
+  ValueId id() const { return recordedId(recorder_->area(), id_); }
+  void number() {
+    if (id_ == kConstantValue) id_ = ++recorder_->area().lastValue;
+  }
 
   void dependOn(const VectorRegister* source, const CellMap& map, bool spreads = false, PlaceList list = {}) {
     if (source == nullptr || source->value == kConstantValue) return;
     send(list);
-    recorder_->write(RegisterFlow{number(), source->value, spreads, map});
+    number();
+    recorder_->write(RegisterFlow{id(), recordedId(recorder_->area(), source->value), spreads, map});
   }
   void send(PlaceList list) const {
     if (list.count == 0) return;
@@ -41,7 +52,7 @@ class NewValue {
 inline void record(const Recorder& recorder, const VectorFunction& function) {
   CoreArea& area = recorder.area();
   if (function.entering ? area.openFunctions++ > 0 : --area.openFunctions > 0) return;
-  area.lastValue = kConstantValue;
+  area.valuesBefore = ++area.lastValue;
   recorder.write(function);
 }
 
@@ -84,20 +95,24 @@ inline void recordTail(const Recorder& recorder, const RegisterTransfer& in) {
     tail.dependOn(in.data, split.taken);
     tail.putIn(*in.second);
   }
-  recorder.write(
-      UnalignedTail{in.second->variable, static_cast<u8>(__builtin_popcountll(split.held().words[0]))});
+  recorder.write(UnalignedTail{in.second->variable,
+                               static_cast<u8>(__builtin_popcountll(split.held().words[0])),
+                               unaligned::dropsTail(in)});
 }
 
 inline void record(const Recorder& recorder, const TransferAs<RegisterStore>& in) {
+  // Nothing else would show it, as such a mask enables no lane on the model.
+  const bool hasUnsetMask = in.mask != nullptr && recordedId(recorder.area(), in.mask->value) == kUnsetValue;
   forEachRoute(in, [&](const TransferRoute& route) {
+    if (hasUnsetMask && !(~route.map.skipped).any()) recorder.write(UnsetValue{ValueUse::Operand, 0});
     NewValue steered(recorder);
     dependOnSteering(steered, in, route);
     const bool isSteered = steered.id() != kConstantValue;
     if (isSteered) steered.dependOn(route.data, CellMap::copying(Cells::all()));
     steered.send(route.list);
     recorder.write(RegisterStore{{in.address, static_cast<u8>(route.alignment),
-                                  isSteered ? steered.id() : route.data->value, route.data->variable,
-                                  route.map, route.flaw}});
+                                  isSteered ? steered.id() : recordedId(recorder.area(), route.data->value),
+                                  route.data->variable, route.map, route.flaw}});
   });
   if (in.op >= TransferOp::Append) recordTail(recorder, in);
 }

@@ -13,6 +13,7 @@ using Handle = u32;
 // pointer came from a tile. Scratch: the compiler, where the call takes space that it was not given.
 // Pointer, Array: the compiler, at a register's load or store whose pointer came from GetPhyAddr, or an
 // array.
+// An Array of size 0 says that it is not known where the pointer came from.
 NPUSAN_ENUM(Announcer, Library, Call, Element, Tile, Scratch, Pointer, Array)
 
 // A tensor operand of the call that is about to issue its instructions.

@@ -46,7 +46,8 @@ NPUSAN_RECORD_LIKE(RegisterLoad, RegisterStore, 133, "register_store");
 struct UnalignedTail {
   u32 variable;
   u8 bytes;
-  NPUSAN_RECORD(134, "unaligned_tail", variable, bytes)
+  bool dropsEarlier;  // it did not go on where the last store had ended
+  NPUSAN_RECORD(134, "unaligned_tail", variable, bytes, dropsEarlier)
 };
 
 // The accesses of a vector function form these streams, which run side by side.

@@ -74,6 +74,10 @@ void computeFloats(RegisterLanes<float>& lanes, const RegisterCompute& in) {
   // Division and the functions take a subnormal number for zero, and give none.
   const float smallest = in.how.from() == Type::F16 ? 0x1p-14F : 0x1p-126F;
   const auto flush = [smallest](float x) { return std::abs(x) < smallest ? std::copysign(0.0F, x) : x; };
+  // The documents call it fused. pto-isa's tests, which chips pass, need a product of halves to be rounded.
+  const auto multiplyAdd = [isHalf = in.how.from() == Type::F16](float a, float b, float c) {
+    return isHalf ? static_cast<float>(static_cast<Half>(a * b)) + c : std::fma(a, b, c);
+  };
   switch (in.op) {
     case Add: return lanes.apply(std::plus());
     case Sub: return lanes.apply(std::minus());
@@ -84,8 +88,9 @@ void computeFloats(RegisterLanes<float>& lanes, const RegisterCompute& in) {
     case Min: return lanes.apply(smaller);
     case AbsDiff: return lanes.apply([](float a, float b) { return std::abs(a - b); });
     case LeakyRelu: return lanes.apply([](float a, float b) { return a > 0 ? a : a * b; });
-    case MulAdd: return lanes.applyWithThird([](float a, float b, float c) { return std::fma(a, b, c); });
-    case ScaleAdd: return lanes.applyWithThird([](float a, float b, float c) { return std::fma(c, a, b); });
+    case MulAdd: return lanes.applyWithThird(multiplyAdd);
+    case ScaleAdd:
+      return lanes.applyWithThird([&](float a, float b, float c) { return multiplyAdd(c, a, b); });
     case Abs: return lanes.apply([](float a, float) { return std::abs(a); });
     case Neg: return lanes.apply([](float a, float) { return -a; });
     case Exp: return lanes.apply([&](float a, float) { return flush(std::exp(a)); });

@@ -29,6 +29,7 @@ void holdTail(const RegisterTransfer& in) {
     std::copy_n(in.data->bytes + run.place, run.count, in.second->bytes + run.cell);
   });
   storeElement<u32>(in.second->bytes + unaligned::kHeldCellsAt, split.held().words[0]);
+  storeElement<u32>(in.second->bytes + unaligned::kNextAddressAt, in.address.offset + in.count);
 }
 
 }  // namespace

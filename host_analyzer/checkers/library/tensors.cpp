@@ -155,8 +155,10 @@ void TensorChecker::on(const Issued<TensorOperand>& event, PerCore& core) const 
 void TensorChecker::notePointer(const Issued<TensorOperand>& event, PerCore& core) const {
   const TensorOperand& operand = event.record;
   const i64 start = startOf(operand.address);
-  core.hasPointer = true;
+  const bool known = operand.by == Announcer::Pointer || operand.size != 0;
+  core.pointedAt = known ? event.actor.stack : kNoStack;
   core.pointed.clear();
+  if (!known) return;
   if (!core.operands.empty() && !core.atAccess && insideCall(event.actor.stack, core)) {
     for (Tensor tensor : core.operands) {
       if (tensor.space != operand.address.space || !claims(tensor, start)) continue;

@@ -30,9 +30,10 @@ class TensorChecker {
     StackId call = kNoStack;
     bool atAccess = false;  // the instruction itself is at that place
     std::vector<Tensor> operands;
-    // The next access has a pointer from this one, if any, and it then stands in for `operands`.
+    // The register transfer at that place has a pointer from this one, if any, which stands in for
+    // `operands`.
     std::vector<Tensor> pointed;
-    bool hasPointer = false;
+    StackId pointedAt = kNoStack;
     Epoch pointerUsedAt = 0;
     std::map<Epoch, std::vector<Tensor>> held;  // of the instructions that have not started yet
     Epoch latest = 0;                           // the instruction that `operands` belong to
@@ -66,11 +67,12 @@ class TensorChecker {
     event.dropped |= core.queues.starved() && reportsDeadlocks_;
   }
   void on(const Issued<TensorOperand>& event, PerCore& core) const;
+  static void on(const Issued<VectorFunction>& /*event*/, PerCore& core) { core.pointedAt = kNoStack; }
 
   [[gnu::always_inline]] void on(const AccessIssued& event, PerCore& core) const {
-    if (core.hasPointer) [[unlikely]] {
-      core.hasPointer = false;
-      core.latest = core.pointerUsedAt = event.actor.epoch;
+    if (core.pointedAt != kNoStack) [[unlikely]] {
+      if (core.pointedAt == event.actor.stack && event.actor.pipe == Pipe::V)
+        core.latest = core.pointerUsedAt = event.actor.epoch;
     }
     if (core.operands.empty()) return;
     if (!insideCall(event.actor.stack, core)) core.operands.clear();

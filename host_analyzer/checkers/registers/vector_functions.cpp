@@ -26,17 +26,21 @@ void VectorFunctionChecker::on(const Started<VectorFunction>& event, PerCore& co
   core.inside = event.record.entering && seeksRaces_;
   core.start = event.actor.stack;
   core.order.restart();
-  for (const auto& [variable, store] : std::exchange(core.unfinished, {})) {
-    context_->report(store, [&] {
-      return fault::BadOperand{
-          context_->siteOf(store, "issue"),
-          "a vstas (StoreUnAlignPost) before its vector function ends, or its last bytes are "
-          "never written"};
-    });
-  }
+  for (const auto& [variable, store] : std::exchange(core.unfinished, {})) reportLostTail(store);
 }
 
-void VectorFunctionChecker::on(const Started<UnalignedTail>& event, PerCore& core) {
+void VectorFunctionChecker::reportLostTail(const Actor& store) const {
+  context_->report(store, [&] {
+    return fault::BadOperand{
+        context_->siteOf(store, "issue"),
+        "a vstas (StoreUnAlignPost) at the address where it ends, or its last bytes are never written"};
+  });
+}
+
+void VectorFunctionChecker::on(const Started<UnalignedTail>& event, PerCore& core) const {
+  if (const auto earlier = core.unfinished.find(event.record.variable);
+      event.record.dropsEarlier && earlier != core.unfinished.end())
+    reportLostTail(earlier->second);
   if (event.record.bytes == 0) {
     core.unfinished.erase(event.record.variable);
   } else {

@@ -26,13 +26,14 @@ class VectorFunctionChecker {
   void on(const Started<VectorFunction>& event, PerCore& core) const;
   static void on(const Started<RegisterFlow>& event, PerCore& core) { core.order.add(event.record); }
   static void on(const Started<MemoryBarrier>& event, PerCore& core) { core.order.add(event.record); }
-  static void on(const Started<UnalignedTail>& event, PerCore& core);
+  void on(const Started<UnalignedTail>& event, PerCore& core) const;
   [[gnu::always_inline]] void on(const MemoryEvent& event, PerCore& core) const {
     if (core.inside) [[unlikely]]
       check(event, core);
   }
 
  private:
+  void reportLostTail(const Actor& store) const;
   void check(MemoryEvent event, PerCore& core) const;
   void report(const FunctionOrder::Access& access, const Touch& touch,
               const FunctionOrder::Conflict& conflict, StackId start) const;

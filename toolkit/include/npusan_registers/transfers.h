@@ -255,4 +255,6 @@ struct __npusan_vector_block {
   __NPUSAN_INTRINSIC __npusan_vector_block() { __npusan_vector_function(true); }
   __NPUSAN_INTRINSIC ~__npusan_vector_block() { __npusan_vector_function(false); }
 };
-#define __VEC_SCOPE__ if (::__npusan_vector_block __npusan_block; true)
+#define __VEC_SCOPE__                                  \
+  if (::__npusan_vector_block __npusan_block; false) { \
+  } else

@@ -14,7 +14,7 @@ __NPUSAN_INTRINSIC uint64_t __npusan_scalar(Scalar scalar) {
     return static_cast<uint8_t>(scalar);
   } else {
     using Bits = std::conditional_t<sizeof(Element) == 2, uint16_t, uint32_t>;
-    return __builtin_bit_cast(Bits, static_cast<Element>(scalar));
+    return __builtin_bit_cast(Bits, static_cast<Element>(static_cast<float>(scalar)));
   }
 }
 

@@ -154,7 +154,12 @@ class Rewriter {
     return open > 0 && startsAlignment(open - 1) ? std::optional(open - 1) : std::nullopt;
   }
 
-  // Clang allows no address space on an automatic variable.
+  bool isInitialised(size_t i) const {
+    while (i < tokens_.size() && !is(i, tok::semi) && !is(i, tok::equal) && !is(i, tok::l_brace)) ++i;
+    return !is(i, tok::semi);
+  }
+
+  // Clang allows no address space on an automatic variable, and constructs no struct in one.
   void rewriteOnChipVariable(size_t qualifier) {
     bool automatic = true;
     for (size_t first = qualifier; !startsStatement(first);) {
@@ -166,6 +171,7 @@ class Rewriter {
       first = *start;
     }
     const std::string text = std::string(automatic ? "static " : "") +
+                             (automatic && !isInitialised(qualifier) ? "__npusan_unset " : "") +
                              (tokens_[qualifier].text == "__ubuf__" ? "__npusan_ub_variable " : "");
     if (!text.empty()) edits_.push_back({offsetOf(qualifier), 0, text});
   }

@@ -47,6 +47,7 @@ extern "C" void __npusan_kernel_type(const char* name) noexcept;
 #define __cc__ __attribute__((address_space(5)))
 #define __ubuf__ __attribute__((address_space(6)))
 #define __npusan_ub_variable
+#define __npusan_unset __attribute__((loader_uninitialized))
 #define __ssbuf__ __attribute__((address_space(13)))
 #define __biasbuf__ __attribute__((address_space(7)))
 #define __fbuf__ __attribute__((address_space(8)))

@@ -1,5 +1,6 @@
 // Runs every operator that has no npu kernel with its CPU kernel.
 #include <ATen/core/dispatch/Dispatcher.h>
+#include <torch/csrc/autograd/autograd_not_implemented_fallback.h>
 #include <torch/library.h>
 
 #include <algorithm>
@@ -132,6 +133,12 @@ void runOnHost(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
 
 TORCH_LIBRARY_IMPL(_, PrivateUse1, library) {
   library.fallback(torch::CppFunction::makeFromBoxedFunction<runOnHost>());
+}
+
+// For an extension's operator that has no derivative. Older versions of PyTorch leave this to the device.
+TORCH_LIBRARY_IMPL(_, AutogradPrivateUse1, library) {
+  if (!c10::Dispatcher::singleton().hasBackendFallbackForDispatchKey(c10::DispatchKey::AutogradPrivateUse1))
+    library.fallback(torch::autograd::basicAutogradNotImplementedFallback());
 }
 
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {

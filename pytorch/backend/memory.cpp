@@ -147,7 +147,7 @@ at::Tensor allocateWith(const NPUStorageDesc& layout, size_t bytes, c10::Device 
   auto storage = c10::make_intrusive<NPUStorageImpl>(
       c10::StorageImpl::use_byte_size_t(), static_cast<int64_t>(bytes),
       allocateTensor(bytes, deviceAt(-1),
-                     describeTensor(layout.base_sizes_, layout.data_type_.toScalarType())),
+                     describeTensor(layout.base_sizes_, c10::typeMetaToScalarType(layout.data_type_))),
       npuAllocator, true);
   storage->npu_desc_ = layout;
   at::Tensor tensor = at::detail::make_tensor<c10::TensorImpl>(

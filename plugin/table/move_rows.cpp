@@ -54,7 +54,8 @@ Forms operator+(Forms a, const Forms& b) {
 
 void addBurstCopies(Rows& rows) {
   const Forms plain = BOTH_OF(burst, BurstCopy);
-  add(rows, "copy_gm_to_ubuf", kOlderMoves, Corroborated, kGmToUb, plain);
+  add(rows, "copy_gm_to_ubuf", kOlderMoves | kMoves310, Corroborated, kGmToUb, plain).doubt = {kMoves310,
+                                                                                               Inferred};
   add(rows, "copy_ubuf_to_gm", kOlderMoves, Corroborated, kUbToGm, plain + BOTH(byteBurst));
   add(rows, "copy_gm_to_cbuf", kOlderCube, Corroborated, kGmToL1, plain + BOTH(paddedBurst));
   add(rows, "copy_cbuf_to_gm", kCube220, Corroborated, {MTE3, GM, L1}, plain);

@@ -336,7 +336,7 @@ void fixpipe(Trial& t) {
   const Type result = decode::quantMode(t.state->chip, quant, t.variant.types[1]).to;
   const u64 layout = t.upTo(kIs950 ? 2 : 1), nd = layout == 1 ? 1 : 0, dn = layout == 2 ? 1 : 0;
   const u64 dual = kToUb && dn == 0 ? t.upTo(2) : 0, second = kToUb ? t.upTo(1) : 0, relu = t.upTo(3);
-  const u64 split = t.variant.spaces[0] == Space::GM && result == Type::F32 ? t.upTo(1) : 0;
+  const u64 split = (kIs950 || t.variant.spaces[0] == Space::GM) && result == Type::F32 ? t.upTo(1) : 0;
   const u64 lineUnit = kToUb ? elementsPerBlock(result) : result == Type::S4 ? 2 : 1;
   const u64 groupUnit = split == 1 ? 8 : result == Type::S4 && !kIs950 ? 64 : 16;
   const auto multipleOf = [&t](u64 unit) { return unit * t.between(1, std::max<u64>(1, 50 / unit)); };

@@ -197,7 +197,6 @@ void trace(const MovAlign& copy, Flow& flow) { transferOf(copy).trace(flow); }
 
 void describe(const MovAlignV2& copy, Footprint& footprint) {
   const auto aligned = [](CopyLoop loop) { return loop.count <= 1 || loop.chipPitch % kBlockBytes == 0; };
-  const bool loops = copy.inner.count > 1 || copy.outer.count > 1;
   footprint.require(fits(copy.bursts.count | copy.bursts.chipPitch, 21),
                     "a count and an on-chip pitch below 2^21");
   footprint.require(fits(copy.bursts.gmPitch, 40), "a GM pitch below 2^40");
@@ -206,8 +205,6 @@ void describe(const MovAlignV2& copy, Footprint& footprint) {
                     "an on-chip pitch that is the length or a multiple of 32");
   footprint.require(aligned(copy.inner) && aligned(copy.outer),
                     "on-chip loop pitches that are multiples of 32");
-  footprint.require(!loops || copy.compact() || copy.padding.left + copy.padding.right == 0,
-                    "loop counts of 1 when it pads");
   const Transfer transfer = transferOf(copy);
   if (copy.padding.constant && transfer.written != transfer.length)
     footprint.sampled.filler = Register::MovPadValue;

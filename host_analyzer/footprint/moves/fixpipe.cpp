@@ -92,8 +92,8 @@ void requireLegal(const Fixpipe& copy, const Result& result, Footprint& footprin
   footprint.require(copy.unitFlag != UnitFlag::Reserved, "a unit flag of 0, 2 or 3");
   // The vendor's pages also forbid a unit flag with split channels, but its Matmul API uses one.
   if (copy.splitGroups) {
-    footprint.require(copy.dst.space == Space::GM && copy.columns % 8 == 0,
-                      "a destination in GM and a multiple of 8 columns to split channels");
+    footprint.require(copy.columns % 8 == 0, "a multiple of 8 columns to split channels");
+    footprint.require(anyShape || copy.dst.space == Space::GM, "a destination in GM to split channels");
   } else if (copy.layout == ResultLayout::NZ) {
     footprint.require(copy.columns % kLineElements == 0, "a multiple of 16 columns in the NZ layout");
     footprint.require(!nibbles || anyShape || copy.columns % 64 == 0,

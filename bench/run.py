@@ -32,6 +32,13 @@ STRESS = {
     "atomics": ("65,000 blocks that add to one row", 520_000),
     "scattered": ("scattered scalar stores", 10**6),
 }
+# Programs for the 950: what each does, its source, and its arguments at each size.
+THREAD_SIZES = {f"{threads:,} threads, {turns} turns": (threads, turns)
+                for threads, turns in ((128, 8), (512, 8), (2048, 8), (2048, 32))}
+ASCEND_950: dict[str, tuple[str, dict[str, tuple[object, ...]]]] = {
+    title: ("threads.asc", {size: (name, *arguments) for size, arguments in THREAD_SIZES.items()})
+    for title, name in (("threads and barriers", "mirror"), ("threads and fences", "tickets"))
+}
 EXAMPLES = sorted(ROOT.glob("examples/ascend_c/*.asc"))
 
 
@@ -165,6 +172,17 @@ class Bench:
         )
         print(f"Writing a record takes {self.record_nanoseconds()} ns.")
 
+    def ascend950(self) -> None:
+        table("The 950", "Workload", "Size", "Uninstrumented, CPU s", "MiB", "Checking, CPU s", "MiB")
+        npusan, dump = self.bin / "npusan", self.folder / "950.npurec"
+        for title, (source, sizes) in ASCEND_950.items():
+            plain, checked = (self.build(source, "--npu-arch=dav-3510", *it) for it in ([], ["--sanitizer"]))
+            for size, arguments in sizes.items():
+                measure(npusan, "run", "--dump", dump, "--", checked, *arguments)
+                costs = [Check(dump, measure(*command).cpu, peak_mebibytes(*command, status=0))
+                         for command in ((plain, *arguments), (npusan, "check", dump))]
+                row(title, size, *costs[0].cells(), *costs[1].cells())
+
     def compiling(self) -> None:
         table("Compiling", "Ascend C example", "First build, CPU s", "Rebuild, CPU s", "Rebuild, wall s")
         for source in EXAMPLES:
@@ -173,7 +191,8 @@ class Bench:
 
 
 SECTIONS = {
-    section.__name__: section for section in (Bench.checking, Bench.scaling, Bench.running, Bench.compiling)
+    section.__name__: section
+    for section in (Bench.checking, Bench.scaling, Bench.running, Bench.compiling, Bench.ascend950)
 }
 
 
@@ -223,6 +242,8 @@ def main() -> None:
     has_library = "ASCEND_HOME_PATH" in os.environ
     if "compiling" in options.sections and not has_library:
         parser.error("compiling needs ASCEND_HOME_PATH")
+    if options.against and "ascend950" in options.sections:
+        parser.error("ascend950 measures one build")
     if options.against and not (options.against / "bin/npusan").exists():
         parser.error(f"{options.against} is not a finished build folder")
     probes = [] if options.against else ["npusan-probes"]

@@ -22,7 +22,7 @@ target_include_directories(rewriter SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_link_libraries(rewriter PUBLIC LLVM ${CLANG_LIBRARY})
 npusan_unit_tests(driver rewriter)
 
-add_library(oracle STATIC oracle/explorer.cpp)
+add_library(oracle STATIC oracle/explorer.cpp oracle/thread_explorer.cpp)
 target_link_libraries(oracle PUBLIC host_analyzer)
 # It is a judge and not the product, and under a sanitizer its search takes minutes.
 target_compile_options(oracle PRIVATE -O2 -fno-sanitize=all)

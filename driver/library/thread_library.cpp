@@ -10,13 +10,14 @@ namespace npusan::driver {
 std::optional<std::string> rewriteThreadLibrary(StringRef source) {
   static const Regex kGuard(
       "#define [A-Z]+_SIMT_API_(MATH_FUNCTIONS|DEVICE_FUNCTIONS|DEVICE_ATOMIC_FUNCTIONS|ASC_FP16|ASC_BF16)_");
-  // The compiler is left to define these, and the prelude's templates stand for them.
-  static const Regex kBuiltIn("^static .* (max|min)\\(.*\\);");
   if (!source.contains("_SIMT_API_") || !kGuard.match(source)) return std::nullopt;
   SmallVector<std::string> lines;
+  // Static functions are left to the compiler to define, and the prelude has done so.
+  bool inPrototype = false;
   for (const StringRef line : split(source, '\n')) {
     const auto [before, after] = line.split("__SIMT_DEVICE_FUNCTIONS_DECL__");
-    if (line.starts_with("static ") && kBuiltIn.match(line)) {
+    if (inPrototype || line.starts_with("static ")) {
+      inPrototype = !line.contains(';');
       lines.emplace_back();
     } else if (line.starts_with("namespace __asc_simt_vf {")) {
       lines.emplace_back("namespace __asc_simt_vf::__api {");

@@ -8,6 +8,10 @@
 
 #include "recorder/records/threads.h"
 
+#if __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace npusan::model {
 namespace {
 
@@ -40,6 +44,11 @@ WarpStacks::~WarpStacks() { spareStacks().push_back(bytes_); }
 PointerRange WarpStacks::all() const { return {std::bit_cast<u64>(bytes_), kWarpStackBytes}; }
 
 StackPoint WarpStacks::start(u32 lane, void (*entry)()) const {
+#if __has_feature(address_sanitizer)
+  // The thread before has left frames that never returned.
+  constexpr u64 kUsualFrames = 8192;
+  ASAN_UNPOISON_MEMORY_REGION(topOf(lane) - kUsualFrames, kUsualFrames);
+#endif
   // As after a call, with a null return address to end a backtrace.
   auto* top = reinterpret_cast<u64*>(topOf(lane)) - 2;
 #if defined(__x86_64__)

@@ -29,6 +29,7 @@ bool ThreadReplay::tryRun(const Actor& actor, const ThreadsBegin& begin) {
   if (phase_ == Phase::Ended) return phase_ = Phase::Idle, true;
   if (std::exchange(phase_, Phase::Running) == Phase::Running) return false;
   call_ = actor;
+  hasFences_ = begin.hasFences;
   if (begin.valid()) {
     threads_ = begin.threads;
   } else {
@@ -174,7 +175,8 @@ bool ThreadReplay::checkOrder(const Actor& actor, const LaneAccesses& access) {
   }
   if (summary_.full()) checkAgainstPipes();
   const bool races = races_.check(actor, sound, marking, clocks_->known(kThreadsQueue));
-  if (marking != Marking::Plain) passFlags(sound, marking);
+  // In a function that has no fence, an atomic whose result is not used only accumulates.
+  if (marking != Marking::Plain && (hasFences_ || access.op != ThreadOp::Atomic)) passFlags(sound, marking);
   return races;
 }
 

@@ -72,6 +72,7 @@ class ThreadReplay {
   ThreadSummary summary_;
   Phase phase_ = Phase::Idle;
   Actor call_;
+  bool hasFences_ = false;
   Dim3 threads_{kMostThreads, 1, 1};
   std::vector<Run> runs_;
   std::vector<std::pair<Actor, ThreadsStuck>> stuck_;  // if those were its last records

@@ -18,14 +18,16 @@ class SyntheticRun {
     return options;
   }
 
-  explicit SyntheticRun(LaunchShape shape, AnalysisOptions options = withoutInitcheck())
+  explicit SyntheticRun(LaunchShape shape, AnalysisOptions options = withoutInitcheck(), Dim3 grid = {})
       : options_(options), pending_(shape.cores()) {
     ProcessBegin begin{"synthetic"};
     for (u32 pipe = 0; pipe < kEnumSize<Pipe>; ++pipe)
       begin.instructions.push_back({"op", static_cast<Pipe>(pipe), Units{0xFF}, true});
     send(begin);
     send(Allocate{kGm, kGmBytes});
-    send(LaunchBegin{"k", defaultSoc(Chip::Ascend910B), shape, 1, true, false});
+    LaunchBegin launch{"k", defaultSoc(Chip::Ascend910B), shape, 1, true, false};
+    launch.grid = grid;
+    send(launch);
   }
 
   void add(u32 core, u64 pc, Pipe pipe, const Record& record) {

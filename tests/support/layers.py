@@ -19,7 +19,8 @@ LAYERS = {
     "toolkit": (
         "recorder/dump",
         """include/acl/error_codes include/acl include/hccl include/mstx include/platform
-        include/runtime include/base include/toolchain include/graph include/npusan_simt
+        include/runtime include/base include/toolchain include/graph include/npusan_simt/vendor
+        include/npusan_simt
         include/npusan_registers include include/without_ascendc graph op""",
     ),
     "emulator": (

@@ -1,5 +1,6 @@
-// What orders the threads of one core. The lanes of a warp go in lockstep, a barrier orders the block, and a
-// flag that is stored after a fence hands on all that the warp knew at that fence.
+// What orders the threads of one core. The lanes of a warp go in lockstep, and a barrier orders the block. A
+// fence completes a warp's accesses, for its block or for the device, and a flag tells its reader of all that
+// its writer knew to be complete.
 #pragma once
 
 #include <unordered_map>
@@ -11,26 +12,25 @@ namespace npusan {
 
 // What is known to be complete.
 struct ThreadKnowledge {
-  WarpClock warps;
-  SharedEpochs pipes;  // from the start of a vector function, and from scalar units
-
-  void join(const ThreadKnowledge& other) {
-    warps.join(other.warps);
-    pipes.join(other.pipes);
-  }
-};
-
-// What a flag hands on.
-struct Handover {
-  ThreadKnowledge inherited;
-  // The writer's own part, which is put into a clock only if someone reads the flag.
-  u32 core = 0;
-  u32 warp = 0;
-  Epoch ofWarp = 0;
-  Epoch ofBlock = 0;
-  // For the checks against other pipes, to which a core's threads are all one. Here the warp's own progress
+  WarpClock forDevice;
+  WarpClock forOwnBlock;  // an access that is only here is complete for the block that made it
+  SharedEpochs pipes;     // from the start of a vector function, and from scalar units
+  // For the checks against other pipes, to which a core's threads are all one. Here one warp's progress
   // stands for that of the others.
   SharedEpochs forPipes;
+
+  void join(const ThreadKnowledge& other);
+};
+
+// What a warp knows, and what a flag hands on.
+struct Handover {
+  ThreadKnowledge learnt;
+  // From the warp's own fences. They are put into a clock only when another warp hears of them.
+  u32 core = 0;
+  u32 warp = 0;
+  Epoch fencedForBlock = 0;
+  Epoch fencedForDevice = 0;
+  Epoch blockFencedForDevice = 0;
 
   void addTo(ThreadKnowledge& known) const;
 };
@@ -40,7 +40,7 @@ using Handovers = std::unordered_map<i64, Handover>;
 
 class ThreadOrder {
  public:
-  ThreadOrder(u32 core, Handovers& ofLaunch) : core_(core), ofLaunch_(&ofLaunch) {}
+  ThreadOrder(u32 core, Handovers& inGm) : core_(core), inGm_(&inGm) {}
 
   // `before` is complete as a vector function starts.
   void begin(u32 warps, const SharedEpochs& before);
@@ -55,36 +55,32 @@ class ThreadOrder {
   void releaseFromScalar(Space space, i64 flag, const SharedEpochs& done);
   // Each gives what the pipe that reads the flag has learnt.
   SharedEpochs acquire(u32 warp, Space space, i64 flag);
-  SharedEpochs acquireForScalar(Space space, i64 flag) const;
+  SharedEpochs acquireForScalar(Space space, i64 flag);
 
   // Whether an access of some warp is complete when this warp goes on.
   bool precedes(u32 core, u32 warp, Epoch epoch, u32 thisWarp) const {
-    if (core == core_ && (warp == thisWarp || epoch <= lastMeeting_)) return true;
-    const ThreadKnowledge& known = warps_[thisWarp].known;
-    return known.warps.knows(core, warp, epoch) || known.pipes.of(core)[queueOf(Pipe::V)] >= epoch;
+    const ThreadKnowledge& known = warps_[thisWarp].learnt;
+    if (core == core_ &&
+        (warp == thisWarp || epoch <= lastMeeting_ || known.forOwnBlock.knows(core, warp, epoch)))
+      return true;
+    return known.forDevice.knows(core, warp, epoch) || known.pipes.of(core)[queueOf(Pipe::V)] >= epoch;
   }
   bool hasWarp(u32 warp) const { return warp < warps_.size(); }
 
  private:
-  struct WarpState {
-    ThreadKnowledge known;
-    // As of its latest fence of each scope. They are the same if that was of the device.
-    std::shared_ptr<const Handover> toBlock;
-    std::shared_ptr<const Handover> toDevice;
+  struct WarpState : Handover {
     bool awaitsStore = false;
   };
 
-  static void put(Handovers& flags, i64 flag, const Handover* handover, bool updates);
-  Handovers& ownFlags(Space space) { return ofCore_[space == Space::GM ? 1 : 0]; }
-  template <class Visitor>
-  void forEachHandover(Space space, i64 flag, Visitor visit) const;
+  Handovers& flagsIn(Space space) { return space == Space::GM ? *inGm_ : inUb_; }
 
   u32 core_;
-  Handovers* ofLaunch_;              // in GM
-  std::array<Handovers, 2> ofCore_;  // in UB, and in GM for this core alone
+  Handovers* inGm_;
+  Handovers inUb_;
   std::vector<WarpState> warps_;
   Epoch lastMeeting_ = 0;
-  bool anyLearnt_ = false;  // since then
+  bool anyNews_ = false;  // a warp has fenced or read a flag since then
+  bool knowsAnything_ = false;
 };
 
 }  // namespace npusan

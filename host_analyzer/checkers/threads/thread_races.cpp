@@ -112,9 +112,12 @@ void ThreadRaces::compare(Current& now, ThreadShadow::List& list, bool standsIn)
       now.races = true;
       report(now, earlier);
     }
-    const bool staysForMarked = site.marking == Marking::Marked && other.marking == Marking::Plain;
-    if (standsIn && !staysForMarked && !site.actor.traits.unchecked)
-      earlier.setBytes(earlier.bytes() & ~bytes);
+    // Only a plain write conflicts with all that any access does.
+    const bool stays = site.marking != Marking::Plain &&
+                       (other.marking == Marking::Plain ||
+                        (site.marking == Marking::AfterFence && other.marking == Marking::Marked &&
+                         other.mode != Mode::Read && !precedes(earlier, now.entry)));
+    if (standsIn && !stays && !site.actor.traits.unchecked) earlier.setBytes(earlier.bytes() & ~bytes);
     return true;
   });
 }

@@ -38,7 +38,7 @@ THREAD_SIZES = {f"{threads:,} threads, {turns} turns": (threads, turns)
 ASCEND_950: dict[str, tuple[str, dict[str, tuple[object, ...]]]] = {
     title: ("threads.asc", {size: (name, *arguments) for size, arguments in THREAD_SIZES.items()})
     for title, name in (("threads and barriers", "mirror"), ("threads and fences", "tickets"))
-}
+} | {"registers": ("registers.asc", {f"{tiles} tiles": (tiles,) for tiles in (4, 16, 64)})}
 EXAMPLES = sorted(ROOT.glob("examples/ascend_c/*.asc"))
 
 

@@ -9,6 +9,7 @@
 #include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/runtime_call.h"
 #include "compiler_pass/marks/marks.h"
+#include "compiler_pass/marks/thread_calls.h"
 
 using namespace llvm;
 
@@ -17,6 +18,8 @@ namespace {
 
 // A smaller one may dissolve into registers once its loops are unrolled.
 constexpr u64 kSmallestSureLocal = 2048;
+// A thread has at most 128 registers of 4 bytes.
+constexpr u64 kSmallestSureLocalOfThread = 512;
 
 struct LocalUses {
   u64 bytes;
@@ -38,12 +41,13 @@ bool copiesConstant(const Instruction& instruction) {
 // Blocks lie in the order of the source, so locals whose uses interleave are in scope together.
 MapVector<const AllocaInst*, LocalUses> largeLocalsOf(Function& function) {
   const DataLayout& layout = function.getDataLayout();
+  const u64 smallest = isThreadCode(function) ? kSmallestSureLocalOfThread : kSmallestSureLocal;
   MapVector<const AllocaInst*, LocalUses> locals;
   const auto sizeOf = [&layout](const AllocaInst& local) -> u64 {
     return local.getAllocationSize(layout).value_or(TypeSize::getZero());
   };
   if (none_of(function.getEntryBlock(), [&](const Instruction& instruction) {
-        return isa<AllocaInst>(instruction) && sizeOf(cast<AllocaInst>(instruction)) >= kSmallestSureLocal;
+        return isa<AllocaInst>(instruction) && sizeOf(cast<AllocaInst>(instruction)) >= smallest;
       }))
     return locals;
   size_t place = 0;
@@ -51,7 +55,7 @@ MapVector<const AllocaInst*, LocalUses> largeLocalsOf(Function& function) {
     ++place;
     for (const MemoryAccess& access : accessesOf(instruction)) {
       const auto* local = dyn_cast<AllocaInst>(getUnderlyingObject(*access.pointer, 0));
-      if (local == nullptr || sizeOf(*local) < kSmallestSureLocal) continue;
+      if (local == nullptr || sizeOf(*local) < smallest) continue;
       LocalUses& uses = locals.insert({local, {sizeOf(*local), &instruction, place}}).first->second;
       uses.lastPlace = place;
       uses.read |= !access.writes();
@@ -83,9 +87,13 @@ void markDeepStacks(Module& module, u64 bytes) {
         if (other.firstPlace <= newest.firstPlace && newest.firstPlace <= other.lastPlace)
           depth += other.bytes;
       }
-      if (depth <= bytes) continue;
       IRBuilder<> builder(newest.first);
-      addMark(builder, "stack_depth", builder.getInt64(depth));
+      if (isThreadCode(function)) {
+        callRuntime(builder, thread_call::kStepPrefix + "stack", builder.getVoidTy(),
+                    builder.getInt64(depth));
+      } else if (depth > bytes) {
+        addMark(builder, "stack_depth", builder.getInt64(depth));
+      }
     }
   }
 }

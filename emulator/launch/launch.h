@@ -22,6 +22,7 @@ struct ThreadPlan {
   u32 sharedUbBytes;  // all but the threads' cache
   Dim3 blocks;
   Dim3 threads;
+  u32 stackBytes;  // of each
 };
 
 struct LaunchPlan {

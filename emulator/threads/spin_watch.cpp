@@ -26,23 +26,55 @@ u64 stateOfLanes(const Warp& warp, LaneSet lanes, u64 unique) {
 
 }  // namespace
 
-SpinWatch::Verdict SpinWatch::note(const Warp& warp, LaneSet lanes, u64 place, u64 version) {
-  if (std::exchange(version_, version) != version) placesSeen_ = rereads_ = 0;
+void SpinWatch::noteRead(const Warp& warp, LaneSet lanes, u64 place, u64 version) {
+  if (std::exchange(version_, version) != version) placesSeen_ = 0;
   const auto seen = std::span(places_).first(std::min(placesSeen_, kPlaces));
   if (std::ranges::find(seen, place) == seen.end()) {
     places_[placesSeen_++ % kPlaces] = place;
     rereads_ = 0;
-    return Verdict::GoesOn;
+    return;
   }
   const u32 inTurn = ++rereads_ % kRereadsPerTurn;
-  if (rereads_ >= kRereadsOfWaitingWarp) return Verdict::Spins;
-  if (inTurn == 0) return Verdict::GivesWay;
-  if (inTurn > kComparedRereads) return Verdict::GoesOn;
-  // Brent's search for a cycle.
-  const u64 state = stateOfLanes(warp, lanes, rereads_);
-  if (inTurn > 1 && state == earlierState_) return Verdict::Spins;
-  if (std::has_single_bit(inTurn)) earlierState_ = state;
-  return Verdict::GoesOn;
+  if (inTurn == 1) polled_.clear();
+  forEachLane(inTurn <= kComparedRereads ? lanes : 0, [&](u32 lane) {
+    const LaneStep& step = warp.lanes[lane].step;
+    if (step.space != Space::Stack && (polled_.empty() || polled_.back().first.offset != step.address))
+      polled_.push_back({{step.space, step.address}, step.size});
+  });
+}
+
+SpinWatch::Verdict SpinWatch::judge(const Warp& warp, LaneSet lanes, Core& core) {
+  if (rereads_ == 0 || version_ != core.version()) return Verdict::GoesOn;
+  const u32 inTurn = rereads_ % kRereadsPerTurn;
+  if (rereads_ < kRereadsOfWaitingWarp) {
+    if (inTurn == 0) return Verdict::GivesWay;
+    if (inTurn > kComparedRereads) return Verdict::GoesOn;
+    // Brent's search for a cycle.
+    const u64 state = stateOfLanes(warp, lanes, rereads_);
+    if (inTurn == 1 || state != earlierState_) {
+      if (std::has_single_bit(inTurn)) earlierState_ = state;
+      return Verdict::GoesOn;
+    }
+  }
+  contents_ = contents(core);
+  quietAt_ = version_;
+  return Verdict::Spins;
+}
+
+bool SpinWatch::hasNews(Core& core) const {
+  if (quietAt_ != core.version() && contents(core) == contents_) quietAt_ = core.version();
+  return quietAt_ != core.version();
+}
+
+u64 SpinWatch::contents(Core& core) const {
+  u64 hash = 0;
+  for (const auto& [address, size] : polled_) {
+    if (const Window window = core.windowNear(address);
+        window.bytes != nullptr && window.holds(address.offset, size))
+      hash = hash * 31 +
+             std::hash<std::string_view>()({reinterpret_cast<const char*>(window.at(address.offset)), size});
+  }
+  return hash;
 }
 
 }  // namespace npusan::model

@@ -71,7 +71,7 @@ void ThreadBlock::run() {
 }
 
 bool ThreadBlock::canRun(const WarpState& state) const {
-  return (state.alive & ~state.atBarrier) != 0 && (!state.spin || state.spin->version != core_->version());
+  return (state.alive & ~state.atBarrier) != 0 && (!state.spin || state.watch.hasNews(*core_));
 }
 
 // No warp can run. If all are at one barrier, they pass it.
@@ -97,6 +97,7 @@ bool ThreadBlock::explainSpin() {
   const auto spins = [](const WarpState& state) { return state.spin.has_value(); };
   const auto found = std::ranges::find_if(warps_, spins);
   if (found == warps_.end()) return false;
+  if (std::exchange(explained_, true)) return true;
   const WarpState::Spin spin = found->spin.value_or(WarpState::Spin{});
   const bool holdsLanes = (found->alive & ~spin.lanes) != 0;
   record(spin.site,
@@ -152,6 +153,7 @@ void ThreadBlock::runWarp(u32 number) {
   warp_ = state.warp.get();
   number_ = number;
   state.spin.reset();
+  explained_ = false;
   forEachLane(starts ? state.alive : 0, [this](u32 lane) {
     warp_->lanes[lane].point = warp_->stacks.start(lane, enter);
     warp_->lanes[lane].calls = 0;
@@ -177,7 +179,10 @@ bool ThreadBlock::takeStep(WarpState& state, LaneSet lanes) {
       state_ = State::Trapped;
       return false;
     case StepKind::WarpCall: runWarpCall(*warp_, lanes); break;
-    case StepKind::Fence: record(first.site, ThreadFence{static_cast<u8>(number_), first.op != 0}); break;
+    case StepKind::Fence:
+      record(first.site, ThreadFence{static_cast<u8>(number_), first.op != 0});
+      state.fenced = true;
+      break;
     case StepKind::Flush:
       forEachLane(first.op != 0 ? 1U << lane_ : lanes, [&](u32 lane) {
         record(first.site, ThreadFlush{warp_->lanes[lane].step.address, first.op != 0});
@@ -194,12 +199,16 @@ bool ThreadBlock::access(WarpState& state, LaneSet lanes) {
   const u64 place = (warp_->order[lane_] * 0x9E3779B97F4A7C15 + first.address) * 31 + lanes;
   if (work_.sink != nullptr) recordAccesses(*warp_, number_, lanes, work_.sink);
   const auto op = static_cast<ThreadOp>(first.op);
-  isStore(op) || isAtomic(op) ? storeLanes(lanes) : loadLanes(lanes);
+  const bool writes = isStore(op) || isAtomic(op);
+  const bool mayPoll = first.space != Space::Stack && !isStore(op);
+  if (mayPoll) state.watch.noteRead(*warp_, lanes, place, core_->version());
+  writes ? storeLanes(lanes) : loadLanes(lanes);
   if (clash_) record(first.site, *clash_);
   clash_.reset();
-  if (first.space == Space::Stack || isStore(op) || (lanes & ~state.alive) != 0) return true;
-  const SpinWatch::Verdict verdict = state.watch.note(*warp_, lanes, place, core_->version());
-  if (verdict == SpinWatch::Verdict::Spins) state.spin = {core_->version(), first.site, lanes};
+  if (writes && std::exchange(state.fenced, false)) return false;
+  if (!mayPoll || (lanes & ~state.alive) != 0) return true;
+  const SpinWatch::Verdict verdict = state.watch.judge(*warp_, lanes, *core_);
+  if (verdict == SpinWatch::Verdict::Spins) state.spin = {first.site, lanes};
   return verdict == SpinWatch::Verdict::GoesOn;
 }
 

@@ -1,5 +1,6 @@
 // The threads of one SIMT vector function. The lanes of a warp go in lockstep: all of them finish one step
-// before any takes the next. A warp runs until it ends, reaches a barrier or waits for memory to change.
+// before any takes the next. A warp runs until it ends, reaches a barrier, waits for memory to change, or has
+// handed something over: programs that do that count on the others keeping up.
 #pragma once
 
 #include <optional>
@@ -63,9 +64,9 @@ class ThreadBlock {
     std::unique_ptr<Warp> warp;  // from its start to its end
     LaneSet alive = 0;
     LaneSet atBarrier = 0;
+    bool fenced = false;  // and has not written since
     SpinWatch watch;
     struct Spin {
-      u64 version;
       u64 site;
       LaneSet lanes;
     };
@@ -92,6 +93,7 @@ class ThreadBlock {
   std::vector<WarpState> warps_;
   State state_ = State::Ready;
   u64 spunAt_ = 0;
+  bool explained_ = false;  // the last record says why it spins
   StackPoint scheduler_{};
   // Of the thread that runs.
   Warp* warp_ = nullptr;

@@ -7,6 +7,9 @@
 
 namespace npusan::model {
 
+// What a thread has, unless the program asks for more.
+constexpr u32 kDefaultThreadStackBytes = 1152;
+
 // The same numbers are in toolkit/include/npusan_simt/threads.h. The operand of a reduction is its Type.
 enum class WarpOperation : u8 { Ballot, Shuffle, ShuffleUp, ShuffleDown, ShuffleXor, Sum, Maximum, Minimum };
 
@@ -66,6 +69,8 @@ void __npusan_step_join(npusan::u64 site, npusan::u32 position);
 // Around a call that was not inlined.
 void __npusan_step_call(npusan::u64 site, npusan::u32 position);
 void __npusan_thread_return();
+// Local arrays of this size are in use.
+void __npusan_step_stack(npusan::u64 site, npusan::u32 position, npusan::u64 bytes);
 
 void __npusan_thread_indices(npusan::model::ThreadIndices* indices);
 npusan::u32 __npusan_space_of(const void* pointer);

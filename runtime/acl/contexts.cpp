@@ -88,7 +88,7 @@ AclContext* liveContext(Checks& checks, aclrtContext handle, aclError otherwise)
   return live ? context : nullptr;
 }
 
-// Of all the settings, only the default device and the size of a core's stack matter to the model.
+// Of all the settings, only the default device and the sizes of stacks matter to the model.
 bool readConfiguration(Checks& checks, const char* path) {
   std::ifstream file(path);
   if (!checks.require(file.is_open(), ACL_ERROR_INVALID_FILE, "{} cannot be read", path)) return false;
@@ -98,6 +98,9 @@ bool readConfiguration(Checks& checks, const char* path) {
   if (settings.contains(stack) && settings[stack].is_number_unsigned())
     Process::lock()->configuredStackBytes =
         roundUp(std::clamp<u64>(settings[stack], kDefaultChipStackBytes, kStackBytes), kStackStep);
+  const auto threadStack = "/StackSize/simt_stack_size"_json_pointer;
+  if (settings.contains(threadStack) && settings[threadStack].is_number_unsigned())
+    Process::lock()->threadStackBytes = std::min<u64>(settings[threadStack].get<u64>(), kStackBytes);
   const auto place = "/defaultDevice/default_device"_json_pointer;
   if (!settings.contains(place) || !settings[place].is_string()) return true;
   const i64 device = std::strtol(settings[place].get_ref<const std::string&>().c_str(), nullptr, 10);

@@ -165,6 +165,11 @@ void __npusan_step_call(u64 site, u32 position) {
   ++runningThreads().lane().calls;
 }
 
+void __npusan_step_stack(u64 site, u32 position, u64 bytes) {
+  takePlainStep(bytes <= current.plan->threads.stackBytes ? StepKind::Join : StepKind::Overflow, site,
+                position);
+}
+
 void __npusan_thread_return() { --runningThreads().lane().calls; }
 
 void __npusan_thread_indices(ThreadIndices* indices) {

@@ -105,7 +105,7 @@ void LaunchTask::begin(const Process::Locked& process, const Origin& origin) {
   data_ = process->libraries().announceData();
   LaunchPlan plan{number_, device.soc, shape(), run, call_->library->image, data_->view(), kernel_->autoSync};
   const UbLayout ub(*call_);
-  plan.threads = {kernel_->staticUbBytes, ub.shared, call_->grid, call_->threads};
+  plan.threads = {kernel_->staticUbBytes, ub.shared, call_->grid, call_->threads, process->threadStackBytes};
   if (process->wantsChecksums()) plan.checksums = &checksums_.emplace(process->machine().gm);
   if (kernel_->instrumented && instructionsWanted_) rings_ = process->borrowRings();
   process->recording().post(

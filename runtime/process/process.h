@@ -90,6 +90,7 @@ class Process {
   static void exit();
 
   u32 configuredStackBytes = 0;  // by aclInit
+  u32 threadStackBytes = kDefaultThreadStackBytes;
 
  private:
   Process();

@@ -146,7 +146,8 @@ Finding describe(const BarriersShareChip& fault) {
 
 Finding describe(const Trapped& fault) {
   return {.kind = fault.kKind,
-          .message = fmt::format("{} stops the kernel at a failed assertion or a trap", fault.site.core),
+          .message = fmt::format("{} stops the kernel at a failed assertion or a trap",
+                                 fault.site.thread ? threadOf(fault.site) : fault.site.core),
           .sites = {fault.site}};
 }
 

@@ -82,10 +82,13 @@ Finding describe(const BadThreadCount& fault) {
 
 Finding describe(const ThreadStackOverflow& fault) {
   return {.kind = fault.kKind,
-          .message = fmt::format("the calls of {} go deeper than a thread's stack", threadOf(fault.site)),
+          .message = fmt::format("{} needs more stack for its local arrays and calls than a thread has",
+                                 threadOf(fault.site)),
           .sites = {fault.site},
           .space = Space::Stack,
-          .fix = "turn the recursion into a loop"};
+          .fix =
+              "keep arrays in UB or GM and turn recursion into a loop, or raise simt_stack_size in the file "
+              "that aclInit is given"};
 }
 
 }  // namespace npusan::fault

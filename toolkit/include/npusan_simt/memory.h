@@ -105,6 +105,10 @@ __NPUSAN_ALIAS(__atomic_inc, atomicInc)
 __NPUSAN_ALIAS(__atomic_dec, atomicDec)
 #undef __NPUSAN_ALIAS
 
+__NPUSAN_BUILT_IN void __builtin_cce_dcci(__gm__ void* address, uint64_t entireCache, uint64_t target) {
+  dcci(address, entireCache, target);
+}
+
 // To the compiler pass, a load past the threads' cache is a volatile one.
 template <LD_L2CacheType = LD_L2CacheType::L2_CACHE_HINT_NORMAL_FV,
           L1CacheType Cache = L1CacheType::CACHEABLE, class T>

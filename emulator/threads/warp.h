@@ -48,8 +48,8 @@ struct Warp {
 };
 
 template <class... Records>
-std::variant<ThreadsBegin, Records...> variantOf(TypeList<Records...>);
-using ThreadRecord = decltype(variantOf(RecordsOfThreads{}));
+std::variant<ThreadsBegin, Records...> threadVariantOf(TypeList<Records...>);
+using ThreadRecord = decltype(threadVariantOf(RecordsOfThreads{}));
 // Null if the kernel is not recorded.
 using ThreadRecordSink = void (*)(u64 site, const ThreadRecord& record);
 

@@ -16,6 +16,7 @@ import torch
 PACKAGE = Path(__file__).resolve().parent
 RUNTIME = (PACKAGE / "lib/libtorch_npu.so").resolve()
 SOURCES = PACKAGE / "backend"
+PYTORCH = Path(torch.__file__).parent
 
 
 def cache_folder() -> Path:
@@ -62,9 +63,8 @@ def compile_backend(folder: Path) -> Path:
         raise ImportError(f"torch_npu needs Python's headers in {python}; install them, as with python3-dev")
     run_compiler(f"-I{python}", "-xc", "-c", SOURCES / "python_frames.c", "-o", folder / "frames.o")
 
-    pytorch = Path(torch.__file__).parent
     # conda keeps the headers in its prefix.
-    places = [pytorch / "include", pytorch.resolve().parents[3] / "include"]
+    places = [PYTORCH / "include", Path(sys.base_prefix, "include")]
     headers = next((place for place in places if (place / "ATen").exists()), None)
     if headers is None:
         raise ImportError(f"torch_npu needs PyTorch's C++ headers, and there are none in {places[0]}")
@@ -73,7 +73,7 @@ def compile_backend(folder: Path) -> Path:
     run_compiler("-std=c++20", f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}",
                  "-iquote", SOURCES, "-isystem", headers, "-isystem", headers / "torch/csrc/api/include",
                  "-shared", "-fuse-ld=lld", folder / "frames.o", "-xc++", "-", "-xnone", RUNTIME,
-                 f"-L{pytorch / 'lib'}", "-lc10", "-ltorch_cpu", "-o", folder / "backend.so", source=unit)
+                 f"-L{PYTORCH / 'lib'}", "-lc10", "-ltorch_cpu", "-o", folder / "backend.so", source=unit)
     return folder / "backend.so"
 
 

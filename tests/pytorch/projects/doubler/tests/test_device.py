@@ -1,6 +1,7 @@
 """The device computes what the CPU does, and has the calls that tests use."""
 
 import copy
+import ctypes
 import io
 import os
 import threading
@@ -123,6 +124,10 @@ def test_memory_figures():
     torch.npu.reset_peak_memory_stats()
     torch.empty(1000, device="npu")
     assert (torch.npu.memory_allocated(), torch.npu.max_memory_allocated()) == (before, before + 4000)
+
+
+def test_a_module_need_not_link_torch_python():
+    assert ctypes.c_void_p.in_dll(ctypes.CDLL(None), "THPVariableClass").value == id(torch.Tensor)
 
 
 def test_threads():

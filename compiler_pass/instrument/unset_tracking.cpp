@@ -33,7 +33,7 @@ bool isConstantShift(const Instruction& step) {
 bool keepsBitsApart(const Instruction& step) {
   const auto packs = [](const User* user) {
     const unsigned opcode = cast<Instruction>(user)->getOpcode();
-    return opcode == Instruction::Shl || opcode == Instruction::Or;
+    return is_contained({Instruction::Shl, Instruction::Or, Instruction::And, Instruction::LShr}, opcode);
   };
   if (isa<ZExtInst>(step)) return step.getType()->isIntegerTy() && any_of(step.users(), packs);
   if (step.isBitwiseLogicOp() || isa<TruncInst>(step)) return step.getType()->isIntegerTy();

@@ -79,7 +79,7 @@ void ofLogic(const RegisterCompute& in, Visitor& visit) {
   const auto leftOpenBy = [&in](const VectorRegister* other) {
     if (in.op == RegisterOp::And) return other->nonZero();
     if (in.op == RegisterOp::Or) return other->nonZero(~u64{0});
-    return in.a == in.b ? Cells{} : Cells::all();
+    return Cells::all();
   };
   visit(CellFlow{false, in.a, CellMap::copying(enabled & leftOpenBy(in.b))});
   visit(CellFlow{false, in.b, CellMap::copying(enabled & leftOpenBy(in.a))});
@@ -169,6 +169,17 @@ void ofOthers(const RegisterCompute& in, Visitor& visit) {
 
 }  // namespace flows
 
+// Kernels clear memory by subtracting it from itself, whatever it holds.
+inline bool cancelsItself(const RegisterCompute& in) {
+  const Type type = in.how.from();
+  const bool exact = type != Type::F16 && type != Type::BF16 && type != Type::F32;
+  if (in.op != RegisterOp::Xor && !(in.op == RegisterOp::Sub && exact)) return false;
+  if (in.a == in.b) return true;
+  bool same = in.a->load != 0 && in.a->load == in.b->load;
+  for (u32 i = 0; i < kCells && same; ++i) same = in.a->bytes[i] == in.b->bytes[i];
+  return same;
+}
+
 // What an instruction under MODE_MERGING leaves as it was.
 inline Cells keptCells(const RegisterCompute& in) {
   if (!in.how.merges()) return {};
@@ -179,8 +190,8 @@ inline Cells keptCells(const RegisterCompute& in) {
 // Calls `visit` with each CellFlow. Those of an instruction that only moves bytes say all that it does.
 template <class Visitor>
 void forEachFlow(const RegisterCompute& in, Visitor&& visit) {
-  const auto ifGiven = [&visit](const CellFlow& flow) {
-    if (flow.from != nullptr) visit(flow);
+  const auto ifGiven = [&visit, cancels = cancelsItself(in)](const CellFlow& flow) {
+    if (flow.from != nullptr && !cancels) visit(flow);
   };
   if (isLanewise(in.op)) {
     flows::ofLanes(in, ifGiven);

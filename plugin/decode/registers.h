@@ -13,6 +13,7 @@ namespace npusan {
 struct VectorRegister {
   ValueId value;
   u32 variable;
+  u64 load;  // the address and the distribution, if it is just as a plain load left it, or else 0
   u8 bytes[kCells];
 
   Cells nonZero(u64 flipped = 0) const {

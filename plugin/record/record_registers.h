@@ -41,6 +41,7 @@ class NewValue {
   void putIn(VectorRegister& target) const {
     const PointerRange& stack = recorder_->area().stack;
     target.value = id_;
+    target.load = 0;
     target.variable = static_cast<u32>(stack.begin + stack.size - __builtin_bit_cast(u64, &target));
   }
 
@@ -81,6 +82,8 @@ inline void record(const Recorder& recorder, const TransferAs<RegisterLoad>& in)
     value.number();
     dependOnSteering(value, in, route);
     value.putIn(*route.data);
+    if (in.op == TransferOp::Load && in.second == nullptr)
+      route.data->load = in.address.offset << 8U | (in.how.choice() + 1);
     value.send(route.list);
     recorder.write(RegisterLoad{in.address, static_cast<u8>(route.alignment), value.id(),
                                 route.data->variable, route.map, route.flaw});

@@ -154,7 +154,7 @@ __NPUSAN_INTRINSIC vector_u8 __npusan_bits_of(const vector_bool& mask) {
                                    std::conditional_t<LaneBytes == 2, vector_u16, vector_u32>>;
   vector_u8 bits;
   __npusan_movpv(&bits, 0, &mask, 0, 0, 0, 0, __npusan_how<vector_u8, Lanes>);
-  bits.__home = mask.__home;
+  bits.__variable = mask.__variable;
   return bits;
 }
 template <class P, class Distribution, class... Options>

@@ -8,7 +8,8 @@
 // Laid out as VectorRegister in plugin/decode/registers.h. Kernels cast freely among all kinds of register.
 struct __npusan_register {
   uint32_t __value = 0;
-  uint32_t __home = 0;
+  uint32_t __variable = 0;
+  uint64_t __load = 0;
   uint8_t __bytes[256] = {};
 };
 

@@ -121,6 +121,8 @@ class UnsetTracker {
       return intrinsic->form->family != Annotation::kName ? std::optional(ValueUse::Operand) : std::nullopt;
     for (const MemoryAccess& access : accessesOf(user)) {
       if (access.pointer == &operand || access.size == operand.get()) return ValueUse::Address;
+      if (access.space != Space::Stack && isa<AtomicRMWInst, AtomicCmpXchgInst>(user))
+        return ValueUse::Operand;
       if (access.space != Space::Stack && isa<StoreInst>(user) && isWrittenStore(cast<StoreInst>(user)))
         return ValueUse::Store;
     }

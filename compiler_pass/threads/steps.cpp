@@ -72,6 +72,22 @@ bool mayDecide(Instruction& load) {
   return false;
 }
 
+// The first guess of a compare-and-swap loop, which retries if the guess was stale.
+bool seedsRetries(const Instruction& load) {
+  SetVector<std::pair<const Value*, unsigned>> values;  // each, and whether it has come through a phi
+  values.insert({&load, 0});
+  for (size_t i = 0; i < values.size(); ++i) {
+    const auto [value, merged] = values[i];
+    for (const User* user : value->users()) {
+      const auto* swap = dyn_cast<AtomicCmpXchgInst>(user);
+      if (swap != nullptr && merged != 0 && swap->getCompareOperand() == value) return true;
+      if (isa<PHINode, CastInst, BinaryOperator, FreezeInst>(user))
+        values.insert({user, isa<PHINode>(user) ? 1 : merged});
+    }
+  }
+  return false;
+}
+
 bool isResultUsed(const Value& value) {
   return any_of(value.users(), [](const User* user) {
     return isa<PHINode>(user) || cast<Instruction>(user)->mayHaveSideEffects() ||
@@ -137,6 +153,7 @@ class StepLowerer {
       case ScalarOp::StoreBytes: return ThreadOp::StoreBytes;
       case ScalarOp::Store: return marked ? ThreadOp::StoreFlag : ThreadOp::Store;
       default:
+        if (isa<LoadInst>(instruction) && seedsRetries(instruction)) return ThreadOp::LoadFlag;
         if (marked) return mayDecide(instruction) ? ThreadOp::LoadFlag : ThreadOp::LoadFresh;
         return polls_.contains(&instruction) ? ThreadOp::Poll : ThreadOp::Load;
     }

@@ -238,6 +238,7 @@ class RunningCore {
   bool hasStartedThreads_ = false;
   u64 versionAtLoad_ = 0;
   u32 loadsSinceChange_ = 0;
+  std::vector<u64> polledPlaces_;  // in UB
   std::vector<u8> loaded_;
 
   std::unique_ptr<Deferral> deferral_;  // null under the eager schedule

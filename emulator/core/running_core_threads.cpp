@@ -8,6 +8,8 @@ namespace {
 // With no change of memory in between.
 constexpr u32 kLoadsPerTurnOfThreads = 16;
 constexpr u32 kLoadsOfWaitingScalar = 1U << 20U;
+// A loop that loads from more places computes, and does not wait.
+constexpr size_t kMostPolledPlaces = 32;
 
 }  // namespace
 
@@ -38,6 +40,11 @@ u8* RunningCore::loadBesideThreads(const ScalarUse& load, u8* bytes) {
   if (load.writes || load.address.space != Space::UB) return bytes;
   if (std::exchange(versionAtLoad_, core.version()) != core.version()) loadsSinceChange_ = 0;
   if (++loadsSinceChange_ % kLoadsPerTurnOfThreads != 0) return bytes;
+  if (std::ranges::find(polledPlaces_, load.address.offset) == polledPlaces_.end()) {
+    if (polledPlaces_.size() == kMostPolledPlaces) polledPlaces_.clear();
+    polledPlaces_.push_back(load.address.offset);
+    loadsSinceChange_ = 0;
+  }
   loaded_.assign(bytes, bytes + load.size);
   if (loadsSinceChange_ >= kLoadsOfWaitingScalar) {
     awaitsGm_ = true;

@@ -9,6 +9,8 @@ namespace {
 constexpr u64 kEnded = ~u64{0};
 // Keeps a warp that never waits, or waits in a way that is not recognised, from starving the others.
 constexpr u32 kStepsPerTurn = 1U << 16U;
+// The same for a block that polls between barriers.
+constexpr u32 kBarriersPerTurn = 256;
 // What a function that is called may still need, with the runtime's own frames.
 constexpr u64 kStackReserve = 48U << 10U;
 // A pointer this near to UB's window is a stray pointer to UB.
@@ -56,7 +58,8 @@ ThreadBlock::ThreadBlock(Core& core, ThreadWork work) : core_(&core), work_(std:
 void ThreadBlock::run() {
   state_ = State::Ready;
   running_ = this;
-  for (bool again = true; again;) {
+  bool again = true;
+  for (u32 barriers = 0; again && barriers < kBarriersPerTurn; ++barriers) {
     const u64 first = warps_.empty() ? 0 : work_.schedule->firstOf(warps_.size());
     for (u64 turn = 0; turn < warps_.size() && state_ == State::Ready; ++turn) {
       const u32 number = work_.schedule->late() ? warps_.size() - 1 - turn : (first + turn) % warps_.size();

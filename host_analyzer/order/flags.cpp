@@ -47,6 +47,8 @@ u32 Flags::noteLock(const Actor& actor, const BufferLock& lock) {
   const auto& holder = state.holder;
   const bool matches =
       holder && holder->second.pipe == lock.pipe && holder->second.nonBlocking == lock.nonBlocking;
+  if (lock.id >= BufferLock::kIds && !lock.release)
+    context_->report(actor, [&] { return fault::NoSuchMutex{context_->siteOf(actor, "set")}; });
   if (lock.release ? !matches : holder.has_value()) {
     context_->report(actor, [&] {
       return fault::UnpairedLock{

@@ -23,7 +23,7 @@ struct Family {
   std::vector<Scrutiny> scrutiny;         // by port
   std::vector<bool> uncheckedAttributes;  // it accepts an absurd value; empty for an exact case
   bool ignoresAxisLength = false;         // of the axis that an attribute names
-  bool misfits = false;    // even on plain sizes, the kernel shows what a wrong guess would cause
+  u32 misfits = 0;         // the effects of a wrong guess that the kernel shows even on plain sizes
   bool explored = true;    // its sizes are varied
   bool discarded = false;  // a launch has shown it to be a wrong guess
 };

@@ -139,9 +139,9 @@ class Calibration {
   void adopt(u32 place) {
     Family& family = subject_.families[place];
     const TrialRun& plain = bestPlainRun(place);
-    family.misfits = llvm::any_of(plain.sightings, [&](const Sighting& sighting) {
-      return isSignOfMisfit(sighting) && mayComeFromGuess(plain.trial, sighting, subject_);
-    });
+    family.misfits = 0;
+    for (const Sighting& sighting : plain.sightings)
+      family.misfits |= isSignOfMisfit(sighting) ? effectOf(&sighting) : 0;
     for (const TrialRun& run : batches_[place].runs) {
       const bool suspect = !family.explored || (!isPlain(run) && isSuspect(run));
       evidence_.add(run, suspect);

@@ -3,8 +3,6 @@
 namespace npusan::op {
 namespace {
 
-// A bit for each sort of finding.
-using Effects = u32;
 constexpr Effects kHostFails = 1U << 0U;
 constexpr Effects kMissesTensor = 1U << 1U;  // any fault in GM but a conflict
 constexpr Effects kConflictInGm = 1U << 2U;
@@ -19,16 +17,6 @@ struct Guess {
   Effects effects = 0;
   bool distrusted = false;
 };
-
-Effects effectOf(const Sighting* sighting) {
-  if (sighting == nullptr) return kHostFails;
-  const auto isOneOf = [sighting](std::initializer_list<StringRef> kinds) {
-    return llvm::is_contained(kinds, sighting->kind);
-  };
-  if (sighting->inGm) return isOneOf({"race", "cache-hazard"}) ? kConflictInGm : kMissesTensor;
-  if (isOneOf({"out-of-bounds", "misaligned", "invalid-operand", "uninitialized-read"})) return kWrongOperand;
-  return isOneOf({"trap", "deadlock"}) ? kStops : kOtherEffect;
-}
 
 // The guesses of a case that bear on one finding.
 class Guesswork {
@@ -143,6 +131,16 @@ class Guesswork {
 
 }  // namespace
 
+Effects effectOf(const Sighting* sighting) {
+  if (sighting == nullptr) return kHostFails;
+  const auto isOneOf = [sighting](std::initializer_list<StringRef> kinds) {
+    return llvm::is_contained(kinds, sighting->kind);
+  };
+  if (sighting->inGm) return isOneOf({"race", "cache-hazard"}) ? kConflictInGm : kMissesTensor;
+  if (isOneOf({"out-of-bounds", "misaligned", "invalid-operand", "uninitialized-read"})) return kWrongOperand;
+  return isOneOf({"trap", "deadlock"}) ? kStops : kOtherEffect;
+}
+
 bool mayComeFromGuess(const Trial& trial, const Sighting& sighting, const Subject& subject) {
   return llvm::any_of(
       Guesswork(trial, &sighting, subject).guesses,
@@ -150,12 +148,13 @@ bool mayComeFromGuess(const Trial& trial, const Sighting& sighting, const Subjec
 }
 
 Doubt doubtAbout(const Trial& trial, const Sighting* sighting, const Subject& subject) {
-  const bool misfits = sighting != nullptr && subject.families[trial.family].misfits;
+  const Effects misfits = sighting != nullptr ? subject.families[trial.family].misfits : 0;
   Doubt doubt;
   const Guesswork work(trial, sighting, subject);
   for (const Guess& guess : work.guesses) {
     if (!guess.assumption.empty()) doubt.assumptions.push_back(guess.assumption);
-    if ((guess.effects & effectOf(sighting)) != 0 && (guess.distrusted || misfits)) ++doubt.reasons;
+    if ((guess.effects & effectOf(sighting)) != 0 && (guess.distrusted || (guess.effects & misfits) != 0))
+      ++doubt.reasons;
   }
   if (doubt.reasons > 0 && doubt.assumptions.empty()) doubt.assumptions.emplace_back(kMeantCase);
   return doubt;

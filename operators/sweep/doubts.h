@@ -13,6 +13,10 @@ struct Doubt {
   u32 reasons = 0;  // to distrust it; with any, the finding is no more than a warning
 };
 
+// A bit for each sort of finding.
+using Effects = u32;
+Effects effectOf(const Sighting* sighting);
+
 // Whether a wrong guess, and not a fault, could have caused it.
 bool mayComeFromGuess(const Trial& trial, const Sighting& sighting, const Subject& subject);
 

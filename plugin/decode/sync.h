@@ -58,7 +58,7 @@ constexpr CrossCoreWait intraBlockWait(const Context& /*at*/, PipeOperand pipe, 
 }
 
 constexpr BufferLock bufferLock(const Context& at, PipeOperand pipe, u64 id, bool nonBlocking) {
-  return {at.op<bool>(), toPipe(pipe.value), static_cast<u8>(id % BufferLock::kIds), nonBlocking};
+  return {at.op<bool>(), toPipe(pipe.value), static_cast<u8>(id < 255 ? id : 255), nonBlocking};
 }
 
 constexpr CacheFlush cacheFlush(const Context& at, CachedPointer pointer, u64 entireCache) {

@@ -24,14 +24,15 @@ std::string_view stemOf(const c10::OperatorHandle& op) {
 }
 
 NpusanFlow flowOf(const c10::OperatorHandle& op) {
-  static const Names kSelecting = {"where", "masked_fill", "masked_scatter", "fill", "zero", "lerp"};
+  static const Names kSelecting = {"where",   "masked_fill",    "masked_scatter", "fill", "zero", "lerp",
+                                   "scatter", "scatter_reduce", "index_copy",     "triu", "tril"};
   static const Names kMasking = {"bitwise_and", "bitwise_or", "logical_and", "logical_or"};
-  static const Names kReducing = {"sum",     "nansum", "mean",    "prod",   "max",    "min",
-                                  "amax",    "amin",   "aminmax", "argmax", "argmin", "all",
-                                  "any",     "var",    "std",     "norm",   "dot",    "linalg_vector_norm",
-                                  "mse_loss"};
+  static const Names kReducing = {
+      "sum",      "nansum",       "mean", "prod", "max", "min", "amax", "amin", "aminmax",
+      "argmax",   "argmin",       "all",  "any",  "var", "std", "norm", "dot",  "linalg_vector_norm",
+      "mse_loss", "count_nonzero"};
   const std::string_view stem = stemOf(op);
-  if (op.hasTag(at::Tag::data_dependent_output)) return NPUSAN_FLOW_TO_HOST;
+  if (op.hasTag(at::Tag::data_dependent_output) || stem == "nonzero") return NPUSAN_FLOW_TO_HOST;
   if (stem.empty() || kSelecting.contains(stem)) return NPUSAN_FLOW_UNKNOWN;
   if (kMasking.contains(stem)) return NPUSAN_FLOW_MASKING;
   if (op.hasTag(at::Tag::pointwise)) return NPUSAN_FLOW_POINTWISE;

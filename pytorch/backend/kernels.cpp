@@ -1,4 +1,5 @@
 // The operators that a device has to supply itself: those that make, resize and copy tensors.
+#include <ATen/core/IListRef.h>
 #include <c10/util/strides.h>
 #include <torch/library.h>
 
@@ -75,6 +76,30 @@ at::Tensor copyFrom(const at::Tensor& src, const at::Tensor& dst, bool nonBlocki
   return dst;
 }
 
+// As copies, so that each part keeps its own undefined elements.
+at::Tensor& concatenate(const at::ITensorListRef& list, int64_t axis, at::Tensor& out) {
+  std::vector<at::Tensor> parts;
+  for (const at::Tensor& part : list) {
+    TORCH_CHECK(part.device() == out.device(), "Expected all tensors to be on the same device, but found ",
+                part.device(), " and ", out.device());
+    // A tensor of shape [0] goes with any other.
+    if (part.dim() != 1 || part.numel() != 0) parts.push_back(part);
+  }
+  if (parts.empty()) return out.resize_({0}), out;
+  axis = c10::maybe_wrap_dim(axis, parts.front().dim(), false);
+  c10::DimVector sizes(parts.front().sizes());
+  sizes[axis] = 0;
+  for (const at::Tensor& part : parts) sizes[axis] += part.size(axis);
+  out.resize_(sizes);
+  int64_t start = 0;
+  for (const at::Tensor& part : parts) {
+    const at::Tensor place = out.narrow(axis, start, part.size(axis));
+    TORCH_CHECK(place.sizes() == part.sizes(), "Sizes of tensors must match except in dimension ", axis);
+    start += place.copy_(part).size(axis);
+  }
+  return out;
+}
+
 c10::Scalar scalarOf(const at::Tensor& self) { return self.cpu().item(); }
 
 void recordStream(at::Tensor& self, c10::Stream stream) {
@@ -103,6 +128,7 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("set_.source_Storage_storage_offset", setStorage);
   library.impl("set_", dropStorage);
   library.impl("_copy_from", copyFrom);
+  library.impl("cat.out", concatenate);
   library.impl("_local_scalar_dense", scalarOf);
   library.impl("record_stream", recordStream);
 }

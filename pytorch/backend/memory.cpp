@@ -197,11 +197,11 @@ void reshapeInPlace(const at::Tensor& tensor, c10::IntArrayRef sizes, c10::IntAr
                     int64_t offset) {
   at::detail::check_size_nonnegative(sizes);
   const size_t bytes = at::detail::computeStorageNbytes(sizes, strides, tensor.itemsize(), offset);
-  if (bytes > tensor.storage().nbytes()) {
-    moveStorage(tensor.storage(), bytes, describeTensor(sizes, tensor.scalar_type()));
-    if (NPUStorageDesc* layout = layoutOf(tensor))
-      *layout = plainLayout(sizes, strides, tensor.scalar_type());
-  }
+  const bool grows = bytes > tensor.storage().nbytes();
+  if (grows) moveStorage(tensor.storage(), bytes, describeTensor(sizes, tensor.scalar_type()));
+  // A bare storage has no shape until its first tensor.
+  if (NPUStorageDesc* layout = layoutOf(tensor); layout != nullptr && (grows || layout->base_sizes_.empty()))
+    *layout = plainLayout(sizes, strides, tensor.scalar_type());
   tensor.unsafeGetTensorImpl()->set_sizes_and_strides(sizes, strides, offset);
 }
 

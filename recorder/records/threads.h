@@ -56,7 +56,8 @@ struct ThreadsEnd {
 
 // The Bytes forms come from memcpy, memset and packed structs. A Fresh load goes around the threads' cache.
 // A flag is loaded to decide what the thread does next: by a volatile load, or by a plain one in a loop that
-// only waits. A flag is stored by any volatile store. An Exchange is an atomic whose result is used.
+// only waits or before one of compare-and-swap. A flag is stored by any volatile store. An Exchange is an
+// atomic whose result is used.
 NPUSAN_ENUM(ThreadOp, Load, Store, LoadBytes, StoreBytes, LoadFresh, LoadFlag, Poll, StoreFlag, Atomic,
             Exchange)
 

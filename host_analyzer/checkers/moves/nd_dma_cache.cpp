@@ -8,6 +8,7 @@ namespace {
 // No source says which lines the cache evicts. A read is taken to be gone after this much has followed it.
 constexpr i64 kNdDmaCacheBytes = 32 << 10;
 constexpr size_t kNdDmaReadsKept = 64;
+constexpr size_t kWritesKeptForRead = 256;
 
 }  // namespace
 
@@ -16,7 +17,8 @@ void NdDmaCacheChecker::noteWrites(MemoryEvent event) {
     if (touch.mode() == Mode::Read || touch.buffer->space != Space::GM) continue;
     for (auto& [core, reads] : caches_) {
       for (Read& read : reads) {
-        if (!read.missed && read.region.overlap(touch.region)) read.missed = {event.actor, touch.region};
+        if (read.missed.size() < kWritesKeptForRead && read.region.overlap(touch.region))
+          read.missed.push_back({event.actor, touch.region});
       }
     }
   }
@@ -29,15 +31,16 @@ void NdDmaCacheChecker::checkCopy(MemoryEvent event, PerCore& core) {
   for (const Touch& touch : event.touches) {
     if (touch.buffer->space != Space::GM) continue;
     for (const Read& earlier : reads) {
-      if (!earlier.missed || touch.races || event.clocks == nullptr) continue;
-      const Write& write = *earlier.missed;
-      const std::optional<Range> bytes = write.region.overlap(touch.region);
-      if (!bytes || !earlier.region.overlap(Region(bytes->begin, bytes->size()))) continue;
-      context_->reportPair(actor, write.actor, [&] {
-        return fault::StaleNdDma{context_->verdict.stacks, *touch.buffer, *bytes,
-                                 context_->siteOf(actor, "read", touch.region.span()),
-                                 context_->siteOf(write.actor, "write", write.region.span())};
-      });
+      if (touch.races || event.clocks == nullptr) break;
+      for (const Write& write : earlier.missed) {
+        const std::optional<Range> bytes = write.region.overlap(touch.region);
+        if (!bytes || !earlier.region.overlap(Region(bytes->begin, bytes->size()))) continue;
+        context_->reportPair(actor, write.actor, [&] {
+          return fault::StaleNdDma{context_->verdict.stacks, *touch.buffer, *bytes,
+                                   context_->siteOf(actor, "read", touch.region.span()),
+                                   context_->siteOf(write.actor, "write", write.region.span())};
+        });
+      }
     }
     reads.push_front({touch.region});
   }

@@ -29,7 +29,7 @@ class NdDmaCacheChecker {
   };
   struct Read {
     Region region;
-    std::optional<Write> missed;
+    std::vector<Write> missed;
   };
 
   void noteWrites(MemoryEvent event);

@@ -52,6 +52,11 @@ Finding describe(const FlagLeftSet& fault) {
       "wait for it before the kernel returns, or do not set it the last time");
 }
 
+Finding describe(const NoSuchMutex& fault) {
+  return misuse({fault.site}, "the id of the mutex that is locked is out of range",
+                fmt::format("use an id from 0 to {}", BufferLock::kIds - 1));
+}
+
 Finding describe(const UnpairedLock& fault) {
   const BufferLock& lock = fault.lock;
   const std::string_view held = nameOf(fault.holdersPipe);

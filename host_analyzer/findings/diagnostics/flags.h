@@ -37,6 +37,12 @@ struct FlagLeftSet {
 };
 Finding describe(const FlagLeftSet& fault);
 
+struct NoSuchMutex {
+  static constexpr Kind kKind = Kind::FlagMisuse;
+  FindingSite site;
+};
+Finding describe(const NoSuchMutex& fault);
+
 struct UnpairedLock {
   static constexpr Kind kKind = Kind::FlagMisuse;
   FindingSite site;

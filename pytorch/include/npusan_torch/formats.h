@@ -45,7 +45,12 @@ using native::npu_format_cast;
 inline at::Tensor from_blob(void* data, c10::IntArrayRef sizes, c10::IntArrayRef strides,
                             const c10::TensorOptions& options) {
   const c10::Device device = npusan::pytorch::deviceAt(options.device().index());
-  return at::from_blob(data, sizes, strides, [](void* /*data*/) {}, options.device(device), device);
+  const at::Tensor blob =
+      at::from_blob(data, sizes, strides, [](void* /*data*/) {}, options.device(device), device);
+  const c10::Storage storage(c10::make_intrusive<torch_npu::NPUStorageImpl>(
+      c10::StorageImpl::use_byte_size_t(), static_cast<int64_t>(blob.storage().nbytes()),
+      c10::DataPtr(data, device), nullptr, false));
+  return blob.set_(storage, 0, sizes, strides);
 }
 inline at::Tensor from_blob(void* data, c10::IntArrayRef sizes, const c10::TensorOptions& options) {
   return native::from_blob(data, sizes, at::detail::defaultStrides(sizes), options);

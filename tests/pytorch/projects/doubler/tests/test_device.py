@@ -51,8 +51,15 @@ OPERATORS = {
     "attention": lambda x: F.scaled_dot_product_attention(*[x[None, None]] * 3, is_causal=True),
     "nothing": lambda x: x[:0].sum(0) + x.new_zeros(0).sum(),
     "gradient": gradient,
+    "join": lambda x: torch.cat([x.long(), x.t().t()[:, :2], x[:, :0]], 1),
     "copies": lambda x: saved(copy.deepcopy(x)),
 }
+
+
+def test_a_bare_storage_takes_the_shape_of_its_first_tensor():
+    x = copy.deepcopy(torch.ones(4, 6, device="npu"))
+    borrowed = _C.stored_elements(x)
+    assert _C.stored_elements(borrowed).shape == (4, 6)
 
 
 @pytest.mark.parametrize("operator", OPERATORS.values(), ids=OPERATORS.keys())

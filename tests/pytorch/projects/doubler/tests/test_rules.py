@@ -71,6 +71,16 @@ def test_finds_unwritten_output_through_views():
     (half_written().t().contiguous().half() + 1)[:, 2].cpu()
 
 
+def test_finds_unwritten_output_through_a_join():
+    """error: .* that aten::add read from a float32 tensor of shape .2, 4, 64."""
+    (torch.stack([half_written(), torch.ones(4, 64, device="npu")]) + 1).sum().item()
+
+
+def test_finds_unwritten_output_through_a_count():
+    """error: .* that aten::ne read from a float32 tensor of shape .4, 64."""
+    torch.count_nonzero(half_written() != 2).item()
+
+
 def test_finds_an_empty_factor():
     """error: .* that aten::mm read from a float16 tensor of shape .2, 2."""
     torch.ones(2, 2).half().npu().mm(torch.empty(2, 2, dtype=torch.half, device="npu")).cpu()
@@ -99,6 +109,14 @@ def test_unwritten_elements_that_are_left_out():
     assert y[[0, 1]].max() == 2
     ones = torch.ones(2, 2, device="npu")
     assert torch.addmm(torch.empty_like(ones), ones, ones, beta=0).sum() == 8
+
+
+def test_empty_tensors_that_are_filled_by_index_or_only_pad():
+    order = torch.tensor([2, 0, 1], device="npu")
+    assert torch.empty_like(order).scatter_(0, order, torch.arange(3, device="npu")).tolist() == [1, 2, 0]
+    assert torch.empty_like(order).index_copy_(0, order, order).tolist() == [0, 1, 2]
+    padded = torch.cat([order[None], torch.empty(0, device="npu").long(), torch.empty_like(order)[None]], -1)
+    assert padded.shape == (1, 6) and padded[0, :3].sum() == 3
 
 
 def test_streams_that_share_a_tensor_by_columns():

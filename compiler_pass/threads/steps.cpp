@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -54,7 +55,13 @@ void lowerThreadStart(CallInst& call) {
   call.eraseFromParent();
 }
 
-// Whether a branch may depend on the value, in this lane or in another.
+bool staysInBlock(const MemoryAccess& store) {
+  const auto* variable = dyn_cast<GlobalVariable>(getUnderlyingObject(*store.pointer));
+  return store.space == Space::Stack || store.space == Space::UB ||
+         (variable != nullptr && hasGenericAddress(*variable));
+}
+
+// Whether a branch may depend on the value, in this lane or in another of its block.
 bool mayDecide(Instruction& load) {
   SetVector<Instruction*> dependents;
   dependents.insert(&load);
@@ -63,7 +70,7 @@ bool mayDecide(Instruction& load) {
       auto* next = cast<Instruction>(user);
       const SmallVector<MemoryAccess, 2> accesses = accessesOf(*next);
       if (next->isTerminator() || thread_call::isUninlinedCall(*next) ||
-          (isa<StoreInst>(next) && accesses.front().space == Space::Stack))
+          (isa<StoreInst>(next) && staysInBlock(accesses.front())))
         return true;
       // The checks that instrumentation has added decide nothing.
       if (accesses.empty() && !next->getType()->isVoidTy()) dependents.insert(next);

@@ -56,7 +56,7 @@ class RunningCore {
 
   // Why the kernel has stopped though it waits for no flag or signal.
   enum class Pause : u8 { None, Idle, GivingWay };
-  Pause pause() const { return pause_; }
+  Pause pause() const { return threads_ && threads_->mayPoll() && !scalarCanRun() ? Pause::Idle : pause_; }
   bool hasInFlight() const { return deferral_ && !deferral_->inFlight().empty(); }
   InFlight& inFlight() { return deferral_->inFlight(); }
 
@@ -238,7 +238,7 @@ class RunningCore {
   bool hasStartedThreads_ = false;
   u64 versionAtLoad_ = 0;
   u32 loadsSinceChange_ = 0;
-  std::vector<u64> polledPlaces_;  // in UB
+  std::vector<u64> polledUb_;
   std::vector<u8> loaded_;
 
   std::unique_ptr<Deferral> deferral_;  // null under the eager schedule

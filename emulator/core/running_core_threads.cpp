@@ -40,9 +40,9 @@ u8* RunningCore::loadBesideThreads(const ScalarUse& load, u8* bytes) {
   if (load.writes || load.address.space != Space::UB) return bytes;
   if (std::exchange(versionAtLoad_, core.version()) != core.version()) loadsSinceChange_ = 0;
   if (++loadsSinceChange_ % kLoadsPerTurnOfThreads != 0) return bytes;
-  if (std::ranges::find(polledPlaces_, load.address.offset) == polledPlaces_.end()) {
-    if (polledPlaces_.size() == kMostPolledPlaces) polledPlaces_.clear();
-    polledPlaces_.push_back(load.address.offset);
+  if (std::ranges::find(polledUb_, load.address.offset) == polledUb_.end()) {
+    if (polledUb_.size() == kMostPolledPlaces) polledUb_.clear();
+    polledUb_.push_back(load.address.offset);
     loadsSinceChange_ = 0;
   }
   loaded_.assign(bytes, bytes + load.size);

@@ -70,6 +70,7 @@ void ThreadBlock::run() {
     if (again) settle();
     again = again && state_ == State::Ready;
   }
+  mayPoll_ = again;
   running_ = nullptr;
 }
 

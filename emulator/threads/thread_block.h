@@ -34,6 +34,8 @@ class ThreadBlock {
   }
   // It may stop while it is still Ready, to let others run.
   void run();
+  // Its last turn was cut short between barriers, so other cores should go first.
+  bool mayPoll() const { return mayPoll_; }
 
   // From the threads.
 
@@ -93,6 +95,7 @@ class ThreadBlock {
   std::vector<WarpState> warps_;
   State state_ = State::Ready;
   u64 spunAt_ = 0;
+  bool mayPoll_ = false;
   bool explained_ = false;  // the last record says why it spins
   StackPoint scheduler_{};
   // Of the thread that runs.

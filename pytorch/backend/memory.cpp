@@ -199,8 +199,9 @@ void reshapeInPlace(const at::Tensor& tensor, c10::IntArrayRef sizes, c10::IntAr
   const size_t bytes = at::detail::computeStorageNbytes(sizes, strides, tensor.itemsize(), offset);
   const bool grows = bytes > tensor.storage().nbytes();
   if (grows) moveStorage(tensor.storage(), bytes, describeTensor(sizes, tensor.scalar_type()));
-  // A bare storage has no shape until its first tensor.
-  if (NPUStorageDesc* layout = layoutOf(tensor); layout != nullptr && (grows || layout->base_sizes_.empty()))
+  // A storage that is loaded or cloned is bare bytes until its first tensor.
+  NPUStorageDesc* layout = layoutOf(tensor);
+  if (layout != nullptr && (grows || (layout->data_type_ == at::kByte && layout->base_sizes_.size() <= 1)))
     *layout = plainLayout(sizes, strides, tensor.scalar_type());
   tensor.unsafeGetTensorImpl()->set_sizes_and_strides(sizes, strides, offset);
 }

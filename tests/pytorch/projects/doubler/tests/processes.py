@@ -26,6 +26,7 @@ load_and_launch("first")
 
 import doubler  # noqa: E402
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
 try:
     threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
     while True:

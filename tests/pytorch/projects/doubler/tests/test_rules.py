@@ -72,7 +72,7 @@ def test_finds_unwritten_output_through_views():
 
 
 def test_finds_unwritten_output_through_a_join():
-    """error: .* that aten::add read from a float32 tensor of shape .2, 4, 64."""
+    """error: .* that aten::add read from a float32 tensor of shape .8, 64."""
     (torch.stack([half_written(), torch.ones(4, 64, device="npu")]) + 1).sum().item()
 
 

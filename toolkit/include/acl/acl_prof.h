@@ -55,6 +55,9 @@ typedef struct aclprofConfig aclprofConfig;
 typedef struct aclprofAicoreEvents aclprofAicoreEvents;
 typedef struct aclprofStepInfo aclprofStepInfo;
 
+// Programs for older toolkits declare these three themselves, unless this is defined.
+#define ACL_PROF_TENSOR_INFO_DEFINED
+
 typedef struct aclprofTensor {
   uint32_t type;
   uint32_t format;

@@ -148,7 +148,7 @@ class RunningCore {
       if (queued_ > 0) pump();
       return;
     }
-    queues_[queue].emplace_back(step);
+    queues_[queue].emplace_back(std::move(step));
     ++queued_;
     if (queue == queueOf(Pipe::S)) waitUntil([this] { return queues_[queueOf(Pipe::S)].empty(); });
   }

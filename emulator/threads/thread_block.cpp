@@ -1,7 +1,7 @@
 #include "emulator/threads/thread_block.h"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 namespace npusan::model {
 namespace {
@@ -206,10 +206,13 @@ bool ThreadBlock::access(WarpState& state, LaneSet lanes) {
   const bool writes = isStore(op) || isAtomic(op);
   const bool mayPoll = first.space != Space::Stack && !isStore(op);
   if (mayPoll) state.watch.noteRead(*warp_, lanes, place, core_->version());
+  const u64 version = core_->version();
   writes ? storeLanes(lanes) : loadLanes(lanes);
   if (clash_) record(first.site, *clash_);
   clash_.reset();
-  if (writes && std::exchange(state.fenced, false)) return false;
+  // It may have given up a lock or taken one, and the others get to see either.
+  const bool mayLock = op == ThreadOp::Exchange && work_.begin.hasFences && core_->version() != version;
+  if (writes && (std::exchange(state.fenced, false) || mayLock)) return false;
   if (!mayPoll || (lanes & ~state.alive) != 0) return true;
   const SpinWatch::Verdict verdict = state.watch.judge(*warp_, lanes, *core_);
   if (verdict == SpinWatch::Verdict::Spins) state.spin = {first.site, lanes};

@@ -1,4 +1,5 @@
 // Votes, shuffles and reductions. They take no member mask, and act on the lanes that have come together.
+#include <cmath>
 #include <optional>
 
 #include "emulator/memory/elements.h"
@@ -25,7 +26,7 @@ template <class T>
 T combineLanes(WarpOperation operation, T a, T b) {
   if (operation == WarpOperation::Sum)
     return static_cast<T>(static_cast<Wide<T>>(a) + static_cast<Wide<T>>(b));
-  if (a != a) return b;
+  if (std::isnan(static_cast<float>(a))) return b;
   return (operation == WarpOperation::Maximum ? a < b : b < a) ? b : a;
 }
 

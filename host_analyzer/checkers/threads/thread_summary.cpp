@@ -3,6 +3,9 @@
 namespace npusan {
 namespace {
 
+// Fewer may be evenly spaced by chance, and a wide region slows every search of the bytes in between.
+constexpr size_t kFewestEvenRuns = 4;
+
 bool absorbRun(Range& run, Range next) {
   if (next.begin < run.begin || next.begin > run.end) return false;
   run.end = std::max(run.end, next.end);
@@ -42,6 +45,7 @@ void ThreadSummary::take(const std::function<void(const Use&, const Region&)>& v
       for (end = first + 1; end < runs.size() && runs[end].size() == runs[first].size() &&
                             runs[end].begin - runs[end - 1].begin == pitch;)
         ++end;
+      if (end - first < kFewestEvenRuns) end = first + 1;
       visit(use, Region(runs[first].begin, runs[first].size(), {{static_cast<i64>(end - first), pitch}}));
     }
   }

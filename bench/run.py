@@ -35,10 +35,11 @@ STRESS = {
 # Programs for the 950: what each does, its source, and its arguments at each size.
 THREAD_SIZES = {f"{threads:,} threads, {turns} turns": (threads, turns)
                 for threads, turns in ((128, 8), (512, 8), (2048, 8), (2048, 32))}
-ASCEND_950: dict[str, tuple[str, dict[str, tuple[object, ...]]]] = {
-    title: ("threads.asc", {size: (name, *arguments) for size, arguments in THREAD_SIZES.items()})
-    for title, name in (("threads and barriers", "mirror"), ("threads and fences", "tickets"))
-} | {"registers": ("registers.asc", {f"{tiles} tiles": (tiles,) for tiles in (4, 16, 64)})}
+ASCEND_950: dict[str, tuple[str, dict[str, list[object]]]] = {
+    "threads and barriers": ("threads.asc", {size: ["mirror", *it] for size, it in THREAD_SIZES.items()}),
+    "threads and fences": ("threads.asc", {size: ["tickets", *it] for size, it in THREAD_SIZES.items()}),
+    "registers": ("registers.asc", {f"{tiles} tiles": [tiles] for tiles in (4, 16, 64)}),
+}
 EXAMPLES = sorted(ROOT.glob("examples/ascend_c/*.asc"))
 
 
@@ -176,11 +177,13 @@ class Bench:
         table("The 950", "Workload", "Size", "Uninstrumented, CPU s", "MiB", "Checking, CPU s", "MiB")
         npusan, dump = self.bin / "npusan", self.folder / "950.npurec"
         for title, (source, sizes) in ASCEND_950.items():
-            plain, checked = (self.build(source, "--npu-arch=dav-3510", *it) for it in ([], ["--sanitizer"]))
+            plain = self.build(source, "--npu-arch=dav-3510")
+            checked = self.build(source, "--npu-arch=dav-3510", "--sanitizer")
             for size, arguments in sizes.items():
                 measure(npusan, "run", "--dump", dump, "--", checked, *arguments)
+                commands: list[list[object]] = [[plain, *arguments], [npusan, "check", dump]]
                 costs = [Check(dump, measure(*command).cpu, peak_mebibytes(*command, status=0))
-                         for command in ((plain, *arguments), (npusan, "check", dump))]
+                         for command in commands]
                 row(title, size, *costs[0].cells(), *costs[1].cells())
 
     def compiling(self) -> None:

@@ -58,7 +58,8 @@ u64 RunningCore::issue(Pipe /*declared*/, const VectorFunction& function) {
   if (!function.entering) --openFunctions_;
   if (!function.entering || openFunctions_++ > 0) return 0;
   const auto& queue = queues_[queueOf(Pipe::V)];
-  if ((awaitsVectorPipe_ = !queue.empty())) waitUntil([&] { return queue.empty() || !awaitsVectorPipe_; });
+  awaitsVectorPipe_ = !queue.empty();
+  if (awaitsVectorPipe_) waitUntil([&] { return queue.empty() || !awaitsVectorPipe_; });
   awaitsVectorPipe_ = false;
   if (deferral_) {
     deferral_->finishVectorOperands();

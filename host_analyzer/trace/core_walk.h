@@ -39,8 +39,8 @@ class CoreWalk {
   }
   void follow(Actor& /*actor*/, const VectorFunction& function) { inFunction_ = function.entering; }
   // A vector function has a scalar unit of its own.
-  [[gnu::always_inline]] void follow(
-      Actor& actor, const ScalarAccess& access) {  // NOLINT: as const, it would lose to the template
+  // NOLINTNEXTLINE(readability-make-member-function-const): it would then lose to the template
+  [[gnu::always_inline]] void follow(Actor& actor, const ScalarAccess& access) {
     if (inFunction_ && access.address.space == Space::UB) actor.pipe = Pipe::V;
   }
 

@@ -173,7 +173,7 @@ void ofOthers(const RegisterCompute& in, Visitor& visit) {
 inline bool cancelsItself(const RegisterCompute& in) {
   const Type type = in.how.from();
   const bool exact = type != Type::F16 && type != Type::BF16 && type != Type::F32;
-  if (in.op != RegisterOp::Xor && !(in.op == RegisterOp::Sub && exact)) return false;
+  if (in.op != RegisterOp::Xor && (in.op != RegisterOp::Sub || !exact)) return false;
   if (in.a == in.b) return true;
   bool same = in.a->load != 0 && in.a->load == in.b->load;
   for (u32 i = 0; i < kCells && same; ++i) same = in.a->bytes[i] == in.b->bytes[i];

@@ -80,7 +80,8 @@ def test_hardware_flags_and_buffer_locks(work):
     core = [op("hardware_flag", **ends, isVirtual=True), op("hardware_flag", **ends),
             op("hardware_flag", **ends, wait=True), op("buffer_lock", pipe="MTE2"),
             op("barrier", pipe="MTE2"), op("buffer_lock", pipe="MTE2", release=True),
-            op("buffer_lock", pipe="V"), op("buffer_lock", pipe="V", release=True), op("buffer_lock", pipe="V")]
+            op("buffer_lock", pipe="V"), op("buffer_lock", pipe="V", release=True),
+            op("buffer_lock", pipe="V")]
     trace = Trace(work, launches(work, [core]))
     assert tracks_of(trace.links("flag")) == [("aiv0 MTE1", "aiv0 M")]
     # A pipe's own unlock orders nothing, and an empty pair is not drawn as held.

@@ -75,11 +75,14 @@ class RunningCore {
       return result;
     } else {
       const Pipe pipe = pipeOf(instruction, declared);
+      const bool flagged = hasUnitFlag(instruction);
+      if (flagged) enqueue(pipe, [this, turn = flaggedIssued_++] { return flaggedRun_ == turn; });
       if (deferral_) [[unlikely]] {
         issueDeferred(pipe, instruction);
       } else {
         enqueue(pipe, [this, pipe, instruction] { return tryRun(pipe, instruction); });
       }
+      if (flagged) enqueue(pipe, [this] { return ++flaggedRun_, true; });
       if constexpr (requires { instruction.src.space; }) noteGmRead(instruction.src, Read::Copy);
       if constexpr (std::is_same_v<Instruction, CacheFlush>) noteFlush(instruction.address);
       stopIfInterrupted();
@@ -140,6 +143,13 @@ class RunningCore {
 
  private:
   static constexpr u32 kAccessesPerTurn = 1U << 20U;
+
+  // Multiplies and fixpipes with the unit flag take turns at L0C, even while one of the two pipes is held up.
+  template <class Instruction>
+  static bool hasUnitFlag(const Instruction& instruction) {
+    if constexpr (requires { instruction.unitFlag; }) return instruction.unitFlag >= UnitFlag::Keep;
+    return false;
+  }
 
   template <class Step>
   void enqueue(Pipe pipe, Step step) {
@@ -225,6 +235,8 @@ class RunningCore {
   CoreSignals signals_;
   std::array<std::deque<std::function<bool()>>, kQueues> queues_;
   u64 queued_ = 0;
+  u64 flaggedIssued_ = 0;
+  u64 flaggedRun_ = 0;
   std::function<bool()> awaited_;
   bool returned_ = false;
   bool trapped_ = false;

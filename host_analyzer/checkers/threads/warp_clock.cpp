@@ -22,10 +22,24 @@ void WarpClock::raise(u32 core, u32 warp, Epoch epoch) {
     node.children[slotOf(key, height)] = std::move(path);
     path = std::make_shared<const Node>(std::move(node));
   }
-  root_ = joined(root_, path);
+  growTo(joined(root_, path));
 }
 
-void WarpClock::join(const WarpClock& other) { root_ = joined(root_, other.root_); }
+void WarpClock::join(const WarpClock& other) {
+  if (newestOfLine_ == other.newestOfLine_) {
+    if (other.generation_ > generation_) *this = other;
+  } else if (Link both = joined(root_, other.root_); both == other.root_) {
+    *this = other;
+  } else if (both != root_) {
+    growTo(std::move(both));
+  }
+}
+
+void WarpClock::growTo(Link root) {
+  root_ = std::move(root);
+  if (!newestOfLine_ || *newestOfLine_ != generation_) newestOfLine_ = std::make_shared<u64>(generation_);
+  generation_ = ++*newestOfLine_;
+}
 
 // One of the two if it holds all that the other does. A lower tree has the first keys of a higher one.
 WarpClock::Link WarpClock::joined(const Link& a, const Link& b) {

@@ -36,8 +36,12 @@ class WarpClock {
   static u32 keyOf(u32 core, u32 warp) { return core * (kMostWarps + kWidth) + warp; }
   static u32 slotOf(u32 key, u32 height) { return key >> (kBits * height) & (kWidth - 1); }
   static Link joined(const Link& a, const Link& b);
+  void growTo(Link root);
 
   Link root_;
+  // Clocks of one line grew one out of the other, so the later holds all that the earlier does.
+  std::shared_ptr<u64> newestOfLine_;
+  u64 generation_ = 0;
 };
 
 }  // namespace npusan

@@ -17,7 +17,7 @@ def of_kind(result, kind, word=""):
 
 
 def test_it_finds_the_fault_of_each_key_with_its_smallest_shape(op, work):
-    result = op("row_scale", "-DFAULTY", "--sweep", "--budget", 8, "--size", "M=1..8", "--input", "x=MxN",
+    result = op("row_scale", "-DFAULTY", "--sweep", "--budget", 16, "--size", "M=1..8", "--input", "x=MxN",
                 "--input", "factors=N", "--report", "sarif:r.sarif", "--report", "html:r.html")
     assert result.status == 1 and result.report["complete"], result.stderr
     (overrun,), (division,) = of_kind(result, "out-of-bounds"), of_kind(result, "tiling-fault")

@@ -59,9 +59,10 @@ TEST(Rewrite, OnChipArraysBecomeStatic) {
             "{ __align__(8) static __npusan_unset __npusan_ub_variable __ubuf__ T x; }");
   EXPECT_EQ(rewritten("{ __ca__ T a[2] = {}; }"), "{ static __ca__ T a[2] = {}; }");
   EXPECT_EQ(rewritten("{ extern __ubuf__ T a[]; }"), "{ extern __npusan_ub_variable __ubuf__ T a[]; }");
+  EXPECT_EQ(rewritten("extern __ubuf__ T a[];"), "extern __npusan_ub_variable __ubuf__ T a[];");
   EXPECT_EQ(rewritten("{\n#if 1\n__cbuf__ ns::T a[N];"),
             "{\n#if 1\nstatic __npusan_unset __cbuf__ ns::T a[N];");
-  for (const char* source : {"{ __ubuf__ T* a[4]; }", "void f(__ubuf__ T a[4]);", "extern __ubuf__ T a[];",
+  for (const char* source : {"{ __ubuf__ T* a[4]; }", "void f(__ubuf__ T a[4]);", "extern __cbuf__ T a[];",
                              "{ static __cbuf__ T a[1]; }"}) {
     EXPECT_EQ(rewritten(source), "unchanged") << source;
   }

@@ -1,10 +1,10 @@
 // The analyzer against the brute-force explorer, on random programs, and against all pairs of
 // bytes, on long loops.
-#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <random>
 
+#include "tests/host_analyzer/oracle_comparison.h"
 #include "tests/host_analyzer/synthetic_run.h"
 #include "tests/oracle/explorer.h"
 
@@ -157,28 +157,14 @@ std::pair<bool, bool> analyse(const oracle::Program& program, Dice dice) {
   return {has(verdict, Kind::Race), has(verdict, Kind::Deadlock)};
 }
 
-// NPUSAN_ORACLE_PROGRAMS sets how many.
-void compareWithEverySchedule(bool withMutexes) {
-  const char* chosen = std::getenv("NPUSAN_ORACLE_PROGRAMS");
-  const u64 programs = chosen != nullptr ? std::stoull(chosen) : withMutexes ? 1000 : 5000;
-  std::map<std::pair<bool, bool>, u64> verdicts;
-  u64 states = 0;
-  for (u64 seed = 0; seed < programs; ++seed) {
-    const oracle::Program program = ProgramGenerator(seed).generate(withMutexes);
-    const oracle::Outcome truth = oracle::explore(program);
-    ASSERT_EQ(analyse(program, Dice(seed)), std::pair(truth.races, truth.hangs))
-        << "races and hangs, for seed " << seed;
-    ++verdicts[{truth.races, truth.hangs}];
-    states += truth.states;
-  }
-  fmt::print("{} programs, {} states: {} correct, {} race, {} hang, {} both\n", programs, states,
-             verdicts[{false, false}], verdicts[{true, false}], verdicts[{false, true}],
-             verdicts[{true, true}]);
-  for (const auto& [verdict, count] : verdicts) EXPECT_GT(count, programs / 100);
+void compareWithEverySchedule(u64 programs, bool withMutexes) {
+  compareWithOracle(
+      programs, [withMutexes](u64 seed) { return ProgramGenerator(seed).generate(withMutexes); },
+      [](const oracle::Program& program, u64 seed) { return analyse(program, Dice(seed)); });
 }
 
-TEST(Ordering, AgreesWithEverySchedule) { compareWithEverySchedule(false); }
-TEST(Ordering, MutexesAgreeWithEverySchedule) { compareWithEverySchedule(true); }
+TEST(Ordering, AgreesWithEverySchedule) { compareWithEverySchedule(5000, false); }
+TEST(Ordering, MutexesAgreeWithEverySchedule) { compareWithEverySchedule(1000, true); }
 
 // A plain twin of the access history. Only PIPE_ALL orders anything, and only its own core.
 class EveryByte {

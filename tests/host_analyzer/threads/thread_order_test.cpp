@@ -1,9 +1,9 @@
 // Holds the checks among threads against the oracle, on random programs.
-#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <random>
 
+#include "tests/host_analyzer/oracle_comparison.h"
 #include "tests/host_analyzer/synthetic_run.h"
 #include "tests/oracle/thread_explorer.h"
 
@@ -171,22 +171,9 @@ class ThreadRun {
 };
 
 TEST(Threads, AgreeWithEverySchedule) {
-  const char* chosen = std::getenv("NPUSAN_ORACLE_PROGRAMS");
-  const u64 programs = chosen != nullptr ? std::stoull(chosen) : 3000;
-  std::map<std::pair<bool, bool>, u64> verdicts;
-  u64 states = 0;
-  for (u64 seed = 0; seed < programs; ++seed) {
-    const ThreadProgram program = ThreadProgramGenerator(seed).generate();
-    const oracle::Outcome truth = oracle::explore(program);
-    ASSERT_EQ(ThreadRun(program, seed).analyse(), std::pair(truth.races, truth.hangs))
-        << "races and hangs, for seed " << seed;
-    ++verdicts[{truth.races, truth.hangs}];
-    states += truth.states;
-  }
-  fmt::print("{} programs, {} states: {} correct, {} race, {} hang, {} both\n", programs, states,
-             verdicts[{false, false}], verdicts[{true, false}], verdicts[{false, true}],
-             verdicts[{true, true}]);
-  for (const auto& [verdict, count] : verdicts) EXPECT_GT(count, programs / 100);
+  compareWithOracle(
+      3000, [](u64 seed) { return ThreadProgramGenerator(seed).generate(); },
+      [](const ThreadProgram& program, u64 seed) { return ThreadRun(program, seed).analyse(); });
 }
 
 }  // namespace

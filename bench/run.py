@@ -4,7 +4,6 @@
 import argparse
 import functools
 import json
-import os
 import re
 import shutil
 import tempfile
@@ -12,7 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from measuring import BUILD, ROOT, Cost, in_turns, measure, peak_mebibytes, row, table
+from measuring import BUILD, ROOT, in_turns, measure, peak_mebibytes, row, table
 
 # Records, and the CPU seconds that msSanitizer takes for them; see docs/performance.md.
 WORKLOADS = {
@@ -40,7 +39,6 @@ ASCEND_950: dict[str, tuple[str, dict[str, list[object]]]] = {
     "threads and fences": ("threads.asc", {size: ["tickets", *it] for size, it in THREAD_SIZES.items()}),
     "registers": ("registers.asc", {f"{tiles} tiles": [tiles] for tiles in (4, 16, 64)}),
 }
-EXAMPLES = sorted(ROOT.glob("examples/ascend_c/*.asc"))
 
 
 def status_of(name: str) -> int:
@@ -124,14 +122,6 @@ class Bench:
     def record_nanoseconds(self) -> float:
         return float(measure(self.recording_program()).output)
 
-    def compile_example(self, source: Path, first: bool, repeats: int = 1) -> Cost:
-        """A first build has an empty cache, and leaves the one that a rebuild finds."""
-        cache = self.folder / f"cache-{source.stem}"
-        if first and cache.exists():
-            shutil.rmtree(cache)
-        command = [self.bin / "npusan-cc", "--sanitizer", source, "-o", self.folder / "example"]
-        return measure("env", f"XDG_CACHE_HOME={cache}", *command, repeats=repeats)
-
     def scaled_sizes(self) -> dict[str, tuple[str, int]]:
         return {
             name: (name, 10 * records if self.large else 10**6) for name, (records, _) in WORKLOADS.items()
@@ -186,16 +176,10 @@ class Bench:
                          for command in commands]
                 row(title, size, *costs[0].cells(), *costs[1].cells())
 
-    def compiling(self) -> None:
-        table("Compiling", "Ascend C example", "First build, CPU s", "Rebuild, CPU s", "Rebuild, wall s")
-        for source in EXAMPLES:
-            first, again = self.compile_example(source, True), self.compile_example(source, False, repeats=3)
-            row(source.name, f"{first.cpu:.1f}", f"{again.cpu:.1f}", f"{again.wall:.1f}")
-
 
 SECTIONS = {
     section.__name__: section
-    for section in (Bench.checking, Bench.scaling, Bench.running, Bench.compiling, Bench.ascend950)
+    for section in (Bench.checking, Bench.scaling, Bench.running, Bench.ascend950)
 }
 
 
@@ -214,11 +198,6 @@ def figures(bench: Bench, section: str) -> Iterator[tuple[str, Callable[[], floa
             yield f"{name} uninstrumented, wall s", partial(bench.plain_seconds, name)
             yield f"{name} under `npusan run`, wall s", partial(bench.run_seconds, name)
         yield "writing a record, ns", bench.record_nanoseconds
-    else:
-        for source in EXAMPLES:
-            for title, first in ("first build", True), ("rebuild", False):
-                compile_once = partial(bench.compile_example, source, first)
-                yield f"{source.name} {title}, CPU s", lambda: compile_once().cpu
     for name, records in checked:
         bench.dump(name, records)
         yield f"{name} {records:,}, CPU s", partial(bench.check_seconds, name, records)
@@ -237,14 +216,10 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; default: the first three")
     parser.add_argument("--large", action="store_true", help="scale up to 1e7 records, which needs 20 GiB")
     parser.add_argument("--against", type=Path, metavar="BUILD",
-                        help="measure build/ and another build folder in turns, and print their ratios; "
-                        "the default then has compiling too, if ASCEND_HOME_PATH is set")
+                        help="measure build/ and another build folder in turns, and print their ratios")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"there is no section {min(unknown)}")
-    has_library = "ASCEND_HOME_PATH" in os.environ
-    if "compiling" in options.sections and not has_library:
-        parser.error("compiling needs ASCEND_HOME_PATH")
     if options.against and "ascend950" in options.sections:
         parser.error("ascend950 measures one build")
     if options.against and not (options.against / "bin/npusan").exists():
@@ -254,7 +229,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(BUILD, Path(folder, "this"), options.large)
         other = options.against and Bench(options.against.resolve(), Path(folder, "that"), options.large)
-        for name in options.sections or list(SECTIONS)[: 4 if other and has_library else 3]:
+        for name in options.sections or list(SECTIONS)[:3]:
             if other:
                 compare(bench, other, name)
             else:

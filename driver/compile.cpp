@@ -12,6 +12,7 @@
 #include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/debug_paths.h"
 #include "driver/launch/launch_module.h"
+#include "driver/rewriting_files.h"
 #include "driver/source_parser.h"
 
 using namespace llvm;
@@ -217,6 +218,8 @@ bool compileSource(const clang::CompilerInvocation& invocation, const Dialect& d
   const clang::FrontendOptions& frontend = invocation.getFrontendOpts();
   const bool traces = !frontend.TimeTracePath.empty();
   if (traces) timeTraceProfilerInitialize(frontend.TimeTraceGranularity, "npusan-cc");
+  // The preprocessor writes UTF-8.
+  if (!frontend.DashX.isPreprocessed()) files = convertingFileSystem(std::move(files), dialect.passes);
   auto compiler = std::make_unique<SourceCompiler>(invocation, dialect, std::move(files));
   const bool compiled = compiler->run();
   if (frontend.DisableFree) BuryPointer(std::move(compiler));  // as Clang does, to save the time

@@ -82,6 +82,7 @@ int build(const Options& options, const Library& library, OutputGuard& guard) {
                   library.root};
   dialect.passes.ownSources = options.ownSources;
   dialect.passes.marksLines = options.marksLines;
+  dialect.passes.charset = options.charset;
   dialect.command = commandName(options.asVendor);
   append_range(dialect.passes.libraryRoots,
                ArrayRef<std::string>{installed.headers, "/usr/include", "/usr/lib"});

@@ -2,6 +2,9 @@
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Support/Path.h>
+
+#include "compiler_pass/ir/source_text.h"
 
 using namespace llvm;
 
@@ -10,9 +13,11 @@ namespace {
 
 class RewritingFileSystem : public vfs::ProxyFileSystem {
  public:
-  RewritingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> files, pass::Options options,
-                      LaunchArguments arguments)
-      : ProxyFileSystem(std::move(files)), options_(std::move(options)), arguments_(arguments) {}
+  // Gives nothing for a file that stays as it is.
+  using Rewrite = std::function<std::optional<std::string>(StringRef path, StringRef source)>;
+
+  RewritingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> files, Rewrite rewrite)
+      : ProxyFileSystem(std::move(files)), rewrite_(std::move(rewrite)) {}
 
   ErrorOr<vfs::Status> status(const Twine& path) override {
     ErrorOr<vfs::Status> real = ProxyFileSystem::status(path);
@@ -49,18 +54,14 @@ class RewritingFileSystem : public vfs::ProxyFileSystem {
     if (added) {
       // Clang opens precompiled headers this way too.
       const auto buffer = getUnderlyingFS().getBufferForFile(path);
-      if (buffer && identify_magic((*buffer)->getBuffer()) != file_magic::clang_ast) {
-        const StringRef source = (*buffer)->getBuffer();
-        entry->second =
-            options_.isLibraryPath(path) ? rewriteLibrary(source) : rewriteSource(source, arguments_);
-      }
+      if (buffer && identify_magic((*buffer)->getBuffer()) != file_magic::clang_ast)
+        entry->second = rewrite_(path, (*buffer)->getBuffer());
     }
     const std::optional<std::string>& text = entry->second;
     return text ? &*text : nullptr;
   }
 
-  pass::Options options_;
-  LaunchArguments arguments_;
+  Rewrite rewrite_;
   StringMap<std::optional<std::string>> texts_;
 };
 
@@ -69,7 +70,22 @@ class RewritingFileSystem : public vfs::ProxyFileSystem {
 IntrusiveRefCntPtr<vfs::FileSystem> rewritingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> files,
                                                         const pass::Options& options,
                                                         LaunchArguments arguments) {
-  return makeIntrusiveRefCnt<RewritingFileSystem>(std::move(files), options, arguments);
+  return makeIntrusiveRefCnt<RewritingFileSystem>(
+      std::move(files), [options, arguments](StringRef path, StringRef source) {
+        return options.isLibraryPath(path) ? rewriteLibrary(source) : rewriteSource(source, arguments);
+      });
+}
+
+IntrusiveRefCntPtr<vfs::FileSystem> convertingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> files,
+                                                         const pass::Options& options) {
+  if (options.charset.empty()) return files;
+  return makeIntrusiveRefCnt<RewritingFileSystem>(
+      std::move(files), [options](StringRef path, StringRef source) {
+        // Clang reaches the system's headers through "..".
+        SmallString<0> normal = path;
+        sys::path::remove_dots(normal, /*remove_dot_dot=*/true);
+        return options.isLibraryPath(normal) ? std::nullopt : pass::convertedToUtf8(source, options.charset);
+      });
 }
 
 }  // namespace npusan::driver

@@ -12,4 +12,8 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> rewritingFileSystem(
     llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files, const pass::Options& options,
     LaunchArguments arguments);
 
+// `files`, with every source outside the libraries converted from the options' charset to UTF-8.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> convertingFileSystem(
+    llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files, const pass::Options& options);
+
 }  // namespace npusan::driver

@@ -189,8 +189,10 @@ const SiteTableBuilder::SourceFile& SiteTableBuilder::sourceFile(const DIFile& f
   source.imported = isImported(path, module_, options_);
   // A #line directive can name anything.
   if (source.library || !sys::fs::is_regular_file(path.native())) return source;
-  if (const auto contents = MemoryBuffer::getFile(path.native()))
-    source.text.emplace((*contents)->getBuffer(), options_);
+  if (const auto contents = MemoryBuffer::getFile(path.native())) {
+    const std::optional<std::string> converted = convertedToUtf8((*contents)->getBuffer(), options_.charset);
+    source.text.emplace(converted ? *converted : (*contents)->getBuffer(), options_);
+  }
   return source;
 }
 

@@ -1,5 +1,7 @@
 #include "compiler_pass/ir/source_text.h"
 
+#include <iconv.h>
+
 using namespace llvm;
 
 namespace npusan::pass {
@@ -8,6 +10,23 @@ namespace {
 constexpr StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
 
 }  // namespace
+
+std::optional<std::string> convertedToUtf8(StringRef source, const std::string& charset) {
+  if (charset.empty() || source.starts_with(kByteOrderMark)) return std::nullopt;
+  constexpr size_t kMostBytesOfCharacter = 4;
+  std::string text(kMostBytesOfCharacter * source.size(), '\0');
+  char* from = const_cast<char*>(source.data());
+  char* to = text.data();
+  size_t unread = source.size();
+  size_t room = text.size();
+  iconv_t converter = iconv_open("UTF-8", charset.c_str());
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  text.resize(text.size() - room);
+  if (unread == 0) return text;
+  return std::string(count(text, '\n'), '\n') + "#error this line is not in " + charset +
+         ", which -finput-charset names\n";
+}
 
 SourceText::SourceText(StringRef contents, const Options& options)
     : markBytes_(contents.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0),

@@ -1,10 +1,16 @@
 // A source file as its author sees it, looked up by the lines and columns that Clang gives.
 #pragma once
 
+#include <optional>
+
 #include "compiler_pass/ir/passes.h"
 #include "compiler_pass/ir/statements.h"
 
 namespace npusan::pass {
+
+// The source in UTF-8, or nothing if it is that already. One that is not in `charset` becomes an #error on
+// the line of its first wrong byte.
+std::optional<std::string> convertedToUtf8(llvm::StringRef source, const std::string& charset);
 
 struct SourcePlace {
   llvm::StringRef line;

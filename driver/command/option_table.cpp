@@ -1,7 +1,10 @@
 #include "driver/command/option_table.h"
 
 #include <fmt/format.h>
+#include <iconv.h>
 #include <llvm/ADT/StringExtras.h>
+
+#include <bit>
 
 #include "recorder/chip/soc.h"
 
@@ -99,6 +102,16 @@ Error chooseRunMode(Choices& /*choices*/, StringRef value) {
   return createStringError("use npu or sim, which both run on npusan's model");
 }
 
+// Clang itself reads only UTF-8.
+Error chooseCharset(Choices& choices, StringRef value) {
+  iconv_t converter = iconv_open("UTF-8", value.str().c_str());
+  if (std::bit_cast<intptr_t>(converter) == -1)
+    return createStringError("this charset is unknown; `iconv -l` lists the known ones");
+  iconv_close(converter);
+  choices.options.charset = value.equals_insensitive("UTF-8") ? "" : value;
+  return Error::success();
+}
+
 Error chooseKernelBinary(Choices& choices, StringRef /*value*/) {
   choices.options.target.makesBinary = true;
   return passedOn(choices, {"-fPIC"});
@@ -129,6 +142,7 @@ constexpr OptionRow kOptionTable[] = {
     // What is compiled, and into what.
     {"cce-aicore-lang", None, setChoice<&Choices::language, DeviceLanguage::Cce>},
     {"asc-aicore-lang", None, setChoice<&Choices::language, DeviceLanguage::Asc>},
+    {"finput-charset", Required, chooseCharset},
     {"Xhost-start", None, setChoice<&Choices::side, Choices::Side::Host>},
     {"Xhost-end", None, setChoice<&Choices::side, Choices::Side::Both>},
     {"Xaicore-start", None, setChoice<&Choices::side, Choices::Side::Device>},

@@ -32,6 +32,7 @@ struct Options {
   std::string ascendC;  // empty if not given
   std::string ownSources;
   bool marksLines = false;
+  std::string charset;  // of the sources; empty for UTF-8
   // The sources that may hold device code. Others are ordinary C or C++.
   llvm::StringSet<> dialectSources;
   // Two whole command lines for Clang. They differ by the options that were given for one side only.

@@ -44,13 +44,21 @@ std::string painted(std::string_view text, std::string_view colour, const Report
   return options.colour ? fmt::format("\033[{}m{}\033[0m", colour, text) : std::string(text);
 }
 
+// On a terminal, where a Chinese character takes two columns. fmt pads by that width.
+size_t columnsOf(std::string_view code) {
+  const std::string shown = visible(code);
+  const size_t padded = 2 * shown.size();
+  return padded - (fmt::formatted_size("{:{}}", shown, padded) - shown.size());
+}
+
 std::string excerptOf(const Frame& frame, const ReportOptions& options) {
   if (frame.text.empty()) return "";
   std::string text = fmt::format("    {:>5} | {}\n", frame.line, printable(frame.text));
   if (frame.column == 0 || frame.column > frame.text.size()) return text;
   const std::string_view code = frame.text.substr(frame.column - 1);
-  const std::string underline = fmt::format("{:~<{}}", '^', charactersIn(code, expressionLength(code)));
-  return text + fmt::format("          | {:{}}{}\n", "", charactersIn(frame.text, frame.column - 1),
+  const std::string underline =
+      fmt::format("{:~<{}}", '^', columnsOf(code.substr(0, expressionLength(code))));
+  return text + fmt::format("          | {:{}}{}\n", "", columnsOf(frame.text.substr(0, frame.column - 1)),
                             painted(underline, kGreen, options));
 }
 

@@ -1,5 +1,6 @@
 // Runs every operator that has no npu kernel with its CPU kernel.
 #include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/core/stack.h>
 #include <torch/csrc/autograd/autograd_not_implemented_fallback.h>
 #include <torch/library.h>
 
@@ -9,6 +10,7 @@
 
 #include "hooks.h"
 #include "host_operator.h"
+#include "memory.h"
 
 namespace npusan::pytorch {
 namespace {
@@ -24,8 +26,9 @@ std::string_view stemOf(const c10::OperatorHandle& op) {
 }
 
 NpusanFlow flowOf(const c10::OperatorHandle& op) {
-  static const Names kSelecting = {"where",   "masked_fill",    "masked_scatter", "fill", "zero", "lerp",
-                                   "scatter", "scatter_reduce", "index_copy",     "triu", "tril"};
+  static const Names kSelecting = {"where",      "masked_fill",  "masked_scatter", "fill",
+                                   "zero",       "lerp",         "scatter",        "scatter_reduce",
+                                   "index_copy", "index_reduce", "triu",           "tril"};
   static const Names kMasking = {"bitwise_and", "bitwise_or", "logical_and", "logical_or"};
   static const Names kReducing = {
       "sum",      "nansum",       "mean", "prod", "max", "min", "amax", "amin", "aminmax",
@@ -71,16 +74,33 @@ void convertTensors(c10::IValue& value, Convert convert) {
   }
 }
 
-c10::Device deviceOf(std::span<c10::IValue> arguments) {
-  std::optional<c10::Device> device;
-  for (c10::IValue& argument : arguments) {
-    if (argument.isDevice() && argument.toDevice().is_privateuseone()) return argument.toDevice();
-    convertTensors(argument, [&device](const at::Tensor& tensor) {
-      if (!device && tensor.defined() && tensor.is_privateuseone()) device = tensor.device();
+// A number may be a CPU tensor, and so may indices and sizes that the host reads.
+bool mayBeOnHost(const c10::Argument& parameter, const at::Tensor& tensor) {
+  static const Names kReadByHost = {"lengths", "input_lengths", "target_lengths", "batch_sizes", "scalars"};
+  return !isWritten(parameter) && tensor.is_cpu() &&
+         (tensor.dim() == 0 || kReadByHost.contains(parameter.name()) ||
+          *parameter.type() == *c10::ListType::ofOptionalTensors());
+}
+
+c10::Device deviceOf(const c10::OperatorHandle& op, std::span<c10::IValue> arguments) {
+  std::optional<c10::Device> ofTensors;
+  std::optional<c10::Device> named;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (arguments[i].isDevice() && arguments[i].toDevice().is_privateuseone())
+      named = arguments[i].toDevice();
+    convertTensors(arguments[i], [&](const at::Tensor& tensor) {
+      // Another library's operator has rules of its own.
+      if (!tensor.defined() || mayBeOnHost(op.schema().arguments()[i], tensor) ||
+          (stemOf(op).empty() && (ofTensors || !tensor.is_privateuseone())))
+        return tensor;
+      TORCH_CHECK(!ofTensors || *ofTensors == tensor.device(),
+                  "Expected all tensors to be on the same device, but found at least two devices, ",
+                  *ofTensors, " and ", tensor.device(), "! (in ", op.schema().name(), ")");
+      ofTensors = tensor.device();
       return tensor;
     });
   }
-  return device.value_or(deviceAt(-1));
+  return named.value_or(ofTensors.value_or(deviceAt(-1)));
 }
 
 // With a `beta` of 0, as in addmm, `self` only gives the shape.
@@ -94,46 +114,119 @@ void runCpuKernel(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), stack);
 }
 
-void runOnHost(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
-  const c10::FunctionSchema& schema = op.schema();
-  TORCH_CHECK_NOT_IMPLEMENTED(op.hasComputedKernelForDispatchKey(c10::DispatchKey::CPU), op.operator_name(),
-                              " has a kernel neither for the npu (PrivateUse1) nor for the CPU");
-  if (isView(op)) return runCpuKernel(op, stack);
+// Nothing unless it touches only a part of an npu tensor. To change a copy, it reads all of the tensor.
+std::optional<Indexing> partialIndexingOf(const c10::OperatorHandle& op,
+                                          std::span<const c10::IValue> arguments) {
+  std::optional<Indexing> indexing = indexingOf(stemOf(op));
+  if (!indexing) return std::nullopt;
+  const at::Tensor& self = arguments.front().toTensor();
+  const bool inPlace = isWritten(op.schema().arguments().front()) ||
+                       (op.schema().arguments().back().is_out() && arguments.back().isSameIdentity(self));
+  if (!self.is_privateuseone() || blockedLayoutOf(self) != nullptr ||
+      inPlace != (indexing->effect != Indexing::Reads))
+    return std::nullopt;
+  const std::optional<int> accumulate = op.schema().argumentIndexWithName("accumulate");
+  if (accumulate && arguments[*accumulate].toBool()) indexing->effect = Indexing::Adds;
+  return indexing;
+}
 
-  const std::span arguments = std::span(*stack).last(schema.arguments().size());
-  HostOperator host(deviceOf(arguments));
-  NpusanFlow flow = flowOf(op);
+void useIndexed(HostOperator& host, Indexing indexing, std::span<const c10::IValue> hostArguments) {
+  const at::Tensor self = host.originalOf(hostArguments.front().toTensor());
+  const bool reads = indexing.effect != Indexing::Writes;
+  const bool writes = indexing.effect != Indexing::Reads;
+  if (std::optional<Selection> selection = selectionBy(indexing.form, hostArguments)) {
+    host.usePart(self, std::move(*selection), reads, writes);
+  } else {
+    host.use(self, reads, writes);
+  }
+}
+
+// Its results, if they are arguments that have their shapes already. Then it can be computed later.
+std::optional<torch::jit::Stack> resultsInAdvance(const c10::OperatorHandle& op,
+                                                  std::span<const c10::IValue> hostArguments) {
+  const c10::FunctionSchema& schema = op.schema();
+  // Random numbers are drawn in the order of the calls.
+  if (stemOf(op).empty() || holdsUpHost(op) || schema.argumentIndexWithName("generator") ||
+      !std::ranges::all_of(schema.returns(), isWritten))
+    return std::nullopt;
+  torch::jit::Stack results;
+  for (size_t i = 0; i < hostArguments.size(); ++i) {
+    if (!isWritten(schema.arguments()[i])) continue;
+    if (!hostArguments[i].isTensor() || hostArguments[i].toTensor().numel() == 0) return std::nullopt;
+    results.push_back(hostArguments[i]);
+  }
+  if (results.empty() || results.size() != schema.returns().size()) return std::nullopt;
+  return results;
+}
+
+void convertArguments(HostOperator& host, const c10::OperatorHandle& op, std::span<c10::IValue> arguments,
+                      const std::optional<Indexing>& indexing) {
+  const c10::FunctionSchema& schema = op.schema();
+  const NpusanFlow flow = flowOf(op);
   const bool updatesEachElement = flow == NPUSAN_FLOW_POINTWISE || flow == NPUSAN_FLOW_MASKING;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const c10::Argument& parameter = schema.arguments()[i];
     const bool writes = isWritten(parameter);
     const bool reads =
         writes ? updatesEachElement && !parameter.is_out() : i > 0 || !ignoresSelf(schema, arguments);
-    convertTensors(arguments[i], [&](const at::Tensor& tensor) { return host.use(tensor, reads, writes); });
+    const bool whole = !indexing || (i > 0 && (!writes || indexing->effect == Indexing::Reads));
+    convertTensors(arguments[i], [&](const at::Tensor& tensor) {
+      return host.use(tensor, reads && whole, writes && whole);
+    });
     if (arguments[i].isDevice() && arguments[i].toDevice().is_privateuseone())
       arguments[i] = c10::Device(c10::kCPU);
     if (parameter.name() == "generator")
       arguments[i] = hostGeneratorFor(arguments[i].toOptional<at::Generator>());
   }
+}
 
-  runCpuKernel(op, stack);
+void runOnHost(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
+  const c10::FunctionSchema& schema = op.schema();
+  TORCH_CHECK_NOT_IMPLEMENTED(op.hasComputedKernelForDispatchKey(c10::DispatchKey::CPU), op.operator_name(),
+                              " has a kernel neither for the npu (PrivateUse1) nor for the CPU");
+  if (isView(op)) return runCpuKernel(op, stack);
 
-  const std::span results = std::span(*stack).last(schema.returns().size());
-  for (size_t i = 0; i < results.size(); ++i) {
-    convertTensors(results[i], [&](const at::Tensor& values) {
+  torch::jit::Stack arguments = torch::jit::pop(*stack, schema.arguments().size());
+  HostOperator host(deviceOf(op, arguments));
+  const std::optional<Indexing> indexing = partialIndexingOf(op, arguments);
+  convertArguments(host, op, arguments, indexing);
+
+  std::optional<torch::jit::Stack> results;
+  if (host.isHeldUp() && !indexing) results = resultsInAdvance(op, arguments);
+  const bool later = results.has_value();
+  if (!later) {
+    host.catchUp();
+    runCpuKernel(op, &results.emplace(arguments));
+    if (indexing) useIndexed(host, *indexing, arguments);
+  }
+
+  NpusanFlow flow = flowOf(op);
+  for (size_t i = 0; i < results->size(); ++i) {
+    convertTensors(stack->emplace_back(std::move((*results)[i])), [&](const at::Tensor& values) {
       // One along an axis needs only a part of its input.
       if (flow == NPUSAN_FLOW_REDUCTION && values.defined() && values.numel() != 1) flow = NPUSAN_FLOW_MIXING;
       return isWritten(schema.returns()[i]) ? host.originalOf(values) : host.upload(values);
     });
   }
+  if (later) host.computeInTurn([op, own = std::move(arguments)]() mutable { runCpuKernel(op, &own); });
   host.finish(schema.name(), flow);
   if (holdsUpHost(op)) host.awaitStream();
+}
+
+void refuseAutocast(const c10::OperatorHandle& op, torch::jit::Stack* /*stack*/) {
+  TORCH_CHECK_NOT_IMPLEMENTED(false,
+                              "autocast on the npu is not supported by npusan; convert the tensors of ",
+                              op.schema().name(), " yourself");
 }
 
 }  // namespace
 
 TORCH_LIBRARY_IMPL(_, PrivateUse1, library) {
   library.fallback(torch::CppFunction::makeFromBoxedFunction<runOnHost>());
+}
+
+TORCH_LIBRARY_IMPL(_, AutocastPrivateUse1, library) {
+  library.fallback(torch::CppFunction::makeFromBoxedFunction<refuseAutocast>());
 }
 
 // For an extension's operator that has no derivative. Older versions of PyTorch leave this to the device.

@@ -1,7 +1,10 @@
 #include "host_operator.h"
 
 #include <c10/core/CPUAllocator.h>
+#include <c10/core/InferenceMode.h>
 #include <c10/util/strides.h>
+
+#include <deque>
 
 #include "memory.h"
 
@@ -54,11 +57,55 @@ bool broadcastsTo(c10::IntArrayRef sizes, c10::IntArrayRef shape) {
                     [](int64_t own, int64_t wanted) { return own == 1 || own == wanted; });
 }
 
+const char* firstElementOf(const at::Tensor& npu) {
+  return static_cast<const char*>(npu.storage().data()) + npu.storage_offset() * npu.itemsize();
+}
+
+// Python may change or own the tensor itself.
+at::Tensor snapshotOf(const at::Tensor& cpu) {
+  at::Tensor copy = cpu.detach().clone();
+  if (cpu.unsafeGetTensorImpl()->is_wrapped_number()) copy.unsafeGetTensorImpl()->set_wrapped_number(true);
+  return copy;
+}
+
+// Whatever thread comes by runs it, and none of that thread's modes may apply.
+const char* computeAndDelete(void* state) {
+  const std::unique_ptr<std::function<void()>> compute(static_cast<std::function<void()>*>(state));
+  const c10::impl::ForceDispatchKeyGuard plain(c10::default_included_set, c10::default_excluded_set);
+  const c10::InferenceMode noGradients;
+  try {
+    (*compute)();
+    return nullptr;
+  } catch (const c10::Error& error) {
+    static thread_local std::string failure;
+    return (failure = error.what_without_backtrace()).c_str();
+  }
+}
+
 }  // namespace
 
 HostOperator::HostOperator(c10::Device device)
-    : scope_(device), device_(deviceAt(-1)), stream_(currentStreamOf(device_)) {
-  checkAcl(npusanCatchUpWithStream(stream_), "a built-in operator");
+    : scope_(device),
+      device_(deviceAt(-1)),
+      stream_(currentStreamOf(device_)),
+      heldUp_(!npusanTryToCatchUpWithStream(stream_)) {}
+
+void HostOperator::catchUp() {
+  if (std::exchange(heldUp_, false)) checkAcl(npusanCatchUpWithStream(stream_), "a built-in operator");
+}
+
+void HostOperator::computeInTurn(std::function<void()> compute) {
+  std::vector<std::pair<at::Tensor, c10::DimVector>> shapes;
+  for (const Operand& operand : operands_) shapes.emplace_back(operand.host, operand.host.sizes());
+  auto* checked = new std::function<void()>([compute = std::move(compute), shapes] {
+    compute();
+    for (const auto& [host, sizes] : shapes)
+      TORCH_CHECK(host.sizes() == c10::IntArrayRef(sizes), "it resizes its `out` argument");
+  });
+  // The task may run at any time from here on, so its tensors are no longer ours to look at.
+  for (Operand& operand : operands_) operand.host.reset();
+  hostStorages_.clear();
+  checkAcl(npusanComputeInTurn(computeAndDelete, checked, stream_), "a built-in operator");
 }
 
 at::Tensor HostOperator::hostViewOf(const at::Tensor& npu) {
@@ -76,7 +123,9 @@ at::Tensor HostOperator::hostViewOf(const at::Tensor& npu) {
 }
 
 at::Tensor HostOperator::use(const at::Tensor& tensor, bool reads, bool writes) {
-  if (!tensor.defined() || !tensor.is_privateuseone()) return tensor;
+  if (!tensor.defined()) return tensor;
+  if (!tensor.is_privateuseone()) return heldUp_ && !writes ? snapshotOf(tensor) : tensor;
+  if (blockedLayoutOf(tensor) != nullptr) catchUp();
   for (Operand& operand : operands_) {
     if (!operand.npu.is_same(tensor)) continue;
     operand.reads |= reads;
@@ -86,6 +135,11 @@ at::Tensor HostOperator::use(const at::Tensor& tensor, bool reads, bool writes) 
   const at::Tensor host = hostViewOf(tensor);
   operands_.push_back({tensor, host, host.storage().data(), reads, writes});
   return host;
+}
+
+void HostOperator::usePart(const at::Tensor& npu, Selection selection, bool reads, bool writes) {
+  if (reads) parts_.push_back({npu, selection, false});
+  if (writes) parts_.push_back({npu, std::move(selection), true});
 }
 
 at::Tensor HostOperator::originalOf(const at::Tensor& host) const {
@@ -134,35 +188,44 @@ void HostOperator::writeBack(Operand& operand) {
 void HostOperator::finish(const std::string& name, NpusanFlow flow) {
   const at::Tensor* result = nullptr;
   for (Operand& operand : operands_) {
-    if (operand.writes) writeBack(operand);
+    if (operand.writes && operand.host.defined()) writeBack(operand);
     if (operand.writes && result == nullptr) result = &operand.npu;
     // Its elements are not followed through the blocks.
     if (blockedLayoutOf(operand.npu) != nullptr) flow = NPUSAN_FLOW_UNKNOWN;
   }
   const bool byElement = result != nullptr && (flow == NPUSAN_FLOW_COPY || flow == NPUSAN_FLOW_POINTWISE ||
                                                flow == NPUSAN_FLOW_MASKING);
-  std::vector<c10::DimVector> strides;
-  strides.reserve(operands_.size());
+  std::deque<c10::DimVector> axes;  // what the views point to
   std::vector<NpusanTensorView> views;
+  for (const auto& [npu, selection, written] : parts_) {
+    c10::DimVector& strides = axes.emplace_back(1, selection.step);
+    strides.append(selection.strides);
+    for (const Selection::Run& run : selection.runs) {
+      c10::DimVector& shape = axes.emplace_back(1, run.slices);
+      shape.append(selection.sizes);
+      views.push_back({firstElementOf(npu) + run.offset * npu.itemsize(),
+                       static_cast<uint32_t>(npu.itemsize()), static_cast<uint32_t>(shape.size()),
+                       shape.data(), strides.data(), written, &run != &selection.runs.front()});
+    }
+  }
   for (const Operand& operand : operands_) {
     const at::Tensor& npu = operand.npu;
     c10::IntArrayRef shape = npu.sizes();
-    const void* address =
-        static_cast<const char*>(npu.storage().data()) + npu.storage_offset() * npu.itemsize();
+    const void* address = firstElementOf(npu);
     auto elementBytes = static_cast<uint32_t>(npu.itemsize());
     if (const auto* layout = blockedLayoutOf(npu)) {
       shape = layout->storage_sizes_;
       address = npu.storage().data();
       elementBytes = layout->data_type_.itemsize();
-      strides.push_back(c10::contiguous_strides(shape));
+      axes.push_back(c10::contiguous_strides(shape));
     } else {
       if (byElement && !operand.writes && broadcastsTo(shape, result->sizes())) shape = result->sizes();
-      strides.push_back(stridesOver(npu, shape));
+      axes.push_back(stridesOver(npu, shape));
     }
     for (const bool written : {false, true}) {
       if (written ? operand.writes : operand.reads)
         views.push_back({address, elementBytes, static_cast<uint32_t>(shape.size()), shape.data(),
-                         strides.back().data(), written});
+                         axes.back().data(), written, false});
     }
   }
   checkAcl(npusanReportOperator(name.c_str(), flow, views.data(), views.size(), stream_), name.c_str());

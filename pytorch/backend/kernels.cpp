@@ -69,8 +69,11 @@ at::Tensor copyFrom(const at::Tensor& src, const at::Tensor& dst, bool nonBlocki
   const bool betweenDevices = onHost == nullptr && src.device() != device;
   if (betweenDevices) backend().getStream(src.device()).synchronize();
   HostOperator host(device);
-  const at::Tensor values = host.use(src, true, false);
-  host.use(dst, false, true).copy_(values);
+  if (blocks || betweenDevices || dst.is_cpu()) host.catchUp();
+  const auto copy = [values = host.use(src, true, false), place = host.use(dst, false, true)] {
+    place.copy_(values);
+  };
+  host.isHeldUp() ? host.computeInTurn(copy) : copy();
   host.finish("aten::copy_", dst.is_cpu() ? NPUSAN_FLOW_TO_HOST : NPUSAN_FLOW_COPY);
   if (blocks || betweenDevices) host.awaitStream();
   return dst;

@@ -343,7 +343,8 @@ struct TensorView {
   std::vector<u64> shape;
   std::vector<u64> strides;  // in elements
   bool written;              // or else read
-  NPUSAN_FIELDS(address, elementBytes, shape, strides, written)
+  bool continues;            // it is a further piece of the operand before it, which indices have picked
+  NPUSAN_FIELDS(address, elementBytes, shape, strides, written, continues)
 };
 
 // As NpusanFlow in npusan_framework.h.

@@ -41,6 +41,22 @@ aclError npusanCatchUpWithStream(aclrtStream stream) {
   return ACL_SUCCESS;
 }
 
+bool npusanTryToCatchUpWithStream(aclrtStream stream) {
+  Call call(__func__, Call::Queues{});
+  const StreamEntry* entry = call.stream(stream);
+  return entry != nullptr && call->streams().drain(*entry->stream);
+}
+
+aclError npusanComputeInTurn(const char* (*compute)(void* state), void* state, aclrtStream stream) {
+  Call call(__func__, Call::Queues{});
+  return call.submit(stream, [=](Stream& /*stream*/) {
+    return taskThat([=](const Origin& /*origin*/) {
+      if (const char* failure = compute(state))
+        Process::lock()->fail(fmt::format("a built-in operator failed on its stream: {}", failure));
+    });
+  });
+}
+
 void npusanRunQueuedTasks() { Call(__func__, Call::Queues{})->streams().runAll(); }
 
 void* npusanHostBytesOf(const void* address, size_t size) {
@@ -59,7 +75,8 @@ aclError npusanReportOperator(const char* name, NpusanFlow flow, const NpusanTen
                                 view.elementBytes,
                                 {view.shape, view.shape + view.rank},
                                 {view.strides, view.strides + view.rank},
-                                view.written});
+                                view.written,
+                                view.continues});
   }
   return call.submit(stream, [builtin](Stream& /*stream*/) {
     return taskThat([sent = builtin](const Origin& origin) mutable {

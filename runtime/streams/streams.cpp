@@ -96,6 +96,12 @@ void StreamSet::nudge(Stream& wanted) {
   stir();
 }
 
+bool StreamSet::drain(Stream& wanted) {
+  while (!wanted.queue.empty() && step(&wanted)) {
+  }
+  return wanted.queue.empty();
+}
+
 bool StreamSet::wait(Lock& lock, const Wait& wait) {
   const bool mayTimeOut = wait.deadline != SteadyClock::time_point::max() && anyOpenLaunch();
   if (mayTimeOut) IdleWatch::noteQuery();

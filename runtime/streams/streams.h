@@ -90,6 +90,8 @@ class StreamSet {
   void stir();
   // Runs at least one task if any can run, for a host that polls `wanted`.
   void nudge(Stream& wanted);
+  // Runs tasks until `wanted` has none left, or else until none can run. True in the first case.
+  bool drain(Stream& wanted);
   // The host reads GM, as it does when it polls for a kernel's answer.
   void noteDownload();
   // Whether more than one stream has tasks.

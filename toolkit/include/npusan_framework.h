@@ -42,6 +42,11 @@ void npusanEndTensor(const void* address);
 // Runs the tasks that are queued on the stream, so that the host can do the next in its place. It orders
 // nothing.
 aclError npusanCatchUpWithStream(aclrtStream stream);
+// The same, but it gives up at a task that has to wait. True if the stream has no task left.
+bool npusanTryToCatchUpWithStream(aclrtStream stream);
+// For a stream that is held up: queues a task that calls `compute`, on any thread and under the runtime's
+// lock. It orders nothing. `compute` returns null, or why it has failed, which makes the check incomplete.
+aclError npusanComputeInTurn(const char* (*compute)(void* state), void* state, aclrtStream stream);
 // Runs all tasks that can run now, whatever the schedule. It orders nothing.
 void npusanRunQueuedTasks(void);
 // The host memory behind so many bytes of GM, or null unless they lie in one live allocation.
@@ -65,6 +70,7 @@ typedef struct NpusanTensorView {
   const int64_t* shape;
   const int64_t* strides;  // in elements, and never negative
   bool written;            // or else read
+  bool continues;          // it is a further piece of the operand before it
 } NpusanTensorView;
 
 // Queues a task that stands for an operator which the host has computed in the stream's place.

@@ -14,10 +14,18 @@ struct vector_align {};
 struct vector_address {};
 #endif
 
-// The 950's small floats, and pairs of 4-bit numbers. The scalar unit does not compute with them.
-#define __NPUSAN_BYTE(name) \
-  struct name {             \
-    uint8_t __bits;         \
+// The 950's small floats, and pairs of 4-bit numbers. The scalar unit does not compute with them. Ascend C
+// keeps a pad value's bits in a byte and casts that back; of numbers, only a constant 0 converts.
+#define __NPUSAN_BYTE(name)                                                                      \
+  struct name {                                                                                  \
+    name() = default;                                                                            \
+    template <class Byte, std::enable_if_t<__is_same(Byte, uint8_t), int> = 0>                   \
+    __attribute__((always_inline, nodebug)) constexpr explicit name(Byte bits) : __bits(bits) {} \
+    template <class Zero, std::enable_if_t<__is_same(Zero, int), int> = 0>                       \
+    __attribute__((always_inline, nodebug)) constexpr name(Zero zero)                            \
+        __attribute__((enable_if(zero == 0, "")))                                                \
+        : __bits(0) {}                                                                           \
+    uint8_t __bits;                                                                              \
   }
 __NPUSAN_BYTE(hifloat8_t);
 __NPUSAN_BYTE(float8_e4m3_t);

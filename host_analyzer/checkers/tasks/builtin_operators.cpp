@@ -46,8 +46,17 @@ void BuiltinOperators::check(const BuiltinOperator& builtin, StackId stack) {
   // An output may be an input too.
   std::vector<Stretches> undefined;
   undefined.reserve(outputs.size());
-  for (const Use& output : outputs)
-    undefined.push_back(undefinedResults(*task, inputs, builtin.flow, output.elements.count()));
+  for (const Use& output : outputs) {
+    const i64 count = output.elements.count();
+    if (!output.continues || undefined.empty()) {
+      undefined.push_back(undefinedResults(*task, inputs, builtin.flow, count));
+      continue;
+    }
+    // The pieces that indices pick are undefined together, or not at all.
+    Stretches likeLast;
+    if (!undefined.back().empty()) likeLast.push_back({{0, count}, undefined.back().front().origin});
+    undefined.push_back(std::move(likeLast));
+  }
   for (size_t i = 0; i < outputs.size(); ++i) store(outputs[i], undefined[i]);
 }
 
@@ -65,7 +74,7 @@ std::optional<BuiltinOperators::Use> BuiltinOperators::touch(const std::shared_p
     return std::nullopt;
   }
   checkPools(job_->verdict, *buffer, region.span(), mode, site);
-  return Use{elements, region, buffer, races_->access(task, *buffer, region, mode)};
+  return Use{elements, region, buffer, races_->access(task, *buffer, region, mode), view.continues};
 }
 
 // Also reports what the host gets, and under --strict-init what is computed on.
@@ -114,7 +123,8 @@ BuiltinOperators::Stretches BuiltinOperators::undefinedResults(const TaskRun& ta
     const Stretches own = undefinedIn(task, input, flow);
     if (flow == OperatorFlow::Reduction || flow == OperatorFlow::Mixing ||
         input.elements.count() != results) {
-      if (!own.empty() && (flow == OperatorFlow::Reduction || !input.buffer->values.anyDefined(input.region)))
+      if (!own.empty() && (flow == OperatorFlow::Reduction ||
+                           (!input.continues && noneDefined({&input, &inputs.back() + 1}))))
         return {{{0, results}, own.front().origin}};
     } else if (flow == OperatorFlow::Masking && &input != &inputs.front()) {
       undefined = commonStretches(undefined, own);
@@ -123,6 +133,12 @@ BuiltinOperators::Stretches BuiltinOperators::undefinedResults(const TaskRun& ta
     }
   }
   return undefined;
+}
+
+bool BuiltinOperators::noneDefined(std::span<const Use> fromFirstPiece) {
+  const auto end = std::ranges::find(fromFirstPiece.subspan(1), false, &Use::continues);
+  return std::none_of(fromFirstPiece.begin(), end,
+                      [](const Use& piece) { return piece.buffer->values.anyDefined(piece.region); });
 }
 
 void BuiltinOperators::store(const Use& output, const Stretches& undefined) {

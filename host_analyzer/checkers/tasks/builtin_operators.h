@@ -20,6 +20,7 @@ class BuiltinOperators {
     Region region;
     Buffer* buffer;
     bool races;
+    bool continues;  // the operand before it
   };
   // Counted in elements, and in rising order.
   using Stretches = std::vector<Undefined>;
@@ -28,6 +29,7 @@ class BuiltinOperators {
   Stretches undefinedIn(const TaskRun& task, const Use& input, OperatorFlow flow);
   Stretches undefinedResults(const TaskRun& task, const std::vector<Use>& inputs, OperatorFlow flow,
                              i64 results);
+  static bool noneDefined(std::span<const Use> fromFirstPiece);
   static void store(const Use& output, const Stretches& undefined);
 
   Job* job_;

@@ -79,6 +79,13 @@ def test_copies_with_the_host():
     assert repr(x.npu()[0]) == "tensor([0., 1., 2., 3.], device='npu:0')"
 
 
+@pytest.mark.parametrize("operator", [torch.mm, torch.equal, torch.add, lambda a, b: a.gather(0, b.long())])
+@pytest.mark.parametrize("devices", [("npu", "cpu"), ("cpu", "npu"), ("npu:0", "npu:1")])
+def test_tensors_of_two_devices_are_refused(operator, devices):
+    with pytest.raises(RuntimeError, match="Expected all tensors to be on the same device"):
+        operator(*(torch.zeros(2, 2, device=device) for device in devices))
+
+
 def test_random_numbers():
     def draw(generator=None):
         return torch.randn(4, device="npu", generator=generator).tolist()
@@ -169,6 +176,7 @@ def test_a_fork_cannot_use_the_parents_device():
     ("npu.NPUGraph", lambda: torch.npu.NPUGraph),
     ("acl.rt", lambda: acl.rt),
     ("format 3", lambda: torch_npu.npu_format_cast(torch.ones(1, 1, 1, 1).npu(), 3)),
+    ("autocast", lambda: torch.autocast("npu")(torch.mm)(*torch.ones(2, 1, 1, device="npu"))),
     ("OpCommand::Run of Add", _C.graph_operator),
 ])
 def test_what_is_not_supported_is_named(name, call):

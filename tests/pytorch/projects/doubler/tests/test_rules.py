@@ -1,9 +1,11 @@
 """A test whose name begins with test_finds has the one finding in its docstring. The others have none."""
 
+import contextlib
 import ctypes
 
 import pytest
 import torch
+import torch.nn.functional as F
 from doubler import _C, KERNELS
 
 
@@ -18,6 +20,50 @@ def launch_on(address):
     y = torch.empty(64, device="npu")
     KERNELS.launch_twice(ctypes.c_void_p(address), ctypes.c_void_p(y.data_ptr()), 64,
                          torch.npu.current_stream())
+
+
+def on_two_streams(first, second):
+    """Each gets the same 8 x 4 tensor, and every other one of its rows as indices."""
+    x = torch.ones(8, 4, device="npu")
+    even, odd = torch.tensor([[6, 0, 2, 2], [1, 7, 5, 3]], device="npu")
+    torch.npu.synchronize()
+    with torch.npu.stream(torch.npu.Stream()):
+        first(x, even)
+    second(x, odd)
+    torch.npu.synchronize()
+
+
+INDEXERS = [
+    lambda x, rows: x.index_select(0, rows),
+    lambda x, rows: x[rows - 8, 1:],
+    lambda x, rows: x.t()[:, rows.cpu()],
+    lambda x, rows: x[(torch.arange(8, device="npu")[:, None] == rows).any(1)],
+    lambda x, rows: x.gather(0, rows[None]),
+    lambda x, rows: x.t().take(rows + 16),
+    lambda x, rows: F.embedding(rows.int().view(2, 2), x),
+    lambda x, rows: F.embedding_bag(rows[None], x),
+    lambda x, rows: x.index_put_((rows, rows % 4), x.new_ones(4), accumulate=True),
+    lambda x, rows: x.index_copy_(0, rows, x.new_ones(4, 4)),
+    lambda x, rows: x.t().index_add_(-1, rows, x.new_ones(4, 4)),
+    lambda x, rows: x.index_fill_(0, rows, 2),
+    lambda x, rows: x.scatter_(0, rows.view(2, 2), 2),
+    lambda x, rows: x.t().scatter_add_(1, rows[None], x.new_ones(1, 4)),
+    lambda x, rows: x.put_(rows * 4, x.new_ones(4)),
+]
+
+
+@contextlib.contextmanager
+def behind_a_waiting_kernel():
+    """The kernel that it waits for is launched only at the end."""
+    def meet(own, other, stream):
+        KERNELS.launch_meet(ctypes.c_void_p(own.data_ptr()), ctypes.c_void_p(other.data_ptr()), stream)
+
+    flags = torch.zeros(2, 64, dtype=torch.int32, device="npu")
+    torch.npu.synchronize()
+    meet(flags[0], flags[1], torch.npu.current_stream())
+    yield
+    meet(flags[1], flags[0], torch.npu.Stream())
+    torch.npu.synchronize()
 
 
 def test_finds_a_read_of_padding():
@@ -50,6 +96,33 @@ def test_finds_a_race_with_a_builtin_operator():
     with torch.npu.stream(torch.npu.Stream()):
         _C.twice(x, y)
     torch.npu.synchronize()
+
+
+def test_finds_a_race_on_one_indexed_row():
+    """error: (?=.*aten::index_select on stream)(?=.*aten::index_copy on stream).*nothing orders the two"""
+    on_two_streams(lambda x, even: x.index_select(0, even.clamp(max=5)),
+                   lambda x, odd: x.index_copy_(0, odd, x.new_ones(4, 4)))
+
+
+def test_finds_a_race_with_the_copy_that_is_indexed():
+    """error: (?=.*aten::scatter on stream)(?=.*aten::fill_ on stream).*nothing orders the two"""
+    on_two_streams(lambda x, even: x.scatter(0, even[None], 2), lambda x, odd: x[1].fill_(2))
+
+
+def test_finds_rows_that_no_index_has_written():
+    """error: .* that aten::sum read from a float32 tensor of shape .4, 2."""
+    torch.empty(4, 2, device="npu").index_fill_(0, torch.tensor([0, 1, 3], device="npu"), 1).sum().item()
+
+
+def test_finds_an_empty_tensor_that_is_added_to_by_index():
+    """error: .* that aten::index_add read from a float32 tensor of shape .5."""
+    index = torch.tensor([0, 3, 4], device="npu")
+    torch.empty(5, device="npu").index_add_(0, index, torch.ones(3, device="npu"))[4].item()
+
+
+def test_finds_unwritten_output_through_indices():
+    """error: .* that aten::index read from a float32 tensor of shape .4, 64."""
+    half_written()[[2, 3], [0, 9]].cpu()
 
 
 def test_finds_a_builtin_operator_without_record_stream():
@@ -106,7 +179,7 @@ def test_unwritten_elements_that_are_left_out():
     assert y.sum(1)[:2].tolist() == [128, 128]
     assert torch.where(written, y, 0).sum() == y.masked_fill(~written, 0).sum() == 256
     assert ((y == 2) | ~written).all()
-    assert y[[0, 1]].max() == 2
+    assert y[[0, 1]].max() == y.flip(0)[[0, 3]][1].max() == y[[0, 3]][0].max() == 2
     ones = torch.ones(2, 2, device="npu")
     assert torch.addmm(torch.empty_like(ones), ones, ones, beta=0).sum() == 8
 
@@ -126,6 +199,22 @@ def test_streams_that_share_a_tensor_by_columns():
     x[:, 1].fill_(2)
     torch.npu.synchronize()
     assert x.sum() == 24
+
+
+def test_streams_that_share_a_tensor_by_indices():
+    for indexer in INDEXERS:
+        on_two_streams(indexer, lambda x, odd: x[1::2].fill_(3))
+        on_two_streams(lambda x, even: x[::2].fill_(3), indexer)
+
+
+def test_operators_behind_a_kernel_that_waits_for_a_later_one():
+    x, factor = torch.ones(8, 8, device="npu"), torch.tensor(3.0)
+    with behind_a_waiting_kernel():
+        y = torch.zeros_like(x)
+        _C.twice(x, y)
+        total = torch.cat([(y @ x).half() * factor + 0.5, x.half()]).sum(0)
+        factor.zero_()
+    assert total.dtype == torch.half and total.tolist() == [8 * 49.5] * 8
 
 
 def test_tensors_that_end_on_their_own_stream():

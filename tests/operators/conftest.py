@@ -1,33 +1,13 @@
-import fcntl
 import shutil
 from pathlib import Path
 
 import pytest
-from tools import BUILD, FIXTURE_LIBRARY, must
-
-PROJECTS = Path(__file__).parent / "projects"
-HOST_HEADERS = """register/op_def_registry.h register/op_def_factory.h register/op_impl_registry_base.h
-    register/tilingdata_base.h base/asc/tilingdata_base_impl.h graph/any_value.h platform/platform_info.h
-    tiling/platform/platform_ascendc.h base/context_builder/op_infer_shape_context_builder.h
-    base/context_builder/op_tiling_context_builder.h base/context_builder/op_tiling_parse_context_builder.h"""
+from miniature_operators import PROJECTS, miniature_toolkit
 
 
 @pytest.fixture(scope="session")
 def toolkit(run_folder):
-    """One whose host libraries are our miniature."""
-    home = run_folder / "operator-toolkit"
-    library = home / "lib64/libnpusan_host.so"
-    with open(run_folder / "operator-toolkit.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not library.exists():
-            must(BUILD / "bin/npusan", "toolkit", home, "--ascendc", FIXTURE_LIBRARY)
-            headers = dict.fromkeys(HOST_HEADERS.split(), "registries.h")
-            headers["ascendc/host_api/tiling/template_argument.h"] = "template_argument.h"
-            for name, own in headers.items():
-                (home / "include" / name).parent.resolve().mkdir(parents=True, exist_ok=True)
-                (home / "include" / name).write_text(f'#include "{PROJECTS}/host_library/{own}"\n')
-            must("g++", "-shared", "-xc++", "/dev/null", "-o", library)
-    return home
+    return miniature_toolkit(run_folder)
 
 
 @pytest.fixture

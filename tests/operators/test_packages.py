@@ -1,26 +1,15 @@
 """The npu_op_* functions of CMake, and the aclnn calls that they generate."""
 
-import shutil
-from pathlib import Path
-
+from miniature_operators import built_package
 from tools import call, lines_of, must
 
 RIGHT = "12 30 10 40.5 20.5 40.5 20.5 10 20 30 40 0 "
 
 
-def test_a_package_is_built_installed_and_called(work, toolkit):
-    sources = work.folder / "my projects"
-    for name in ("package", "standalone"):
-        shutil.copytree(Path(__file__).parent / "projects" / name, sources / name)
-    build, installed = work.folder / "my build", work.folder / "my opp"
-    must("cmake", "-S", sources / "package", "-B", build, "-G", "Ninja", f"-DASC_DIR={toolkit}/lib64/cmake",
-         f"-DCMAKE_INSTALL_PREFIX={work.folder}/out")
-    must("cmake", "--build", build, "--target", "binary", "package", "install")
-    installer, = (work.folder / "out").glob("custom_opp_*.run")
-    assert must(installer, f"--install-path={installed}").endswith("SUCCESS\n")
-    shutil.rmtree(build)
-
-    api = installed / "vendors/my_run/op_api"
+def test_a_package_is_built_installed_and_called(work, toolkit, run_folder):
+    package = built_package(run_folder)
+    sources, build = package / "my projects", work.folder / "my build"
+    api = package / "my opp/vendors/my_run/op_api"
     program = work.folder / "app"
     must("g++", "-g", sources / "package/app/main.cpp", f"-I{api}/include", f"-I{toolkit}/include",
          f"-L{api}/lib", f"-L{toolkit}/lib64", "-lcust_opapi", "-lascendcl",
@@ -48,13 +37,14 @@ def test_a_package_is_built_installed_and_called(work, toolkit):
     assert strided.status == 3 and "table is not contiguous" in strided.stderr
 
     must("cmake", "-S", sources / "package/app", "-B", build, "-G", "Ninja",
-         f"-DCMAKE_PREFIX_PATH={work.folder}/out")
+         f"-DCMAKE_PREFIX_PATH={package}/out")
     must("cmake", "--build", build)
     assert work.run(build / "app", arguments=["right"]).stdout == RIGHT
 
-    (sources / "standalone/op_kernel/picking/pick.cpp").write_text("__global__ void pick_items() { damaged }")
+    # The tests of PyTorch use the other operator.
+    (sources / "standalone/op_kernel/copy_list.cpp").write_text("__global__ void copy_list() { damaged }")
     damaged = work.run(program, arguments=["right"])
-    assert damaged.status != 0 and "cannot compile the kernel of PickItems" in damaged.stderr
+    assert damaged.status != 0 and "cannot compile the kernel of CopyList" in damaged.stderr
 
 
 def test_a_package_for_no_modelled_chip_is_refused(work, toolkit):

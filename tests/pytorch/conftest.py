@@ -1,4 +1,3 @@
-import fcntl
 import json
 import os
 import shutil
@@ -6,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from tools import BUILD, Result, call, must
+from tools import BUILD, Result, call, made_once, must
 
 collect_ignore = ["projects"]
 
@@ -34,8 +33,8 @@ class Project:
         return call("bash", "-c", f". ../venv/bin/activate && . ../cann/set_env.sh && {script}",
                     cwd=self.folder, env=self.environment, timeout=1200)
 
-    def run(self, out, command, options=""):
-        done = self.shell(f"npusan run --report json:{out}/report.json {options} -- {command}")
+    def run(self, out, command, options="", first="true"):
+        done = self.shell(f"{first} && npusan run --report json:{out}/report.json {options} -- {command}")
         report = json.loads((out / "report.json").read_text())
         return Result(done.returncode, report, done.stdout, done.stderr)
 
@@ -52,11 +51,4 @@ class Project:
 def project(run_folder):
     if not PYTHON.exists():
         (pytest.fail if "CI" in os.environ else pytest.skip)(f"there is no Python with PyTorch at {PYTHON}")
-    made = Project(run_folder / "pytorch")
-    with open(run_folder / "pytorch.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (made.root / "ready").exists():
-            shutil.rmtree(made.root, ignore_errors=True)
-            made.install()
-            (made.root / "ready").touch()
-    return made
+    return Project(made_once(run_folder / "pytorch", lambda root: Project(root).install()))

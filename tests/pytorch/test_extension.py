@@ -5,6 +5,7 @@ import re
 
 import pytest
 from bisheng import line_of
+from miniature_operators import built_package
 from tools import lines_of
 
 
@@ -72,6 +73,18 @@ def test_workers_fail_only_the_tests_with_new_findings(project, tmp_path):
         assert (text is not None) == ("faulty" in name and "other_stream" not in name), text
         # One finding stands for all three styles, and yet each test shows its own occurrence.
         assert text is None or ("through_ctypes" in text) == ("ctypes" in name), text
+
+
+def test_an_operator_of_a_package_is_called_through_aclnn(project, tmp_path, run_folder):
+    package = built_package(run_folder) / "my opp/vendors/my_run"
+    result = project.run(tmp_path, "python tests/through_aclnn.py", first=f". '{package}/bin/set_env.bash'")
+    assert (result.status, result.report["complete"]) == (1, True), result.stderr
+    assert result.stdout.splitlines() == ["[40.0, 20.0]", "refused"]
+    source = project.folder / "tests/through_aclnn.py"
+    found = {finding["kind"]: lines_of(finding["sites"][0]) for finding in result.findings}
+    assert {kind: lines[-1][1] for kind, lines in found.items()} == {
+        "out-of-bounds": line_of(source, "# overruns"), "api-misuse": line_of(source, "# has no row")}
+    assert found["out-of-bounds"][0][0] == "pick.cpp"
 
 
 def test_fork_dlclose_and_interrupt(project, tmp_path):

@@ -1,7 +1,9 @@
 """Builds programs with npusan-cc and runs them under npusan, as a user would."""
 
+import fcntl
 import json
 import os
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +36,17 @@ def must(*command, **options):
     done = call(*command, timeout=1200, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def made_once(folder, make):
+    """The folder, which the first worker that asks fills by calling `make` with it."""
+    with open(f"{folder}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "ready").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            make(folder)
+            (folder / "ready").touch()
+    return folder
 
 
 def use_tested_runtime(program):

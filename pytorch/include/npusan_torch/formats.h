@@ -9,11 +9,13 @@
 #include "npusan_torch/storage.h"
 #include "npusan_torch/streams.h"
 
+// The vendor's headers declare these everywhere, and the usual helpers for aclnn calls count on it.
+using std::string;
+using std::vector;
+
 namespace at_npu::native {
 
 // Extensions that open this namespace count on these.
-using std::string;
-using std::vector;
 const int N = 32;
 const int SHAPE_SIZE = 8;
 

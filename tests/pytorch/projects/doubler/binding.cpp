@@ -1,4 +1,5 @@
 // The kernel as an operator and as a function of a module, through the calls that extensions commonly use.
+#include <dlfcn.h>
 #include <torch/csrc/utils/pybind.h>
 #include <torch/library.h>
 
@@ -58,6 +59,40 @@ at::Tensor onSideStream(const at::Tensor& x) {
   return y;
 }
 
+// The usual macros look each call up as they need it, and link none.
+template <class Result, class... Arguments>
+Result callIn(const char* library, const string& name, Arguments... arguments) {
+  void* const handle = dlopen(library, RTLD_LAZY);
+  void* const function = handle != nullptr ? dlsym(handle, name.c_str()) : nullptr;
+  TORCH_CHECK(function != nullptr, dlerror());
+  return reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
+}
+
+void* aclTensorOf(const at::Tensor& x) {
+  const int64_t stored = x.storage().nbytes() / x.itemsize();
+  return callIn<void*>("libopapi.so", "aclCreateTensor", x.sizes().data(), x.dim(),
+                       at_npu::native::OpPreparation::convert_to_acl_data_type(x.scalar_type()),
+                       x.strides().data(), x.storage_offset(), ACL_FORMAT_ND, &stored, uint64_t{1},
+                       x.storage().data());
+}
+
+at::Tensor pickItems(const at::Tensor& table, const at::Tensor& indices) {
+  const at::Tensor y = table.new_empty(indices.sizes());
+  const std::array operands = {aclTensorOf(table), aclTensorOf(indices), aclTensorOf(y)};
+  uint64_t bytes = 0;
+  void* executor = nullptr;
+  NPU_CHECK_ERROR(callIn<int>("libcust_opapi.so", "aclnnPickItemsGetWorkspaceSize", operands[0], operands[1],
+                              nullptr, int64_t{1}, operands[2], &bytes, &executor));
+  void* workspace = at_npu::native::OpPreparation::unsafe_empty_workspace(bytes).data_ptr();
+  aclrtStream stream = c10_npu::getCurrentNPUStream().stream(false);
+  OpCommand::RunOpApi("aclnnPickItems", [=] {
+    const int error = callIn<int>("libcust_opapi.so", "aclnnPickItems", workspace, bytes, executor, stream);
+    for (void* operand : operands) callIn<int>("libopapi.so", "aclDestroyTensor", operand);
+    return error;
+  });
+  return y;
+}
+
 at::Tensor storedElements(const at::Tensor& x) {
   return at_npu::native::from_blob(x.data_ptr(), at_npu::native::get_npu_storage_sizes(x), x.options());
 }
@@ -71,6 +106,7 @@ PYBIND11_MODULE(_C, module) {
   module.def("twice", asFunction);
   module.def("four_times", fourTimes);
   module.def("on_side_stream", onSideStream);
+  module.def("pick_items", pickItems);
   module.def("stored_elements", storedElements);
   module.def("graph_operator", [] { OpCommand().Name("Add").Run(); });
 }

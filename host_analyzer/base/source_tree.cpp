@@ -1,7 +1,6 @@
 #include "host_analyzer/base/source_tree.h"
 
 #include <climits>
-#include <filesystem>
 #include <optional>
 
 namespace fs = std::filesystem;
@@ -29,6 +28,13 @@ std::optional<fs::path> checkoutOf(fs::path folder) {
 
 }  // namespace
 
+std::vector<fs::path> SourceTree::roots() const {
+  if (!roots_.empty()) return {roots_.begin(), roots_.end()};
+  return {checkoutOf(fs::current_path()).value_or(fs::current_path())};
+}
+
+std::string SourceTree::fileOf(const Frame& frame) const { return roots().front() / linkOf(frame); }
+
 const SourceTree::Paths& SourceTree::pathsOf(const Frame& frame) const {
   const auto [entry, added] = known_.try_emplace({std::string(frame.directory), std::string(frame.file)});
   if (added && !frame.file.empty()) entry->second = locate(frame);
@@ -49,8 +55,7 @@ SourceTree::Paths SourceTree::locate(const Frame& frame) const {
   if (frame.directory.size() + frame.file.size() > PATH_MAX) return at(frame.file);
   const fs::path file = resolved(fs::path(frame.directory) / frame.file);
   const std::optional<fs::path> current = checkoutOf(fs::current_path());
-  std::vector<fs::path> roots(roots_.begin(), roots_.end());
-  if (roots.empty()) roots.push_back(current.value_or(fs::current_path()));
+  const std::vector<fs::path> roots = this->roots();
   for (const fs::path& root : roots) {
     const fs::path relative = file.lexically_relative(resolved(root));
     if (!relative.empty() && *relative.begin() != "..") return at(relative);

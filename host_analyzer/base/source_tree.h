@@ -1,6 +1,7 @@
 // Turns the paths that the compiler saw into the paths of a repository.
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -20,6 +21,8 @@ class SourceTree {
   const std::string& pathOf(const Frame& frame) const { return pathsOf(frame).inOwnCheckout; }
   // For a viewer that opens the file in this checkout: the same, but absolute if it is another repository's.
   const std::string& linkOf(const Frame& frame) const { return pathsOf(frame).link; }
+  // The file that such a viewer opens.
+  std::string fileOf(const Frame& frame) const;
 
   // For a file in no known checkout: its path from the folder in which it was compiled, which is the same in
   // every copy of a project. Otherwise the same as pathOf.
@@ -31,6 +34,7 @@ class SourceTree {
     std::string link;
   };
 
+  std::vector<std::filesystem::path> roots() const;
   const Paths& pathsOf(const Frame& frame) const;
   Paths locate(const Frame& frame) const;
 

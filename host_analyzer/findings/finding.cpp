@@ -9,10 +9,12 @@ FindingSite hostSite(std::string_view access, std::string_view call, StackId sta
 }
 
 std::string headingOf(const FindingSite& site) {
-  const std::string place =
-      site.core == "host" ? "the host" : site.core + (site.pipe.empty() ? "" : ", pipe " + site.pipe);
-  return printable(fmt::format("{} by {} on {}{}{}", site.access, site.instruction, place,
-                               site.thread ? ", " : "", threadOf(site)));
+  std::string place = site.core != "host" ? site.core : site.task ? site.task->place : "the host";
+  if (!site.pipe.empty()) place += ", pipe " + site.pipe;
+  if (site.thread) place += ", " + threadOf(site);
+  if (site.task && site.execution)
+    place += fmt::format(", in launch {} on {}", site.execution->launch.number, site.task->place);
+  return printable(fmt::format("{} by {} on {}", site.access, site.instruction, place));
 }
 
 std::string threadOf(const FindingSite& site) {

@@ -29,6 +29,15 @@ struct Execution {
   u32 epoch;
 };
 
+// The launch or host call that a site belongs to, where it conflicts with another.
+struct SiteTask {
+  u32 stream;         // 0 if a host thread does it
+  std::string place;  // such as "stream 2" or "the host"
+  std::string call;   // or the kernel
+  StackId stack;
+  StackId recordedAt = kNoStack;  // an event that follows it, and that the other task could wait for
+};
+
 // Empty strings do not apply.
 struct FindingSite {
   std::string core;  // or "host"
@@ -40,10 +49,11 @@ struct FindingSite {
   std::optional<Execution> execution;
   std::optional<Dim3> thread;       // its threadIdx
   std::optional<Dim3> threadBlock;  // its blockIdx, in a pure SIMT kernel
+  std::optional<SiteTask> task;
 };
 
 FindingSite hostSite(std::string_view access, std::string_view call, StackId stack);
-// Such as "write by vadd on aiv0, pipe V".
+// Such as "write by vadd on aiv0, pipe V", and between tasks ", in launch 1 on stream 2".
 std::string headingOf(const FindingSite& site);
 // Such as "thread (5,0,0)" or "thread (5,0,0) of block (1,0,0)". Empty if the site names none.
 std::string threadOf(const FindingSite& site);

@@ -37,6 +37,8 @@ void ProcessReplay::on(const ModuleSites& module) {
 
 void ProcessReplay::apply(const HostCall& call) {
   order_.apply(call);
+  if (call.call == "aclrtRecordEvent" || call.call == "rtEventRecord")
+    order_.noteRecordCall(call.stream, stackOf(call));
   callsAcl_ = true;
   queuesWork_ |= call.stream != 0;
   finalised_ = call.call == "aclFinalize" && order_.idle();

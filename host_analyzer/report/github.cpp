@@ -5,6 +5,9 @@
 namespace npusan {
 namespace {
 
+// In one step. The rest are only in its log.
+constexpr size_t kShownOfEachLevel = 10;
+
 std::string dataOf(const std::string& text) { return replaceAll(replaceAll(text, "%", "%25"), "\n", "%0A"); }
 
 std::string propertyOf(std::string_view text) {
@@ -12,7 +15,7 @@ std::string propertyOf(std::string_view text) {
 }
 
 std::string annotationOf(const Finding& finding, const Verdict& verdict, const ReportOptions& options) {
-  const Frame& frame = userFrame(verdict.stacks, finding);
+  const Frame& frame = ownFrame(verdict.stacks, finding);
   std::string place;
   if (!frame.file.empty()) {
     place = fmt::format("file={},line={},", propertyOf(options.sources.linkOf(frame)), frame.line);
@@ -27,17 +30,30 @@ std::string annotationOf(const Finding& finding, const Verdict& verdict, const R
                      infoOf(finding.kind).name, dataOf(printable(finding.message) + details));
 }
 
+std::string annotationOf(std::string_view command, const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines) text += (text.empty() ? "" : "\n") + printable(line);
+  return lines.empty() ? "" : fmt::format("::{}::{}\n", command, dataOf(text));
+}
+
 }  // namespace
 
 std::string renderGithub(const Verdict& verdict, const ReportOptions& options) {
-  std::string text;
-  for (const Finding* finding : printedFindings(verdict, options))
-    text += annotationOf(*finding, verdict, options);
-  for (const std::string& warning : verdict.warnings)
-    text += fmt::format("::warning title=npusan::{}\n", dataOf(printable(warning)));
-  for (const std::string& gap : verdict.gaps)
-    text += fmt::format("::error title=npusan incomplete::{}\n", dataOf(printable(gap)));
-  return text + fmt::format("npusan: {}\n", summaryOf(verdict));
+  const std::string summary = summaryOf(verdict);
+  // What concerns the whole run comes first, and takes one place.
+  std::string text = annotationOf("error title=npusan incomplete", verdict.gaps) +
+                     annotationOf("warning title=npusan", verdict.warnings);
+  std::array<size_t, 3> counts = {0, verdict.warnings.empty() ? 0U : 1U, verdict.gaps.empty() ? 0U : 1U};
+  const std::vector<const Finding*> printed = printedFindings(verdict, options);
+  for (const Finding* finding : printed) ++counts[indexOf(finding->severity)];
+  if (std::ranges::max(counts) > kShownOfEachLevel) {
+    text += annotationOf(
+        "notice title=npusan",
+        {fmt::format("{}. GitHub shows {} annotations of each level; see the job's summary for the rest.",
+                     summary, kShownOfEachLevel)});
+  }
+  for (const Finding* finding : printed) text += annotationOf(*finding, verdict, options);
+  return text + fmt::format("npusan: {}\n", summary);
 }
 
 }  // namespace npusan

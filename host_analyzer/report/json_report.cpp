@@ -1,8 +1,10 @@
 // The JSON report, and the same with more detail for the HTML page.
+#include <fmt/ranges.h>
+
 #include "host_analyzer/base/words.h"
 #include "host_analyzer/findings/kinds.h"
 #include "host_analyzer/report/json.h"
-#include "host_analyzer/report/known/identity.h"
+#include "host_analyzer/report/known/matching.h"
 #include "host_analyzer/report/operator_reach.h"
 
 namespace npusan {
@@ -22,6 +24,18 @@ void makeVisible(Json& json) {
   if (json.is_string()) json = visible(json.get_ref<const std::string&>());
   if (!json.is_structured()) return;
   for (Json& part : json) makeVisible(part);
+}
+
+// Tells apart findings with one fingerprint, such as those of two equal lines.
+std::string positionHashOf(const Finding& finding, const Stacks& stacks) {
+  std::multiset<std::string> sides;
+  for (const SourcePosition& position : positionsOf(finding, stacks)) {
+    std::string side;
+    for (const auto& [file, line, column, pc] : position) side += fmt::format("{}:{}:{} ", line, column, pc);
+    sides.insert(side);
+  }
+  const FindingKey& key = finding.key;
+  return fmt::format("{:x}", stableHash(fmt::format("{} {} {}", sides, key.aspect, key.unplaced)));
 }
 
 class JsonWriter {
@@ -66,6 +80,7 @@ class JsonWriter {
     if (sources_ == nullptr || frame.file.empty()) return json;
     json["file"] = sources_->linkOf(frame);
     putText(json, "text", std::string(frame.text));
+    if (isLibraryCode(frame)) json["library"] = true;
     return json;
   }
 
@@ -86,6 +101,7 @@ class JsonWriter {
       json["launch"] = site.execution->launch.number;
       json["block"] = site.execution->block;
     }
+    if (site.task && site.task->stream != 0) json["stream"] = site.task->stream;
     for (const auto& [key, place] : {std::pair("threadIdx", site.thread), {"blockIdx", site.threadBlock}}) {
       if (place) json[key] = {place->x, place->y, place->z};
     }
@@ -93,11 +109,11 @@ class JsonWriter {
     return json;
   }
 
-  Json step(const Step& step) const {
+  Json step(const Step& step, const Frame& own) const {
     Json json = {{"core", step.core},
                  {"pipe", nameOf(step.pipe)},
                  {"instruction", step.instruction},
-                 {"frame", frame(userFrame(verdict_->stacks, step.stack))}};
+                 {"frame", frame(own)}};
     putText(json, "operands", step.operands);
     if (step.skipped > 0) json["skipped"] = step.skipped;
     if (step.site) json["site"] = *step.site;
@@ -108,7 +124,9 @@ class JsonWriter {
   Json buffer(const FindingBuffer& buffer) const {
     Json json = {{"description", buffer.description}};
     putRange(json, buffer.bounds);
-    if (buffer.allocatedAt != kNoStack) json["stack"] = stack(buffer.allocatedAt);
+    if (buffer.allocatedAt == kNoStack) return json;
+    json["stack"] = stack(buffer.allocatedAt);
+    if (sources_ != nullptr) json["frame"] = frame(ownFrame(verdict_->stacks, buffer.allocatedAt));
     return json;
   }
 
@@ -142,9 +160,32 @@ class JsonWriter {
     if (finding.confirmation) json["confirmation"] = confirmation(*finding.confirmation);
     json["sites"] = Json::array();
     for (const FindingSite& each : finding.sites) json["sites"].push_back(site(each));
-    if (sources_ == nullptr) return json;
-    for (const Step& each : finding.steps) json["steps"].push_back(step(each));
+    if (sources_ != nullptr) addForPage(json, finding);
     return json;
+  }
+
+  Json task(const SiteTask& task) const {
+    Json json = {{"place", task.place}, {"call", task.call}};
+    for (const auto& [key, stack] : {std::pair("frame", task.stack), {"record", task.recordedAt}}) {
+      if (stack != kNoStack) json[key] = frame(ownFrame(verdict_->stacks, stack));
+    }
+    return json;
+  }
+
+  void addForPage(Json& json, const Finding& finding) const {
+    const Stacks& stacks = verdict_->stacks;
+    json["position"] = positionHashOf(finding, stacks);
+    for (size_t i = 0; i < finding.sites.size(); ++i) {
+      Json& site = json["sites"][i];
+      site["heading"] = headingOf(finding.sites[i]);
+      if (finding.sites[i].stack != kNoStack) site["frame"] = frame(ownFrame(stacks, finding, i));
+      if (const std::optional<SiteTask>& own = finding.sites[i].task) site["task"] = task(*own);
+    }
+    const std::string_view home = ownFrame(stacks, finding).file;
+    for (const Step& each : finding.steps) {
+      json["steps"].push_back(
+          step(each, each.site ? ownFrame(stacks, finding, *each.site) : ownFrame(stacks, each.stack, home)));
+    }
   }
 
   const Verdict* verdict_;

@@ -14,7 +14,7 @@ std::string codeOf(std::string_view text) {
 }
 
 std::string sectionOf(const Finding& finding, const Verdict& verdict, const ReportOptions& options) {
-  const Frame& frame = userFrame(verdict.stacks, finding);
+  const Frame& frame = ownFrame(verdict.stacks, finding);
   const std::string place =
       frame.file.empty() ? lineOf(frame) : fmt::format("{}:{}", options.sources.linkOf(frame), frame.line);
   // Indented, so that no line of it can end the block.

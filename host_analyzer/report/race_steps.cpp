@@ -183,11 +183,16 @@ bool isDrawable(const Finding& finding) {
 }  // namespace
 
 void addSurroundings(const std::vector<std::string>& dumps, Verdict& verdict) {
+  std::vector<Finding*> races;
+  for (std::deque<Finding>* findings : {&verdict.findings, &verdict.baselined, &verdict.suppressed}) {
+    for (Finding& finding : *findings) {
+      if (isDrawable(finding)) races.push_back(&finding);
+    }
+  }
   WantedSteps wanted;
   std::set<u32> runs;
-  for (const Finding& finding : verdict.findings) {
-    if (!isDrawable(finding)) continue;
-    for (const FindingSite& site : finding.sites) {
+  for (const Finding* race : races) {
+    for (const FindingSite& site : race->sites) {
       wanted[site.execution->launch][site.execution->core].wanted[site.execution->epoch];
       runs.insert(site.execution->launch.run);
     }
@@ -197,9 +202,7 @@ void addSurroundings(const std::vector<std::string>& dumps, Verdict& verdict) {
     walkDump(dumps[run], verdict.stacks, run,
              [&wanted](WalkedProcess& /*process*/) { return std::make_unique<ProcessStepReader>(wanted); });
   }
-  for (Finding& finding : verdict.findings) {
-    if (isDrawable(finding)) finding.steps = stepsOf(finding, wanted);
-  }
+  for (Finding* race : races) race->steps = stepsOf(*race, wanted);
 }
 
 }  // namespace npusan

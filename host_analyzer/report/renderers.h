@@ -4,6 +4,7 @@
 #include <string>
 
 #include "host_analyzer/base/source_tree.h"
+#include "host_analyzer/findings/own_lines.h"
 #include "host_analyzer/findings/verdict.h"
 
 namespace npusan {
@@ -48,14 +49,6 @@ inline std::vector<std::string> reportFormats() {
 }
 
 // The pieces that formats share.
-
-// The user's line where a site is, or the library's if the stack has no other.
-inline const Frame& userFrame(const Stacks& stacks, StackId stack) {
-  return stacks.top(stacks.userPart(stack));
-}
-inline const Frame& userFrame(const Stacks& stacks, const Finding& finding) {
-  return userFrame(stacks, finding.sites.empty() ? kNoStack : finding.sites.front().stack);
-}
 
 // The most severe first, up to the print limit.
 std::vector<const Finding*> printedFindings(const Verdict& verdict, const ReportOptions& options);

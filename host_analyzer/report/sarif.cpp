@@ -1,8 +1,10 @@
 // SARIF 2.1.0, within what GitHub code scanning reads.
+#include "host_analyzer/base/files.h"
 #include "host_analyzer/base/words.h"
 #include "host_analyzer/findings/kinds.h"
 #include "host_analyzer/report/json.h"
 #include "host_analyzer/report/known/matching.h"
+#include "host_analyzer/report/line_hashes.h"
 #include "host_analyzer/report/renderers.h"
 
 namespace npusan {
@@ -28,16 +30,15 @@ Json artifactOf(std::string_view path) {
 
 Json ruleOf(Kind kind) {
   const KindInfo& about = infoOf(kind);
-  const KindInfo& info = infoOf(kind);
-  return {{"id", info.name},
+  return {{"id", about.name},
           {"shortDescription", {{"text", about.title}}},
           {"fullDescription", {{"text", about.meaning}}},
           {"help",
            {{"text", fmt::format("{}\n\n{}\n\n{}", about.meaning, about.remedy, about.example)},
             {"markdown",
              fmt::format("{}\n\n{}\n\n```cpp\n{}\n```", about.meaning, about.remedy, about.example)}}},
-          {"defaultConfiguration", {{"level", nameOf(info.severity)}}},
-          {"properties", {{"tags", Json::array({"correctness", nameOf(info.tool)})}}}};
+          {"defaultConfiguration", {{"level", nameOf(about.severity)}}},
+          {"properties", {{"tags", Json::array({"correctness", nameOf(about.tool)})}}}};
 }
 
 // Equal lines in one function have equal fingerprints, and are numbered from the top.
@@ -71,14 +72,18 @@ class SarifWriter {
                  {"ruleIndex", indexOf(finding.kind)},
                  {"level", nameOf(finding.severity)},
                  {"message", messageOf(text)},
-                 {"locations", Json::array({location(userFrame(verdict_->stacks, finding))})},
-                 {"partialFingerprints", {{"npusan/v1", alerts_.at(&finding)}}},
+                 {"locations", Json::array({location(ownFrame(verdict_->stacks, finding))})},
+                 {"partialFingerprints",
+                  {{"npusan/v1", alerts_.at(&finding)}, {"primaryLocationLineHash", lineHashOf(finding)}}},
                  {"occurrenceCount", finding.count}};
-    for (const FindingSite& site : finding.sites) {
-      if (&site != &finding.sites.front()) relate(json, site.stack, headingOf(site));
+    for (size_t i = 0; i < finding.sites.size(); ++i) {
+      const FindingSite& site = finding.sites[i];
+      if (i > 0 && site.stack != kNoStack)
+        relate(json, ownFrame(verdict_->stacks, finding, i), headingOf(site));
       addStack(json, site.stack, headingOf(site));
     }
-    if (finding.buffer) relate(json, finding.buffer->allocatedAt, "the buffer is allocated here");
+    if (finding.buffer && finding.buffer->allocatedAt != kNoStack)
+      relate(json, ownFrame(verdict_->stacks, finding.buffer->allocatedAt), "the buffer is allocated here");
     if (!finding.kernel.empty()) json["properties"]["kernel"] = visible(finding.kernel);
     for (const std::string_view test : verdict_->tests.of(finding.tests))
       json["properties"]["tests"].push_back(visible(test));
@@ -87,6 +92,17 @@ class SarifWriter {
   }
 
  private:
+  // Without the file, the finding's own fingerprint stands in.
+  const std::string& lineHashOf(const Finding& finding) const {
+    constexpr size_t kLongestSource = size_t{1} << 22U;
+    const Frame& frame = ownFrame(verdict_->stacks, finding);
+    const auto [file, added] = lineHashes_.try_emplace(sources_->linkOf(frame));
+    std::vector<std::string>& hashes = file->second;
+    if (added) hashes = lineHashesOf(readHead(sources_->fileOf(frame), kLongestSource));
+    const bool known = hashes.size() > 1 && frame.line > 0 && frame.line <= hashes.size();
+    return known ? hashes[frame.line - 1] : alerts_.at(&finding);
+  }
+
   Json location(const Frame& frame) const {
     // GitHub refuses a whole file if one result has no path.
     if (frame.file.empty()) {
@@ -111,10 +127,9 @@ class SarifWriter {
   }
 
   // The result's message links to the location, which GitHub would not show otherwise.
-  void relate(Json& result, StackId stack, const std::string& role) const {
-    if (stack == kNoStack) return;
+  void relate(Json& result, const Frame& frame, const std::string& role) const {
     const size_t id = result["relatedLocations"].size() + 1;
-    Json related = location(userFrame(verdict_->stacks, stack));
+    Json related = location(frame);
     related["id"] = id;
     related["message"] = messageOf(role);
     result["relatedLocations"].push_back(related);
@@ -134,19 +149,24 @@ class SarifWriter {
   const Verdict* verdict_;
   const SourceTree* sources_;
   std::map<const Finding*, std::string> alerts_ = alertNamesOf(*verdict_);
+  mutable std::map<std::string, std::vector<std::string>> lineHashes_;  // by file
 };
 
 Json invocationOf(const Verdict& verdict, Severity failOn) {
+  // GitHub drops all the results of an unsuccessful run, and closes the alerts that a successful one lacks.
+  // SARIF takes a notification of an error to mean the former.
+  const bool successful = verdict.complete() || !verdict.findings.empty();
   Json notifications = Json::array();
   for (const std::string& gap : verdict.gaps)
-    notifications.push_back({{"level", "error"}, {"message", messageOf("incomplete: " + gap)}});
+    notifications.push_back(
+        {{"level", successful ? "warning" : "error"}, {"message", messageOf("incomplete: " + gap)}});
   for (const std::string& warning : verdict.warnings)
     notifications.push_back({{"level", "warning"}, {"message", messageOf(warning)}});
   if (verdict.programExitCode != 0) {
     const std::string text = fmt::format("the program exited with status {}", verdict.programExitCode);
     notifications.push_back({{"level", "warning"}, {"message", messageOf(text)}});
   }
-  return {{"executionSuccessful", verdict.complete()},
+  return {{"executionSuccessful", successful},
           {"exitCode", indexOf(verdict.status(failOn))},
           {"toolExecutionNotifications", notifications}};
 }

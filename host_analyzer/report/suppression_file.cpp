@@ -43,7 +43,7 @@ std::string kernelPatternOf(const Finding& finding) {
 }
 
 std::string entryOf(const Finding& finding, const Stacks& stacks, const SourceTree& sources) {
-  const Frame& frame = userFrame(stacks, finding);
+  const Frame& frame = ownFrame(stacks, finding);
   const std::string_view path = sources.pathOf(frame);
   return fmt::format("{}{}{}{} identity={}\n", infoOf(finding.kind).name,
                      fieldOf("kernel", kernelPatternOf(finding)),

@@ -74,10 +74,15 @@ std::string kernelText(const Finding& finding, const Verdict& verdict) {
 
 std::string stackText(const std::vector<Frame>& frames, const ReportOptions& options) {
   std::string text;
-  const bool foldLibrary = !options.fullStacks && !std::ranges::all_of(frames, &Frame::library);
+  // A kernel of catlass may have no frame of the user's, and then only the libraries under it are folded.
+  const bool hasOwnFrame = !std::ranges::all_of(frames, isLibraryCode);
+  const auto folds = [hasOwnFrame](const Frame& frame) {
+    return hasOwnFrame ? isLibraryCode(frame) : frame.library;
+  };
+  const bool foldLibrary = !options.fullStacks && !std::ranges::all_of(frames, folds);
   for (auto frame = frames.begin(); frame != frames.end();) {
-    if (frame->library && foldLibrary) {
-      const auto end = std::find_if_not(frame, frames.end(), [](const Frame& next) { return next.library; });
+    if (foldLibrary && folds(*frame)) {
+      const auto end = std::find_if_not(frame, frames.end(), folds);
       text += fmt::format("    in {} ({})\n", printable(std::prev(end)->function),
                           counted(end - frame, "library frame"));
       frame = end;
@@ -114,7 +119,7 @@ std::string testsText(const Finding& finding, const Verdict& verdict) {
 
 std::string findingText(const Finding& finding, const Verdict& verdict, const ReportOptions& options) {
   const Stacks& stacks = verdict.stacks;
-  const Frame& primary = userFrame(stacks, finding);
+  const Frame& primary = ownFrame(stacks, finding);
   std::string text = fmt::format(
       "{}: {}: {} [{}]\n", painted(primary == Frame{} ? "npusan" : positionOf(primary), kBold, options),
       painted(nameOf(finding.severity), kSeverityColours[indexOf(finding.severity)], options),

@@ -41,7 +41,8 @@ void CacheChecker::checkAgainstCached(const Current& now, const Series& earlier)
     // On the same bytes, two unordered accesses are a plain race.
     const bool races = epoch > known && (bytes & bytesInLine(earlier.members(0, earlier.count), line)) != 0;
     if (races || (!sameBytes && now.touch.mode() == Mode::Read)) return;
-    report(sameBytes ? Hazard::NotWrittenBack : Hazard::FalseSharing, now, earlier.actor, line);
+    report(sameBytes ? Hazard::NotWrittenBack : Hazard::FalseSharing, now, earlier.actor, line,
+           bytesInLine(earlier.member(member), line));
     reported = true;
   });
 }
@@ -58,7 +59,7 @@ void CacheChecker::checkAgainstWrite(const Current& now, const Series& write) {
     if (now.touch.mode() == Mode::Read) {
       markStale(now.actor.core, line, {write.actor, written});
     } else if (!write.cached) {
-      report(Hazard::FalseSharing, now, write.actor, line);
+      report(Hazard::FalseSharing, now, write.actor, line, written);
     }
   }
 }
@@ -75,7 +76,7 @@ void CacheChecker::checkOwnStaleLines(const Current& now) {
       const bool ordered = now.known.knows(write.actor.moment()) ||
                            (write.actor.core == now.actor.core && write.actor.pipe == Pipe::S);
       if (ordered && (write.bytes & (loads ? bytes : ~bytes)) != 0) {
-        report(loads ? Hazard::NotInvalidated : Hazard::StaleWriteBack, now, write.actor, line);
+        report(loads ? Hazard::NotInvalidated : Hazard::StaleWriteBack, now, write.actor, line, write.bytes);
       }
     }
   }
@@ -138,21 +139,25 @@ void CacheChecker::noteFlush(const Actor& actor, const CacheFlush& flush) {
 void CacheChecker::noteObserved(const Actor& poll, const Touch& touch, const Series& write) {
   const i64 line = lineAt(write.span.begin);
   if (write.cached) flushes_->of(write.actor.core).noteSeenStore(line, write.actor.epoch);
-  if (poll.traits.neverInvalidates) report(Hazard::NotInvalidated, {poll, touch, Clock{}}, write.actor, line);
+  if (poll.traits.neverInvalidates)
+    report(Hazard::NotInvalidated, {poll, touch, Clock{}}, write.actor, line,
+           bytesInLine(write.member(0), line));
 }
 
-void CacheChecker::report(Hazard hazard, const Current& now, const Actor& other, i64 line) {
+void CacheChecker::report(Hazard hazard, const Current& now, const Actor& other, i64 line, LineMask written) {
   if (inMailbox(line)) return;
   now.touch.races = true;
   context_->reportPair(now.actor, other, [&] {
     const Mode mode = now.touch.mode();
-    return fault::CacheHazard{hazard,
-                              context_->verdict.stacks,
-                              *now.touch.buffer,
-                              line,
-                              context_->siteOf(now.actor, nounOf(mode), now.touch.region.span()),
-                              mode,
-                              context_->siteOf(other, "write")};
+    const Range bytes{line + std::countr_zero(written), line + kLine - std::countl_zero(written)};
+    return fault::CacheHazard{
+        hazard,
+        context_->verdict.stacks,
+        *now.touch.buffer,
+        line,
+        context_->siteOf(now.actor, nounOf(mode), now.touch.region.span()),
+        mode,
+        context_->siteOf(other, "write", written != 0 ? std::optional(bytes) : std::nullopt)};
   });
 }
 

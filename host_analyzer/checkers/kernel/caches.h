@@ -55,7 +55,7 @@ class CacheChecker {
   void checkDrop(const Actor* dci) const;
   void checkWrittenBack(const Buffer& buffer, const Series& stores, const Actor* dci) const;
   void markStale(u32 core, i64 line, const MissedWrite& write);
-  void report(Hazard hazard, const Current& now, const Actor& other, i64 line);
+  void report(Hazard hazard, const Current& now, const Actor& other, i64 line, LineMask written);
 
   const LaunchContext* context_;
   OpenLaunch* launch_;

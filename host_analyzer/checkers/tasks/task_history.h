@@ -22,6 +22,7 @@ struct TaskRun : fault::Task {
   TaskId id;
   std::optional<LaunchContext> launch;
   std::unique_ptr<Pollable> pollable;  // if any kernel polls, or another process's might
+  u64 callNumber = 0;                  // among the calls of its process, from 1, if one has queued it
 };
 
 struct TaskAccess {

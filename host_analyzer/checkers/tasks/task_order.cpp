@@ -15,7 +15,7 @@ void TaskOrder::apply(const HostCall& call) {
   Worker& worker = workerOf(call.stream, call.thread);
   worker.device = call.device;
   if (call.stream == 0) return;
-  worker.queued.push_back(thread.clock);
+  worker.queued.push_back({++calls_, thread.clock});
   ++queued_;
 }
 
@@ -23,7 +23,8 @@ void TaskOrder::apply(const TaskBegin& begin) {
   if (!begin.callRecorded) return;
   Worker& stream = workerOf(begin.stream, 0);
   if (stream.queued.empty()) throw MalformedData("a task begins that no call has queued");
-  stream.clock.join(stream.queued.front());
+  stream.clock.join(stream.queued.front().known);
+  stream.callNumber = stream.queued.front().number;
   stream.queued.pop_front();
   stream.beginning = true;
   --queued_;
@@ -109,6 +110,13 @@ void TaskOrder::await(u32 stream, const NotifyUse& notify) {
   workerOf(stream, 0).clock.join(signal ? signal.mapped() : exported_);
 }
 
+StackId TaskOrder::recordBetween(const TaskRun& earlier, const TaskRun& later) const {
+  const auto record = recordCalls_.find(earlier.stream);
+  if (record == recordCalls_.end() || earlier.process != later.process) return kNoStack;
+  const auto [number, stack] = record->second;
+  return earlier.callNumber < number && number < later.callNumber ? stack : kNoStack;
+}
+
 void TaskOrder::closeWindow() {
   for (auto* workers : {&threads_, &streams_}) {
     for (auto& [number, worker] : *workers) beforeWindow_.join(worker.clock);
@@ -130,7 +138,7 @@ std::shared_ptr<TaskRun> TaskOrder::nextTask(u32 stream, std::string_view call, 
   return std::make_shared<TaskRun>(
       fault::Task{stream, caller_, worker.device, process_, std::string(call), stack, worker.afterStaleWait},
       TaskId{worker.lane, worker.clock.of(worker.lane) + 1}, std::nullopt,
-      pollable_ ? std::make_unique<Pollable>(worker.clock) : nullptr);
+      pollable_ ? std::make_unique<Pollable>(worker.clock) : nullptr, worker.callNumber);
 }
 
 std::shared_ptr<TaskRun> TaskOrder::start(u32 stream, std::string_view call, StackId stack) {
@@ -163,7 +171,7 @@ bool TaskOrder::precedesAllToCome(TaskId task) const {
     const Worker& worker = stream.second;
     if (worker.clock.knows(task)) return true;
     return !worker.inLaunch && !longTasks_ && !worker.beginning &&
-           (worker.queued.empty() || worker.queued.front().knows(task));
+           (worker.queued.empty() || worker.queued.front().known.knows(task));
   };
   return std::ranges::all_of(threads_, threadFollows) && std::ranges::all_of(streams_, streamFollows);
 }

@@ -23,6 +23,10 @@ class TaskOrder {
   void apply(const OrderEdge& edge);
   void signal(u32 stream, const NotifyUse& notify);
   void await(u32 stream, const NotifyUse& notify);
+  // The latest call queues the record of an event.
+  void noteRecordCall(u32 stream, StackId stack) { recordCalls_[stream] = {calls_, stack}; }
+  // The latest such call for the earlier's stream, if it came between those of two streams' tasks.
+  StackId recordBetween(const TaskRun& earlier, const TaskRun& later) const;
   // The stream has waited for an event that was still set from an earlier record.
   void noteStaleWait(u32 stream) { workerOf(stream, 0).afterStaleWait = true; }
 
@@ -52,14 +56,19 @@ class TaskOrder {
   bool idle() const { return queued_ == 0 && launches_ == 0; }
 
  private:
+  struct QueuedCall {
+    u64 number;
+    TaskClock known;  // by the host
+  };
   struct Worker {
     Lane lane;
     TaskClock clock;
     u32 device = 0;
     bool inLaunch = false;
-    bool afterStaleWait = false;   // and no wait for an event since
-    bool beginning = false;        // its latest task has begun, and may have done nothing yet
-    std::deque<TaskClock> queued;  // what the host knew at each call whose task has not begun
+    bool afterStaleWait = false;    // and no wait for an event since
+    bool beginning = false;         // its latest task has begun, and may have done nothing yet
+    u64 callNumber = 0;             // of that task
+    std::deque<QueuedCall> queued;  // whose tasks have not begun
   };
 
   Worker& workerOf(u32 stream, u32 thread);
@@ -72,6 +81,7 @@ class TaskOrder {
   std::map<u32, Worker> threads_;
   std::map<u32, Worker> streams_;
   std::map<u64, TaskClock> events_;
+  std::map<u32, std::pair<u64, StackId>> recordCalls_;  // by stream
   TaskClock anyThread_;
   std::map<u64, TaskClock> released_;  // by mutex, with 0 for what may have been any
   TaskClock anyReleased_;
@@ -79,6 +89,7 @@ class TaskOrder {
   TaskClock exported_;
   TaskClock beforeWindow_;
   u32 caller_ = 0;
+  u64 calls_ = 0;
   u64 queued_ = 0;
   u32 launches_ = 0;  // that are running
   bool longTasks_ = false;

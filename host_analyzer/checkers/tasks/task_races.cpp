@@ -221,7 +221,8 @@ bool TaskRaces::compare(Buffer& buffer, const TaskAccess& access, const TaskAcce
   job_->verdict.add({Kind::Race, wholeStackOf(stacks, access), wholeStackOf(stacks, earlier)}, [&] {
     const bool afterFlag = earlier.series && view.hasHeardOf(earlier.task->id);
     return describe(fault::TaskRace{stacks, buffer, addressesOf(buffer, *offsets), sideOf(access, buffer),
-                                    sideOf(earlier, buffer), afterFlag});
+                                    sideOf(earlier, buffer), afterFlag,
+                                    order_->recordBetween(*earlier.task, *access.task)});
   });
   return true;
 }
@@ -264,8 +265,9 @@ void TaskRaces::reportHazard(fault::Hazard hazard, const MemoryObject& buffer, c
   Stacks& stacks = job_->verdict.stacks;
   job_->verdict.add({Kind::CacheHazard, wholeStackOf(stacks, access), wholeStackOf(stacks, write)}, [&] {
     Finding finding = describe(fault::CacheHazard{
-        hazard, stacks, buffer, buffer.bounds.begin + lineOffset, sideOf(access, buffer).site, access.mode,
-        sideOf(write, buffer).site, describeTask(*write.task, *access.task)});
+        hazard, stacks, buffer, buffer.bounds.begin + lineOffset,
+        siteAgainst(sideOf(access, buffer), *write.task), access.mode,
+        siteAgainst(sideOf(write, buffer), *access.task), describeTask(*write.task, *access.task)});
     finding.kernel = (access.task->launch ? access : write).task->call;
     return finding;
   });

@@ -1,6 +1,7 @@
 #include "host_analyzer/findings/diagnostics/tasks.h"
 
 #include "host_analyzer/findings/diagnostics/phrases.h"
+#include "host_analyzer/findings/own_lines.h"
 
 namespace npusan::fault {
 namespace {
@@ -11,8 +12,18 @@ std::string describeActor(const TaskSide& side, const Task& other) {
   return (inKernel(side) ? side.site.instruction + " in " : "") + describeTask(side.task, other);
 }
 
+std::string placeOfTask(const Task& task, const Task& other) {
+  std::string place = task.stream != 0    ? fmt::format("stream {}", task.stream)
+                      : other.stream != 0 ? "the host"
+                                          : fmt::format("host thread {}", task.thread);
+  if (task.stream != 0 && task.device != other.device) place += fmt::format(" of device {}", task.device);
+  if (task.process > other.process) place += " in another process";
+  return place;
+}
+
 // The two are taken in the order in which they ran, which under the eager schedule is that of the calls.
-std::string orderingOf(const Stacks& stacks, const Task& later, const Task& earlier) {
+std::string orderingOf(const Stacks& stacks, const Task& later, const Task& earlier,
+                       StackId recordedAt = kNoStack) {
   const auto where = [&stacks](const Task& task, const Task& other) {
     return task.stack == kNoStack ? task.call : lineOf(stacks.partingFrame(task.stack, other.stack));
   };
@@ -33,6 +44,10 @@ std::string orderingOf(const Stacks& stacks, const Task& later, const Task& earl
     return "the event between them is still set from an earlier record: create it with "
            "aclrtCreateEventExWithFlag, "
            "or call aclrtResetEvent after each wait";
+  if (recordedAt != kNoStack)
+    return fmt::format(
+        "call aclrtStreamWaitEvent before {}, so that its stream waits for the event that {} records",
+        where(later, earlier), lineOf(stacks.partingFrame(recordedAt, later.stack)));
   return fmt::format("call aclrtRecordEvent after {}, and aclrtStreamWaitEvent on the other stream before {}",
                      where(earlier, later), where(later, earlier));
 }
@@ -42,35 +57,38 @@ std::string flagOrderingOf(const Stacks& stacks, const TaskSide& earlier) {
       "the flag that {} writes does not wait for {} at {}: write the flag after it, with a flag pair from "
       "PIPE_{} or "
       "a PIPE_ALL barrier between them, and poll for it before the other access",
-      earlier.task.call, earlier.site.instruction, lineOf(stacks.top(stacks.userPart(earlier.site.stack))),
+      earlier.task.call, earlier.site.instruction, lineOf(ownFrame(stacks, earlier.site.stack)),
       earlier.site.pipe);
 }
 
 }  // namespace
 
 std::string describeTask(const Task& task, const Task& other) {
-  std::string place = task.stream != 0    ? fmt::format("stream {}", task.stream)
-                      : other.stream != 0 ? "the host"
-                                          : fmt::format("host thread {}", task.thread);
-  if (task.stream != 0 && task.device != other.device) place += fmt::format(" of device {}", task.device);
-  if (task.process > other.process) place += " in another process";
-  return fmt::format("{} on {}", task.call, place);
+  return fmt::format("{} on {}", task.call, placeOfTask(task, other));
+}
+
+FindingSite siteAgainst(const TaskSide& side, const Task& other) {
+  FindingSite site = side.site;
+  site.task = {side.task.stream, placeOfTask(side.task, other), side.task.call, side.task.stack};
+  return site;
 }
 
 Finding describe(const TaskRace& fault) {
   const auto& [later, earlier] = std::tie(fault.later, fault.earlier);
+  FindingSite first = siteAgainst(earlier, later.task);
+  first.task->recordedAt = fault.recordedAt;
   return at(fault.allocation, fault.bytes,
             {.kind = fault.kKind,
              .message = fmt::format("{} {} {}, which {} {}, and nothing orders the two",
                                     describeActor(later, earlier.task), verbOf(later.mode),
                                     describeBytes(fault.allocation, fault.bytes),
                                     describeActor(earlier, later.task), verbOf(earlier.mode)),
-             .sites = {later.site, earlier.site},
+             .sites = {siteAgainst(later, earlier.task), first},
              .kernel = inKernel(later)     ? later.task.call
                        : inKernel(earlier) ? earlier.task.call
                                            : "",
              .fix = fault.afterFlag ? flagOrderingOf(fault.stacks, earlier)
-                                    : orderingOf(fault.stacks, later.task, earlier.task)});
+                                    : orderingOf(fault.stacks, later.task, earlier.task, fault.recordedAt)});
 }
 
 Finding describe(const EarlyFree& fault) {
@@ -80,7 +98,7 @@ Finding describe(const EarlyFree& fault) {
              .message = fmt::format("{} {} {}, and {} does not wait for it", describeActor(use, fault.free),
                                     verbOf(use.mode), describeBytes(fault.allocation, *use.site.bytes),
                                     fault.free.call),
-             .sites = {use.site, hostSite("free", fault.free.call, fault.free.stack)},
+             .sites = {siteAgainst(use, fault.free), hostSite("free", fault.free.call, fault.free.stack)},
              .kernel = inKernel(use) ? use.task.call : "",
              .fix = orderingOf(fault.stacks, fault.free, use.task)});
 }

@@ -25,6 +25,8 @@ struct TaskSide {
   FindingSite site;
   Mode mode;
 };
+// The side's site, with its task.
+FindingSite siteAgainst(const TaskSide& side, const Task& other);
 
 struct TaskRace {
   static constexpr Kind kKind = Kind::Race;
@@ -35,6 +37,7 @@ struct TaskRace {
   TaskSide earlier;
   // The later has seen a flag from the earlier's launch, which does not vouch for this access.
   bool afterFlag;
+  StackId recordedAt;  // an event on the earlier's stream, after its call and before that of the later
 };
 Finding describe(const TaskRace& fault);
 

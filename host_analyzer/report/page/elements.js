@@ -9,7 +9,8 @@ const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 const hex = (address) => (address < 0 ? "-0x" : "0x") + Math.abs(address).toString(16);
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const number = (value) => value.toLocaleString("en");
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const placeOf = (frame) => (frame.file ? `${frame.file}:${frame.line}`
   : frame.module ? `${frame.module}+${hex(frame.pc)}` : `pc ${hex(frame.pc)}`);
-const userFrameOf = (stack) => stack.find((frame) => !frame.library) ?? stack[0];
+const shortPlaceOf = (frame) => placeOf(frame).split("/").at(-1);

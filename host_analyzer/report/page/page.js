@@ -1,118 +1,108 @@
+// The list and its filters. The address holds all that the reader has chosen, as in #kind=race&finding=FINGERPRINT.
 const byId = (id) => document.getElementById(id);
 const report = JSON.parse(byId("report").textContent);
 
-function frameView(frame) {
-  return html("div", { class: "frame" },
-    html("code", {}, placeOf(frame)),
-    frame.function && html("span", { class: "faint" }, ` in ${frame.function}`),
-    frame.text && html("pre", {}, html("span", {}, String(frame.line)), frame.text.trim()));
+const SEVERITIES = ["error", "warning", "note"];
+const STATES = { findings: "new", baselined: "in the baseline", suppressed: "suppressed" };
+const MENUS = { severity: "Any severity", kernel: "Any kernel", state: "New and known" };
+const FIELDS = ["kind", ...Object.keys(MENUS)];
+
+const findings = Object.entries(STATES).flatMap(([list, state]) => SEVERITIES.flatMap((severity) =>
+  (report[list] ?? []).filter((finding) => finding.severity === severity).map((finding) => ({ ...finding, state }))));
+const twins = Map.groupBy(findings, (finding) => finding.fingerprint);
+const exactIdOf = (finding) => `${finding.fingerprint}-${finding.position}`;
+const idOf = (finding) => (twins.get(finding.fingerprint).length > 1 ? exactIdOf(finding) : finding.fingerprint);
+
+for (const finding of findings) {
+  const { kind, severity, kernel, message, sites } = finding;
+  const frames = [...sites, finding.buffer].flatMap((place) => place?.stack ?? []);
+  finding.words = [...FIELDS.map((field) => finding[field]), message, finding.fingerprint, finding.tests,
+    sites.map((site) => site.heading),
+    frames.map((frame) => [`${placeOf(frame)}:${frame.column}`, frame.function, frame.text])].join(" ").toLowerCase();
+  finding.row = html("li", { id: `row-${exactIdOf(finding)}`, role: "option", "aria-selected": false },
+    html("div", {}, html("b", { class: finding.state === "new" ? severity : "faint" }, kind),
+      html("span", { class: "faint" }, ` ${severity}`, kernel && ` in ${kernel}`)),
+    html("div", {}, html("code", {}, sites[0]?.frame && shortPlaceOf(sites[0].frame))),
+    html("div", { class: "faint" }, stateBadge(finding), message));
+  finding.row.addEventListener("click", () => {
+    select(finding);
+    byId("detail").scrollIntoView();
+  });
 }
 
-// Each run of library frames is folded under the call that entered it.
-function stackView(stack) {
-  const runs = [];
-  for (const frame of stack) {
-    if (frame.library && runs.at(-1)?.[0].library) runs.at(-1).push(frame);
-    else runs.push([frame]);
-  }
-  return runs.map((run) => run[0].library
-    ? html("details", {}, html("summary", {}, `${run.at(-1).function} (${counted(run.length, "library frame")})`),
-        run.map(frameView))
-    : frameView(run[0]));
-}
-
-function siteView(site) {
-  const place = site.core === "host" ? "the host" : site.core + (site.pipe ? `, pipe ${site.pipe}` : "");
-  const thread = site.threadIdx ? `, thread (${site.threadIdx})` : "";
-  const block = site.blockIdx ? ` of block (${site.blockIdx})` : "";
-  return [html("h3", {}, `${site.access} by ${site.instruction} on ${place}${thread}${block}`), stackView(site.stack)];
-}
-
-function withCode(text) {
-  return text.split("`").map((part, index) => (index % 2 ? html("code", {}, part) : part));
-}
-
-function testsView(tests) {
-  const lines = tests.map((test) => html("div", {}, html("code", {}, test)));
-  const more = lines.splice(3);
-  return [html("h3", {}, tests.length === 1 ? "Test" : "Tests"), lines,
-    more.length > 0 && html("details", {}, html("summary", {}, counted(more.length, "more test")), more)];
-}
-
-function detailView(finding) {
-  const launch = finding.sites[0]?.launch;
-  const facts = [finding.kernel && `kernel ${finding.kernel}`, launch !== undefined && `launch ${launch}`,
-    `seen ${counted(finding.count, "time")}`];
-  return [
-    html("p", {}, html("b", { class: finding.severity }, `${finding.severity}: ${finding.kind}`),
-      html("span", { class: "faint" }, facts.filter(Boolean).map((fact) => ` · ${fact}`))),
-    html("h2", {}, finding.message),
-    finding.fix && html("p", { class: "fix" }, html("b", {}, "Fix: "), withCode(finding.fix)),
-    finding.confirmation && html("p", {},
-      html("b", {}, finding.confirmation.changed ? "Confirmed: " : "Not confirmed: "),
-      withCode(finding.confirmation.message)),
-    finding.assumption && html("p", {}, html("b", {}, "Assumes: "), finding.assumption),
-    finding.repeat && [html("h3", {}, "Smallest case"), html("div", {}, finding.case), html("code", {}, finding.repeat)],
-    finding.tests && testsView(finding.tests),
-    finding.steps && [html("h3", {}, "Pipes"), raceDiagram(finding)],
-    finding.space && finding.space !== "Stack" && [html("h3", {}, "Bytes"), bufferDiagram(finding)],
-    finding.sites.map(siteView),
-    finding.buffer?.stack && [html("h3", {}, "The buffer is allocated"), stackView(finding.buffer.stack)],
-    html("h3", {}, `About ${finding.kind}`),
-    html("p", { class: "faint" }, report.help[finding.kind]),
-    html("p", { class: "faint" }, `Fingerprint ${finding.fingerprint}, npusan ${report.version}`),
-  ];
-}
-
-const STATES = { findings: "New", baselined: "In the baseline", suppressed: "Suppressed" };
-const entries = Object.keys(STATES).flatMap((state) => (report[state] ?? []).map((finding) => ({ state, finding })));
-entries.forEach((entry, index) => {
-  const { finding } = entry;
-  const frames = finding.sites.flatMap((site) => site.stack);
-  const frame = userFrameOf(finding.sites[0]?.stack ?? []);
-  entry.words = [finding.kind, finding.kernel, finding.message, finding.fingerprint, ...finding.tests ?? [],
-    ...frames.flatMap((each) => [placeOf(each), each.function, each.text])].join(" ").toLowerCase();
-  entry.row = html("li", { id: `finding-${index + 1}`, role: "option", "aria-selected": false },
-    html("div", {}, html("b", { class: finding.severity }, finding.kind),
-      html("span", { class: "faint" }, ` ${finding.severity}`, finding.kernel && ` in ${finding.kernel}`)),
-    html("div", {}, html("code", {}, frame && placeOf(frame).split("/").at(-1))),
-    html("div", { class: "faint" }, finding.message));
-  entry.row.addEventListener("click", () => select(entry));
-});
+const verdict = SEVERITIES.map((severity) => [report.findings.filter((each) => each.severity === severity).length, severity])
+  .filter(([count]) => count > 0).map(([count, severity]) => counted(count, severity)).join(", ") ||
+  (findings.length > 0 ? "No new findings" : "No findings");
+const caveat = !report.complete ? "the check is incomplete" : report.program_status ? "the program failed" : "";
 
 let visible = [];
 let selected;
 
-function select(entry) {
+function show(finding, otherwise) {
   selected?.row.setAttribute("aria-selected", false);
-  selected = entry;
-  const nothing = report.findings.length > 0 || byId("state").value !== "findings" ? "No finding matches the filters."
-    : report.complete ? "No findings." : "No findings, but the check is incomplete.";
-  byId("detail").replaceChildren(html("article", {}, entry ? detailView(entry.finding) : html("h2", {}, nothing)));
+  selected = finding;
+  byId("detail").replaceChildren(html("article", {}, finding ? detailView(finding, report) : html("h2", {}, otherwise)));
   byId("detail").scrollTop = 0;
-  byId("list").setAttribute("aria-activedescendant", entry?.row.id ?? "");
-  if (!entry) return;
-  entry.row.setAttribute("aria-selected", true);
-  entry.row.scrollIntoView({ block: "nearest" });
-  history.replaceState(null, "", `#${entry.row.id}`);
+  byId("list").setAttribute("aria-activedescendant", finding?.row.id ?? "");
+  if (!finding) return;
+  finding.row.setAttribute("aria-selected", true);
+  // scrollIntoView would move the whole page too.
+  const row = finding.row.getBoundingClientRect(), list = byId("list").getBoundingClientRect();
+  byId("list").scrollTop += Math.min(row.top - list.top, Math.max(0, row.bottom - list.bottom));
 }
 
+function select(finding) {
+  const chosen = [...new FormData(byId("filters"))].filter(([, value]) => value);
+  show(finding, chosen.length > 0 ? "No finding matches the filters." : `${verdict}${caveat && `, but ${caveat}`}.`);
+  history.replaceState(null, "", `#${new URLSearchParams(finding ? [...chosen, ["finding", idOf(finding)]] : chosen)}`);
+}
+
+// Lists what matches, and gives the finding to show. If none is new, the verdict is shown first.
 function applyFilters() {
-  const words = byId("search").value.toLowerCase().split(/\s+/);
-  const chosen = ["kind", "severity", "kernel"].filter((field) => byId(field).value);
-  const inState = entries.filter((entry) => entry.state === byId("state").value);
-  visible = inState.filter((entry) => words.every((word) => entry.words.includes(word)) &&
-    chosen.every((field) => entry.finding[field] === byId(field).value));
+  const form = new FormData(byId("filters"));
+  // A place that is pasted from a log has the build's folders.
+  const words = form.get("search").toLowerCase().split(/\s+/).map((word) => word.replace(/.*\/(?=[^/]+:\d)|:$/g, ""));
+  const chosen = [...form].filter(([field, value]) => value && FIELDS.includes(field));
+  visible = findings.filter((finding) => words.every((word) => finding.words.includes(word)) &&
+    chosen.every(([field, value]) => finding[field] === value));
   const rows = document.createDocumentFragment();
-  for (const entry of visible) rows.append(entry.row);
+  for (const finding of visible) rows.append(finding.row);
   byId("list").replaceChildren(rows);
-  byId("count").textContent = `${visible.length.toLocaleString("en")} of ${counted(inState.length, "finding")}`;
-  select(visible.includes(selected) ? selected : visible[0]);
+  byId("count").textContent = `${number(visible.length)} of ${counted(findings.length, "finding")}`;
+  if (visible.includes(selected)) return selected;
+  return report.findings.length > 0 || [...form.values()].some(Boolean) ? visible[0] : undefined;
+}
+
+// Each value of a field with its count. A link from another report may ask for one that this report lacks.
+function choicesOf(field, wanted) {
+  const groups = Map.groupBy(findings, (finding) => finding[field]);
+  const values = [...new Set([...groups.keys(), wanted])].filter(Boolean).sort();
+  return values.map((value) => [value, number(groups.get(value)?.length ?? 0)]);
+}
+
+function followAddress() {
+  const address = new URLSearchParams(location.hash.slice(1));
+  byId("kind").replaceChildren(...[["", number(findings.length)], ...choicesOf("kind", address.get("kind"))].map(
+    ([value, count]) => html("label", {}, html("input", { type: "radio", name: "kind", value }),
+      `${value || "all"} `, html("b", {}, count))));
+  for (const [field, any] of Object.entries(MENUS)) {
+    byId(field).replaceChildren(new Option(any, ""),
+      ...choicesOf(field, address.get(field)).map(([value, count]) => new Option(`${value} (${count})`, value)));
+  }
+  byId("state").hidden = findings.length === report.findings.length && !address.get("state");
+  for (const radio of byId("kind").querySelectorAll("input")) radio.checked = radio.value === (address.get("kind") ?? "");
+  for (const name of ["search", ...Object.keys(MENUS)]) byId(name).value = address.get(name) ?? "";
+  for (const name of ["search", ...FIELDS]) address.delete(name);
+  const first = applyFilters();
+  const id = address.get("finding");
+  const linked = findings.find((finding) => id === idOf(finding) || id === exactIdOf(finding));
+  if (linked || address.size === 0) select(linked ?? first);
+  else show(undefined, "This link names a finding that is not in this report. It may have been fixed, or its lines edited.");
 }
 
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const typing = event.target.matches("input, select");
+  const typing = event.target.matches("#search, select");
   const onList = event.target.matches("#list, body");
   const moves = {
     ...(!typing && { j: 1, k: -1 }),
@@ -123,7 +113,7 @@ function onKey(event) {
     select(visible[Math.max(0, Math.min(visible.length - 1, visible.indexOf(selected) + moves[event.key]))]);
   } else if (event.key === "/" && !typing) {
     byId("search").focus();
-  } else if (event.key === "Enter" && onList) {
+  } else if (event.key === "Enter" && (onList || event.target.matches("input"))) {
     byId("detail").focus();
   } else if (event.key === "Escape") {
     byId("list").focus();
@@ -139,24 +129,19 @@ function switchTheme() {
   root.theme = dark ? "light" : "dark";
 }
 
+document.title = `${verdict}${caveat && `; ${caveat}`} · npusan`;
 byId("summary").textContent = report.summary;
 for (const [key, style, heading] of [["incomplete", "error", "Incomplete: "], ["warnings", "warning", "Warning: "]]) {
   for (const text of report[key] ?? []) byId("notices").append(html("li", {}, html("b", { class: style }, heading), text));
 }
 for (const text of report.reach) byId("notices").append(html("li", { class: "faint" }, text));
-for (const field of ["kind", "severity", "kernel"]) {
-  const values = new Set(entries.map((entry) => entry.finding[field]).filter(Boolean));
-  for (const value of [...values].sort()) byId(field).append(html("option", { value }, value));
-}
-for (const [state, name] of Object.entries(STATES)) {
-  if (report[state]) byId("state").append(html("option", { value: state }, `${name} (${report[state].length})`));
-}
-byId("state").hidden = byId("state").length === 1;
-selected = entries.find((entry) => `#${entry.row.id}` === location.hash);
-byId("state").value = selected?.state ?? "findings";
+document.querySelector("nav").hidden = findings.length === 0;
 
-byId("filters").addEventListener("input", applyFilters);
-byId("filters").addEventListener("change", applyFilters);
+// The search box has its change as it loses the focus, which would replace what is being clicked.
+for (const id of ["search", ...FIELDS])
+  byId(id).addEventListener(id === "search" ? "input" : "change", () => select(applyFilters()));
+byId("filters").addEventListener("submit", (event) => event.preventDefault());
 byId("theme").addEventListener("click", switchTheme);
 document.addEventListener("keydown", onKey);
-applyFilters();
+addEventListener("hashchange", followAddress);
+followAddress();

@@ -26,8 +26,10 @@ def reports_of(work, encoding, *flags):
     source = work.write_bytes("kernel.asc", SOURCE.encode(encoding))
     output = work.run(work.build(source, *flags), "--dump", "run.npurec").stdout
     formats = "text", "json", "sarif", "junit", "html", "github", "markdown", "suppressions"
-    return output, {format: call(NPUSAN, "check", "run.npurec", "--report", format, cwd=work.folder).stdout
-                    for format in formats}
+    reports = {format: call(NPUSAN, "check", "run.npurec", "--report", format, cwd=work.folder).stdout
+               for format in formats}
+    # GitHub's hash is of the file as it is saved.
+    return output, reports | {"sarif": re.sub(r'(?<=LineHash": ")[^"]+', "", reports["sarif"])}
 
 
 def test_gbk_is_reported_as_its_twin_in_utf8_is(work):

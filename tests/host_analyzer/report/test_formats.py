@@ -95,6 +95,42 @@ def test_incomplete_check_is_never_shown_as_clean(work):
     assert text["github"].startswith("::error ")
 
 
+def test_an_incomplete_check_keeps_its_alerts(work, faults):
+    cut = work.write_bytes("cut.npurec", faults.dump.read_bytes()[:-1])
+    (run,) = json.loads(call(NPUSAN, "check", cut, "--report", "sarif").stdout)["runs"]
+    (invocation,) = run["invocations"]
+    (notice,) = invocation["toolExecutionNotifications"]
+    assert len(run["results"]) == 3 and invocation["executionSuccessful"]
+    assert notice["level"] == "warning" and notice["message"]["text"].startswith("incomplete: ")
+
+
+def test_the_first_annotations_say_what_github_will_not_show(work):
+    overruns = "vector_dup(UB(float, 192 * 1024 - 128), 1.0f, 1, 1, 1, 8, 8); pipe_barrier(PIPE_V);\n" * 10
+    work.sanitize(kernel_program(overruns), options=["--dump", "run.npurec"])
+
+    def commands(*options):
+        text = call(NPUSAN, "check", "run.npurec", "--report", "github", *options, cwd=work.folder).stdout
+        return re.findall(r"^::(\w+ \w+)", text, re.M)
+
+    assert commands() == ["error file"] * 10
+    assert commands("--launch=0", "--launch=7", "--launch=8") == ["error title", "notice title",
+                                                                  *["error file"] * 10]
+
+
+# Values from the tests of GitHub's upload action. The overrun is on line 18.
+@pytest.mark.parametrize("source, line_hash", [
+    ("\n" * 17 + " a\nb\n  \t\tc\n d", "271789c17abda88f:1"),
+    ("\r" * 17 + " a\r\nb\r  \t\tc\r\n d", "271789c17abda88f:1"),
+    ("\n" * 15 + "Lorem ipsum dolor sit amet.\n" * 10, "a7f2ff13bc495cf2:3"),
+    ("too short\n", None),
+])
+def test_an_alert_has_the_hash_that_github_follows(work, faults, source, line_hash):
+    work.write_bytes(work.write("src/faults.asc", ""), source.encode())
+    sarif = call(NPUSAN, "check", faults.dump, "--report", "sarif", "--source-root", work.folder).stdout
+    fingerprints = results_of(sarif)[1]["partialFingerprints"]
+    assert fingerprints["primaryLocationLineHash"] == (line_hash or fingerprints["npusan/v1"])
+
+
 def test_host_findings_get_their_own_junit_case(work):
     source = kernel_program("").replace("Device device;", "Device device; aclrtFree(device.zeros(8));")
     work.sanitize(source, options=["--report", "junit:out.xml"])

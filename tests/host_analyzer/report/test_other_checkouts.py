@@ -6,7 +6,7 @@ import shutil
 import pytest
 from tools import NPUSAN, Workspace, call, kernel_program
 
-HEADER = "__aicore__ inline void poke(__gm__ float* gm) { gm[4096] = 1; }\n"
+HEADER = "__aicore__ inline void poke() { *(__ubuf__ float*)(192 * 1024) = 1; }\n"
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,7 @@ def folder(tmp_path_factory):
     for checkout in (ours, theirs):
         checkout.write(".git/HEAD", "")
         checkout.write("include/poke.h", HEADER)
-    source = '#include "poke.h"\n' + kernel_program("poke(gm);\ngm[5000] = 1;")
+    source = '#include "poke.h"\n' + kernel_program("poke();\ngm[5000] = 1;")
     ours.run(ours.build(source, f"-I{theirs.folder}/include"), "--dump", folder / "run.npurec",
              "--report", f"suppressions:{folder}/all.supp")
     shutil.copytree(ours.folder, folder / "clone")

@@ -24,7 +24,13 @@ def without_corrected(findings):
 
 
 def facts_of(findings):
-    """All but the wording."""
+    """All but the wording, and what sites have gained since."""
+    for finding in findings:
+        for site in finding["sites"]:
+            site.pop("stream", None)
+        if finding["kind"] == "cache-hazard":
+            for field in "address", "size":
+                finding["sites"][1].pop(field, None)
     kept = ("kind", "severity", "count", "fingerprint", "kernel", "space", "address", "size", "sites")
     return sorted(json.dumps([finding.get(field) for field in kept]) for finding in findings)
 

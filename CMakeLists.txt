@@ -62,7 +62,9 @@ npusan_generate(prototypes ${HEADERS}/npusan_intrinsics.h)
 add_custom_target(docs COMMAND npusan-tablegen docs ${PROJECT_SOURCE_DIR}/docs/instructions.md
                        COMMAND npusan-formatgen ${PROJECT_SOURCE_DIR}/docs/dump-format.md)
 
-npusan_folder(emulator STATIC USES plugin)
+npusan_folder(emulator STATIC USES plugin APART kernels.cpp)
+find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
+target_include_directories(emulator SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
 # What the vendor's host libraries need of the runtime. `npusan toolkit` links it into them too.
 add_library(npusan_services STATIC)
 npusan_sources(npusan_services runtime/standalone/*.cpp WHOLE)

@@ -46,7 +46,7 @@ install(FILES CHANGELOG.md DESTINATION share/doc/npusan)
 install(FILES LICENSE DESTINATION share/doc/npusan RENAME copyright)
 # The notices of the libraries whose code is in the programs, from an archive or from headers.
 foreach(package IN ITEMS libc6-dev libclang-rt-19-dev libcli11-dev libcsv-dev libdeflate-dev libexpat1-dev libfmt-dev
-                         libminizip-dev libsqlite3-dev libstdc++-12-dev libutfcpp-dev linux-libc-dev llvm-19-dev
+                         libhwy-dev libminizip-dev libsqlite3-dev libstdc++-12-dev libutfcpp-dev linux-libc-dev llvm-19-dev
                          nlohmann-json3-dev rapidjson-dev zlib1g-dev)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   string(REGEX REPLACE -dev$ "" library ${package})

@@ -27,18 +27,19 @@ Fiber::~Fiber() { munmap(stack_ - kGuardBytes, kGuardBytes + kStackBytes); }
 
 void Fiber::reset(std::function<void()> body) {
   body_ = std::move(body);
-  getcontext(&inside_);
-  inside_.uc_stack = {.ss_sp = stack_, .ss_flags = 0, .ss_size = kStackBytes};
-  inside_.uc_link = &outside_;
-  const auto self = std::bit_cast<u64>(this);
-  makecontext(&inside_, std::bit_cast<void (*)()>(&start), 2, static_cast<unsigned>(self >> 32U),
-              static_cast<unsigned>(self));
+  u8* top = stack_ + kStackBytes;
+  points_.inside = startOfStack(top, points_.inside.stack != nullptr ? points_.inside.stack : top, start);
 }
 
-void Fiber::start(unsigned high, unsigned low) { std::bit_cast<Fiber*>(u64{high} << 32U | low)->body_(); }
+void Fiber::start(StackPoint* /*resumer*/, const StackPoint* self) {
+  Fiber& fiber = *reinterpret_cast<const Points*>(self)->fiber;
+  fiber.body_();
+  fiber.suspend();
+}
 
-void Fiber::resume() { swapcontext(&outside_, &inside_); }
+// Not inlined: code that has moved to another thread must look its thread's variables up again.
+[[gnu::noinline]] void Fiber::resume() { switchStacks(points_.outside, points_.inside); }
 
-void Fiber::suspend() { swapcontext(&inside_, &outside_); }
+[[gnu::noinline]] void Fiber::suspend() { switchStacks(points_.inside, points_.outside); }
 
 }  // namespace npusan::model

@@ -1,11 +1,10 @@
 // A stack of its own for a core's kernel. Any thread may resume it.
 #pragma once
 
-#include <ucontext.h>
-
 #include <bit>
 #include <functional>
 
+#include "emulator/threads/stack_switch.h"
 #include "plugin/abi/mem_info.h"
 
 namespace npusan::model {
@@ -27,12 +26,15 @@ class Fiber {
   PointerRange stack() const { return {std::bit_cast<u64>(stack_), kStackBytes}; }
 
  private:
-  static void start(unsigned high, unsigned low);
+  static void start(StackPoint* resumer, const StackPoint* self);
 
   u8* stack_;
   std::function<void()> body_;
-  ucontext_t inside_{};
-  ucontext_t outside_{};
+  struct Points {
+    StackPoint inside;
+    StackPoint outside;
+    Fiber* fiber;
+  } points_{.fiber = this};
 };
 
 }  // namespace npusan::model

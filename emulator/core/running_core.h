@@ -3,8 +3,8 @@
 // Under a schedule that is not eager it only starts then, and a Deferral says when it takes effect.
 #pragma once
 
-#include <deque>
 #include <functional>
+#include <list>
 #include <memory>
 
 #include "emulator/core/fiber.h"
@@ -233,7 +233,7 @@ class RunningCore {
   Fiber* fiber_;
   CrossCoreSignals* crossCore_;
   CoreSignals signals_;
-  std::array<std::deque<std::function<bool()>>, kQueues> queues_;
+  std::array<std::list<std::function<bool()>>, kQueues> queues_;
   u64 queued_ = 0;
   u64 flaggedIssued_ = 0;
   u64 flaggedRun_ = 0;

@@ -224,6 +224,7 @@ void Launch::refill(u32 firstSeat) {
   const auto group = std::span(seats_).subspan(firstSeat, plan_.shape.groupSize());
   if (!std::ranges::all_of(group, &RunningCore::finished, &Seat::running)) return;
   const u32 place = group.front().place;
+  for (const Seat& seat : group) seat.running->core.giveBuffersBack();
   claim_.limitTo(--blocksLeft_);
   if (nextBlock_ < plan_.shape.blocks) return seatBlock(firstSeat, place);
   for (Seat& seat : group) seat = {};
@@ -249,6 +250,7 @@ void Launch::seatBlock(u32 firstSeat, u32 place) {
     core.image = plan_.image;
     core.data = plan_.data;
     core.checksums = plan_.checksums;
+    core.spareBuffers = &machine_->spareBuffers;
     core.state.registers[Register::CoreId] = place * shape.groupSize() + member;
     running->start([this, kind = core.kind()] { plan_.kernel(kind); });
     if (rings_ != nullptr) rings_->assign(seat, firstCore + member, core);

@@ -43,6 +43,7 @@ class Launch;
 struct Machine {
   Schedule schedule;
   GlobalMemory gm;
+  SpareBuffers spareBuffers;
   CoreVariables coreVariables;
   std::vector<const Launch*> openLaunches;
 };

@@ -1,9 +1,10 @@
 #include "emulator/memory/core.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "emulator/memory/elements.h"
 #include "emulator/memory/gm_checksums.h"
+#include "emulator/numbers/kernels.h"
 
 namespace npusan::model {
 namespace {
@@ -26,21 +27,6 @@ Part partIn(const Window& window, u64 address, u64 size) {
   return {static_cast<u64>(begin - start), static_cast<u64>(end - begin), window.at(static_cast<u64>(begin))};
 }
 
-void combine(u8* dst, const u8* src, u64 size, AtomicMode atomic) {
-  withElementType(elementTypeOf(atomic.type), [&]<class T>(T /*type*/) {
-    for (u64 at = 0; at + sizeof(T) <= size; at += sizeof(T)) {
-      const Wide<T> a = loadElement<T>(dst + at);
-      const Wide<T> b = loadElement<T>(src + at);
-      const Wide<T> extreme = atomic.op == AtomicOp::Max ? std::max(a, b) : std::min(a, b);
-      storeElement(dst + at, static_cast<T>(atomic.op == AtomicOp::Add ? a + b : extreme));
-    }
-  });
-}
-
-[[gnu::cold, gnu::noinline]] void makeBuffer(std::vector<u8>& buffer, Chip chip, CoreKind kind, Space space) {
-  buffer.resize(bufferSize(chip, kind, space));
-}
-
 }  // namespace
 
 Core::Core(Chip chip, CoreKind kind, GlobalMemory& gm)
@@ -48,10 +34,22 @@ Core::Core(Chip chip, CoreKind kind, GlobalMemory& gm)
 
 [[gnu::cold, gnu::noinline]] Window Core::ssBuffer() {
   Core& owner = sharesSsBuffer ? *group[indexOf(Owner::Cube)] : *this;
-  std::vector<u8>& buffer = owner.buffers_[indexOf(Space::SSBUF)];
+  std::vector<u8>& buffer = owner.ssBuffer_;
   buffer.resize(sharesSsBuffer ? sharedSsBufferSize(state.chip)
                                : bufferSize(state.chip, kind_, Space::SSBUF));
   return {0, buffer.size(), buffer.data()};
+}
+
+[[gnu::cold, gnu::noinline]] void Core::makeBuffer(Space space) {
+  const u64 size = bufferSize(state.chip, kind_, space);
+  if (size > 0)
+    buffers_[indexOf(space)] = spareBuffers != nullptr ? spareBuffers->take(size) : ChipBuffer(size);
+}
+
+void Core::giveBuffersBack() {
+  for (ChipBuffer& buffer : buffers_) {
+    if (buffer.size() > 0) spareBuffers->keep(std::exchange(buffer, {}));
+  }
 }
 
 [[gnu::always_inline]] inline void Core::noteChange(Address address, u64 size) {
@@ -59,8 +57,9 @@ Core::Core(Chip chip, CoreKind kind, GlobalMemory& gm)
     gm_->noteChange(address.offset, size);
   } else if (address.space == Space::SSBUF) {
     gm_->noteForeignChange();
-  } else if (address.space == Space::UB) {
-    ++ubWrites_;
+  } else if (address.space != Space::GM) {
+    if (size > 0) buffers_[indexOf(address.space)].noteWrite(address.offset, size);
+    ubWrites_ += address.space == Space::UB ? 1 : 0;
   }
 }
 
@@ -69,9 +68,9 @@ Core::Core(Chip chip, CoreKind kind, GlobalMemory& gm)
   if (address.space != Space::GM) {
     if (address.space == Space::SSBUF) [[unlikely]]
       return ssBuffer();
-    std::vector<u8>& buffer = buffers_[indexOf(address.space)];
-    if (buffer.empty()) makeBuffer(buffer, state.chip, kind_, address.space);
-    return {0, buffer.size(), buffer.data()};
+    const ChipBuffer& buffer = buffers_[indexOf(address.space)];
+    if (buffer.size() == 0) makeBuffer(address.space);
+    return {0, buffer.size(), buffer.bytes()};
   }
   if (GlobalMemory::contains(address.offset)) return gm_->near(address.offset);
   const PointerRange* host = stack.contains(address.offset) ? &stack : data.partAt(address.offset);
@@ -86,7 +85,7 @@ Core::Core(Chip chip, CoreKind kind, GlobalMemory& gm)
   if (writes) checksums->noteWrite(address.offset, size);
 }
 
-[[gnu::always_inline]] u8* Core::view(Address address, u64 size, bool forWriting) {
+u8* Core::viewWatched(Address address, u64 size, bool forWriting) {
   const Window window = windowNear(address);
   if (window.bytes == nullptr || !window.holds(address.offset, size)) return nullptr;
   observe(address, size, forWriting);
@@ -95,7 +94,7 @@ Core::Core(Chip chip, CoreKind kind, GlobalMemory& gm)
   return window.at(address.offset);
 }
 
-void Core::read(Address src, void* bytes, u64 size) {
+void Core::readWatched(Address src, void* bytes, u64 size) {
   observe(src, size, false);
   const Part part = partIn(windowNear(src), src.offset, size);
   if (checksums != nullptr) addToChecksums(src + part.skipped, part.size, true, false);
@@ -103,7 +102,7 @@ void Core::read(Address src, void* bytes, u64 size) {
   if (part.size > 0) std::memmove(static_cast<u8*>(bytes) + part.skipped, part.bytes, part.size);
 }
 
-void Core::write(Address dst, const void* bytes, u64 size, AtomicMode atomic) {
+void Core::writeWatched(Address dst, const void* bytes, u64 size, AtomicMode atomic) {
   observe(dst, size, true);
   const Part part = partIn(windowNear(dst), dst.offset, size);
   if (part.size == 0) return;
@@ -111,19 +110,13 @@ void Core::write(Address dst, const void* bytes, u64 size, AtomicMode atomic) {
   const u8* source = static_cast<const u8*>(bytes) + part.skipped;
   if (comparesWrites && !atomic.enabled() && std::memcmp(part.bytes, source, part.size) == 0) return;
   noteChange(dst + part.skipped, part.size);
-  if (atomic.enabled()) {
-    combine(part.bytes, source, part.size, atomic);
-  } else {
-    std::memmove(part.bytes, source, part.size);
-  }
+  if (atomic.enabled()) return kernels().combine(atomic, part.bytes, source, part.size);
+  gm_->expectWrite(dst.offset + part.skipped, part.size);
+  std::memmove(part.bytes, source, part.size);
 }
 
-void Core::copy(Address dst, Address src, u64 size, AtomicMode atomic) {
-  if (const u8* source = view(src, size, false)) {
-    write(dst, source, size, atomic);
-    return;
-  }
-  // Only what will land needs reading, however wild the size.
+// Only what will land needs reading, however wild the size.
+void Core::copyPartlyOutside(Address dst, Address src, u64 size, AtomicMode atomic) {
   const Part part = partIn(windowNear(dst), dst.offset, size);
   std::vector<u8> bytes(part.size);
   read(src + part.skipped, bytes.data(), part.size);
@@ -136,6 +129,8 @@ void Core::fill(Address dst, u8 value, u64 size) {
   if (part.size == 0) return;
   noteChange(dst + part.skipped, part.size);
   if (checksums != nullptr) addToChecksums(dst + part.skipped, part.size, false, true);
+  if (value == 0 && gm_->zeroLazily(dst.offset + part.skipped, part.size)) return;
+  gm_->expectWrite(dst.offset + part.skipped, part.size);
   std::memset(part.bytes, value, part.size);
 }
 

@@ -6,12 +6,18 @@
 #include <functional>
 #include <vector>
 
+#include "emulator/memory/chip_buffer.h"
 #include "emulator/memory/global_memory.h"
 #include "plugin/abi/mem_info.h"
 
 namespace npusan::model {
 
 class GmChecksums;
+
+// Many pieces are one block, which is not worth a call.
+[[gnu::always_inline]] inline void moveBytes(void* to, const void* from, u64 size) {
+  size == kBlockBytes ? std::memmove(to, from, kBlockBytes) : std::memmove(to, from, size);
+}
 
 class Core {
  public:
@@ -21,11 +27,36 @@ class Core {
   GlobalMemory& gm() const { return *gm_; }
 
   // The host bytes behind a range that lies wholly in one buffer, or else null.
-  u8* view(Address address, u64 size, bool forWriting);
+  u8* view(Address address, u64 size, bool forWriting) {
+    u8* bytes = viewUnwatched(address, size, forWriting);
+    return bytes != nullptr ? bytes : viewWatched(address, size, forWriting);
+  }
+  // The same, but also null if anything has to be told which bytes are used. The range may thus have gaps.
+  [[gnu::always_inline]] u8* viewUnwatched(Address address, u64 size, bool forWriting) {
+    if (observer || size == 0) return nullptr;
+    if (address.space == Space::GM) return viewUnwatchedGm(address.offset, size, forWriting);
+    ChipBuffer& buffer = buffers_[indexOf(address.space)];
+    if (!buffer.holds(address.offset, size)) return nullptr;
+    if (forWriting) {
+      if (comparesWrites) return nullptr;
+      buffer.noteWrite(address.offset, size);
+      ubWrites_ += address.space == Space::UB ? 1 : 0;
+    }
+    return buffer.bytes() + address.offset;
+  }
 
-  void read(Address src, void* bytes, u64 size);
-  void write(Address dst, const void* bytes, u64 size, AtomicMode atomic = {});
-  void copy(Address dst, Address src, u64 size, AtomicMode atomic = {});
+  void read(Address src, void* bytes, u64 size) {
+    const u8* source = viewUnwatched(src, size, false);
+    source != nullptr ? moveBytes(bytes, source, size) : readWatched(src, bytes, size);
+  }
+  void write(Address dst, const void* bytes, u64 size, AtomicMode atomic = {}) {
+    u8* target = atomic.enabled() ? nullptr : viewUnwatched(dst, size, true);
+    target != nullptr ? moveBytes(target, bytes, size) : writeWatched(dst, bytes, size, atomic);
+  }
+  void copy(Address dst, Address src, u64 size, AtomicMode atomic = {}) {
+    const u8* source = view(src, size, false);
+    source != nullptr ? write(dst, source, size, atomic) : copyPartlyOutside(dst, src, size, atomic);
+  }
   void fill(Address dst, u8 value, u64 size);
 
   template <class Value>
@@ -44,6 +75,8 @@ class Core {
 
   // The buffer that `address` is in or near.
   Window windowNear(Address address);
+  // When its block has ended.
+  void giveBuffersBack();
 
   CoreState state;
   // Host memory that the kernel may use through GM pointers.
@@ -58,6 +91,10 @@ class Core {
   std::vector<u8> sparseIndices;
   // While set, a write that leaves GM as it was is no change to those who poll.
   bool comparesWrites = false;
+  // Room for an instruction's working copies.
+  std::vector<u8> scratch;
+  // If set, its buffers come from there.
+  SpareBuffers* spareBuffers = nullptr;
   // If set, it is told of every access to GM.
   GmChecksums* checksums = nullptr;
   // Sees every access, in bounds or not. Tests hold this against the analyzer's footprints.
@@ -68,7 +105,24 @@ class Core {
     if (observer && size > 0) observer(address, size, write);
   }
 
+  [[gnu::always_inline]] u8* viewUnwatchedGm(u64 address, u64 size, bool forWriting) {
+    const Window window = gm_->near(address);
+    if (checksums != nullptr || !window.holds(address, size)) return nullptr;
+    if (forWriting) {
+      if (comparesWrites || gm_->writeObserver || size >= GlobalMemory::kLargeWriteBytes) return nullptr;
+      gm_->noteChange(address, size);
+    }
+    return window.at(address);
+  }
+
+  // These serve any access: to a buffer that is yet to be made, to the host's memory, or out of bounds.
+  u8* viewWatched(Address address, u64 size, bool forWriting);
+  void readWatched(Address src, void* bytes, u64 size);
+  void writeWatched(Address dst, const void* bytes, u64 size, AtomicMode atomic);
+  void copyPartlyOutside(Address dst, Address src, u64 size, AtomicMode atomic);
+
   Window ssBuffer();
+  void makeBuffer(Space space);
   // Before bytes change that another core may be polling.
   void noteChange(Address address, u64 size);
 
@@ -78,7 +132,8 @@ class Core {
   CoreKind kind_;
   GlobalMemory* gm_;
   u64 ubWrites_ = 0;
-  std::array<std::vector<u8>, kEnumSize<Space>> buffers_;  // made on first use
+  std::array<ChipBuffer, kEnumSize<Space>> buffers_;  // made on first use
+  std::vector<u8> ssBuffer_;
 };
 
 }  // namespace npusan::model

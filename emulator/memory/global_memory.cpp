@@ -1,12 +1,43 @@
 #include "emulator/memory/global_memory.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <bit>
 
 namespace npusan::model {
 
 std::optional<u64> GlobalMemory::allocate(u64 size) {
-  std::shared_ptr<u8> bytes(static_cast<u8*>(std::calloc(size, 1)), std::free);
-  return bytes ? map(size, std::move(bytes)) : std::nullopt;
+  if (size > kSize) return std::nullopt;
+  const std::shared_ptr<u8> block(static_cast<u8*>(std::calloc(size + kCacheLineBytes, 1)), std::free);
+  if (!block) return std::nullopt;
+  const std::optional<u64> address =
+      map(size, {block, block.get() + -std::bit_cast<u64>(block.get()) % kCacheLineBytes});
+  if (address) allocationAt(*address).isPrivate = true;
+  return address;
+}
+
+std::span<u8> GlobalMemory::pagesOfLargeWrite(u64 address, u64 size) const {
+  if (size < kLargeWriteBytes || !contains(address) || !allocationAt(address).isPrivate) return {};
+  u8* bytes = near(address).at(address);
+  const u64 page = getpagesize();
+  const u64 skipped = -std::bit_cast<u64>(bytes) % page;
+  return {bytes + skipped, (size - skipped) / page * page};
+}
+
+void GlobalMemory::expectWrite(u64 address, u64 size) const {
+  const std::span<u8> pages = pagesOfLargeWrite(address, size);
+  if (!pages.empty()) madvise(pages.data(), pages.size(), MADV_HUGEPAGE);
+}
+
+bool GlobalMemory::zeroLazily(u64 address, u64 size) const {
+  const std::span<u8> pages = pagesOfLargeWrite(address, size);
+  if (pages.empty() || madvise(pages.data(), pages.size(), MADV_DONTNEED) != 0) return false;
+  u8* bytes = near(address).at(address);
+  std::fill(bytes, pages.data(), 0);
+  std::fill(pages.data() + pages.size(), bytes + size, 0);
+  return true;
 }
 
 std::optional<u64> GlobalMemory::map(u64 size, std::shared_ptr<u8> bytes) {
@@ -25,10 +56,11 @@ std::optional<u64> GlobalMemory::map(u64 size, std::shared_ptr<u8> bytes) {
 }
 
 void GlobalMemory::rehouse(u64 address, std::shared_ptr<u8> bytes) {
-  Allocation& allocation = *slots_[(address - kBegin) / kSlotBytes];
+  Allocation& allocation = allocationAt(address);
   std::copy_n(allocation.window.bytes, allocation.window.end - allocation.window.begin, bytes.get());
   allocation.window.bytes = bytes.get();
   allocation.storage = std::move(bytes);
+  allocation.isPrivate = false;
 }
 
 std::optional<u64> GlobalMemory::findSlots(u64 count) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "recorder/chip/hardware.h"
@@ -29,6 +30,7 @@ class GlobalMemory {
   static constexpr u64 kBegin = u64{16} << 40U;
   static constexpr u64 kSize = u64{8} << 40U;
   static constexpr u64 kL2AliasOffset = u64{16} << 40U;
+  static constexpr u64 kLargeWriteBytes = u64{4} << 20U;
 
   static bool contains(u64 address) { return address - kBegin < kSize; }
 
@@ -51,6 +53,12 @@ class GlobalMemory {
     return slot < slots_.size() && slots_[slot] ? slots_[slot]->window : Window{};
   }
 
+  // Before bytes of one allocation are all written. If they are many, they get huge pages, which the host
+  // makes and finds faster. Others keep small pages, so that a sparse allocation costs only what is touched.
+  void expectWrite(u64 address, u64 size) const;
+  // Zeroes many bytes of one allocation by giving their pages back. False if it cannot.
+  bool zeroLazily(u64 address, u64 size) const;
+
   // Counts changes, so that a polling loop knows when to look again.
   u64 version() const { return version_; }
   void noteChange(u64 address, u64 size) {
@@ -69,8 +77,12 @@ class GlobalMemory {
   struct Allocation {
     Window window;
     std::shared_ptr<u8> storage;
+    bool isPrivate = false;  // anonymous memory of this process
   };
 
+  Allocation& allocationAt(u64 address) const { return *slots_[(address - kBegin) / kSlotBytes]; }
+  // The whole pages of a large write to private memory, or else none.
+  std::span<u8> pagesOfLargeWrite(u64 address, u64 size) const;
   std::optional<u64> findSlots(u64 count);
 
   std::vector<std::shared_ptr<Allocation>> slots_;

@@ -8,10 +8,6 @@
 
 #include "recorder/records/threads.h"
 
-#if __has_feature(address_sanitizer)
-#include <sanitizer/asan_interface.h>
-#endif
-
 namespace npusan::model {
 namespace {
 
@@ -43,18 +39,9 @@ WarpStacks::~WarpStacks() { spareStacks().push_back(bytes_); }
 
 PointerRange WarpStacks::all() const { return {std::bit_cast<u64>(bytes_), kWarpStackBytes}; }
 
-StackPoint WarpStacks::start(u32 lane, void (*entry)()) const {
-#if __has_feature(address_sanitizer)
-  // The thread before has left frames that never returned.
+StackPoint WarpStacks::start(u32 lane, StackEntry* entry) const {
   constexpr u64 kUsualFrames = 8192;
-  ASAN_UNPOISON_MEMORY_REGION(topOf(lane) - kUsualFrames, kUsualFrames);
-#endif
-  // As after a call, with a null return address to end a backtrace.
-  auto* top = reinterpret_cast<u64*>(topOf(lane)) - 2;
-#if defined(__x86_64__)
-  *--top = 0;
-#endif
-  return {top, reinterpret_cast<void*>(entry)};
+  return startOfStack(topOf(lane), topOf(lane) - kUsualFrames, entry);
 }
 
 }  // namespace npusan::model

@@ -137,7 +137,7 @@ bool ThreadBlock::explainMissedBarrier() {
   return true;
 }
 
-void ThreadBlock::enter() {
+void ThreadBlock::enter(StackPoint* /*from*/, const StackPoint* /*to*/) {
   running_->work_.body();
   ThreadBlock& self = *running_;
   self.warps_[self.number_].alive &= ~(1U << self.lane_);

@@ -75,7 +75,7 @@ class ThreadBlock {
     std::optional<Spin> spin;
   };
 
-  [[noreturn]] static void enter();
+  [[noreturn]] static void enter(StackPoint* from, const StackPoint* to);
   bool canRun(const WarpState& state) const;
   void runWarp(u32 number);
   void resume(u32 lane);

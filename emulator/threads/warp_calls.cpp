@@ -2,7 +2,7 @@
 #include <cmath>
 #include <optional>
 
-#include "emulator/memory/elements.h"
+#include "emulator/numbers/elements.h"
 #include "emulator/threads/warp.h"
 
 namespace npusan::model {

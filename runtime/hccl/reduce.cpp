@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emulator/memory/elements.h"
+#include "emulator/numbers/elements.h"
 
 namespace npusan::model {
 namespace {

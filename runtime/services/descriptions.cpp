@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "acl/acl_base.h"
-#include "emulator/memory/elements.h"
+#include "emulator/numbers/elements.h"
 
 struct aclDataBuffer {
   void* data;

@@ -25,7 +25,7 @@ LAYERS = {
     ),
     "emulator": (
         "recorder plugin",
-        "memory execute execute/moves execute/vector execute/registers schedule threads core launch",
+        "numbers memory execute execute/moves execute/vector execute/registers schedule threads core launch",
     ),
     "runtime": (
         "recorder plugin emulator toolkit",

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "emulator/execute/moves/numbers.h"
+#include "emulator/numbers/numbers.h"
 
 namespace npusan::model {
 namespace {
@@ -51,9 +52,27 @@ void Converter::convert(u8* out, const u8* in, u64 count, u64 column, u64 column
     std::memcpy(out, in, count * from / 8);
     return;
   }
+  if (isFloating(conversion_.to)) return convertToFloating(out, in, count, column, columnStep);
   const u32 to = bitsOf(conversion_.to);
   for (u64 i = 0; i < count; ++i)
     setElement(out, i, to, convert(elementAt(in, i, from), column + i * columnStep));
+}
+
+void Converter::convertToFloating(u8* out, const u8* in, u64 count, u64 column, u64 columnStep) const {
+  const bool scales = conversion_.scaling != Scaling::None;
+  if (conversion_.from == Type::F32 && !scales && conversion_.activation == Activation::None)
+    return kernels().narrowFloats(in, count, {conversion_.to}, out);
+  const float largest = conversion_.to == Type::F16 && scales ? kLargestHalf : INFINITY;
+  const u32 from = bitsOf(conversion_.from);
+  std::array<float, 64> values;
+  for (u64 first = 0; first < count; first += values.size()) {
+    const std::span some(values.data(), std::min(values.size(), count - first));
+    for (u64 i = first; float& value : some) {
+      value = std::clamp(scaledElement(elementAt(in, i, from), column + i * columnStep), -largest, largest);
+      ++i;
+    }
+    narrow(some, {conversion_.to}, out + first * bytesOf(conversion_.to));
+  }
 }
 
 u64 Converter::factorOf(u64 column) const {
@@ -72,21 +91,26 @@ float Converter::scaled(float value, u64 column) const {
   return value * (conversion_.halfFactors ? valueOf(Type::F16, factor) : multiplierOf(chip_, factor));
 }
 
+float Converter::scaledElement(u32 element, u64 column) const {
+  if (!isInteger(conversion_.from)) return scaled(valueOf(conversion_.from, element), column);
+  const u64 factor = factorOf(column);
+  const bool shifts = conversion_.scaling != Scaling::None && !conversion_.halfFactors &&
+                      chipHas<&ChipInfo::quantFactorCanShift>(chip_) && bit(factor, 36);
+  const auto integer = static_cast<i32>(element);
+  return scaled(static_cast<float>(shifts ? shiftedTo16Bits(integer, factor) : integer), column);
+}
+
 u32 Converter::convert(u32 element, u64 column) const {
   const Type to = conversion_.to;
   const u64 factor = factorOf(column);
-  const bool scales = conversion_.scaling != Scaling::None;
-  auto integer = static_cast<i32>(element);
   if (to == Type::S16 || to == Type::S32 || to == Type::U32) {
+    auto integer = static_cast<i32>(element);
     if (conversion_.activation != Activation::None && to != Type::U32) integer = std::max(integer, 0);
     return to == Type::S16 ? shiftedTo16Bits(integer, factor) : integer;
   }
-  if (scales && !conversion_.halfFactors && chipHas<&ChipInfo::quantFactorCanShift>(chip_) && bit(factor, 36))
-    integer = shiftedTo16Bits(integer, factor);
-  const float value = scaled(
-      isInteger(conversion_.from) ? static_cast<float>(integer) : valueOf(conversion_.from, element), column);
-  if (isInteger(to)) return quantised(value, bitsOf(to), to == Type::S4 || bit(factor, 46), factor);
-  return elementOf(to, to == Type::F16 && scales ? std::clamp(value, -kLargestHalf, kLargestHalf) : value);
+  const float value = scaledElement(element, column);
+  return isInteger(to) ? quantised(value, bitsOf(to), to == Type::S4 || bit(factor, 46), factor)
+                       : elementOf(to, value);
 }
 
 }  // namespace npusan::model

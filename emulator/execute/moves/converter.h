@@ -15,7 +15,10 @@ class Converter {
   void convert(u8* out, const u8* in, u64 count, u64 column = 0, u64 columnStep = 1) const;
 
  private:
+  void convertToFloating(u8* out, const u8* in, u64 count, u64 column, u64 columnStep) const;
+  // To any other type.
   u32 convert(u32 element, u64 column) const;
+  float scaledElement(u32 element, u64 column) const;
   u64 factorOf(u64 column) const;
   float scaled(float value, u64 column) const;
 

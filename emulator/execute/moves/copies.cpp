@@ -29,9 +29,7 @@ void copyBlocks(Core& core, Address dst, Address src, u64 bursts, u64 blocks, u6
       core.write(to, block, data);
     });
   } else {
-    sweep(core, dst, blocks * kBlockBytes, {{bursts, dstPitch}}, [&](Address to, u64 burst) {
-      core.copy(to, src + burst * srcPitch, blocks * kBlockBytes, atomic);
-    });
+    copyBursts(core, dst, src, blocks * kBlockBytes, {bursts, dstPitch, srcPitch}, atomic);
   }
 }
 
@@ -109,14 +107,15 @@ void execute(Core& core, const MovAlign& copy) {
   const u64 inUb = paddedBytes(length, copy.type, copy.padding);
   if (copy.dst.space == Space::GM) {
     const u64 srcPitch = inUb + u64{copy.srcGap} * kBlockBytes;
-    sweep(core, copy.dst, length, {{copy.bursts, length + copy.dstGap}},
-          [&](Address to, u64 burst) { core.copy(to, copy.src + burst * srcPitch, length, copy.atomic); });
-    return;
+    return copyBursts(core, copy.dst, copy.src, length, {copy.bursts, length + copy.dstGap, srcPitch},
+                      copy.atomic);
   }
-  sweep(core, copy.dst, length, {{copy.bursts, inUb + u64{copy.dstGap} * kBlockBytes}},
-        [&](Address to, u64 burst) {
-          copyPadded(core, to, copy.src + burst * (length + copy.srcGap), length, copy.type, copy.padding);
-        });
+  const u64 dstPitch = inUb + u64{copy.dstGap} * kBlockBytes;
+  if (inUb == length)
+    return copyBursts(core, copy.dst, copy.src, length, {copy.bursts, dstPitch, length + copy.srcGap});
+  sweep(core, copy.dst, length, {{copy.bursts, dstPitch}}, [&](Address to, u64 burst) {
+    copyPadded(core, to, copy.src + burst * (length + copy.srcGap), length, copy.type, copy.padding);
+  });
 }
 
 void execute(Core& core, const MovAlignV2& copy) {
@@ -176,10 +175,8 @@ void execute(Core& core, const BiasTable& copy) {
 
 void execute(Core& core, const FixpipeBuffer& copy) {
   const u64 unit = infoOf(core.state.chip).fixpipeBufferUnit;
-  sweep(core, copy.dst, unit * copy.length, {{copy.bursts, unit * copy.dstPitch}},
-        [&](Address to, u64 burst) {
-          core.copy(to, copy.src + burst * copy.srcPitch * kBlockBytes, unit * copy.length);
-        });
+  copyBursts(core, copy.dst, copy.src, unit * copy.length,
+             {copy.bursts, unit * copy.dstPitch, u64{copy.srcPitch} * kBlockBytes});
 }
 
 // Storing the same value is no news to the other cores, so one that spins on a lock is seen to wait.

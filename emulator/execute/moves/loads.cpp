@@ -10,13 +10,14 @@ constexpr u64 fractals(i64 count) { return static_cast<u64>(count) * kFractalByt
 
 // A square's fractals are stacked if its rows fit in one, and side by side if they do not.
 template <u32 Width>
-void transposeElements(u8* out, const u8* in) {
+void transposeElements(u8* __restrict out, const u8* __restrict in) {
   constexpr u32 kColumns = 8 * kBlockBytes / Width;
   constexpr u32 kSide = std::max(kColumns, kFractalRows);
   const auto indexAt = [](u32 row, u32 column) {
     return (column / kColumns * kFractalRows + row) * kColumns + column % kColumns;
   };
   for (u32 i = 0; i < kSide; ++i) {
+#pragma unroll 16
     for (u32 j = 0; j < kSide; ++j)
       setElement(out, indexAt(i, j), Width, elementAt(in, indexAt(j, i), Width));
   }
@@ -25,8 +26,9 @@ void transposeElements(u8* out, const u8* in) {
 // The pitches are those between the square's fractals.
 void transposeSquare(Core& core, Type type, Address dst, u64 dstPitch, Address src, u64 srcPitch) {
   u8 in[4 * kFractalBytes];
-  u8 out[sizeof in] = {};
+  u8 out[sizeof in];
   const u32 count = fractalsPerSquare(type);
+  std::fill_n(out, fractals(count), 0);
   for (u32 i = 0; i < count; ++i) core.read(src + i * srcPitch, in + fractals(i), kFractalBytes);
   switch (bitsOf(type)) {
     case 4: transposeElements<4>(out, in); break;
@@ -44,6 +46,11 @@ void execute(Core& core, const Nd2Nz& load) {
   const u64 groupColumns = load.smallC0 ? 4 : elementsPerBlock(load.type);
   const u64 pieceBytes = groupColumns * size;
   const u64 groups = ceilDiv(load.columns, groupColumns);
+  const bool wholePieces = !load.smallC0 && !load.columnMajor && load.columns % groupColumns == 0;
+  if (wholePieces && load.matrices == 1 &&
+      copyPieces(core, load.dst, load.src, kBlockBytes, {load.rows, load.dstRowPitch, load.srcLinePitch},
+                 {groups, load.dstGroupPitch, kBlockBytes}))
+    return;
   const Step rows = load.smallC0 ? Step{roundUp(load.rows * pieceBytes, kBlockBytes) / pieceBytes, pieceBytes}
                                  : Step{load.rows, load.dstRowPitch};
   sweep(core, load.dst, pieceBytes,
@@ -66,12 +73,12 @@ void execute(Core& core, const Nd2Nz& load) {
 }
 
 void execute(Core& core, const Load2d& load) {
-  sweep(core, load.dst, kFractalBytes, {{load.repeats, fractals(load.dstGap + 1)}},
-        [&](Address to, u64 repeat) {
-          const Address from = load.src + fractals(load.first) + repeat * fractals(load.srcPitch);
-          if (load.transpose) return transposeSquare(core, Type::U16, to, 0, from, 0);
-          core.copy(to, from, kFractalBytes);
-        });
+  const Address src = load.src + fractals(load.first);
+  const CopyStep repeats{load.repeats, fractals(load.dstGap + 1), fractals(load.srcPitch)};
+  if (!load.transpose) return copyBursts(core, load.dst, src, kFractalBytes, repeats);
+  sweep(core, load.dst, kFractalBytes, {{repeats.count, repeats.dstPitch}}, [&](Address to, u64 repeat) {
+    transposeSquare(core, Type::U16, to, 0, src + repeat * repeats.srcPitch, 0);
+  });
 }
 
 void execute(Core& core, const Load2dTranspose& load) {
@@ -100,11 +107,8 @@ void execute(Core& core, const Load2dV2& load) {
   const Address src = load.src + load.start();
   const u64 srcPitch = unit * load.srcPitch;
   const u64 dstPitch = unit * load.dstPitch;
-  if (!load.transpose) {
-    sweep(core, load.dst, unit * load.length, {{load.lines, dstPitch}},
-          [&](Address to, u64 line) { core.copy(to, src + line * srcPitch, unit * load.length); });
-    return;
-  }
+  if (!load.transpose)
+    return copyBursts(core, load.dst, src, unit * load.length, {load.lines, dstPitch, srcPitch});
   const bool wide = bitsOf(load.type) == 32;
   const u64 height = wide ? 1 : fractalsPerSquare(load.type);
   const u64 width = wide ? 2 : 1;

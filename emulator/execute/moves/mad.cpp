@@ -1,37 +1,81 @@
 // The cube's multiply. Both inputs are unpacked once, to floats or to wrapping integers.
 #include <cmath>
+#include <utility>
 
 #include "emulator/execute/moves.h"
 #include "emulator/execute/moves/numbers.h"
 #include "emulator/execute/moves/sweep.h"
+#include "emulator/numbers/numbers.h"
 
 namespace npusan::model {
 namespace {
 
+static_assert(kPanelColumns == kLineElements);
+
+template <class Value>
+const CubeKernels<Value>& cubeKernels() {
+  if constexpr (std::is_same_v<Value, float>) {
+    return kernels().floatCube;
+  } else {
+    return kernels().integerCube;
+  }
+}
+
+// Hands out a core's scratch bytes, which hold whatever the last instruction left.
+template <class Value>
+class Scratch {
+ public:
+  Scratch(Core& core, const Mad& mad) {
+    // A, B, a sparse B before it is spread, and a panel. A row is padded to at most two groups of 64
+    // elements.
+    const u64 rows = roundUp(mad.m, kFractalRows) + kPanelColumns +
+                     roundUp(mad.n, kFractalRows) * (mad.kind == MadKind::Sparse ? 2 : 1);
+    const u64 bytes = rows * roundUp(mad.k, 128) * sizeof(Value) + kCacheLineBytes;
+    if (core.scratch.size() < bytes) core.scratch.resize(bytes);
+    u8* start = core.scratch.data();
+    next_ = reinterpret_cast<Value*>(start + -std::bit_cast<u64>(start) % kCacheLineBytes);
+  }
+
+  std::span<Value> take(u64 count) { return {std::exchange(next_, next_ + count), count}; }
+
+ private:
+  Value* next_;
+};
+
 // A as it is, or B transposed: either way a row runs along k. Padding rows are zero.
 template <class Value>
 struct Input {
-  Input(u64 rowCount, u64 depth)
-      : rows(rowCount), pitch(depth), values(roundUp(rows, kFractalRows) * pitch) {}
+  Input(Scratch<Value>& scratch, u64 rowCount, u64 depth)
+      : rows(rowCount), pitch(depth), values(scratch.take(roundUp(rows, kFractalRows) * pitch)) {
+    std::ranges::fill(values.subspan(rows * pitch), 0);
+  }
   Value* row(u64 index) { return values.data() + index * pitch; }
 
   u64 rows;
   u64 pitch;
-  std::vector<Value> values;
+  std::span<Value> values;
 };
 
 // Pitches count fractals.
 template <class Value>
-Input<Value> readFractals(Core& core, Address start, Type type, u64 rows, u64 depth, u64 rowPitch,
-                          u64 groupPitch) {
+Input<Value> readFractals(Core& core, Scratch<Value>& scratch, Address start, Type type, u64 rows, u64 depth,
+                          u64 rowPitch, u64 groupPitch) {
   const u64 c0 = elementsPerBlock(type);
-  Input<Value> input(rows, roundUp(depth, c0));
-  u8 fractal[kFractalBytes];
+  const bool hostHasType =
+      std::is_same_v<Value, float> ? isFloating(type) : type == Type::S8 || type == Type::U8;
+  Input<Value> input(scratch, rows, roundUp(depth, c0));
+  u8 staged[kFractalBytes];
   for (u64 top = 0; top < rows; top += kFractalRows) {
+    const u64 height = std::min<u64>(kFractalRows, rows - top);
     for (u64 group = 0; group * c0 < depth; ++group) {
-      core.read(start + (top / kFractalRows * rowPitch + group * groupPitch) * kFractalBytes, fractal,
-                kFractalBytes);
-      for (u64 i = 0; i < std::min<u64>(kFractalRows, rows - top); ++i)
+      const Address address = start + (top / kFractalRows * rowPitch + group * groupPitch) * kFractalBytes;
+      const u8* fractal = core.view(address, kFractalBytes, false);
+      if (fractal == nullptr) core.read(address, staged, kFractalBytes), fractal = staged;
+      if (hostHasType) {
+        cubeKernels<Value>().unpackRows(type, fractal, height, input.row(top) + group * c0, input.pitch);
+        continue;
+      }
+      for (u64 i = 0; i < height; ++i)
         unpack(type, fractal + i * kBlockBytes, std::span(input.row(top + i) + group * c0, c0));
     }
   }
@@ -39,24 +83,25 @@ Input<Value> readFractals(Core& core, Address start, Type type, u64 rows, u64 de
 }
 
 template <class Value>
-Input<Value> readA(Core& core, const Mad& mad) {
+Input<Value> readA(Core& core, Scratch<Value>& scratch, const Mad& mad) {
   if (mad.vectorA) {
-    Input<Value> a(1, mad.k);
+    Input<Value> a(scratch, 1, mad.k);
     std::vector<u8> bytes(ceilDiv(u64{mad.k} * bitsOf(mad.aType), 8));
     core.read(mad.a, bytes.data(), bytes.size());
     unpack(mad.aType, bytes.data(), std::span(a.row(0), mad.k));
     return a;
   }
   if (infoOf(core.state.chip).l0aIsColumnMajor)
-    return readFractals<Value>(core, mad.a, mad.aType, mad.m, mad.k, 1, ceilDiv(mad.m, kFractalRows));
+    return readFractals(core, scratch, mad.a, mad.aType, mad.m, mad.k, 1, ceilDiv(mad.m, kFractalRows));
   const u64 groups = roundUp(ceilDiv(mad.k, elementsPerBlock(mad.aType)), mad.evenGroups ? 2 : 1);
-  return readFractals<Value>(core, mad.a, mad.aType, mad.m, mad.k, groups, 1);
+  return readFractals(core, scratch, mad.a, mad.aType, mad.m, mad.k, groups, 1);
 }
 
 // Two weights stand for four. The first index picks among the first three, and the second among the last.
 template <class Value>
-Input<Value> spread(const Core& core, const Mad& mad, Input<Value> packed) {
-  Input<Value> b(mad.n, 2 * packed.pitch);
+Input<Value> spread(const Core& core, Scratch<Value>& scratch, const Mad& mad, Input<Value> packed) {
+  Input<Value> b(scratch, mad.n, 2 * packed.pitch);
+  std::ranges::fill(b.values, 0);
   for (u64 j = 0; j < mad.n; ++j) {
     for (u64 p = 0; p < ceilDiv(mad.k, 2); ++p) {
       const u64 weight =
@@ -70,11 +115,11 @@ Input<Value> spread(const Core& core, const Mad& mad, Input<Value> packed) {
 }
 
 template <class Value>
-Input<Value> readB(Core& core, const Mad& mad) {
+Input<Value> readB(Core& core, Scratch<Value>& scratch, const Mad& mad) {
   const bool sparse = mad.kind == MadKind::Sparse;
-  auto b = readFractals<Value>(core, mad.b, mad.bType, mad.n, sparse ? ceilDiv(mad.k, 2) : mad.k, 1,
-                               ceilDiv(mad.n, kFractalRows));
-  return sparse ? spread(core, mad, std::move(b)) : b;
+  auto b = readFractals(core, scratch, mad.b, mad.bType, mad.n, sparse ? ceilDiv(mad.k, 2) : mad.k, 1,
+                        ceilDiv(mad.n, kFractalRows));
+  return sparse ? spread(core, scratch, mad, b) : b;
 }
 
 // Scales are powers of two, in tiles of two for each row, at a sixteenth of the input's address.
@@ -104,39 +149,32 @@ void roundToHf32(Chip chip, Hf32 mode, Input<float>& input) {
   }
 }
 
-template <class Value>
-struct Multiplier {
-  using Line [[gnu::vector_size(kLineElements * sizeof(Value))]] = Value;
-  static constexpr u64 kRowsAtOnce = 4;
-
-  // Takes 16 columns of B, and keeps them as one line for each step along k.
-  void select(Input<Value>& b, u64 firstColumn) {
-    for (u64 j = 0; j < kLineElements; ++j) {
-      for (u64 p = 0; p < panel.size(); ++p) panel[p][j] = b.row(firstColumn + j)[p];
-    }
+// Gives `accumulate` the sums of 16 columns of C, which start as the addend.
+template <class Value, class Accumulate>
+void updateColumns(Core& core, const Mad& mad, Address c, const Value* bias, Accumulate accumulate) {
+  const u64 count = roundUp(mad.m, kFractalRows) * kLineElements;
+  const u64 bytes = count * bytesOf(mad.cType);
+  const bool adds = mad.addend == Addend::Result;
+  u8* sums = mad.cType != Type::F16 ? core.viewUnwatched(c, bytes, true) : nullptr;
+  std::vector<Value> staged(sums == nullptr ? count : 0);
+  std::vector<u8> stored(sums == nullptr ? bytes : 0);
+  if (sums == nullptr) {
+    sums = bytesAt(staged.data());
+    if (adds) core.read(c, stored.data(), bytes), unpack(mad.cType, stored.data(), staged);
   }
-
-  // Adds the product of `rows` rows of A and the selected columns to a fractal of C.
-  void accumulate(Value* c, const Value* a, u64 pitch, u64 rows) const {
-#pragma clang fp contract(on)
-    for (u64 top = 0; top < rows; top += kRowsAtOnce) {
-      Line sums[kRowsAtOnce] = {};
-      for (u64 p = 0; p < panel.size(); ++p) {
-#pragma unroll
-        for (u64 i = 0; i < kRowsAtOnce; ++i) sums[i] += panel[p] * a[(top + i) * pitch + p];
-      }
-      for (u64 i = 0; i < kRowsAtOnce * kLineElements; ++i)
-        c[top * kLineElements + i] += sums[i / kLineElements][i % kLineElements];
-    }
-  }
-
-  std::vector<Line> panel;
-};
+  for (u64 i = 0; i < count && !adds; i += kLineElements)
+    std::memcpy(sums + i * sizeof(Value), bias, kLineElements * sizeof(Value));
+  accumulate(sums);
+  if (staged.empty()) return;
+  if (mad.cType == Type::F16) kernels().narrowFloats(sums, count, {Type::F16}, stored.data());
+  core.write(c, mad.cType == Type::F16 ? stored.data() : sums, bytes);
+}
 
 template <class Value>
 void multiply(Core& core, const Mad& mad) {
-  Input<Value> a = readA<Value>(core, mad);
-  Input<Value> b = readB<Value>(core, mad);
+  Scratch<Value> scratch(core, mad);
+  Input<Value> a = readA(core, scratch, mad);
+  Input<Value> b = readB(core, scratch, mad);
   if constexpr (std::is_same_v<Value, float>) {
     roundToHf32(core.state.chip, mad.hf32, a);
     roundToHf32(core.state.chip, mad.hf32, b);
@@ -148,28 +186,18 @@ void multiply(Core& core, const Mad& mad) {
   std::vector<Value> bias(roundUp(mad.n, kLineElements));
   if (mad.addend == Addend::Bias) core.read(mad.bias, bias.data(), mad.n * sizeof(Value));
 
-  constexpr u64 kElements = kFractalRows * kLineElements;
-  const u64 fractalBytes = kElements * bytesOf(mad.cType);
-  const u64 fractalRows = ceilDiv(mad.m, kFractalRows);
-  Multiplier<Value> kernel;
-  kernel.panel.resize(mad.k);
-  sweep(core, mad.c, fractalBytes,
-        {{ceilDiv(mad.n, kLineElements), fractalRows * fractalBytes}, {fractalRows, fractalBytes}},
-        [&](Address to, u64 group, u64 down) {
-          Value c[kElements];
-          u8 stored[sizeof c];
-          if (mad.addend == Addend::Result) {
-            core.read(to, stored, fractalBytes);
-            unpack(mad.cType, stored, c);
-          } else {
-            for (u64 i = 0; i < kElements; ++i) c[i] = bias[group * kLineElements + i % kLineElements];
-          }
-          if (down == 0) kernel.select(b, group * kLineElements);
-          const u64 top = down * kFractalRows;
-          kernel.accumulate(c, a.row(top), a.pitch, std::min<u64>(kFractalRows, mad.m - top));
-          if (mad.cType != Type::F16) return core.write(to, c, fractalBytes);
-          for (u64 i = 0; i < kElements; ++i) setElement(stored, i, 16, elementOf(Type::F16, c[i]));
-          core.write(to, stored, fractalBytes);
+  const CubeKernels<Value>& kernel = cubeKernels<Value>();
+  Value* panel = scratch.take(b.pitch * kPanelColumns).data();
+  // Two numbers with 11 bits or fewer and a narrow range have a product that a float holds.
+  const bool exact = mad.kind != MadKind::Scaled && (mad.aType == Type::F16 || bitsOf(mad.aType) <= 8) &&
+                     (mad.bType == Type::F16 || bitsOf(mad.bType) <= 8);
+  const u64 columnsBytes = roundUp(mad.m, kFractalRows) * kLineElements * bytesOf(mad.cType);
+  sweep(core, mad.c, columnsBytes, {{ceilDiv(mad.n, kLineElements), columnsBytes}},
+        [&](Address to, u64 group) {
+          kernel.makePanel(b.row(group * kLineElements), b.pitch, panel);
+          updateColumns(core, mad, to, &bias[group * kLineElements], [&](u8* sums) {
+            kernel.multiply({sums, a.row(0), a.pitch, panel, roundUp(mad.m, 4), mad.k, exact});
+          });
         });
 }
 

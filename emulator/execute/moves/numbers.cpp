@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "emulator/execute/moves/small_floats.h"
+#include "emulator/numbers/numbers.h"
 #include "recorder/chip/registers.h"
 
 namespace npusan::model {
@@ -48,11 +49,23 @@ float smallFloat(Type type, u32 element) {
   return (element & sign) != 0 ? -value : value;
 }
 
-template <class T, class Value>
-void unpackAs(const u8* bytes, std::span<Value> values) {
-  for (size_t i = 0; i < values.size(); ++i) {
-    values[i] = static_cast<Value>(loadElement<T>(bytes + i * sizeof(T)));
-  }
+template <class T>
+void unpackAs(const u8* bytes, std::span<u32> values) {
+  for (size_t i = 0; i < values.size(); ++i)
+    values[i] = static_cast<u32>(loadElement<T>(bytes + i * sizeof(T)));
+}
+
+const std::array<float, 256>& valuesOf(Type small) {
+  static const auto kTables = [] {
+    std::array<std::array<float, 256>, kEnumSize<Type>> tables{};
+    for (u32 index = 0; index < tables.size(); ++index) {
+      const auto type = static_cast<Type>(index);
+      for (u32 element = 0; bitsOf(type) <= 8 && element < 1U << bitsOf(type); ++element)
+        tables[index][element] = smallFloat(type, element);
+    }
+    return tables;
+  }();
+  return kTables[indexOf(small)];
 }
 
 }  // namespace
@@ -71,10 +84,10 @@ u32 elementOf(Type type, float value) {
 }
 
 void unpack(Type type, const u8* bytes, std::span<float> values) {
-  if (type == Type::F32) return unpackAs<float>(bytes, values);
-  if (type == Type::F16) return unpackAs<Half>(bytes, values);
-  if (type == Type::BF16) return unpackAs<BFloat16>(bytes, values);
-  for (size_t i = 0; i < values.size(); ++i) values[i] = smallFloat(type, elementAt(bytes, i, bitsOf(type)));
+  if (isFloating(type)) return widen(type, bytes, values);
+  const std::array<float, 256>& table = valuesOf(type);
+  const u32 width = bitsOf(type);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = table[elementAt(bytes, i, width) & 0xFFU];
 }
 
 void unpack(Type type, const u8* bytes, std::span<u32> values) {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "emulator/memory/elements.h"
+#include "emulator/numbers/elements.h"
 
 namespace npusan::model {
 

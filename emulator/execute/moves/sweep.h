@@ -47,6 +47,45 @@ void sweep(Core& core, Address dst, u64 bytes, const Step (&steps)[Rank], Body b
   Sweep<Rank, Body>{steps, &body, static_cast<i64>(window.end), turns}.from(dst);
 }
 
+// A loop that copies.
+struct CopyStep {
+  u64 count;
+  u64 dstPitch;
+  u64 srcPitch;
+};
+
+// Copies `size` bytes in each turn of two loops, with one test of bounds. False if it has done nothing,
+// because the copy is not that plain.
+inline bool copyPieces(Core& core, Address dst, Address src, u64 size, CopyStep outer,
+                       CopyStep inner = {1, 0, 0}) {
+  constexpr u64 kLargest = u64{1} << 30U;
+  const auto isPlain = [size](CopyStep step) {
+    return step.count - 1 < kLargest && (step.dstPitch | step.srcPitch) < kLargest &&
+           (step.count == 1 || step.dstPitch >= size);
+  };
+  if (size - 1 >= kLargest || !isPlain(outer) || !isPlain(inner)) return false;
+  const auto extent = [&](u64 CopyStep::* pitch) {
+    return (outer.count - 1) * outer.*pitch + (inner.count - 1) * inner.*pitch + size;
+  };
+  const u8* from = core.viewUnwatched(src, extent(&CopyStep::srcPitch), false);
+  u8* to = from != nullptr ? core.viewUnwatched(dst, extent(&CopyStep::dstPitch), true) : nullptr;
+  if (to == nullptr) return false;
+  for (u64 i = 0; i < outer.count; ++i) {
+    for (u64 j = 0; j < inner.count; ++j)
+      moveBytes(to + i * outer.dstPitch + j * inner.dstPitch, from + i * outer.srcPitch + j * inner.srcPitch,
+                size);
+  }
+  return true;
+}
+
+// The commonest copy.
+inline void copyBursts(Core& core, Address dst, Address src, u64 size, CopyStep bursts,
+                       AtomicMode atomic = {}) {
+  if (!atomic.enabled() && copyPieces(core, dst, src, size, bursts)) return;
+  sweep(core, dst, size, {{bursts.count, bursts.dstPitch}},
+        [&](Address to, u64 burst) { core.copy(to, src + burst * bursts.srcPitch, size, atomic); });
+}
+
 // Null if the launch has no such core.
 inline Core* ownerOf(Core& core, Owner owner) {
   return owner == Owner::Self ? &core : core.group[indexOf(owner)];

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "emulator/execute/registers/results.h"
-#include "emulator/execute/vector/numbers.h"
-#include "emulator/memory/elements.h"
+#include "emulator/numbers/elements.h"
+#include "emulator/numbers/numbers.h"
 
 namespace npusan::model {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "emulator/execute/registers.h"
 #include "emulator/execute/registers/results.h"
-#include "emulator/memory/elements.h"
+#include "emulator/numbers/elements.h"
 
 namespace npusan::model {
 namespace {

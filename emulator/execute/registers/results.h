@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "emulator/execute/vector/numbers.h"
+#include "emulator/numbers/numbers.h"
 #include "plugin/decode/register_flows.h"
 
 namespace npusan::model {

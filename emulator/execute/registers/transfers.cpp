@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "emulator/execute/registers.h"
-#include "emulator/memory/elements.h"
+#include "emulator/numbers/elements.h"
 #include "plugin/decode/register_routes.h"
 
 namespace npusan::model {

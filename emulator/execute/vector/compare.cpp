@@ -1,7 +1,7 @@
 // Comparison, selection and the CMPMASK register between them.
 #include "emulator/execute/vector.h"
 #include "emulator/execute/vector/lanes.h"
-#include "emulator/execute/vector/numbers.h"
+#include "emulator/numbers/numbers.h"
 
 namespace npusan::model {
 namespace {

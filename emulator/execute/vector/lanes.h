@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <span>
 
 #include "emulator/memory/core.h"
@@ -14,8 +15,6 @@ constexpr Address inUb(u64 offset) { return {Space::UB, offset}; }
 // Dense operands are worked on this many lanes at a time, whatever a repeat holds.
 constexpr u32 kBatchLanes = 512;
 
-template <class T>
-using Batch = std::array<T, kBatchLanes>;
 using BatchBytes = std::array<u8, kBatchLanes * sizeof(u64)>;
 
 struct LaneRun {
@@ -67,6 +66,11 @@ void forEachRepeat(const VectorMask& mask, u32 repeats, u32 lanes, Visitor&& vis
     visit(Repeat{index, {runs.data(), runCount}, count});
 }
 
+// Each repeat starts where the one before it ends.
+inline bool isDense(const VectorOperand& operand, u32 lanes) {
+  return operand.blockStride == 1 && operand.repeatStride * kBlockBytes * 8 == lanes * bitsOf(operand.type);
+}
+
 class LaneOperand {
  public:
   // Lanes fill the first `usedBytes` of each block.
@@ -74,12 +78,11 @@ class LaneOperand {
       : core_(&core),
         offset_(operand.offset),
         laneBits_(bitsOf(operand.type)),
-        usedBytes_(usedBytes),
+        usedShift_(std::countr_zero(usedBytes)),
         blockPitch_(u64{operand.blockStride} * kBlockBytes),
         repeatPitch_(u64{operand.repeatStride} * kBlockBytes) {}
 
-  // Each repeat starts where the one before it ends.
-  bool dense(u32 lanes) const { return blockPitch_ == usedBytes_ && repeatPitch_ == lanes * laneBits_ / 8; }
+  // Of a dense operand.
   void regroup(u32 lanes) { repeatPitch_ = lanes * laneBits_ / 8; }
 
   // Valid until the next load or store.
@@ -109,17 +112,20 @@ class LaneOperand {
     for (const LaneRun& run : repeat.runs) {
       const u64 end = ceilDiv(u64{run.end} * laneBits_, 8);
       for (u64 byte = u64{run.first} * laneBits_ / 8, size = 0; byte < end; byte += size) {
-        size = blockPitch_ == usedBytes_ ? end - byte : std::min(end - byte, usedBytes_ - byte % usedBytes_);
-        visit(start + byte / usedBytes_ * blockPitch_ + byte % usedBytes_, size);
+        const u64 inBlock = byte & (usedBytes() - 1);
+        size = blockPitch_ == usedBytes() ? end - byte : std::min(end - byte, usedBytes() - inBlock);
+        visit(start + (byte >> usedShift_) * blockPitch_ + inBlock, size);
       }
     }
   }
 
  private:
+  u64 usedBytes() const { return u64{1} << usedShift_; }
+
   Core* core_;
   u64 offset_;
   u32 laneBits_;
-  u32 usedBytes_;
+  u32 usedShift_;
   u64 blockPitch_;
   u64 repeatPitch_;
   BatchBytes staged_;  // not cleared: operands are made by the million

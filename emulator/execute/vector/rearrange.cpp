@@ -1,7 +1,7 @@
 // Broadcast, gather, compaction and transposition.
 #include "emulator/execute/vector.h"
 #include "emulator/execute/vector/lanes.h"
-#include "emulator/memory/elements.h"
+#include "emulator/numbers/elements.h"
 
 namespace npusan::model {
 namespace {

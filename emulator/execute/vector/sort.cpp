@@ -3,7 +3,7 @@
 
 #include "emulator/execute/vector.h"
 #include "emulator/execute/vector/lanes.h"
-#include "emulator/memory/elements.h"
+#include "emulator/numbers/elements.h"
 
 namespace npusan::model {
 namespace {

@@ -11,6 +11,7 @@
 #include "compiler_pass/lower/assembly.h"
 #include "compiler_pass/lower/block_numbers.h"
 #include "compiler_pass/lower/null_tests.h"
+#include "compiler_pass/lower/shared_state.h"
 #include "compiler_pass/lower/static_buffers.h"
 #include "compiler_pass/threads/redirect.h"
 #include "compiler_pass/threads/steps.h"
@@ -43,21 +44,8 @@ void lower(Function& function, ArrayRef<PollingLoop> pollingLoops) {
       }
     }
   }
+  markSharedEffects(function);
   for (Instruction& instruction : make_early_inc_range(instructions(function))) redirect(instruction);
-}
-
-void registerPerCoreVariables(Module& module) {
-  const auto perCore = [](const GlobalVariable& variable) {
-    return isPerCore(variable) && !variable.isDeclaration();
-  };
-  if (none_of(module.globals(), perCore)) return;
-  runAtStartUp(module, [&](IRBuilder<>& builder) {
-    for (GlobalVariable& variable : make_filter_range(module.globals(), perCore)) {
-      callRuntime(
-          builder, "__npusan_register_core_variable", builder.getVoidTy(),
-          {&variable, builder.getInt64(module.getDataLayout().getTypeAllocSize(variable.getValueType()))});
-    }
-  });
 }
 
 }  // namespace
@@ -78,7 +66,7 @@ PreservedAnalyses LowerToModelPass::run(Module& module, ModuleAnalysisManager& a
   lowerBlockNumbers(module);
   lowerThreadIndices(module);
   placeStaticBuffers(module);
-  registerPerCoreVariables(module);
+  lowerPerCoreVariables(module);
   return PreservedAnalyses::none();
 }
 

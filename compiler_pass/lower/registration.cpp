@@ -17,7 +17,7 @@ bool isUsedAsPointer(const Value& address) {
     if (isa<GEPOperator>(user)) return isUsedAsPointer(*user);
     if (isa<StoreInst>(user)) return use.getOperandNo() != StoreInst::getPointerOperandIndex();
     const auto* call = dyn_cast<CallInst>(user);
-    if (call != nullptr && call->getCalledOperand()->getName() == "__npusan_register_core_variable")
+    if (call != nullptr && call->getCalledOperand()->getName() == "__npusan_model_core_variable")
       return false;
     return !isa<LoadInst>(user);
   });

@@ -1,10 +1,9 @@
-// Globals of which each core has its own copy (__BLOCK_LOCAL__). Compiled code sees one address,
-// so the scheduler swaps the contents when it changes cores.
+// A core's own copies of the __BLOCK_LOCAL__ globals. They lie at the far end of its stack, where GM pointers
+// reach them.
 #pragma once
 
 #include <bit>
 #include <cstring>
-#include <map>
 #include <vector>
 
 #include "plugin/abi/mem_info.h"
@@ -13,35 +12,30 @@ namespace npusan::model {
 
 class CoreVariables {
  public:
-  // Several files may register one inline variable.
-  void add(u8* address, u64 size) {
-    if (variables_.try_emplace(address, Place{initial_.size(), size}).second) {
-      initial_.insert(initial_.end(), address, address + size);
+  explicit CoreVariables(PointerRange stack) : next_(stack.begin), end_(stack.begin + stack.size / 2) {}
+
+  // No kernel writes the global itself, so it keeps the first value. Null if there is no room.
+  u8* copyOf(const u8* global, u64 size) {
+    for (const Variable& known : variables_) {
+      if (known.global == global) return known.copy;
     }
-  }
-
-  // Those of a library that is unloaded.
-  void remove(PointerRange library) {
-    std::erase_if(variables_,
-                  [library](const auto& entry) { return library.contains(std::bit_cast<u64>(entry.first)); });
-  }
-
-  // A core's `values` start empty, and gain the initial value of each variable that they lack.
-  void restore(std::vector<u8>& values) const {
-    values.insert(values.end(), initial_.begin() + std::ssize(values), initial_.end());
-    for (const auto& [address, place] : variables_) std::memcpy(address, &values[place.offset], place.size);
-  }
-  void save(std::vector<u8>& values) const {
-    for (const auto& [address, place] : variables_) std::memcpy(&values[place.offset], address, place.size);
+    if (size > end_ - next_) return nullptr;
+    auto* copy = std::bit_cast<u8*>(next_);
+    next_ += roundUp(size, kCacheLineBytes);
+    std::memcpy(copy, global, size);
+    variables_.push_back({global, copy});
+    return copy;
   }
 
  private:
-  struct Place {
-    u64 offset;
-    u64 size;
+  struct Variable {
+    const u8* global;
+    u8* copy;
   };
-  std::map<u8*, Place> variables_;
-  std::vector<u8> initial_;
+
+  std::vector<Variable> variables_;
+  u64 next_;
+  u64 end_;
 };
 
 }  // namespace npusan::model

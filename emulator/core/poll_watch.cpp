@@ -11,7 +11,7 @@ void PollWatch::endTurn() {
   reading_.clear();
   whole_ = (accessesLeft_ > 0 || repeats_) && readFewPlaces();
   contents_ = whole_ ? contents() : 0;
-  version_ = core_->gm().version();
+  version_ = core_->gmVersion();
   accessesLeft_ = kAccesses;
   core_->observer = [this](Address address, u64 size, bool write) { note(address, size, write); };
 }

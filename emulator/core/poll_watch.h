@@ -24,7 +24,7 @@ class PollWatch {
   // Whether it read just what the turn before it did.
   bool repeats() const { return repeats_; }
   // Whether GM has changed anywhere since the turn ended.
-  bool anyChange() const { return core_->gm().version() != version_; }
+  bool anyChange() const { return core_->gmVersion() != version_; }
   // Whether it may have changed where that turn read.
   bool news() const { return anyChange() && (!whole_ || contents() != contents_); }
 

@@ -6,7 +6,11 @@ namespace npusan::model {
 
 RunningCore::RunningCore(Chip chip, const LaunchShape& shape, u32 index, GlobalMemory& gm,
                          CrossCoreSignals& crossCore, Fiber& fiber)
-    : core(chip, shape.kindOf(index), gm), index_(index), fiber_(&fiber), crossCore_(&crossCore) {
+    : core(chip, shape.kindOf(index), gm),
+      variables(fiber.stack()),
+      index_(index),
+      fiber_(&fiber),
+      crossCore_(&crossCore) {
   core.stack = fiber.stack();
   Registers& registers = core.state.registers;
   registers[Register::BlockIndex] = shape.blockOf(index);
@@ -110,6 +114,11 @@ void RunningCore::waitUntil(std::function<bool()> condition) {
   awaited_ = std::move(condition);
   yield();
   awaited_ = nullptr;
+}
+
+void RunningCore::abandon() {
+  trapped_ = true;
+  for (;;) fiber_->suspend();
 }
 
 void RunningCore::yield() {

@@ -7,6 +7,7 @@
 #include <list>
 #include <memory>
 
+#include "emulator/core/core_variables.h"
 #include "emulator/core/fiber.h"
 #include "emulator/core/poll_watch.h"
 #include "emulator/core/signals.h"
@@ -33,8 +34,13 @@ class RunningCore {
   bool runnable() const { return !trapped_ && (scalarCanRun() || threadsAre(ThreadBlock::State::Ready)); }
   void resume() {
     if (threads_) runThreads();
-    if (!trapped_ && scalarCanRun()) fiber_->resume();
+    if (trapped_ || !scalarCanRun()) return;
+    core.allowHeldCopies(!deferral_);
+    fiber_->resume();
+    core.allowHeldCopies(false);
   }
+  // Another RunningCore has done its work.
+  void skip() { returned_ = true; }
   u32 index() const { return index_; }
   // And its threads, which write records too.
   bool returned() const { return returned_ && threadBlocksLeft_ == 0; }
@@ -79,8 +85,8 @@ class RunningCore {
       if (flagged) enqueue(pipe, [this, turn = flaggedIssued_++] { return flaggedRun_ == turn; });
       if (deferral_) [[unlikely]] {
         issueDeferred(pipe, instruction);
-      } else {
-        enqueue(pipe, [this, pipe, instruction] { return tryRun(pipe, instruction); });
+      } else if (queued_ > 0 || !tryRun(pipe, instruction)) {
+        issueBehindOthers(pipe, instruction);
       }
       if (flagged) enqueue(pipe, [this] { return ++flaggedRun_, true; });
       if constexpr (requires { instruction.src.space; }) noteGmRead(instruction.src, Read::Copy);
@@ -106,6 +112,9 @@ class RunningCore {
   u64 issue(Pipe /*declared*/, const TransferAs<Record>& instruction) {
     return transfer(core, instruction), 0;
   }
+
+  // Leaves the kernel for good.
+  [[noreturn]] void abandon();
 
   void startThreads(ThreadWork work);
   bool hasStartedThreads() const { return hasStartedThreads_; }
@@ -140,6 +149,7 @@ class RunningCore {
   }
 
   Core core;
+  CoreVariables variables;
 
  private:
   static constexpr u32 kAccessesPerTurn = 1U << 20U;
@@ -177,6 +187,11 @@ class RunningCore {
       }
       return true;
     }
+  }
+
+  template <class Instruction>
+  [[gnu::noinline]] void issueBehindOthers(Pipe pipe, const Instruction& instruction) {
+    enqueue(pipe, [this, pipe, instruction] { return tryRun(pipe, instruction); });
   }
 
   template <class Instruction>
@@ -224,7 +239,7 @@ class RunningCore {
   void yield();
   // Only here has all that is recorded been issued.
   void stopIfInterrupted() {
-    if (interrupted_) [[unlikely]]
+    if (interrupted_ || (core.journal != nullptr && core.journal->failed())) [[unlikely]]
       yield();
   }
   void waitUntil(std::function<bool()> condition);

@@ -31,7 +31,7 @@ bool RunningCore::Rereads::note(u64 address) {
 }
 
 RunningCore::Idling& RunningCore::idling() {
-  if (idling_.gmVersion != core.gm().version()) idling_ = {.gmVersion = core.gm().version()};
+  if (idling_.gmVersion != core.gmVersion()) idling_ = {.gmVersion = core.gmVersion()};
   return idling_;
 }
 
@@ -91,7 +91,7 @@ void RunningCore::endWatchedTurn(bool dozes) {
 
 void RunningCore::waitForGmChange() {
   awaitsGm_ = true;
-  waitUntil([this, version = core.gm().version()] { return core.gm().version() != version; });
+  waitUntil([this, version = core.gmVersion()] { return core.gmVersion() != version; });
   awaitsGm_ = false;
 }
 

@@ -26,6 +26,7 @@ bool CoreSignals::tryRun(const BufferLock& lock, u32 place) {
 
 bool CrossCoreSignals::tryRun(u32 core, const CrossCoreSignal& signal) {
   const CrossCoreRoute route = routeOf(shape_, core, signal);
+  betweenBlocks_ |= signal.mode == CrossCoreMode::AllOfKind;
   std::map<u32, u32>& ahead = ahead_[route.key];
   ++ahead[core];
   if (ahead.size() < route.senders.size()) return true;

@@ -45,9 +45,11 @@ class CrossCoreSignals {
 
   bool tryRun(u32 core, const CrossCoreSignal& signal);
   bool tryRun(u32 core, const CrossCoreWait& wait);
+  bool anyBetweenBlocks() const { return betweenBlocks_; }
 
  private:
   LaunchShape shape_;
+  bool betweenBlocks_ = false;
   std::map<u64, std::map<u32, u32>> ahead_;      // signals in no finished round yet, by route and sender
   std::map<std::pair<u32, u32>, u32> counters_;  // by receiver and counter
 };

@@ -1,7 +1,6 @@
 #include "emulator/launch/launch.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <span>
 
 namespace npusan::model {
@@ -19,19 +18,12 @@ constexpr u64 kMostExtraCycles = u64{1} << 24U;
 
 }  // namespace
 
-thread_local constinit CurrentCore current{};
-
-void failOutsideKernel() {
-  std::fputs("npusan: host code called a device intrinsic\n", stderr);
-  std::abort();
-}
-
 Launch::Launch(LaunchPlan plan, Machine& machine, CorePool& cores, RingSet* rings)
     : plan_(std::move(plan)),
       machine_(&machine),
-      rings_(rings),
       schedule_(machine.schedule.forLaunch()),
       crossCore_(plan_.shape),
+      runner_{&plan_, &machine.gm, &machine.spareBuffers, &crossCore_, &schedule_, rings},
       claim_(cores, *plan_.soc, plan_.shape, plan_.number),
       seats_(size_t{plan_.soc->residentBlocks(plan_.shape)} * plan_.shape.groupSize()),
       blocksLeft_(plan_.shape.blocks) {
@@ -59,7 +51,7 @@ Outcome Launch::step(bool company) {
     };
   }
   do {
-    schedule_.defersInstructions() ? runAsScheduled(company && roundsToPass_ == 0) : runInTurn();
+    schedule_.defersInstructions() ? runAsScheduled(company && roundsToPass_ == 0) : runInTurn(company);
   } while (outcome() == Outcome::Deadlocked && runFunctionsEarly());
   observer = earlier;
   roundsToPass_ = 0;
@@ -133,20 +125,49 @@ bool Launch::passRound() {
   return true;
 }
 
-void Launch::runInTurn() {
+void Launch::runInTurn(bool company) {
   const u32 groupSize = plan_.shape.groupSize();
   for (bool progress = true; progress;) {
     if (!anyCoreAwake() && canTimeOut() && !pumpAll() && !passRound()) return;
     progress = false;
     for (u32 first = 0; first < seats_.size(); first += groupSize) {
       if (!seats_[first].running) continue;
-      for (u32 seat = first; seat < first + groupSize; ++seat) {
-        progress |= advance(seat);
-        if (seats_[seat].running->trapped() || interrupted_) return;
-      }
+      const bool mayLead = !std::exchange(hasRun_, true) && !company && plan_.shape.blocks > 2;
+      const auto start = mayLead ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point{};
+      progress |= takeBlocksTurn(first);
+      const auto group = std::span(seats_).subspan(first, groupSize);
+      if (interrupted_ || std::ranges::any_of(group, &RunningCore::trapped, &Seat::running)) return;
+      if (mayLead && std::ranges::all_of(group, &RunningCore::finished, &Seat::running))
+        startRunningAhead(std::chrono::steady_clock::now() - start);
       refill(first);
     }
   }
+}
+
+bool Launch::takeBlocksTurn(u32 firstSeat) {
+  ForEachMember<RunningCore*> all{};
+  const std::span cores(all.data(), plan_.shape.groupSize());
+  for (u32 member = 0; member < cores.size(); ++member)
+    cores[member] = seats_[firstSeat + member].running.get();
+  if (ahead_ && ahead_->deliverNext()) {
+    for (RunningCore* running : cores) running->skip();
+    return true;
+  }
+  ahead_.reset();
+  return runner_.takeTurn(cores, firstSeat, [this] { return interrupted_; });
+}
+
+// The first block has shown that one can end without the others, and how long that takes.
+void Launch::startRunningAhead(RunAhead::Duration firstBlock) {
+  if (machine_->openLaunches.size() > 1 || claim_.wantsMore() || plan_.checksums != nullptr ||
+      machine_->gm.writeObserver || crossCore_.anyBetweenBlocks())
+    return;
+  const u32 threads = RunAhead::threadsFor(machine_->hostCores, plan_.shape.blocks, firstBlock);
+  if (threads < 2) return;
+  std::vector<u32> places;
+  for (u32 first = 0; first < seats_.size(); first += plan_.shape.groupSize())
+    places.push_back(seats_[first].place);
+  ahead_.emplace(runner_, machine_->hostCores, threads, std::move(places), firstBlock);
 }
 
 void Launch::runAsScheduled(bool company) {
@@ -240,46 +261,12 @@ void Launch::seatNewPlaces() {
 }
 
 void Launch::seatBlock(u32 firstSeat, u32 place) {
-  const LaunchShape& shape = plan_.shape;
-  const u32 firstCore = nextBlock_++ * shape.groupSize();
-  for (u32 member = 0; member < shape.groupSize(); ++member) {
-    const u32 seat = firstSeat + member;
-    auto running = std::make_unique<RunningCore>(plan_.soc->chip, shape, firstCore + member, machine_->gm,
-                                                 crossCore_, claim_.fiber(place, member));
-    Core& core = running->core;
-    core.image = plan_.image;
-    core.data = plan_.data;
-    core.checksums = plan_.checksums;
-    core.spareBuffers = &machine_->spareBuffers;
-    core.state.registers[Register::CoreId] = place * shape.groupSize() + member;
-    running->start([this, kind = core.kind()] { plan_.kernel(kind); });
-    if (rings_ != nullptr) rings_->assign(seat, firstCore + member, core);
-    if (schedule_.defersInstructions())
-      running->follow(schedule_, plan_.autoSync,
-                      rings_ != nullptr ? &rings_->memInfo()->area(seat)->lastSite : nullptr);
-    seats_[seat] = {std::move(running), place};
-  }
-  for (u32 member = 0; member < shape.groupSize(); ++member) {
-    for (u32 owner = 0; owner < kEnumSize<Owner>; ++owner) {
-      const u32 peer = shape.resolve(firstCore + member, static_cast<Owner>(owner));
-      seats_[firstSeat + member].running->core.group[owner] =
-          peer == LaunchShape::kNoCore ? nullptr : &seats_[firstSeat + peer - firstCore].running->core;
-    }
-  }
-}
-
-bool Launch::advance(u32 seat) {
-  RunningCore& running = *seats_[seat].running;
-  const bool pumped = running.pump();
-  if (!running.runnable()) return pumped;
-  current = {&running, rings_, seat, &plan_, &schedule_};
-  machine_->coreVariables.restore(seats_[seat].variables);
-  running.resume();
-  machine_->coreVariables.save(seats_[seat].variables);
-  current = {};
-  // Draining at every change of core keeps the records in the order in which they took effect.
-  if (rings_ != nullptr) rings_->drain(seat, running.returned());
-  return true;
+  const u32 members = plan_.shape.groupSize();
+  ForEachMember<Fiber*> fibers{};
+  for (u32 member = 0; member < members; ++member) fibers[member] = &claim_.fiber(place, member);
+  auto cores = runner_.makeBlock(nextBlock_++, place, firstSeat, fibers);
+  for (u32 member = 0; member < members; ++member)
+    seats_[firstSeat + member] = {std::move(cores[member]), place};
 }
 
 }  // namespace npusan::model

@@ -1,5 +1,5 @@
-// Runs one kernel on all its cores, in steps. Under the eager schedule each core in turn runs until it has to
-// wait. Under any one schedule, a program always gives the same results and the same records.
+// Runs one kernel on all its cores, in steps. Under the eager schedule each block in turn runs until it has
+// to wait. Under any one schedule, a program always gives the same results and the same records.
 #pragma once
 
 #include <algorithm>
@@ -7,35 +7,11 @@
 #include <memory>
 #include <vector>
 
-#include "emulator/core/core_variables.h"
-#include "emulator/core/running_core.h"
+#include "emulator/launch/block_runner.h"
 #include "emulator/launch/core_pool.h"
-#include "emulator/launch/ring_set.h"
-#include "emulator/schedule/schedule.h"
-#include "recorder/chip/soc.h"
+#include "emulator/launch/run_ahead.h"
 
 namespace npusan::model {
-
-// How a kernel divides UB, and for a pure SIMT kernel its grid.
-struct ThreadPlan {
-  u32 staticUbBytes;
-  u32 sharedUbBytes;  // all but the threads' cache
-  Dim3 blocks;
-  Dim3 threads;
-  u32 stackBytes;  // of each
-};
-
-struct LaunchPlan {
-  LaunchNumber number;
-  const Soc* soc;
-  LaunchShape shape;
-  std::function<void(CoreKind)> kernel;
-  PointerRange image;
-  ProgramData data;
-  bool autoSync = true;
-  GmChecksums* checksums = nullptr;  // if they are wanted
-  ThreadPlan threads{};
-};
 
 class Launch;
 
@@ -44,7 +20,7 @@ struct Machine {
   Schedule schedule;
   GlobalMemory gm;
   SpareBuffers spareBuffers;
-  CoreVariables coreVariables;
+  HostCores hostCores;
   std::vector<const Launch*> openLaunches;
 };
 
@@ -79,7 +55,6 @@ class Launch {
   struct Seat {
     std::unique_ptr<RunningCore> running;
     u32 place = 0;
-    std::vector<u8> variables;
     // How often it has stopped to poll since the launch last stood still, and GM's version the last time.
     u32 idleTurns = 0;
     u64 idleSince = 0;
@@ -98,7 +73,9 @@ class Launch {
   bool passRound();
   Outcome outcome() const;
 
-  void runInTurn();
+  void runInTurn(bool company);
+  bool takeBlocksTurn(u32 firstSeat);
+  void startRunningAhead(RunAhead::Duration firstBlock);
   void runAsScheduled(bool company);
   bool stepAsScheduled();
   bool worthRunning(const Seat& seat) const;
@@ -107,45 +84,23 @@ class Launch {
   void refill(u32 firstSeat);
   void seatNewPlaces();
   void seatBlock(u32 firstSeat, u32 place);
-  bool advance(u32 seat);
+  bool advance(u32 seat) { return runner_.advance(*seats_[seat].running, seat); }
 
   LaunchPlan plan_;
   Machine* machine_;
-  RingSet* rings_;
   Schedule schedule_;
   CrossCoreSignals crossCore_;
+  BlockRunner runner_;
   CoreClaim claim_;
   std::vector<Seat> seats_;
+  std::optional<RunAhead> ahead_;
   u32 nextBlock_ = 0;
-  u32 blocksLeft_;            // that have not ended
+  u32 blocksLeft_;  // that have not ended
+  bool hasRun_ = false;
   bool interrupted_ = false;  // it could have gone on
   bool wokePoller_ = false;   // of another launch, in its last step
   u32 roundsToPass_ = 0;      // in this step, though every core dozes
   u32 roundsLastPassed_ = 0;
 };
-
-// The core whose kernel code is executing on this thread, and where its records go.
-struct CurrentCore {
-  RunningCore* running;
-  RingSet* rings;
-  u32 seat;
-  const LaunchPlan* plan;
-  Schedule* schedule;
-};
-[[gnu::tls_model("initial-exec")]] extern thread_local constinit CurrentCore current;
-
-[[noreturn]] void failOutsideKernel();
-
-inline RunningCore& currentCore() {
-  if (current.running == nullptr) failOutsideKernel();
-  return *current.running;
-}
-
-// The body of every intrinsic in the instruction table.
-template <auto Decoder, class... Words>
-[[gnu::noinline]] u64 issue(const Variant& variant, Words... words) {
-  RunningCore& running = currentCore();
-  return running.issue(variant.pipe, decodeWords(Decoder, Context{variant, running.core.state}, words...));
-}
 
 }  // namespace npusan::model

@@ -1,7 +1,7 @@
 // The record functions' platform on the CPU model. Its reader runs on the writer's own thread.
 #pragma once
 
-#include "emulator/launch/launch.h"
+#include "emulator/launch/current_core.h"
 
 namespace npusan {
 

@@ -62,8 +62,12 @@ void RingSet::noteUnseenCode(u32 seat) {
   std::optional<Tenant>& tenant = tenants_[seat];
   if (!tenant || std::exchange(tenant->ranUnseenCode, true)) return;
   drain(seat, false);
+  deliver({.core = tenant->core, .launch = launch_, .unseenCode = true});
+}
+
+void RingSet::deliver(const CoreRecords& records) {
   setDraining(true);
-  sink_({.core = tenant->core, .launch = launch_, .unseenCode = true});
+  sink_(records);
   setDraining(false);
 }
 

@@ -20,6 +20,13 @@ class RingSet {
   RingSet(u64 ringBytes, OnFull onFull, Sink sink)
       : ringBytes_(ringBytes), onFull_(onFull), sink_(std::move(sink)) {}
 
+  // Rings of the same sort, for another thread.
+  std::unique_ptr<RingSet> twin(Sink sink) const {
+    return std::make_unique<RingSet>(ringBytes_, onFull_, std::move(sink));
+  }
+  // Hands on what a twin has drained.
+  void deliver(const CoreRecords& records);
+
   // Before each launch that uses it.
   void reserve(u64 seats, LaunchNumber launch);
 

@@ -53,7 +53,9 @@ void Core::giveBuffersBack() {
 }
 
 [[gnu::always_inline]] inline void Core::noteChange(Address address, u64 size) {
-  if (GlobalMemory::contains(address.offset)) {
+  if (journal != nullptr && (GlobalMemory::contains(address.offset) || address.space == Space::SSBUF)) {
+    ++journal->changes;
+  } else if (GlobalMemory::contains(address.offset)) {
     gm_->noteChange(address.offset, size);
   } else if (address.space == Space::SSBUF) {
     gm_->noteForeignChange();
@@ -65,6 +67,7 @@ void Core::giveBuffersBack() {
 
 // Inlined into every access below.
 [[gnu::always_inline]] Window Core::windowNear(Address address) {
+  finishHeldCopies();
   if (address.space != Space::GM) {
     if (address.space == Space::SSBUF) [[unlikely]]
       return ssBuffer();
@@ -85,9 +88,31 @@ void Core::giveBuffersBack() {
   if (writes) checksums->noteWrite(address.offset, size);
 }
 
+// The program's variables and constants are not journalled, so they may only be read.
+bool Core::addToJournal(Address address, const Window& window, u64 size, bool writes) const {
+  if (journal == nullptr || size == 0 || address.space != Space::GM || stack.contains(address.offset))
+    return true;
+  if (!writes && !GlobalMemory::contains(address.offset)) return true;
+  if (!window.isPrivate || (writes && journal->failed())) return journal->fail(), false;
+  u8* bytes = window.at(address.offset);
+  writes ? journal->noteWrite(window, bytes, size) : journal->noteRead(window, bytes, size);
+  return true;
+}
+
+bool Core::holdCopy(Address dst, Address src, u64 size) {
+  if (!holdsCopies_ || observer || size - 1 >= HeldCopies::kMostBytes || src.space != Space::GM ||
+      !GlobalMemory::contains(src.offset))
+    return false;
+  const u8* from = unwatchedGm(src.offset, size, false);
+  u8* to = from != nullptr ? unwatchedOnChip(dst, size, true) : nullptr;
+  if (to != nullptr) held_.add(to, from, size);
+  return to != nullptr;
+}
+
 u8* Core::viewWatched(Address address, u64 size, bool forWriting) {
   const Window window = windowNear(address);
   if (window.bytes == nullptr || !window.holds(address.offset, size)) return nullptr;
+  if (!addToJournal(address, window, size, forWriting)) return nullptr;
   observe(address, size, forWriting);
   if (checksums != nullptr) addToChecksums(address, size, !forWriting, forWriting);
   if (forWriting) noteChange(address, size);
@@ -96,7 +121,9 @@ u8* Core::viewWatched(Address address, u64 size, bool forWriting) {
 
 void Core::readWatched(Address src, void* bytes, u64 size) {
   observe(src, size, false);
-  const Part part = partIn(windowNear(src), src.offset, size);
+  const Window window = windowNear(src);
+  const Part part = partIn(window, src.offset, size);
+  addToJournal(src + part.skipped, window, part.size, false);
   if (checksums != nullptr) addToChecksums(src + part.skipped, part.size, true, false);
   if (part.size < size) std::memset(bytes, 0, size);
   if (part.size > 0) std::memmove(static_cast<u8*>(bytes) + part.skipped, part.bytes, part.size);
@@ -104,8 +131,11 @@ void Core::readWatched(Address src, void* bytes, u64 size) {
 
 void Core::writeWatched(Address dst, const void* bytes, u64 size, AtomicMode atomic) {
   observe(dst, size, true);
-  const Part part = partIn(windowNear(dst), dst.offset, size);
-  if (part.size == 0) return;
+  // Atomics are how blocks share bytes.
+  if (journal != nullptr && atomic.enabled()) journal->fail();
+  const Window window = windowNear(dst);
+  const Part part = partIn(window, dst.offset, size);
+  if (part.size == 0 || !addToJournal(dst + part.skipped, window, part.size, true)) return;
   if (checksums != nullptr) addToChecksums(dst + part.skipped, part.size, atomic.enabled(), true);
   const u8* source = static_cast<const u8*>(bytes) + part.skipped;
   if (comparesWrites && !atomic.enabled() && std::memcmp(part.bytes, source, part.size) == 0) return;
@@ -125,8 +155,9 @@ void Core::copyPartlyOutside(Address dst, Address src, u64 size, AtomicMode atom
 
 void Core::fill(Address dst, u8 value, u64 size) {
   observe(dst, size, true);
-  const Part part = partIn(windowNear(dst), dst.offset, size);
-  if (part.size == 0) return;
+  const Window window = windowNear(dst);
+  const Part part = partIn(window, dst.offset, size);
+  if (part.size == 0 || !addToJournal(dst + part.skipped, window, part.size, true)) return;
   noteChange(dst + part.skipped, part.size);
   if (checksums != nullptr) addToChecksums(dst + part.skipped, part.size, false, true);
   if (value == 0 && gm_->zeroLazily(dst.offset + part.skipped, part.size)) return;

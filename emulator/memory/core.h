@@ -8,6 +8,8 @@
 
 #include "emulator/memory/chip_buffer.h"
 #include "emulator/memory/global_memory.h"
+#include "emulator/memory/gm_journal.h"
+#include "emulator/memory/held_copies.h"
 #include "plugin/abi/mem_info.h"
 
 namespace npusan::model {
@@ -34,15 +36,9 @@ class Core {
   // The same, but also null if anything has to be told which bytes are used. The range may thus have gaps.
   [[gnu::always_inline]] u8* viewUnwatched(Address address, u64 size, bool forWriting) {
     if (observer || size == 0) return nullptr;
-    if (address.space == Space::GM) return viewUnwatchedGm(address.offset, size, forWriting);
-    ChipBuffer& buffer = buffers_[indexOf(address.space)];
-    if (!buffer.holds(address.offset, size)) return nullptr;
-    if (forWriting) {
-      if (comparesWrites) return nullptr;
-      buffer.noteWrite(address.offset, size);
-      ubWrites_ += address.space == Space::UB ? 1 : 0;
-    }
-    return buffer.bytes() + address.offset;
+    if (forWriting || address.space != Space::GM) finishHeldCopies();
+    return address.space == Space::GM ? unwatchedGm(address.offset, size, forWriting)
+                                      : unwatchedOnChip(address, size, forWriting);
   }
 
   void read(Address src, void* bytes, u64 size) {
@@ -57,6 +53,10 @@ class Core {
     const u8* source = view(src, size, false);
     source != nullptr ? write(dst, source, size, atomic) : copyPartlyOutside(dst, src, size, atomic);
   }
+  // Starts a short copy from GM to the chip, which ends before anything could tell. False if it may not.
+  bool holdCopy(Address dst, Address src, u64 size);
+  // Only while no other core can run.
+  void allowHeldCopies(bool allowed) { finishHeldCopies(), holdsCopies_ = allowed; }
   void fill(Address dst, u8 value, u64 size);
 
   template <class Value>
@@ -70,8 +70,10 @@ class Core {
     write(dst, &value, sizeof value);
   }
 
-  // Differs after any write to GM or to its UB.
-  u64 version() const { return gm_->version() + ubWrites_; }
+  // Differs after any write to GM.
+  u64 gmVersion() const { return journal != nullptr ? journal->changes : gm_->version(); }
+  // Or to its UB.
+  u64 version() const { return gmVersion() + ubWrites_; }
 
   // The buffer that `address` is in or near.
   Window windowNear(Address address);
@@ -95,6 +97,8 @@ class Core {
   std::vector<u8> scratch;
   // If set, its buffers come from there.
   SpareBuffers* spareBuffers = nullptr;
+  // Set while other blocks run on other host threads.
+  GmJournal* journal = nullptr;
   // If set, it is told of every access to GM.
   GmChecksums* checksums = nullptr;
   // Sees every access, in bounds or not. Tests hold this against the analyzer's footprints.
@@ -105,14 +109,34 @@ class Core {
     if (observer && size > 0) observer(address, size, write);
   }
 
-  [[gnu::always_inline]] u8* viewUnwatchedGm(u64 address, u64 size, bool forWriting) {
+  [[gnu::always_inline]] u8* unwatchedOnChip(Address address, u64 size, bool forWriting) {
+    ChipBuffer& buffer = buffers_[indexOf(address.space)];
+    if (!buffer.holds(address.offset, size)) return nullptr;
+    if (forWriting) {
+      if (comparesWrites) return nullptr;
+      buffer.noteWrite(address.offset, size);
+      ubWrites_ += address.space == Space::UB ? 1 : 0;
+    }
+    return buffer.bytes() + address.offset;
+  }
+
+  [[gnu::always_inline]] u8* unwatchedGm(u64 address, u64 size, bool forWriting) {
+    if (stack.contains(address))
+      return size <= stack.begin + stack.size - address ? std::bit_cast<u8*>(address) : nullptr;
     const Window window = gm_->near(address);
     if (checksums != nullptr || !window.holds(address, size)) return nullptr;
-    if (forWriting) {
+    if (journal != nullptr) {
+      if (forWriting || !window.isPrivate) return nullptr;
+      journal->noteRead(window, window.at(address), size);
+    } else if (forWriting) {
       if (comparesWrites || gm_->writeObserver || size >= GlobalMemory::kLargeWriteBytes) return nullptr;
       gm_->noteChange(address, size);
     }
     return window.at(address);
+  }
+
+  void finishHeldCopies() {
+    if (!held_.empty()) held_.finishAll();
   }
 
   // These serve any access: to a buffer that is yet to be made, to the host's memory, or out of bounds.
@@ -126,12 +150,16 @@ class Core {
   // Before bytes change that another core may be polling.
   void noteChange(Address address, u64 size);
 
+  // False if the access must not happen, as it could not be undone.
+  bool addToJournal(Address address, const Window& window, u64 size, bool writes) const;
   // Of bytes that lie in one buffer, before they change.
   void addToChecksums(Address address, u64 size, bool reads, bool writes) const;
 
   CoreKind kind_;
   GlobalMemory* gm_;
   u64 ubWrites_ = 0;
+  HeldCopies held_;
+  bool holdsCopies_ = false;
   std::array<ChipBuffer, kEnumSize<Space>> buffers_;  // made on first use
   std::vector<u8> ssBuffer_;
 };

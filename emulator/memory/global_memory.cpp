@@ -14,12 +14,12 @@ std::optional<u64> GlobalMemory::allocate(u64 size) {
   if (!block) return std::nullopt;
   const std::optional<u64> address =
       map(size, {block, block.get() + -std::bit_cast<u64>(block.get()) % kCacheLineBytes});
-  if (address) allocationAt(*address).isPrivate = true;
+  if (address) allocationAt(*address).window.isPrivate = true;
   return address;
 }
 
 std::span<u8> GlobalMemory::pagesOfLargeWrite(u64 address, u64 size) const {
-  if (size < kLargeWriteBytes || !contains(address) || !allocationAt(address).isPrivate) return {};
+  if (size < kLargeWriteBytes || !near(address).isPrivate) return {};
   u8* bytes = near(address).at(address);
   const u64 page = getpagesize();
   const u64 skipped = -std::bit_cast<u64>(bytes) % page;
@@ -60,7 +60,7 @@ void GlobalMemory::rehouse(u64 address, std::shared_ptr<u8> bytes) {
   std::copy_n(allocation.window.bytes, allocation.window.end - allocation.window.begin, bytes.get());
   allocation.window.bytes = bytes.get();
   allocation.storage = std::move(bytes);
-  allocation.isPrivate = false;
+  allocation.window.isPrivate = false;
 }
 
 std::optional<u64> GlobalMemory::findSlots(u64 count) {

@@ -17,6 +17,7 @@ struct Window {
   u64 begin = 0;
   u64 end = 0;
   u8* bytes = nullptr;
+  bool isPrivate = false;  // GM whose bytes nothing else maps
 
   bool holds(u64 address, u64 size) const {
     return address >= begin && address <= end && size <= end - address;
@@ -77,7 +78,6 @@ class GlobalMemory {
   struct Allocation {
     Window window;
     std::shared_ptr<u8> storage;
-    bool isPrivate = false;  // anonymous memory of this process
   };
 
   Allocation& allocationAt(u64 address) const { return *slots_[(address - kBegin) / kSlotBytes]; }

@@ -1,4 +1,4 @@
-// Widening and narrowing. These are plain loops, which the compiler vectorises for the target.
+// Widening and narrowing. Most are plain loops, which the compiler vectorises for the target.
 #if defined(NPUSAN_CONVERSIONS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef NPUSAN_CONVERSIONS_INL
 #undef NPUSAN_CONVERSIONS_INL
@@ -12,6 +12,7 @@
 #include <limits>
 
 #include "emulator/numbers/elements.h"
+#include "emulator/numbers/floats_inl.h"
 #include "emulator/numbers/numbers.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -23,8 +24,44 @@ void convertEach(const u8* __restrict from, size_t count, u8* __restrict to, Con
     storeElement<To>(to + i * sizeof(To), convert(loadElement<From>(from + i * sizeof(From))));
 }
 
+// Without instructions for halves, Highway's stand-ins do not round or keep infinities.
+constexpr size_t wholeVectorsOfHalves(size_t count) {
+  return HWY_TARGET == HWY_EMU128 ? 0 : count / kFloats * kFloats;
+}
+using HalfTag = hn::Rebind<hwy::float16_t, FloatTag>;
+
+// These two give the number of elements that they have done.
+inline size_t widenHalves(const u8* halves, u8* floats, size_t count) {
+#pragma unroll 4
+  for (size_t i = 0; i < wholeVectorsOfHalves(count); i += kFloats)
+    storeVector(floats + i * sizeof(float),
+                hn::PromoteTo(FloatTag(), loadVector(halves + i * sizeof(Half), HalfTag())));
+  return wholeVectorsOfHalves(count);
+}
+
+inline size_t narrowToHalves(const u8* floats, size_t count, bool saturate, u8* halves) {
+  const auto narrowEach = [=](auto limit) {
+#pragma unroll 4
+    for (size_t i = 0; i < wholeVectorsOfHalves(count); i += kFloats)
+      storeVector(halves + i * sizeof(Half),
+                  hn::DemoteTo(HalfTag(), limit(loadVector(floats + i * sizeof(float)))));
+    return wholeVectorsOfHalves(count);
+  };
+  if (!saturate) return narrowEach([](Floats x) { return x; });
+  return narrowEach([](Floats x) {
+    const FloatTag tag;
+    return hn::IfThenZeroElse(hn::IsNaN(x),
+                              hn::Clamp(x, hn::Set(tag, -kLargestHalf), hn::Set(tag, kLargestHalf)));
+  });
+}
+
 template <class Number>
 void widenTo(Type type, const u8* elements, u8* numbers, size_t count) {
+  if (type == Type::F16 && std::is_same_v<Number, float>) {
+    const size_t done = widenHalves(elements, numbers, count);
+    if (done == count) return;
+    elements += done * sizeof(Half), numbers += done * sizeof(float), count -= done;
+  }
   if (type == Type::S4) {
     for (size_t i = 0; i < count; ++i) {
       const auto nibble = static_cast<int>(elements[i / 2] >> i % 2 * 4 & 0xFU);
@@ -85,7 +122,7 @@ void narrowToFloating(const u8* numbers, size_t count, NumberFormat format, u8* 
   };
   if (!format.saturate || std::is_same_v<T, float>) return roundEach([](Number x) { return x; });
   roundEach([](Number number) {
-    constexpr float kLargest = std::is_same_v<T, Half> ? 0x1.FFCp15F : 0x1.FEp127F;
+    constexpr float kLargest = std::is_same_v<T, Half> ? kLargestHalf : 0x1.FEp127F;
     const auto value = static_cast<float>(number);
     return std::isnan(value) ? 0 : std::clamp(value, -kLargest, +kLargest);
   });
@@ -146,6 +183,11 @@ void narrowToNibbles(const u8* numbers, size_t count, NumberFormat format, u8* e
 
 template <class Number>
 void narrowFrom(const u8* numbers, size_t count, NumberFormat format, u8* elements) {
+  if (format.type == Type::F16 && format.rounding == Rounding::NearestEven && std::is_same_v<Number, float>) {
+    const size_t done = narrowToHalves(numbers, count, format.saturate, elements);
+    if (done == count) return;
+    numbers += done * sizeof(float), elements += done * sizeof(Half), count -= done;
+  }
   if (format.type == Type::S4) return narrowToNibbles<Number>(numbers, count, format, elements);
   withElementType(format.type, [&]<class T>(T /*type*/) {
     if constexpr (std::is_integral_v<T>) {

@@ -12,6 +12,8 @@ namespace npusan::model {
 using Half = _Float16;
 using BFloat16 = __bf16;
 
+constexpr float kLargestHalf = 65504;
+
 // The type that arithmetic is done in, before one rounding to the element type.
 template <class T>
 using Wide = std::conditional_t<std::is_integral_v<T>, i64, float>;

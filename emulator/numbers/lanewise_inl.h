@@ -23,15 +23,19 @@ struct FloatOperands {
   u8* results;
   const u8* a;
   const u8* b;
-  size_t bMask;  // 0 if one vector stands for all of b
+  bool bIsUniform;  // and one vector long
   size_t count;
 
   template <class Function>
   void each(Function function) const {
-    const auto [to, first, second, mask, lanes] = *this;
-#pragma unroll 4
-    for (size_t at = 0; at < lanes * sizeof(float); at += sizeof(Floats))
-      storeVector(to + at, function(loadVector(first + at), loadVector(second + (at & mask))));
+    const auto [to, first, second, uniform, lanes] = *this;
+    const auto eachWith = [=](auto secondAt) {
+#pragma unroll 2
+      for (size_t at = 0; at < lanes * sizeof(float); at += sizeof(Floats))
+        storeVector(to + at, function(loadVector(first + at), secondAt(at)));
+    };
+    if (uniform) return eachWith([all = loadVector(second)](size_t /*at*/) { return all; });
+    eachWith([second](size_t at) { return loadVector(second + at); });
   }
 
   template <class Function>
@@ -87,7 +91,7 @@ inline void multiplyAndAdd(const Elementwise& in, const FloatOperands& lanes, co
   terms.a = factors.results = bytesAt(products);
   FloatOperands& takesOld = in.op == ElementOp::MulAdd ? terms : factors;
   takesOld.b = old;
-  takesOld.bMask = SIZE_MAX;
+  takesOld.bIsUniform = false;
   computeFloats(ElementOp::Mul, in, factors);
   roundInPlace(products, lanes.count, {in.dst.type, in.rounding, in.saturate});
   computeFloats(in.op == ElementOp::ScaleAddRelu ? ElementOp::AddRelu : ElementOp::Add, in, terms);
@@ -109,8 +113,11 @@ inline void calculateFloats(const Elementwise& in, const LaneArrays& arrays) {
                                                    : widenScalar<float>(in.src0.type, in.scalar);
     storeVector(second, hn::Set(FloatTag(), scalar));
   }
-  for (u32 done = 0; done < arrays.count; done += kLanesAtOnce) {
-    const u32 count = std::min(kLanesAtOnce, arrays.count - done);
+  const bool allFloats = format.type == Type::F32 && in.src0.type == Type::F32 &&
+                         (!in.src1.present() || in.src1.type == Type::F32) && !in.readsDst();
+  for (u32 done = 0, count = 0; done < arrays.count; done += count) {
+    count = arrays.count - done;
+    if (count > kLanesAtOnce) count = allFloats ? count / kFloats * kFloats : kLanesAtOnce;
     const size_t padded = roundUp(count, kFloats);
     const auto liesReady = [&](Type type) { return type == Type::F32 && count == padded; };
     const auto floatsOf = [&](Type type, const u8* elements, u8* buffer) -> const u8* {
@@ -122,7 +129,7 @@ inline void calculateFloats(const Elementwise& in, const LaneArrays& arrays) {
     const FloatOperands lanes{liesReady(format.type) ? arrays.results + done * sizeof(float) : first,
                               floatsOf(in.src0.type, arrays.src0, first),
                               in.src1.present() ? floatsOf(in.src1.type, arrays.src1, second) : second,
-                              in.src1.present() ? SIZE_MAX : 0, padded};
+                              !in.src1.present(), padded};
     if (in.readsDst()) {
       multiplyAndAdd(in, lanes, floatsOf(format.type, arrays.old, old));
     } else {

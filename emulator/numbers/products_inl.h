@@ -10,7 +10,7 @@
 
 #include <cmath>
 
-#include "emulator/numbers/elements.h"
+#include "emulator/numbers/conversions_inl.h"
 #include "emulator/numbers/floats_inl.h"
 #include "emulator/numbers/numbers.h"
 
@@ -19,6 +19,12 @@ namespace npusan::model::HWY_NAMESPACE {
 
 template <class Value>
 void unpackRows(Type type, const u8* __restrict fractal, u64 rows, Value* __restrict values, u64 pitch) {
+  constexpr size_t kHalves = kBlockBytes / sizeof(Half);
+  if (type == Type::F16 && wholeVectorsOfHalves(kHalves) == kHalves) {
+    for (u64 row = 0; row < rows; ++row)
+      widenHalves(fractal + row * kBlockBytes, bytesAt(values + row * pitch), kHalves);
+    return;
+  }
   withElementType(type, [=]<class T>(T /*type*/) {
     if constexpr (std::is_integral_v<T> == std::is_integral_v<Value> && sizeof(T) <= sizeof(Value)) {
       constexpr size_t kColumns = kBlockBytes / sizeof(T);

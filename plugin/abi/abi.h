@@ -51,7 +51,6 @@ npusan::u64 __npusan_register_host_sites(const char* table, npusan::u64 bytes, n
 void __npusan_register_kernel(const npusan::model::Kernel* kernel, const void* stub, const char* symbol,
                               const npusan::model::ArgumentPiece* pieces, npusan::u64 count,
                               npusan::u64 packedBytes);
-void __npusan_register_core_variable(npusan::u8* address, npusan::u64 size);
 // For each module of device code, named by an address in it. A size of 0 is not known.
 void __npusan_register_module(const npusan::u8* module, npusan::u32 chip);
 void __npusan_register_variable(const npusan::u8* module, const npusan::u8* address, npusan::u64 size);
@@ -97,6 +96,10 @@ void* __npusan_model_locate(npusan::u32 space, npusan::u64 address, npusan::u64 
 void __npusan_model_copy(npusan::u32 dstSpace, npusan::u64 dst, npusan::u64 size, npusan::u32 srcSpace,
                          npusan::u64 src);
 void __npusan_model_fill(npusan::u32 space, npusan::u64 address, npusan::u64 size, npusan::u32 value);
+// This core's copy of a __BLOCK_LOCAL__ variable.
+void* __npusan_model_core_variable(npusan::u8* global, npusan::u64 size);
+// Before an effect that the model does not see, and so could not undo.
+void __npusan_model_insist_on_turn();
 void __npusan_model_poll(npusan::u32 endless);
 void __npusan_model_may_wait();
 void __npusan_model_polled_ssbuffer(npusan::u64 address);

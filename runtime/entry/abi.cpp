@@ -1,5 +1,7 @@
 #include "plugin/abi/abi.h"
 
+#include <fmt/format.h>
+
 #include <array>
 
 #include "runtime/acl/call.h"
@@ -90,10 +92,6 @@ u64 __npusan_register_host_sites(const char* table, u64 bytes, u64 sites) {
   const u32 first = process->channel().addSites(process->libraries().keepTable({table, bytes}), sites);
   process->machine().schedule.learnSites(first, {table, bytes});
   return first;
-}
-
-void __npusan_register_core_variable(u8* address, u64 size) {
-  Process::lock()->machine().coreVariables.add(address, size);
 }
 
 void __npusan_register_module(const u8* module, u32 chip) {
@@ -200,7 +198,7 @@ void* __npusan_model_locate(u32 space, u64 address, u64 size, u32 forWriting) {
   if (u8* bytes = running.core.view(use.address, size, use.writes))
     return running.hasStartedThreads() ? running.loadBesideThreads(use, bytes) : bytes;
   // A wild access goes to scratch bytes. A load that is only partly outside still gets the bytes inside.
-  static std::vector<u8> scratch;
+  std::vector<u8>& scratch = running.core.scratch;
   scratch.assign(size, 0);
   if (!use.writes) running.core.read(use.address, scratch.data(), size);
   return scratch.data();
@@ -220,6 +218,16 @@ void __npusan_model_fill(u32 space, u64 address, u64 size, u32 value) {
   currentCore().prepareScalar({{to, size, true}});
   core.fill(to, value, size);
 }
+
+void* __npusan_model_core_variable(u8* global, u64 size) {
+  if (current.running == nullptr) return global;
+  if (u8* copy = current.running->variables.copyOf(global, size)) return copy;
+  Process::lock()->fail(
+      fmt::format("a kernel's __BLOCK_LOCAL__ variables need more than {} MiB", kStackBytes >> 21U));
+  current.running->abandon();
+}
+
+void __npusan_model_insist_on_turn() { insistOnTurn(); }
 
 void __npusan_model_poll(u32 endless) { currentCore().poll(endless != 0); }
 void __npusan_model_may_wait() { currentCore().noteTestedRead(); }

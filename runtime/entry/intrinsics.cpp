@@ -1,5 +1,5 @@
 // The intrinsics on the CPU model.
-#include "emulator/launch/launch.h"
+#include "emulator/launch/current_core.h"
 #include "plugin/decode/decoders.h"
 
 // Generated.

@@ -76,6 +76,7 @@ std::string takeConversion(Core& core, std::string_view& format, std::span<const
 }  // namespace
 
 int __npusan_print(const PrintOperand* formatAndOperands, u64 count) {
+  insistOnTurn();
   Core& core = currentCore().core;
   const std::string format = stringAt(core, *formatAndOperands);
   std::span operands(formatAndOperands + 1, count - 1);
@@ -88,6 +89,7 @@ int __npusan_print(const PrintOperand* formatAndOperands, u64 count) {
 }
 
 void __npusan_print_core() {
+  insistOnTurn();
   if (current.running == nullptr || ThreadBlock::running() != nullptr) return;
   const Core& core = current.running->core;
   const Registers& registers = core.state.registers;

@@ -44,6 +44,7 @@ void writeThreadRecord(u64 site, const ThreadRecord& any) {
 }
 
 void startThreadsOfCore(u64 site, ThreadCode code, Dim3 threads, Dim3 blocks, std::function<void()> body) {
+  insistOnTurn();
   const Registers& registers = currentCore().core.state.registers;
   const u32 block = registers[Register::BlockIndex] * registers[Register::SubBlockCount] +
                     registers[Register::SubBlockIndex];

@@ -66,6 +66,7 @@ void CrashGuard::deliverPostponed() {
 
 // Only the core that was running has records in its ring.
 bool CrashGuard::rescueFromKernel() {
+  if (current.awaitsHelpers) return activeGuard.load()->channel_->flush(), true;
   if (current.running == nullptr || (current.rings != nullptr && current.rings->draining())) return false;
   if (current.rings == nullptr) return true;
   current.rings->drain(current.seat, false);
@@ -78,10 +79,11 @@ bool CrashGuard::rescueFromKernel() {
 void CrashGuard::handle(int signal) {
   const bool guarded = pthread_equal(pthread_self(), guardedThread) != 0;
   if (!asksToEnd(signal)) {
+    insistOnTurn();  // the block will crash again, after the records of those before it
     if (CrashGuard* guard = activeGuard) guard->restoreHandlers();
     rescueFromKernel();
     raise(signal);
-  } else if (activeGuard == nullptr || rescueFromKernel()) {
+  } else if (activeGuard == nullptr || (guarded && rescueFromKernel())) {
     endBy(signal);
   } else if (guarded) {
     postponedSignal = signal;

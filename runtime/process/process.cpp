@@ -95,7 +95,6 @@ void Process::unload(const void* addressInLibrary) {
   if (process->exitBegun_ || !process->libraries_.knows(addressInLibrary)) return;
   const std::shared_ptr<Library> library = process->libraries_.holding(addressInLibrary);
   process->streams_.wait(process.lock(), {[&library] { return library->launches == 0; }});
-  process->machine_.coreVariables.remove(library->image);
   process->libraries_.remove(*library);
 }
 

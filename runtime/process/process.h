@@ -42,7 +42,7 @@ class Process {
     Process* process_;
     Lock lock_;
   };
-  static Locked lock() { return Locked(instance()); }
+  static Locked lock() { return insistOnTurn(), Locked(instance()); }
 
   Machine& machine() { return machine_; }
   Channel& channel() { return channel_; }

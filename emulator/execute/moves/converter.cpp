@@ -11,8 +11,6 @@
 namespace npusan::model {
 namespace {
 
-constexpr float kLargestHalf = 65504;
-
 float multiplierOf(Chip chip, u64 word) {
   const u32 dropped = 23 - infoOf(chip).quantFactorMantissaBits;
   return std::bit_cast<float>(static_cast<u32>(word) >> dropped << dropped);

@@ -133,12 +133,12 @@ void Launch::runInTurn(bool company) {
     for (u32 first = 0; first < seats_.size(); first += groupSize) {
       if (!seats_[first].running) continue;
       const bool mayLead = !std::exchange(hasRun_, true) && !company && plan_.shape.blocks > 2;
-      const auto start = mayLead ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point{};
+      const auto start = mayLead ? RunAhead::processorTime() : RunAhead::Duration{};
       progress |= takeBlocksTurn(first);
       const auto group = std::span(seats_).subspan(first, groupSize);
       if (interrupted_ || std::ranges::any_of(group, &RunningCore::trapped, &Seat::running)) return;
       if (mayLead && std::ranges::all_of(group, &RunningCore::finished, &Seat::running))
-        startRunningAhead(std::chrono::steady_clock::now() - start);
+        startRunningAhead(RunAhead::processorTime() - start);
       refill(first);
     }
   }

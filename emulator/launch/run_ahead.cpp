@@ -36,6 +36,12 @@ void runAsHelper(const std::function<void()>& work) {
 
 }  // namespace
 
+RunAhead::Duration RunAhead::processorTime() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+}
+
 u32 RunAhead::threadsFor(const HostCores& host, u32 blocks, Duration firstBlock) {
   if (host.forcedThreads > 0) return host.forcedThreads;
   const u64 wanted = std::min<u64>(blocks - 1, firstBlock * (blocks - 1) / kLeastWorkOfThread);
@@ -145,7 +151,10 @@ void RunAhead::work(HostCores::Worker& worker) {
 
 bool RunAhead::runBlock(const BlockRunner& runner, HostCores::Worker& worker, u32 block) const {
   ForEachMember<Fiber*> fibers{};
-  std::ranges::transform(worker.fibers, fibers.begin(), [](Fiber& fiber) { return &fiber; });
+  for (u32 member = 0; member < runner.plan->shape.groupSize(); ++member) {
+    std::optional<Fiber>& fiber = worker.fibers[member];
+    fibers[member] = fiber ? &*fiber : &fiber.emplace();
+  }
   const auto owned = runner.makeBlock(block, places_[block % places_.size()], 0, fibers);
   ForEachMember<RunningCore*> all{};
   std::ranges::transform(owned, all.begin(), &std::unique_ptr<RunningCore>::get);

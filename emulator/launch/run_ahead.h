@@ -15,7 +15,7 @@ namespace npusan::model {
 // What running ahead keeps from one launch to the next.
 struct HostCores {
   struct Worker {
-    ForEachMember<Fiber> fibers;
+    ForEachMember<std::optional<Fiber>> fibers;
     SpareBuffers spareBuffers;
   };
 
@@ -27,7 +27,10 @@ struct HostCores {
 
 class RunAhead {
  public:
-  using Duration = std::chrono::steady_clock::duration;
+  using Duration = std::chrono::nanoseconds;
+
+  // Of the calling thread. It leaves out waiting for the analyzer, which more threads would not shorten.
+  static Duration processorTime();
 
   // How many threads are worth starting for the other blocks. One is the caller's.
   static u32 threadsFor(const HostCores& host, u32 blocks, Duration firstBlock);

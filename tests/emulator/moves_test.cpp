@@ -94,6 +94,7 @@ class Group {
     });
     ASSERT_EQ(footprint.violated, "");
     ASSERT_EQ(touchedByModel(trial.record), touchedIn(footprint));
+    checkShortCuts(trial.record, footprint);
     if (!trial.padsWithData) checkTrace(trial.record, footprint);
   }
 
@@ -151,6 +152,27 @@ class Group {
     return all;
   }
 
+  void restore(const Footprint& footprint, const std::vector<u8>& before) {
+    const u8* next = before.data();
+    forEachWrite(footprint, [&](const Operand&, Range run, u8* bytes) {
+      std::memcpy(bytes, std::exchange(next, next + run.size()), run.size());
+    });
+  }
+
+  // The model takes short cuts when nothing watches it.
+  void checkShortCuts(const Record& record, const Footprint& footprint) {
+    std::vector<u8> before = written(footprint);
+    for (u8& byte : before) byte ^= 1;
+    restore(footprint, before);
+    touchedByModel(record);
+    const std::vector<u8> watched = written(footprint);
+    restore(footprint, before);
+    issuer_->allowHeldCopies(true);
+    run(record);
+    issuer_->allowHeldCopies(false);
+    ASSERT_TRUE(written(footprint) == watched);
+  }
+
   // Whatever changes when a few source bytes do must be among the bytes that trace() spoils.
   void checkTrace(const Record& record, const Footprint& footprint) {
     std::vector<std::pair<Space, Range>> sources;
@@ -167,10 +189,7 @@ class Group {
     const std::vector<u8> before = written(footprint);
     run(record);
     const std::vector<u8> usual = written(footprint);
-    const u8* next = before.data();
-    forEachWrite(footprint, [&](const Operand&, Range run, u8* bytes) {
-      std::memcpy(bytes, std::exchange(next, next + run.size()), run.size());
-    });
+    restore(footprint, before);
     for (u8& byte : std::span(bytesAt(Owner::Self, space, undefined), undefined.size())) byte = ~byte;
     run(record);
 
@@ -179,7 +198,7 @@ class Group {
     visitAmong(record, MoveRecords{}, [&](const auto& move) {
       if constexpr (requires { trace(move, spread); }) trace(move, spread);
     });
-    next = usual.data();
+    const u8* next = usual.data();
     size_t missed = 0;
     size_t inside = 0;
     forEachWrite(footprint, [&](const Operand& operand, Range run, const u8* bytes) {

@@ -197,6 +197,35 @@ TEST_P(VectorProperties, TheModelTouchesExactlyTheFootprint) {
   }
 }
 
+// The model takes short cuts when nothing watches it. Operands may overlap here, and no number is a NaN.
+TEST_P(VectorProperties, ShortCutsGiveTheSameBytes) {
+  std::vector<u64> before(3 * kZone / sizeof(u64));
+  std::ranges::generate(before, [this] { return random_() & 0xBFFF'BFFF'BFFF'BFFFU; });
+  for (const Overload* overload : vectorOverloads(GetParam(), false)) {
+    const std::string_view family = overload->form->family;
+    if (family != Elementwise::kName && family != Reduce::kName) continue;
+    for (int round = 0; round < 12; ++round) {
+      below(2) == 0 ? bench_.setMask(~u64{0}, ~u64{0}) : bench_.setCount(below(3000));
+      Words words = operandsFor(*overload);
+      const bool hasSource = overload->form->parameters[1].starts_with('@');
+      if (hasSource && below(2) == 0)
+        words[0] = words[1] + (below(2) == 0 ? 0 : (below(9) - 4) * kBlockBytes);
+      const Registers registers = bench_.core().state.registers;
+      const auto outcome = [&](bool watched) {
+        bench_.put(0, before);
+        bench_.core().state.registers = registers;
+        if (watched) bench_.core().observer = [](Address, u64, bool) {};
+        VectorBench::execute(*overload, words);
+        bench_.core().observer = nullptr;
+        const Registers& after = bench_.core().state.registers;
+        return std::tuple(bench_.get<u64>(0, before.size()), after[Register::MaxMinCount],
+                          after[Register::Accumulator]);
+      };
+      ASSERT_TRUE(outcome(true) == outcome(false)) << overload->label << testing::PrintToString(words);
+    }
+  }
+}
+
 TEST_P(VectorProperties, PackedAndUnpackedFormsWriteTheSameRecords) {
   const std::map<std::string_view, Packing> packings = packingsOn(GetParam());
   for (const Overload* packed : vectorOverloads(GetParam(), true)) {

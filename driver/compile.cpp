@@ -63,8 +63,9 @@ class SourceCompiler {
     if (!is_contained({EmitObj, EmitAssembly, EmitLLVM, EmitBC, ParseSyntaxOnly}, action))
       return parser_.runOtherAction({.side = first});
     if (dialect_.passes.sanitize) takePrefixMap(invocation_.getCodeGenOpts(), dialect_.passes);
-    if (!(dialect_.plain ? adoptHost(parser_.parse(kPlain)) : parseSides(first))) return false;
-    return action == ParseSyntaxOnly || (buildSides() && generateCode());
+    const bool parsed = dialect_.plain ? adoptHost(parser_.parse(kPlain)) : parseSides(first);
+    parser_.stopExpecting();
+    return parsed && (action == ParseSyntaxOnly || (buildSides() && generateCode()));
   }
 
  private:
@@ -72,7 +73,28 @@ class SourceCompiler {
 
   bool adoptHost(Parse parsed) { return (host_ = accept(std::move(parsed))) != nullptr; }
 
+  // Only the first parse can tell, so this goes by the words of the main file.
+  std::vector<Reading> likelyReadingsAfter(CoreKind first) const {
+    if (!parser_.canParseAgain() || dialect_.libraryRoot.empty()) return {};
+    const auto file = MemoryBuffer::getFile(invocation_.getFrontendOpts().Inputs.front().getFile());
+    const auto says = [&file](std::initializer_list<StringRef> words) {
+      return file && any_of(words, [&file](StringRef word) { return (*file)->getBuffer().contains(word); });
+    };
+    const pass::Target& target = dialect_.target;
+    const bool staysOffCube =
+        says({"__vector__", "_AIV_ONLY"}) || (target.cores && target.cores->cubesPerBlock == 0);
+    std::vector<Reading> readings;
+    if (first == CoreKind::Vector && infoOf(target.chip).has(CoreKind::Cube) &&
+        !infoOf(target.chip).unifiedCores && (says({"__cube__", "__mix__", "_MIX_"}) || !staysOffCube))
+      readings.push_back({.side = CoreKind::Cube, .warns = false});
+    if (!target.makesBinary &&
+        (dialect_.deviceInvocation || says({"__NPU_ARCH__", "__NPU_HOST__", "__CCE_AICORE__"})))
+      readings.push_back({.warns = false});
+    return readings;
+  }
+
   bool parseSides(CoreKind first) {
+    parser_.expect(likelyReadingsAfter(first));
     Parse device = parseDevice({.side = first, .strict = !parser_.canParseAgain()});
     if (device.module && first == CoreKind::Vector && mayHideKernels(device, CoreKind::Cube) &&
         !pass::hasDeviceCode(*device.module)) {

@@ -86,22 +86,32 @@ class TranslationUnit : public pass::ParsedSource {
 
 }  // namespace
 
+void watchPreprocessor(clang::Preprocessor& preprocessor, const Dialect& dialect, Side side, Parse& result) {
+  if (!side) return;
+  preprocessor.addPPCallbacks(std::make_unique<TilingKeyWatcher>(preprocessor, result.gaps));
+  watchMacroUse(preprocessor, dialect.target.chip, dialect.passes, result.macros);
+}
+
+std::vector<std::unique_ptr<clang::ASTConsumer>> dialectConsumers(clang::CompilerInstance& instance,
+                                                                  const Dialect& dialect, Side side,
+                                                                  bool strict, Parse& result) {
+  std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+  if (!strict) consumers.push_back(ignoreOtherSide(instance, !side, result.otherSide));
+  consumers.push_back(launchJoiner());
+  if (dialect.passes.sanitize) consumers.push_back(constantNarrowingKeeper());
+  return consumers;
+}
+
 bool ParseAction::BeginSourceFileAction(clang::CompilerInstance& instance) {
-  clang::Preprocessor& preprocessor = instance.getPreprocessor();
-  if (side_) {
-    preprocessor.addPPCallbacks(std::make_unique<TilingKeyWatcher>(preprocessor, result_.gaps));
-    watchMacroUse(preprocessor, dialect_.target.chip, dialect_.passes, result_.macros);
-    if (dialect_.launch.wanted()) handleLaunchPragma(instance, dialect_.launch, result_.kernelDeclarations);
-  }
+  watchPreprocessor(instance.getPreprocessor(), dialect_, side_, result_);
+  if (side_ && dialect_.launch.wanted())
+    handleLaunchPragma(instance, dialect_.launch, result_.kernelDeclarations);
   return EmitLLVMOnlyAction::BeginSourceFileAction(instance);
 }
 
 std::unique_ptr<clang::ASTConsumer> ParseAction::CreateASTConsumer(clang::CompilerInstance& instance,
                                                                    StringRef file) {
-  std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-  if (!strict_) consumers.push_back(ignoreOtherSide(instance, !side_, result_.otherSide));
-  consumers.push_back(launchJoiner());
-  if (dialect_.passes.sanitize) consumers.push_back(constantNarrowingKeeper());
+  auto consumers = dialectConsumers(instance, dialect_, side_, strict_, result_);
   consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(instance, file));
   if (!consumers.back()) return nullptr;
   return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));

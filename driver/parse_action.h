@@ -13,14 +13,21 @@ namespace npusan::driver {
 struct Parse {
   std::unique_ptr<llvm::Module> module;  // null after an error
   std::string messages;                  // Clang's, not yet shown
+  unsigned warnings = 0;                 // among those of a precompiled header
   std::vector<pass::Gap> gaps;           // these hold for every kernel of the file
   std::string kernelDeclarations;        // only where launch functions are made
   MacroUse macros;
   OtherSide otherSide;
 };
 
-// The invocation must keep the AST until the end. A strict parse hides no error. The preamble is read just
-// before the source.
+// What every parse does, whether it generates code or a precompiled header. The consumers go before that
+// generator. A strict parse hides no error.
+void watchPreprocessor(clang::Preprocessor& preprocessor, const Dialect& dialect, Side side, Parse& result);
+std::vector<std::unique_ptr<clang::ASTConsumer>> dialectConsumers(clang::CompilerInstance& instance,
+                                                                  const Dialect& dialect, Side side,
+                                                                  bool strict, Parse& result);
+
+// The invocation must keep the AST until the end. The preamble is read just before the source.
 class ParseAction : public clang::EmitLLVMOnlyAction {
  public:
   ParseAction(llvm::LLVMContext& context, const Dialect& dialect, Side side, bool strict,

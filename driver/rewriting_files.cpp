@@ -52,7 +52,7 @@ class RewritingFileSystem : public vfs::ProxyFileSystem {
     if (!status.isRegularFile()) return nullptr;
     const auto [entry, added] = texts_.try_emplace(path);
     if (added) {
-      // Clang opens precompiled headers this way too.
+      // Clang opens the user's precompiled headers this way too.
       const auto buffer = getUnderlyingFS().getBufferForFile(path);
       if (buffer && identify_magic((*buffer)->getBuffer()) != file_magic::clang_ast)
         entry->second = rewrite_(path, (*buffer)->getBuffer());

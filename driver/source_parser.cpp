@@ -4,15 +4,17 @@
 #include <clang/FrontendTool/Utils.h>
 #include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/TimeProfiler.h>
 
+#include <filesystem>
 #include <regex>
 
 #include "compiler_pass/ascend_c/library_files.h"
 #include "compiler_pass/ir/annotations.h"
 #include "driver/command/missing_headers.h"
 #include "driver/launch/launch_module.h"
-#include "driver/library/header_cache.h"
 #include "driver/rewriting_files.h"
 #include "recorder/base/names.h"
 #include "recorder/chip/platform_figures.h"
@@ -34,6 +36,15 @@ void useRealLibraryPaths(clang::HeaderSearchOptions& search, const std::string& 
     if (!sys::fs::real_path(folder.Path, real) && (real == root || real.starts_with(root + "/")))
       folder.Path = real.str();
   }
+}
+
+// As Clang does, which does not know of the warnings in a precompiled header.
+void summarise(unsigned warnings, unsigned errors, raw_ostream& out) {
+  ListSeparator both(" and ");
+  for (const auto& [count, noun] : {std::pair(warnings, " warning"), std::pair(errors, " error")}) {
+    if (count > 0) out << both << count << noun << (count > 1 ? "s" : "");
+  }
+  if (warnings + errors > 0) out << " generated.\n";
 }
 
 }  // namespace
@@ -112,9 +123,8 @@ Parse SourceParser::parse(const Reading& reading) {
   return parseOnce(reading);
 }
 
-Parse SourceParser::parseOnce(const Reading& reading) {
-  const TimeTraceScope traced("Parse for a side", reading.side ? nameOf(*reading.side) : "Host");
-  const std::shared_ptr<clang::CompilerInvocation> invocation = invocationFor(reading);
+std::shared_ptr<clang::CompilerInvocation> SourceParser::parsingInvocation(const Reading& reading) const {
+  std::shared_ptr<clang::CompilerInvocation> invocation = invocationFor(reading);
   invocation->getFrontendOpts().SkipFunctionBodies = !reading.side && !reading.strict;
   invocation->getDependencyOutputOpts().OutputFile.clear();
   clang::CodeGenOptions& codegen = invocation->getCodeGenOpts();
@@ -125,31 +135,86 @@ Parse SourceParser::parseOnce(const Reading& reading) {
   codegen.SanitizeAddressUseAfterScope = dialect_.passes.sanitize;
   if (dialect_.passes.sanitize && codegen.getDebugInfo() < codegenoptions::DebugLineTablesOnly)
     codegen.setDebugInfo(codegenoptions::DebugLineTablesOnly);
-  if (reading.withPrelude && !dialect_.libraryRoot.empty()) {
-    const TimeTraceScope finding("Find the precompiled library");
-    const std::string header = (dialect_.libraryRoot + "/" + pass::file::kMainHeader).str();
-    usePrecompiledLibrary(*invocation, files_, scanLibraryUse(*invocation, files_, header));
-  }
-  if (reading.side && dialect_.launch.wanted()) appendLaunchPragma(*invocation, *files_);
-  clang::DiagnosticOptions& style = invocation->getDiagnosticOpts();
-  if (!reading.warns) style.IgnoreWarnings = 1;
+  if (!reading.warns) invocation->getDiagnosticOpts().IgnoreWarnings = 1;
+  return invocation;
+}
 
+HeadStart SourceParser::precompile(clang::CompilerInvocation& invocation, const Reading& reading,
+                                   Parse& parsed) {
+  if (!reading.withPrelude || !canParseAgain()) return {};
+  const TimeTraceScope traced("Find the precompiled headers");
+  const CacheUser user{files_, readSince_, [this] { precompileExpected(); }};
+  std::optional<LibraryUse> use;
+  const auto scan = [&] {
+    if (!use && !dialect_.libraryRoot.empty())
+      use = scanLibraryUse(invocation, files_, (dialect_.libraryRoot + "/" + pass::file::kMainHeader).str());
+    return use.value_or(LibraryUse{});
+  };
+  // Launch functions are made only for the kernels that the parse itself meets.
+  if (!reading.strict && reading.preamble.empty() && !dialect_.launch.wanted()) {
+    std::error_code noFolder;
+    const std::string rewriting = fmt::format("{} {} {}\n", static_cast<int>(arguments_),
+                                              std::filesystem::current_path(noFolder).native(),
+                                              join(dialect_.passes.libraryRoots, ":"));
+    if (auto start = skipLeadingIncludes(invocation, {dialect_, reading.side, rewriting, scan, user}, parsed))
+      return std::move(*start);
+  }
+  const SharedHeader shared = sharedHeaderFor(invocation, scan(), user);
+  shared.dropObeyedMacros(invocation);
+  return {shared.chain};
+}
+
+void SourceParser::precompileExpected() {
+  const std::vector<Reading> readings = std::exchange(expected_, {});
+  if (readings.empty()) return;
+  helper_.emplace([&] {
+    for (const Reading& reading : readings) {
+      Parse unused;
+      precompile(*parsingInvocation(reading), reading, unused);
+    }
+  });
+}
+
+// For the guard of the outputs and for the dependency file, which see no parse of these.
+void SourceParser::noteInputs(const HeadStart& start) {
+  for (const std::string& path : start.chain.sources()) {
+    if (!dialect_.passes.isLibraryPath(path)) std::ignore = realFiles_->openFileForRead(path);
+  }
+  if (!dependencies_ || start.chain.headers().empty()) return;
+  const auto depend = [this](StringRef path) {
+    dependencies_->maybeAddDependency(sys::path::remove_leading_dotslash(path), false, false, false, false);
+  };
+  depend(invocation_.getFrontendOpts().Inputs.front().getFile());  // -MP takes the first for the source
+  for_each(start.probedFiles, depend);
+}
+
+Parse SourceParser::parseOnce(const Reading& reading) {
+  const TimeTraceScope traced("Parse for a side", reading.side ? nameOf(*reading.side) : "Host");
+  const std::shared_ptr<clang::CompilerInvocation> invocation = parsingInvocation(reading);
   Parse parsed;
-  std::string messages;
-  raw_string_ostream held(messages);
+  const HeadStart start = precompile(*invocation, reading, parsed);
+  expected_.clear();
+  noteInputs(start);
+  if (reading.side && dialect_.launch.wanted()) appendLaunchPragma(*invocation, *files_);
+
+  clang::DiagnosticOptions& style = invocation->getDiagnosticOpts();
+  raw_string_ostream held(parsed.messages);
   held.enable_colors(style.ShowColors != 0);
   clang::CompilerInstance instance;
   instance.setInvocation(invocation);
   instance.createDiagnostics(new clang::TextDiagnosticPrinter(held, &style));
-  instance.setVerboseOutputStream(held);
+  instance.setVerboseOutputStream(parsed.warnings == 0 ? held : nulls());
   explainMissingHeaders(instance.getDiagnostics(), dialect_.command, held);
-  instance.createFileManager(files_);
+  instance.createFileManager(start.chain.attachTo(*invocation, files_));
   if (dependencies_) instance.addDependencyCollector(dependencies_);
   ParseAction action(context_, dialect_, reading.side, reading.strict, reading.preamble, parsed);
   if (instance.ExecuteAction(action)) parsed.module = action.takeModule();
+  if (const clang::DiagnosticConsumer& counts = instance.getDiagnosticClient();
+      parsed.warnings > 0 && style.ShowCarets)
+    summarise(parsed.warnings + counts.getNumWarnings(), counts.getNumErrors(), held);
   if (parsed.module) pass::adoptAnnotations(*parsed.module);
   if (parsed.module) enterWorkspaces(*parsed.module);
-  parsed.messages = inDialectsWords(messages);
+  parsed.messages = inDialectsWords(parsed.messages);
   return parsed;
 }
 

@@ -4,9 +4,8 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/raw_ostream.h>
 #include <unistd.h>
-
-#include <optional>
 
 using namespace llvm;
 namespace fs = std::filesystem;
@@ -46,18 +45,48 @@ std::optional<fs::path> claim(const fs::path& name) {
   return folder;
 }
 
+std::optional<fs::path> claimUsual() {
+  SmallString<128> home;
+  return sys::path::cache_directory(home) ? claim(fs::absolute(fs::path(home.c_str()) / "npusan"))
+                                          : std::nullopt;
+}
+
+fs::path spareName() {
+  SmallString<128> temporary;
+  sys::path::system_temp_directory(/*erasedOnReboot=*/true, temporary);
+  return fs::absolute(fs::path(temporary.c_str()) / fmt::format("npusan-cache-{}", getuid()));
+}
+
 }  // namespace
 
+std::optional<fs::path> findCacheFolder() {
+  const std::optional<fs::path> usual = claimUsual();
+  return usual ? usual : claim(spareName());
+}
+
 fs::path cacheFolder() {
-  if (SmallString<128> home; sys::path::cache_directory(home)) {
-    if (const std::optional<fs::path> folder = claim(fs::absolute(fs::path(home.c_str()) / "npusan")))
-      return *folder;
-  }
-  const fs::path spare = fs::absolute(fs::temp_directory_path()) / fmt::format("npusan-cache-{}", getuid());
-  if (const std::optional<fs::path> folder = claim(spare)) return *folder;
+  const std::optional<fs::path> usual = claimUsual();
+  return usual ? *usual : spareCacheFolder();
+}
+
+fs::path spareCacheFolder() {
+  if (const std::optional<fs::path> folder = claim(spareName())) return *folder;
   throw std::runtime_error(fmt::format(
       "cannot make {} a private cache folder; set XDG_CACHE_HOME to a folder that only you can write to",
-      spare.native()));
+      spareName().native()));
+}
+
+bool writeWholeOrNot(const fs::path& file, std::string_view bytes) {
+  std::string draft = file.native() + "-XXXXXX";
+  const int descriptor = mkstemp(draft.data());
+  if (descriptor < 0) return false;
+  raw_fd_ostream out(descriptor, /*shouldClose=*/true);
+  out << bytes;
+  out.close();
+  const bool written = !out.has_error() && !sys::fs::rename(draft, file.native());
+  out.clear_error();
+  if (!written) unlink(draft.c_str());
+  return written;
 }
 
 }  // namespace npusan::driver

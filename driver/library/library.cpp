@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/raw_ostream.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/xxhash.h>
 #include <unistd.h>
 
@@ -15,28 +15,36 @@ namespace fs = std::filesystem;
 namespace npusan::driver {
 namespace {
 
-// Named by its contents and moved into place whole, so it cannot go stale or be seen half made.
+// Moved into place whole, so it cannot be seen half made. False if the disk is full or read-only.
+bool provideExtras(const fs::path& extras, const fs::path& root, ArrayRef<pass::DerivedHeader> headers) {
+  if (fs::exists(extras)) return true;
+  const fs::path draft = fmt::format("{}.{}", extras.native(), getpid());
+  const auto write = [&draft](const pass::DerivedHeader& header) {
+    return !sys::fs::create_directories((draft / header.name).parent_path().native()) &&
+           writeWholeOrNot(draft / header.name, header.text);
+  };
+  const auto link = [&](const pass::file::FolderAlias& alias) {
+    return !sys::fs::create_directories((draft / "links").native()) &&
+           !sys::fs::create_link((root / alias.target).native(), (draft / "links" / alias.name).native());
+  };
+  std::error_code lostTheRace;
+  if (all_of(headers, write) && all_of(pass::file::kFolderAliases, link))
+    fs::rename(draft, extras, lostTheRace);
+  fs::remove_all(draft, lostTheRace);
+  return fs::exists(extras);
+}
+
+// Named by its contents, so it cannot go stale.
 fs::path installationExtras(const fs::path& root) {
   const std::vector<pass::DerivedHeader> headers = pass::deriveHeaders(root);
   std::string contents = NPUSAN_VERSION + root.native();
   for (const pass::DerivedHeader& header : headers) contents += header.text;
-  const fs::path extras = cacheFolder() / fmt::format("ascendc-{:x}", xxh3_64bits(contents));
-  if (fs::exists(extras)) return extras;
-
-  const fs::path draft = fmt::format("{}.{}", extras.native(), getpid());
-  for (const pass::DerivedHeader& header : headers) {
-    fs::create_directories((draft / header.name).parent_path());
-    Error error = writeToOutput((draft / header.name).native(),
-                                [&header](raw_ostream& out) { return out << header.text, Error::success(); });
-    if (error) throw std::runtime_error(toString(std::move(error)));
+  const std::string name = fmt::format("ascendc-{:x}", xxh3_64bits(contents));
+  for (const auto folder : {cacheFolder, spareCacheFolder}) {
+    if (fs::path extras = folder() / name; provideExtras(extras, root, headers)) return extras;
   }
-  fs::create_directory(draft / "links");
-  for (const auto& [name, target] : pass::file::kFolderAliases)
-    fs::create_directory_symlink(root / target, draft / "links" / name);
-  std::error_code lostTheRace;
-  fs::rename(draft, extras, lostTheRace);
-  fs::remove_all(draft);
-  return extras;
+  throw std::runtime_error(fmt::format("cannot write the headers that {} lacks to {}; is the disk full?",
+                                       root.native(), cacheFolder().native()));
 }
 
 }  // namespace

@@ -2,16 +2,19 @@
 #pragma once
 
 #include <clang/Frontend/CompilerInvocation.h>
-#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/VirtualFileSystem.h>
+
+#include <map>
 
 namespace npusan::driver {
 
 struct LibraryUse {
-  // Headers beside the prelude that include what the source does, the largest first. None unless
-  // it includes the library at file scope.
-  std::vector<const char*> headers;
-  llvm::StringSet<> macros;  // that the source touches before then
+  // Texts that include of the library what the source does, the largest first. None unless it includes the
+  // library at file scope.
+  std::vector<std::string> headers;
+  // Those that the source touches before then, each with the directives that make it what it then is.
+  std::map<std::string, std::string> macros;
+  unsigned position = 0;  // in the main file, of the last #include that has a part in this
 };
 
 LibraryUse scanLibraryUse(const clang::CompilerInvocation& invocation,

@@ -5,15 +5,16 @@
 
 namespace npusan::driver {
 
-// Errors are left for the real compilation to report.
+// Errors are left for the real compilation to report. It takes `messages` over.
 inline bool runQuietly(clang::FrontendAction& action, std::shared_ptr<clang::CompilerInvocation> invocation,
-                       llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files) {
+                       llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
+                       clang::DiagnosticConsumer* messages = new clang::IgnoringDiagConsumer) {
   invocation->getDependencyOutputOpts() = {};
-  invocation->getDiagnosticOpts().ShowCarets = 0;
   invocation->getDiagnosticOpts().DiagnosticSerializationFile.clear();
   clang::CompilerInstance instance;
   instance.setInvocation(std::move(invocation));
-  instance.createDiagnostics(new clang::IgnoringDiagConsumer);
+  instance.createDiagnostics(messages);
+  instance.setVerboseOutputStream(llvm::nulls());
   instance.createFileManager(std::move(files));
   return instance.ExecuteAction(action) && !instance.getDiagnostics().hasErrorOccurred();
 }

@@ -21,6 +21,7 @@ struct MacroUse {
   bool asksForCube = false;
   bool usesDialect = false;
   bool gmInTemplateArgument = false;
+  NPUSAN_FIELDS(asksForSide, asksForCube, usesDialect, gmInTemplateArgument)
 };
 
 void watchMacroUse(clang::Preprocessor& preprocessor, Chip chip, const pass::Options& options, MacroUse& use);

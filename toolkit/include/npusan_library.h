@@ -1,2 +1,0 @@
-// What npusan-cc precompiles, after the prelude.
-#include <kernel_operator.h>

@@ -3,7 +3,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
-#include <llvm/ADT/StringExtras.h>
+#include <fmt/format.h>
 
 #include "driver/tokens.h"
 #include "recorder/dump/wire.h"
@@ -151,6 +151,14 @@ class PrecompileLeading : public Precompile {
   Unsaved unsaved_;
 };
 
+// A later #include may bring in the library, and so call for another base.
+std::string circumstancesOf(StringRef rest, const HeadStartRequest& request) {
+  SmallString<0> folder;
+  std::ignore = sys::fs::current_path(folder);
+  return fmt::format("{} {} {}\n", rest.count("include"), static_cast<int>(request.arguments),
+                     folder.c_str());
+}
+
 // The source up to one of its cuts.
 class LeadingPart {
  public:
@@ -161,9 +169,7 @@ class LeadingPart {
         invocation_(headerInvocation(source)),
         text_(text.take_front(cut)),
         isWhole_(isWhole),
-        // A later #include may bring in the library, and so call for another base.
-        entry(keyOf(*invocation_,
-                    request.rewriting + Twine(text.drop_front(cut).count("include")) + " " + text_)) {}
+        entry(keyOf(*invocation_, request.user, circumstancesOf(text.drop_front(cut), request) + text_)) {}
 
   // False if a header has been edited since the last build. The next one, if it finds them the same, makes
   // the entry again.

@@ -4,6 +4,7 @@
 
 #include "driver/library/shared_header.h"
 #include "driver/parse_action.h"
+#include "driver/rewrite.h"
 
 namespace npusan::driver {
 
@@ -15,7 +16,7 @@ struct HeadStart {
 struct HeadStartRequest {
   const Dialect& dialect;
   Side side;
-  std::string rewriting;  // whatever else decides how the files read
+  LaunchArguments arguments;
   std::function<LibraryUse()> scan;
   const CacheUser& user;
 };

@@ -4,11 +4,9 @@
 #include <clang/FrontendTool/Utils.h>
 #include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/PreprocessorOptions.h>
-#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/TimeProfiler.h>
 
-#include <filesystem>
 #include <regex>
 
 #include "compiler_pass/ascend_c/library_files.h"
@@ -143,7 +141,8 @@ HeadStart SourceParser::precompile(clang::CompilerInvocation& invocation, const 
                                    Parse& parsed) {
   if (!reading.withPrelude || !canParseAgain()) return {};
   const TimeTraceScope traced("Find the precompiled headers");
-  const CacheUser user{files_, readSince_, [this] { precompileExpected(); }};
+  const CacheUser user{files_, dialect_.passes.charset + " " + join(dialect_.passes.libraryRoots, ":"),
+                       readSince_, [this] { precompileExpected(); }};
   std::optional<LibraryUse> use;
   const auto scan = [&] {
     if (!use && !dialect_.libraryRoot.empty())
@@ -152,11 +151,8 @@ HeadStart SourceParser::precompile(clang::CompilerInvocation& invocation, const 
   };
   // Launch functions are made only for the kernels that the parse itself meets.
   if (!reading.strict && reading.preamble.empty() && !dialect_.launch.wanted()) {
-    std::error_code noFolder;
-    const std::string rewriting = fmt::format("{} {} {}\n", static_cast<int>(arguments_),
-                                              std::filesystem::current_path(noFolder).native(),
-                                              join(dialect_.passes.libraryRoots, ":"));
-    if (auto start = skipLeadingIncludes(invocation, {dialect_, reading.side, rewriting, scan, user}, parsed))
+    if (auto start =
+            skipLeadingIncludes(invocation, {dialect_, reading.side, arguments_, scan, user}, parsed))
       return std::move(*start);
   }
   const SharedHeader shared = sharedHeaderFor(invocation, scan(), user);

@@ -66,10 +66,11 @@ std::shared_ptr<clang::CompilerInvocation> headerInvocation(const clang::Compile
   return invocation;
 }
 
-u64 keyOf(const clang::CompilerInvocation& invocation, const Twine& text) {
+u64 keyOf(const clang::CompilerInvocation& invocation, const CacheUser& user, const Twine& text) {
   static const std::string compiler = compilerIdentity();
   const StringRef nul("\0", 1);
-  return xxh3_64bits((compiler + join(invocation.getCC1CommandLine(), nul) + nul + text).str());
+  return xxh3_64bits(
+      (compiler + join(invocation.getCC1CommandLine(), nul) + nul + user.rewriting + nul + text).str());
 }
 
 void replaceMainFile(clang::CompilerInvocation& invocation, StringRef text) {

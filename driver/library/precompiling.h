@@ -11,7 +11,8 @@ namespace npusan::driver {
 // One compilation, as the cache sees it.
 struct CacheUser {
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files;
-  i64 readSince = fileClock();
+  std::string rewriting;  // what decides how `files` differs from the disk
+  i64 readSince;
   std::function<void()> onMiss;
 };
 
@@ -34,8 +35,8 @@ class HeaderChain {
 // The same options, without those for outputs.
 std::shared_ptr<clang::CompilerInvocation> headerInvocation(const clang::CompilerInvocation& source);
 
-// Of the options, the text, and the builds of npusan and Clang.
-u64 keyOf(const clang::CompilerInvocation& invocation, const llvm::Twine& text);
+// It also covers the builds of npusan and Clang.
+u64 keyOf(const clang::CompilerInvocation& invocation, const CacheUser& user, const llvm::Twine& text);
 
 void replaceMainFile(clang::CompilerInvocation& invocation, llvm::StringRef text);
 

@@ -169,7 +169,7 @@ SharedHeader variantFor(const clang::CompilerInvocation& source, StringRef inclu
   }
   for (;;) {
     const Recipe recipe = recipeOf(source, includes, sourceMacros, leftOut);
-    SharedHeader shared{.key = keyOf(*recipe.invocation, recipe.text)};
+    SharedHeader shared{.key = keyOf(*recipe.invocation, user, recipe.text)};
     CacheEntry entry(shared.key);
     const auto isMentioned = [&entry](const std::string& name) {
       return StringRef(entry.notes).contains(" " + name + " ");

@@ -27,6 +27,20 @@ std::string inDialectsWords(const std::string& messages) {
   return messages.empty() ? messages : std::regex_replace(messages, std::regex(R"(\b__generic\b)"), "__gm__");
 }
 
+// To Clang, the first line of the source includes the precompiled lines.
+std::string withoutOwnInclusion(StringRef messages, StringRef source) {
+  const std::string start = ("In file included from " + source + ":").str();
+  SmallVector<StringRef> lines;
+  for (const StringRef line : split(messages, '\n')) {
+    const StringRef plain = line.starts_with("\033[") ? line.split('m').second : line;
+    if (!lines.empty() && lines.back() == start + "1:" &&
+        (line.starts_with(start) || plain.starts_with((source + ":").str())))
+      lines.pop_back();
+    lines.push_back(line);
+  }
+  return join(lines, "\n");
+}
+
 // Ascend C is known by its path, and builds name its folders through links, such as x86_64-linux/asc.
 void useRealLibraryPaths(clang::HeaderSearchOptions& search, const std::string& root) {
   for (clang::HeaderSearchOptions::Entry& folder : search.UserEntries) {
@@ -210,6 +224,9 @@ Parse SourceParser::parseOnce(const Reading& reading) {
     summarise(parsed.warnings + counts.getNumWarnings(), counts.getNumErrors(), held);
   if (parsed.module) pass::adoptAnnotations(*parsed.module);
   if (parsed.module) enterWorkspaces(*parsed.module);
+  if (invocation->getPreprocessorOpts().PrecompiledPreambleBytes.first != 0)
+    parsed.messages =
+        withoutOwnInclusion(parsed.messages, invocation->getFrontendOpts().Inputs.front().getFile());
   parsed.messages = inDialectsWords(parsed.messages);
   return parsed;
 }

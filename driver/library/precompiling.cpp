@@ -28,6 +28,16 @@ std::string compilerIdentity() {
   return identity;
 }
 
+// The command line leaves out those that follow from the options for code generation, such as __OPTIMIZE__.
+std::string languageOf(const clang::LangOptions& language) {
+  std::string values;
+#define LANGOPT(name, bits, usual, description) values += utostr(language.name) + " ";
+#define ENUM_LANGOPT(name, type, bits, usual, description) \
+  values += utostr(static_cast<unsigned>(language.get##name())) + " ";
+#include <clang/Basic/LangOptions.def>
+  return values;
+}
+
 }  // namespace
 
 void HeaderChain::add(const CacheEntry& entry) {
@@ -69,8 +79,9 @@ std::shared_ptr<clang::CompilerInvocation> headerInvocation(const clang::Compile
 u64 keyOf(const clang::CompilerInvocation& invocation, const CacheUser& user, const Twine& text) {
   static const std::string compiler = compilerIdentity();
   const StringRef nul("\0", 1);
-  return xxh3_64bits(
-      (compiler + join(invocation.getCC1CommandLine(), nul) + nul + user.rewriting + nul + text).str());
+  return xxh3_64bits((compiler + languageOf(invocation.getLangOpts()) +
+                      join(invocation.getCC1CommandLine(), nul) + nul + user.rewriting + nul + text)
+                         .str());
 }
 
 void replaceMainFile(clang::CompilerInvocation& invocation, StringRef text) {

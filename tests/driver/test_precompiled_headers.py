@@ -108,10 +108,12 @@ __global__ void second(__gm__ float* x) { onCores(); narrows<8>(x); }
         rule, *phony = (work.folder / "k.d").read_text().replace("\\\n", "").splitlines()
         target, source, *headers = rule.split()
         code = call("objdump", "-drs", "k.o", cwd=work.folder).stdout
-        return done.stderr, target, source, sorted(headers), sorted(phony), code
+        messages = [it.removeprefix("./") for it in done.stderr.splitlines() if "included from" not in it]
+        assert "k.asc:1:" not in done.stderr
+        return messages, target, source, sorted(headers), sorted(phony), code
 
     whole = build("--serialize-diagnostics", "k.dia")  # which needs a parse of everything
-    assert "2 warnings generated" in whole[0] and "sub/probed.h" in whole[3]
+    assert whole[0][-1] == "3 warnings generated." and "sub/probed.h" in whole[3]
     assert build() == whole
     assert build() == whole
 
@@ -184,7 +186,7 @@ def test_a_full_or_read_only_disk_does_not_fail_a_build(work, disk):
     for name in "disk", "tmp":
         (work.folder / name).mkdir(mode=0o700)
     work.write("k.asc", f'#include "kernel_operator.h"\n{KERNEL}')
-    script = f'mount -t tmpfs -o mode=700,{disk} none disk && "$@" && find disk -name "llvmcache-*.pch*"'
+    script = f'mount -t tmpfs -o mode=700,{disk} none disk && "$@" && find disk -name "llvmcache-*-*"'
     done = subprocess.run(
         ["unshare", "-rm", "sh", "-c", script, "sh", CC, "--ascendc", FIXTURE_LIBRARY, "-c", "k.asc"],
         env=os.environ | {"XDG_CACHE_HOME": str(work.folder / "disk"), "TMPDIR": str(work.folder / "tmp")},

@@ -35,9 +35,9 @@ def cells(costs: list[Cost]) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", nargs="*", type=Path, default=sorted(ROOT.glob("examples/ascend_c/*.asc")))
-    parser.add_argument("--options", type=shlex.split, default=[], help="for npusan-cc, as --options='-O2 -c'")
+    parser.add_argument("--options", type=shlex.split, default=[], help="of npusan-cc: --options='-O2 -c'")
     parser.add_argument("--build", type=Path, action="append", metavar="FOLDER",
-                        help="a build or an installation; repeat it to take several in turns; default: build/")
+                        help="a build or an installation; several take turns; default: build/")
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     if "ASCEND_HOME_PATH" not in os.environ:

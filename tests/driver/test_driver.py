@@ -1,6 +1,5 @@
 """npusan-cc, from the command line."""
 
-import os
 import shutil
 
 import pytest

@@ -66,7 +66,8 @@ constexpr int kValue = VALUE;
 @pytest.mark.parametrize(
     "header, rest",
     [
-        ('#define V 1\n#pragma push_macro("V")\n#undef V', '#pragma pop_macro("V")\nconstexpr int kValue = V;'),
+        ('#define V 1\n#pragma push_macro("V")\n#undef V',
+         '#pragma pop_macro("V")\nconstexpr int kValue = V;'),
         ("namespace open {", "}\nconstexpr int kValue = 1;"),
         ("void open() {", "}\nconstexpr int kValue = 1;"),
         ("const char* made = __TIME__;", "constexpr int kValue = 1;"),

@@ -32,19 +32,19 @@ using HalfTag = hn::Rebind<hwy::float16_t, FloatTag>;
 
 // These two give the number of elements that they have done.
 inline size_t widenHalves(const u8* halves, u8* floats, size_t count) {
-#pragma unroll 4
-  for (size_t i = 0; i < wholeVectorsOfHalves(count); i += kFloats)
+  forEachVector(wholeVectorsOfHalves(count), [=](size_t i) {
     storeVector(floats + i * sizeof(float),
                 hn::PromoteTo(FloatTag(), loadVector(halves + i * sizeof(Half), HalfTag())));
+  });
   return wholeVectorsOfHalves(count);
 }
 
 inline size_t narrowToHalves(const u8* floats, size_t count, bool saturate, u8* halves) {
   const auto narrowEach = [=](auto limit) {
-#pragma unroll 4
-    for (size_t i = 0; i < wholeVectorsOfHalves(count); i += kFloats)
+    forEachVector(wholeVectorsOfHalves(count), [=](size_t i) {
       storeVector(halves + i * sizeof(Half),
                   hn::DemoteTo(HalfTag(), limit(loadVector(floats + i * sizeof(float)))));
+    });
     return wholeVectorsOfHalves(count);
   };
   if (!saturate) return narrowEach([](Floats x) { return x; });
@@ -93,6 +93,8 @@ T rounded(Number value, Rounding rounding) {
   using Bits = std::conditional_t<sizeof(T) == sizeof(u16), u16, u32>;
   using Exact = std::conditional_t<std::is_integral_v<Number>, long double, double>;
   const auto magnitudeOf = [](Bits bits) -> Exact {
+    // LLVM 19 cannot convert a bfloat16 to AArch64's long double.
+    if constexpr (std::is_same_v<T, BFloat16>) return std::abs(std::bit_cast<float>(u32{bits} << 16U));
     return std::abs(static_cast<float>(std::bit_cast<T>(bits)));
   };
   const Exact magnitude = std::abs(static_cast<Exact>(value));

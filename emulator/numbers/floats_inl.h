@@ -24,6 +24,13 @@ hn::Vec<Tag> loadVector(const u8* bytes, Tag tag = {}) {
   return hn::BitCast(tag, hn::LoadU(hn::Repartition<u8, Tag>(), bytes));
 }
 
+// Calls `visit` with the first lane of each whole vector.
+template <class Visitor>
+HWY_INLINE void forEachVector(size_t lanes, Visitor visit) {
+#pragma unroll 4
+  for (size_t i = 0; i < lanes / kFloats; ++i) visit(i * kFloats);
+}
+
 template <class Vector>
 void storeVector(u8* bytes, Vector vector) {
   const hn::Repartition<u8, hn::DFromV<Vector>> tag;

@@ -30,9 +30,10 @@ struct FloatOperands {
   void each(Function function) const {
     const auto [to, first, second, uniform, lanes] = *this;
     const auto eachWith = [=](auto secondAt) {
-#pragma unroll 2
-      for (size_t at = 0; at < lanes * sizeof(float); at += sizeof(Floats))
+      forEachVector(lanes, [=](size_t i) {
+        const size_t at = i * sizeof(float);
         storeVector(to + at, function(loadVector(first + at), secondAt(at)));
+      });
     };
     if (uniform) return eachWith([all = loadVector(second)](size_t /*at*/) { return all; });
     eachWith([second](size_t at) { return loadVector(second + at); });

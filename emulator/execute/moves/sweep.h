@@ -70,7 +70,14 @@ inline bool copyPieces(Core& core, Address dst, Address src, u64 size, CopyStep 
   const u8* from = core.viewUnwatched(src, extent(&CopyStep::srcPitch), false);
   u8* to = from != nullptr ? core.viewUnwatched(dst, extent(&CopyStep::dstPitch), true) : nullptr;
   if (to == nullptr) return false;
+  // The host's own prefetcher does not follow the rows of a large matrix.
+  constexpr u64 kRowsAhead = 8;
+  constexpr u64 kLongestRow = 1024;
+  const u64 row = (inner.count - 1) * inner.srcPitch + size;
+  const u64 fetched = src.space == Space::GM && row <= kLongestRow && outer.srcPitch > row ? row : 0;
   for (u64 i = 0; i < outer.count; ++i) {
+    for (u64 at = 0; at < fetched && i + kRowsAhead < outer.count; at += kCacheLineBytes)
+      __builtin_prefetch(from + (i + kRowsAhead) * outer.srcPitch + at, 0, 2);
     for (u64 j = 0; j < inner.count; ++j)
       moveBytes(to + i * outer.dstPitch + j * inner.dstPitch, from + i * outer.srcPitch + j * inner.srcPitch,
                 size);

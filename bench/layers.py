@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times a launch of each layer in layers.asc under `npusan run`, in turns with the same arithmetic on the host."""
+"""Times each layer of layers.asc under `npusan run`, in turns with the same arithmetic on the host."""
 
 import array
 import ctypes
@@ -8,6 +8,7 @@ import os
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -26,7 +27,8 @@ class Blas:
 
     def __init__(self) -> None:
         os.environ["OPENBLAS_NUM_THREADS"] = "1"
-        self.library = ctypes.CDLL(ctypes.util.find_library("openblas") or sys.exit("gemm needs libopenblas0"))
+        name = ctypes.util.find_library("openblas") or sys.exit("gemm needs the package libopenblas0")
+        self.library = ctypes.CDLL(name)
         self.matrices = [array.array("f", [1]) * GEMM_SIDE**2 for _ in range(3)]
         self.seconds()
 
@@ -34,13 +36,14 @@ class Blas:
         row_major, plain, transposed, side = 101, 111, 112, GEMM_SIDE
         a, b, c = (ctypes.c_void_p(matrix.buffer_info()[0]) for matrix in self.matrices)
         start = time.perf_counter()
-        self.library.cblas_sgemm(row_major, plain, transposed, side, side, side, ctypes.c_float(1), a, side, b, side,
-                                 ctypes.c_float(0), c, side)
+        self.library.cblas_sgemm(row_major, plain, transposed, side, side, side, ctypes.c_float(1),
+                                 a, side, b, side, ctypes.c_float(0), c, side)
         return time.perf_counter() - start
 
 
 def build(program: Path, *flags: str) -> Path:
-    measure(BUILD / "bin/npusan-cc", *flags, f"-I{ROOT}/tests/cases", ROOT / "bench/layers.asc", "-o", program)
+    source = ROOT / "bench/layers.asc"
+    measure(BUILD / "bin/npusan-cc", *flags, f"-I{ROOT}/tests/cases", source, "-o", program)
     return program
 
 
@@ -53,7 +56,8 @@ def main() -> None:
         table("Layers", "Layer", "Native, ms", "`npusan run`, ms", "Ratio", "On one host core, ms")
         for layer in sys.argv[1:] or ["rmsnorm", "softmax", "embedding", "gemm"]:
             run = [BUILD / "bin/npusan", "run", "--", checked, layer]
-            yardstick = blas.seconds if layer == "gemm" else partial(launch_seconds, native, layer, "native")
+            loop: Callable[[], float] = partial(launch_seconds, native, layer, "native")
+            yardstick = blas.seconds if layer == "gemm" else loop
             ours, theirs, ratio = in_turns(partial(launch_seconds, *run), yardstick, SECONDS_EACH)
             alone = min(launch_seconds(*one_core, *run) for _ in range(2))
             row(layer, f"{theirs * 1e3:.1f}", f"{ours * 1e3:.1f}", f"{ratio:.2f}", f"{alone * 1e3:.1f}")

@@ -3,6 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#if __has_feature(thread_sanitizer)
+extern "C" void AnnotateBenignRaceSized(const char* file, int line, const void* bytes, size_t size,
+                                        const char* why);
+#endif
+
 namespace npusan::model {
 
 void GmJournal::open(Shared& shared) {
@@ -16,6 +21,10 @@ void GmJournal::open(Shared& shared) {
 GmJournal::Uses& GmJournal::usesOf(const Window& allocation) {
   const auto found = std::ranges::lower_bound(uses_, allocation.bytes, {}, &Uses::allocation);
   if (found != uses_.end() && found->allocation == allocation.bytes) return *found;
+#if __has_feature(thread_sanitizer)
+  AnnotateBenignRaceSized(__FILE__, __LINE__, allocation.bytes, allocation.end - allocation.begin,
+                          "blocks that meet are undone");
+#endif
   return *uses_.insert(found, {allocation.bytes});
 }
 

@@ -53,8 +53,9 @@ Coordinates coordinatesBy(Indexing::Form form, std::span<const c10::IValue> argu
 
 std::vector<Selection::Run> runsAt(const at::Tensor& offsets, int64_t step) {
   const at::Tensor dense = offsets.contiguous();
-  std::vector<int64_t> sorted(dense.const_data_ptr<int64_t>(),
-                              dense.const_data_ptr<int64_t>() + dense.numel());
+  // Clang and GCC spell the symbol of the typed const_data_ptr differently.
+  const auto* first = static_cast<const int64_t*>(dense.const_data_ptr());
+  std::vector<int64_t> sorted(first, first + dense.numel());
   std::ranges::sort(sorted);
   sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
   std::vector<Selection::Run> runs;

@@ -87,6 +87,12 @@ def test_an_operator_of_a_package_is_called_through_aclnn(project, tmp_path, run
     assert found["out-of-bounds"][0][0] == "pick.cpp"
 
 
+def test_an_operator_that_fails_behind_a_waiting_kernel_makes_the_check_incomplete(project, tmp_path):
+    result = project.run(tmp_path, "python tests/late_failure.py")
+    assert result.status == 3, result.stderr
+    assert "a built-in operator failed on its stream: ZeroDivisionError" in result.stderr
+
+
 def test_fork_dlclose_and_interrupt(project, tmp_path):
     result = project.run(tmp_path, "python tests/processes.py")
     result.assert_clean()

@@ -8,6 +8,7 @@ npusan_stage(toolkit/cmake ${packages})
 # The files that `npusan toolkit` copies as they are.
 npusan_stage(toolkit/skeleton ${PROJECT_BINARY_DIR}/share/npusan/toolkit)
 npusan_stage(toolkit/graph ${PROJECT_BINARY_DIR}/share/npusan/graph)
+npusan_stage(host_analyzer/debug/gdb ${PROJECT_BINARY_DIR}/share/npusan/gdb)
 # What `npusan op` compiles with an operator's host code.
 npusan_stage(toolkit/op ${PROJECT_BINARY_DIR}/share/npusan/op/toolkit/op)
 foreach(file IN ITEMS base/reflection.h chip/hardware.h ring/encoder.h dump/wire.h dump/wire.cpp)
@@ -67,5 +68,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # npusan-cc uses Clang's headers and linker driver, and links programs with compiler-rt. A toolkit offers
 # LLVM's linker and tools.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-19, libclang-rt-19-dev, lld-19, llvm-19")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS cmake)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, gdb, lcov")
 include(CPack)

@@ -81,7 +81,6 @@ int build(const Options& options, const Library& library, OutputGuard& guard) {
                   installed.headers / "npusan_prelude.h",
                   library.root};
   dialect.passes.ownSources = options.ownSources;
-  dialect.passes.marksLines = options.marksLines;
   dialect.passes.charset = options.charset;
   dialect.command = commandName(options.asVendor);
   append_range(dialect.passes.libraryRoots,

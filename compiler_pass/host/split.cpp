@@ -18,10 +18,11 @@
 #include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/polling.h"
 #include "compiler_pass/lower/build_options.h"
-#include "compiler_pass/lower/reached_lines.h"
+#include "compiler_pass/lower/counters.h"
 #include "compiler_pass/lower/registration.h"
 #include "compiler_pass/lower/static_buffers.h"
 #include "compiler_pass/lower/unseen_code.h"
+#include "compiler_pass/lower/variable_slots.h"
 #include "compiler_pass/threads/thread_code.h"
 #include "recorder/records/sync.h"
 
@@ -198,7 +199,16 @@ void buildDeviceSide(Module& module, const Module& host, const Target& target, C
   keepDeviceCode(module, host, target, side);
   if (infoOf(chip).compilerClearsWorkspace && side == CoreKind::Cube) clearMatmulWorkspace(module);
   rememberParameters(module);
-  runPasses(module, GlobalDCEPass(), FlattenPass(options));
+  // What nothing calls counts as never run. Lambdas and constexpr functions show only by being called.
+  Counters counters(options);
+  for (Function& function : module) {
+    if (options.sanitize && isDeviceFunction(function) && !isKernel(function)) counters.mark(function);
+  }
+  runPasses(module, GlobalDCEPass());
+  for (Function& function : module) {
+    if (options.sanitize) counters.mark(function);
+  }
+  runPasses(module, FlattenPass(options));
   lowerAsserts(module);
   prepareThreadCode(module, options);
   if (any_of(module, isThreadCode)) runPasses(module, GlobalDCEPass());
@@ -211,7 +221,8 @@ void buildDeviceSide(Module& module, const Module& host, const Target& target, C
   }
   registerDeviceCode(module, chip);
   watchForUnseenCode(module, options);
-  if (options.marksLines) markReachedLines(module, options);
+  counters.lower(module);
+  keepVariablesInSlots(module);
 
   for (Function& function : module) {
     if (!isKernel(function) || function.isDeclaration() || function.hasLocalLinkage()) continue;

@@ -25,10 +25,11 @@ using namespace llvm;
 namespace npusan::pass {
 namespace {
 
-// Device code cannot throw, and variable locations would be copied at every inlined call.
-void prepare(Function& function) {
+// Device code cannot throw, and the locations of a library's variables would be copied at every inlined call.
+void prepare(Function& function, bool keepsVariables) {
   for (BasicBlock& block : function) {
     if (auto* invoke = dyn_cast<InvokeInst>(block.getTerminator())) changeToCall(invoke);
+    if (keepsVariables) continue;
     for (Instruction& instruction : block) instruction.dropDbgRecords();
   }
   EliminateUnreachableBlocks(function);
@@ -88,7 +89,7 @@ PreservedAnalyses FlattenPass::run(Module& module, ModuleAnalysisManager& analys
     rememberLibraryTraits(module, options);
   }
   for (Function& function : module) {
-    if (!function.isDeclaration()) prepare(function);
+    if (!function.isDeclaration()) prepare(function, !isLibraryFunction(function, options));
   }
   bracketVectorFunctions(module);
   if (options.sanitize) markLibraryResources(module, options);

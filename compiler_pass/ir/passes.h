@@ -23,8 +23,7 @@ struct Options {
 
   // The user's own sources lie under this folder. If empty, under that of the file that is compiled.
   std::string ownSources;
-  bool marksLines = false;  // see lower/reached_lines.h
-  std::string charset;      // of the sources outside the libraries; empty for UTF-8
+  std::string charset;  // of the sources outside the libraries; empty for UTF-8
 
   bool isLibraryPath(llvm::StringRef path) const {
     return llvm::any_of(libraryRoots, [path](const std::string& root) {

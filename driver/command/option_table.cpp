@@ -133,7 +133,6 @@ constexpr OptionRow kOptionTable[] = {
        return choices.options.ascendC = value, Error::success();
      }},
     // For `npusan op`.
-    {"npusan-mark-lines", None, setOption<&Options::marksLines>},
     {"npusan-own-sources", Required,
      [](Choices& choices, StringRef value) -> Error {
        return choices.options.ownSources = value, Error::success();

@@ -31,7 +31,6 @@ struct Options {
   pass::Target target;
   std::string ascendC;  // empty if not given
   std::string ownSources;
-  bool marksLines = false;
   std::string charset;  // of the sources; empty for UTF-8
   // The sources that may hold device code. Others are ordinary C or C++.
   llvm::StringSet<> dialectSources;

@@ -2,6 +2,8 @@
 
 #include <cstdio>
 
+#include "emulator/launch/record_stops.h"
+
 namespace npusan::model {
 namespace {
 
@@ -33,13 +35,14 @@ void RingSet::assign(u32 seat, u32 coreIndex, const Core& core) {
   area->ring.capacity = ringBytes_;
   area->ring.onFull = onFull_;
   tenants_[seat] = Tenant{coreIndex, RingReader(area->ring)};
+  if (RecordStops::active != nullptr) RecordStops::active->withholdRoom({launch_, coreIndex}, area->ring, {});
 }
 
 void RingSet::drain(u32 seat, bool returned) {
   std::optional<Tenant>& tenant = tenants_[seat];
   if (!tenant) return;
   // The model absorbs a kernel's stray stores, but not those of a host function that the kernel calls.
-  const RingHeader& ring = memInfo_->area(seat)->ring;
+  RingHeader& ring = memInfo_->area(seat)->ring;
   if (memInfo_->magic != MemInfo::kMagic || ring.capacity != ringBytes_ ||
       ring.written - ring.read > ringBytes_) {
     tenant.reset();
@@ -47,6 +50,7 @@ void RingSet::drain(u32 seat, bool returned) {
     std::abort();
   }
   setDraining(true);
+  if (RecordStops::active != nullptr) RecordStops::active->giveRoomBack({launch_, tenant->core}, ring);
   drained_.clear();
   u64 lost = tenant->reader.drain(drained_);
   std::string_view rest = drained_;
@@ -56,12 +60,14 @@ void RingSet::drain(u32 seat, bool returned) {
     sink_({tenant->core, std::exchange(lost, 0), returned && rest.empty(), records, launch_});
   }
   setDraining(false);
+  if (RecordStops::active != nullptr)
+    RecordStops::active->withholdRoom({launch_, tenant->core}, ring, drained_);
 }
 
 void RingSet::noteUnseenCode(u32 seat) {
   std::optional<Tenant>& tenant = tenants_[seat];
   if (!tenant || std::exchange(tenant->ranUnseenCode, true)) return;
-  drain(seat, false);
+  RecordStops::drainUnasked([&] { drain(seat, false); });
   deliver({.core = tenant->core, .launch = launch_, .unseenCode = true});
 }
 

@@ -1,6 +1,7 @@
 #include "host_analyzer/cli/arguments.h"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace npusan {
 
@@ -9,7 +10,7 @@ CommandLine splitCommandLine(Words words, const Grammar& grammar) {
   if (words.empty() || std::ranges::count(aboutItself, words.front()) > 0) return {words, {}};
   if (!grammar.contains(words.front())) words.insert(words.begin(), "run");
   const auto& options = grammar.at(words.front());
-  const bool runs = words.front() == "run";
+  const bool runs = runsProgram(words.front());
   CommandLine line{{words.front()}, {}};
   for (auto word = words.begin() + 1; word != words.end(); ++word) {
     if (*word == "--" || (runs && !word->starts_with('-'))) {
@@ -25,6 +26,14 @@ CommandLine splitCommandLine(Words words, const Grammar& grammar) {
     } else if (word[1] == "yes" || word[1] == "no") {
       line.own.back() += "=" + *++word;
     }
+  }
+  // Only `npusan op` can give its kernels debug information.
+  if (line.own.front() == "debug" && line.program.size() > 1 && line.program[1] == "op" &&
+      std::filesystem::path(line.program[0]).filename() == "npusan") {
+    line.own.front() = "--debug";
+    line.own.insert(line.own.begin(), "op");
+    line.own.insert(line.own.end(), line.program.begin() + 2, line.program.end());
+    return splitCommandLine(line.own, grammar);
   }
   return line;
 }

@@ -19,8 +19,10 @@ using Grammar = std::map<std::string, std::map<std::string, OptionSyntax>>;
 
 struct CommandLine {
   Words own;      // the command and its options
-  Words program;  // of run, with its arguments
+  Words program;  // of run or debug, with its arguments
 };
+
+inline bool runsProgram(const std::string& command) { return command == "run" || command == "debug"; }
 
 // `npusan [options] [--] PROGRAM` is short for run, and a switch may be followed by yes or no.
 CommandLine splitCommandLine(Words words, const Grammar& grammar);

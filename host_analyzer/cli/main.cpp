@@ -30,6 +30,7 @@ constexpr const char* kExamples = R"(Examples:
   npusan run --report sarif:npusan.sarif --report html:npusan.html -- ctest
   npusan run --dump shard1.npurec -- ./tests.sh
   npusan check dumps/ --baseline known.json --report github
+  npusan debug -- ./add
   npusan explain race
 
 Exit status: 0 clean, 1 errors found, 2 bad usage or input, 3 incomplete check, 4 the program failed)";
@@ -210,6 +211,23 @@ void addRunOptions(CLI::App& command, RunOptions& run) {
   command.add_flag("--checksums", run.checksums, "Record the CRC-32 of each launch's inputs and outputs");
 }
 
+void addCoverageOption(CLI::App& command, CheckOptions& check) {
+  command.add_option("--coverage", check.coverage, "Write the lines and branches that kernels ran, for lcov")
+      ->type_name("FILE")
+      ->group("Reports");
+}
+
+void addDebugOptions(CLI::App& command, DebugChoice& stopAt) {
+  const CLI::Validator fromOne = CLI::PositiveNumber.description("");
+  command.option_defaults()->group("Where gdb stops");
+  wholeNumber(
+      command.add_option("--finding", stopAt.finding, "By its place in the report. Default: the first"))
+      ->check(fromOne);
+  wholeNumber(
+      command.add_option("--side", stopAt.side, "Only at this side. Default: at both sides of a race"))
+      ->check(fromOne);
+}
+
 void addOperatorOptions(CLI::App& command, OperatorRequest& request) {
   command.add_option("DIR", request.folder, "The folder with op_host/ and op_kernel/")->required();
   command.add_option("--name", request.type, "Only this operator of the project")->type_name("TYPE");
@@ -356,6 +374,13 @@ ExitStatus dispatch(const Words& arguments) {
       app.add_subcommand("run", "Run, record and check: npusan run [options] -- PROGRAM [ARG...]");
   addRunOptions(*runner, run);
   addCheckOptions(*runner, check);
+  addCoverageOption(*runner, check);
+  CLI::App* debugger = app.add_subcommand(
+      "debug", "Stop in gdb at the first finding: npusan debug [options] -- PROGRAM [ARG...]");
+  addRunOptions(*debugger, run);
+  addDebugOptions(*debugger, run.stopAt);
+  addCheckOptions(*debugger, check);
+  addCoverageOption(*debugger, check);
   CLI::App* checker = app.add_subcommand("check", "Check the records in dumps, and merge the findings");
   checker->add_option("DUMP", dumps, "From npusan run --dump, or a folder of *.npurec")->take_all();
   addCheckOptions(*checker, check);
@@ -387,6 +412,11 @@ ExitStatus dispatch(const Words& arguments) {
   addOperatorOptions(*sweeper, request);
   addAnalysisOptions(*sweeper, check);
   addReportOptions(*sweeper, check);
+  addCoverageOption(*sweeper, check);
+  addDebugOptions(*sweeper, run.stopAt);
+  CLI::Option* debugs =
+      sweeper->add_flag("--debug", run.debug, "Stop in gdb at the first finding, in its smallest case");
+  for (const char* name : {"--finding", "--side"}) sweeper->get_option(name)->needs(debugs);
   CLI::App* explainer = app.add_subcommand("explain", "Say what a kind of finding means, and how to fix it");
   explainer->add_option("KIND", kind, "Without it, the kinds are listed");
 
@@ -398,7 +428,7 @@ ExitStatus dispatch(const Words& arguments) {
     return ExitStatus::Clean;
   }
   const CommandLine line = splitCommandLine(arguments, grammar);
-  const bool runs = !line.own.empty() && line.own.front() == "run";
+  const bool runs = !line.own.empty() && runsProgram(line.own.front());
   const Words inherited = runs ? environmentOptions() : Words();
   const auto execute = [&]() -> ExitStatus {
     requireOneNameEach(namedOutputs(line.own));
@@ -428,6 +458,7 @@ ExitStatus dispatch(const Words& arguments) {
       return checkCommand(dumps, check);
     }
     run.command = line.program;
+    run.debug = debugger->parsed();
     if (run.command.empty()) throw UsageError("no program to run; see npusan --help");
     return runCommand(run, check);
   };

@@ -10,11 +10,9 @@
 namespace npusan {
 
 std::vector<NamedOutput> namedOutputs(const Words& words) {
-  const std::map<std::string, std::string_view> kinds = {{"--dump", kDumpKind},
-                                                         {"--log-file", "text"},
-                                                         {"-o", kTimelineKind},
-                                                         {"--output", kTimelineKind},
-                                                         {"--report", ""}};
+  const std::map<std::string, std::string_view> kinds = {
+      {"--dump", kDumpKind}, {"--coverage", kCoverageKind}, {"--log-file", "text"},
+      {"-o", kTimelineKind}, {"--output", kTimelineKind},   {"--report", ""}};
   std::vector<NamedOutput> outputs;
   for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
     const size_t equals = word->find('=');

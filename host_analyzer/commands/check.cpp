@@ -1,8 +1,11 @@
 #include "host_analyzer/commands/check.h"
 
+#include <filesystem>
+
 #include "host_analyzer/checkers/sync_census.h"
 #include "host_analyzer/commands/requested_reports.h"
 #include "host_analyzer/commands/run_settings.h"
+#include "host_analyzer/debug/debug_session.h"
 #include "host_analyzer/output/contents.h"
 #include "host_analyzer/replay/joined_dumps.h"
 #include "host_analyzer/replay/run_replay.h"
@@ -15,6 +18,7 @@
 #include "host_analyzer/run/progress.h"
 #include "host_analyzer/run/reruns.h"
 #include "host_analyzer/trace/dump_search.h"
+#include "recorder/dump/counter_file.h"
 
 namespace npusan {
 namespace {
@@ -204,6 +208,9 @@ ExitStatus checkCommand(const std::vector<std::string>& paths, const CheckOption
 }
 
 ExitStatus runCommand(const RunOptions& run, const CheckOptions& options, const RunHooks& hooks) {
+  if (run.debug && run.onFull != "wait")
+    throw UsageError("the debugger needs every record, and so --on-full wait");
+  const auto debugger = run.debug ? std::make_unique<DebugSession>(run.stopAt) : nullptr;
   Outputs outputs(run.command, run.sharedNames);
   Check check(options, outputs, stderr);
   OutputFile* dump = run.dump.empty() ? nullptr : &outputs.add(run.dump, kDumpKind);
@@ -214,8 +221,11 @@ ExitStatus runCommand(const RunOptions& run, const CheckOptions& options, const 
   const Supervision supervision([&outputs] { outputs.abandon(); });
   const std::vector<std::string> command = hooks.prepare ? hooks.prepare(supervision.folder()) : run.command;
   DumpCopy copy(dump, check.readsRecordsAgain());
+  const std::string counts = options.coverage.empty() ? "" : supervision.folder() + "/" + kCountsFolder;
+  if (!counts.empty()) std::filesystem::create_directory(counts);
   const RunPlan plan{command, run.programName.empty() ? command.front() : run.programName,
-                     settingsOf(run, options.analysis, outer.exists()), run.timeoutSeconds, run.idleSeconds};
+                     settingsOf(run, options.analysis, counts, outer.exists()), run.timeoutSeconds,
+                     run.idleSeconds};
   const auto reruns = run.confirm ? std::make_unique<Reruns>(plan, supervision) : nullptr;
   const ScheduleName schedule = ScheduleName::parse(run.schedule).value_or(ScheduleName{});
   bool missesLine = schedule.kind == ScheduleName::Kind::LateLine;
@@ -225,9 +235,11 @@ ExitStatus runCommand(const RunOptions& run, const CheckOptions& options, const 
         copy.write(chunk);
         outer.forward(chunk);
         if (reruns) reruns->noteFirstRun(chunk);
+        if (debugger) debugger->noteFirstRun(chunk);
         missesLine = missesLine && !holdsLine(chunk, schedule);
       });
   copy.finish();
+  if (!counts.empty()) check.verdict().coverage = readCoverage(counts);
   if (hooks.amend) hooks.amend(check.verdict());
   if (outer.exists()) check.verdict().leavePeersToOuterRun();
   if (outer.exists() && !run.programName.empty()) check.verdict().leaveIdlenessToOuterRun();
@@ -242,6 +254,7 @@ ExitStatus runCommand(const RunOptions& run, const CheckOptions& options, const 
     gaps.push_back("it found errors with" + own + ", which the outer run lacks");
   outer.finish(gaps);
   copy.throwIfFailed();
+  if (debugger) debugger->debug(check.verdict(), plan, supervision);
   return status;
 }
 

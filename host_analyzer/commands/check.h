@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host_analyzer/checkers/options.h"
+#include "host_analyzer/debug/stops.h"
 #include "host_analyzer/report/renderers.h"
 
 namespace npusan {
@@ -19,6 +20,7 @@ struct CheckOptions {
   std::vector<std::string> baselines;
   std::vector<std::string> reports;  // FORMAT or FORMAT:FILE
   std::string logFile;
+  std::string coverage;  // a file; not for check
   ReportOptions report;
   std::string colour = "auto";
   std::optional<double> progressSeconds;
@@ -36,6 +38,8 @@ struct RunOptions {
   std::string schedule;       // empty leaves it to a checker around this one
   bool checksums = false;
   bool confirm = false;
+  bool debug = false;
+  DebugChoice stopAt;
   std::string level = "instruction";
   bool recordFromStart = true;
   u32 devices = 0;         // 0 leaves it to the runtime

@@ -120,6 +120,7 @@ void amendVerdict(Verdict& verdict, const OperatorResult& result) {
 
 ExitStatus operatorCommand(OperatorRequest request, RunOptions run, const CheckOptions& check) {
   request.soc = run.soc;
+  request.debug = run.debug;
   request.checkOptions = optionsThatChangeFindings(run, check.analysis);
   if (check.progressSeconds) request.progressMilliseconds = static_cast<i64>(1000 * *check.progressSeconds);
   run.command = {request.folder};

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "host_analyzer/output/console.h"
+#include "host_analyzer/output/contents.h"
+#include "host_analyzer/report/coverage.h"
 
 namespace npusan {
 namespace {
@@ -44,6 +46,7 @@ RequestedReports::RequestedReports(const CheckOptions& check, Outputs& outputs, 
     if (path.empty()) throw UsageError(fmt::format("--report {} needs a file after the colon", request));
     reports_.push_back({format->render, &outputs.add(path, format->name)});
   }
+  if (!check.coverage.empty()) reports_.push_back({renderLcov, &outputs.add(check.coverage, kCoverageKind)});
   const char* summary = std::getenv("GITHUB_STEP_SUMMARY");
   if (has(renderGithub) && summary != nullptr && *summary != '\0')
     reports_.push_back({renderStepSummary, &outputs.addLog(summary, "markdown")});

@@ -1,6 +1,7 @@
 #include "host_analyzer/commands/run_settings.h"
 
 #include "recorder/dump/checksum_scope.h"
+#include "recorder/dump/counter_file.h"
 #include "recorder/dump/messages.h"
 
 namespace npusan {
@@ -24,7 +25,7 @@ std::string extraChecks(const AnalysisOptions& analysis, std::string_view except
 }  // namespace
 
 std::map<std::string, std::string> settingsOf(const RunOptions& run, const AnalysisOptions& analysis,
-                                              bool nested) {
+                                              const std::string& countsFolder, bool nested) {
   std::map<std::string, std::string> settings = {
       {environment::kOnFull, run.onFull},
       {environment::kLevel, run.level},
@@ -41,6 +42,7 @@ std::map<std::string, std::string> settingsOf(const RunOptions& run, const Analy
   set(environment::kIdleLimit, run.idleSeconds != 0, std::to_string(run.idleSeconds), nested);
   set(environment::kSchedule, !run.schedule.empty(), run.schedule, true);
   set(environment::kChecksums, run.checksums, environment::kChecksumsOfOperations, true);
+  set(environment::kCounts, !countsFolder.empty(), countsFolder, nested);
   return settings;
 }
 

@@ -9,7 +9,7 @@ namespace npusan {
 
 // By environment variable. Under an outer run, the chip and its sizes stay that run's unless they are chosen.
 std::map<std::string, std::string> settingsOf(const RunOptions& run, const AnalysisOptions& analysis,
-                                              bool nested);
+                                              const std::string& countsFolder, bool nested);
 
 // The options, each after a space, that ask for findings which an outer run does not look for.
 std::string checksBeyondOuterRun(const AnalysisOptions& analysis);

@@ -31,8 +31,9 @@ struct OperatorRequest {
   u32 jobs = 0;  // 0 for one on each core
   u32 mostBuilds = 16;
   i64 progressMilliseconds = -1;  // negative for the default
+  bool debug = false;
   NPUSAN_FIELDS(folder, type, soc, inputs, outputs, attributes, sizes, caseFiles, macros, checkOptions, sweep,
-                budgetMilliseconds, seed, shard, shards, jobs, mostBuilds, progressMilliseconds)
+                budgetMilliseconds, seed, shard, shards, jobs, mostBuilds, progressMilliseconds, debug)
 };
 
 // The smallest case that shows a finding.

@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "host_analyzer/findings/coverage.h"
 #include "host_analyzer/findings/operators.h"
 #include "host_analyzer/findings/selection.h"
 
@@ -87,6 +88,7 @@ class Verdict {
   std::vector<std::string> warnings;  // about the check, not the program
   std::set<std::string> kernels;      // that were checked and selected
   std::vector<OperatorReach> operators;
+  std::optional<Coverage> coverage;  // if it was asked for
   u64 records = 0;
   u64 launches = 0;  // that were checked
   u64 dumps = 0;     // that were read; 0 for a live run, and for one dump that was named

@@ -9,6 +9,10 @@ namespace npusan {
 // The kind of an output is one of these, or a format of --report.
 constexpr std::string_view kDumpKind = "dump";
 constexpr std::string_view kTimelineKind = "timeline";
+constexpr std::string_view kCoverageKind = "coverage";
+
+// The first line of such a file, which gives the name of the test.
+constexpr std::string_view kLcovTitle = "TN:npusan\n";
 
 // Such as "a program", if the file is plainly no output of this kind.
 std::optional<std::string_view> foreignContent(const std::string& path, std::string_view kind);

@@ -32,6 +32,12 @@ class LaunchReplay {
   // Tasks that it may have to do with go unrecorded.
   void loseOrder() { open_.ordered = false; }
 
+  // For a debugger. A core is null before its first records and after its last.
+  LaunchState& state() { return state_; }
+  const CoreReplay* findCore(u32 core) const {
+    return cores_.contains(core) ? cores_.at(core).get() : nullptr;
+  }
+
  private:
   void retireIfFinished(u32 core);
   void explainHang(const Circumstances& circumstances);

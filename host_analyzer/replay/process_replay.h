@@ -44,6 +44,9 @@ class ProcessReplay {
 
   // Whether it has to do with other processes.
   bool linked() const { return linked_; }
+  LaunchReplay* findLaunch(LaunchNumber launch) {
+    return launches_.all().contains(launch) ? launches_.at(launch).replay.get() : nullptr;
+  }
 
  private:
   struct Launch {

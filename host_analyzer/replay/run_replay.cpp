@@ -137,6 +137,10 @@ bool RunReplay::linked() const {
          std::ranges::any_of(processes_, [](const auto& entry) { return entry.second->replay.linked(); });
 }
 
+LaunchReplay* RunReplay::findLaunch(u32 process, LaunchNumber launch) {
+  return processes_.contains(process) ? processes_.at(process)->replay.findLaunch(launch) : nullptr;
+}
+
 void RunReplay::noteCutShort(const std::optional<std::string>& place) {
   if (place) cutShort_.push_back(*place);
 }

@@ -12,6 +12,7 @@
 namespace npusan {
 
 class Job;
+class LaunchReplay;
 
 class RunReplay {
  public:
@@ -35,6 +36,8 @@ class RunReplay {
   u64 backlog() const { return backlog_; }
   // Whether other runs may refer to this one's processes.
   bool linked() const;
+  // Null unless it is being replayed. Processes are counted from 0.
+  LaunchReplay* findLaunch(u32 process, LaunchNumber launch);
 
   // `damage` says why the chunks stopped early, if they did.
   void finish(std::optional<std::string> damage);

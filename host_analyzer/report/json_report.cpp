@@ -3,6 +3,7 @@
 
 #include "host_analyzer/base/words.h"
 #include "host_analyzer/findings/kinds.h"
+#include "host_analyzer/report/coverage.h"
 #include "host_analyzer/report/json.h"
 #include "host_analyzer/report/known/matching.h"
 #include "host_analyzer/report/operator_reach.h"
@@ -201,6 +202,7 @@ std::string renderJson(const Verdict& verdict, const ReportOptions& /*options*/)
 std::string pageData(const Verdict& verdict, const ReportOptions& options) {
   Json json = JsonWriter(verdict, &options.sources).report();
   json["reach"] = reachLines(verdict, options);
+  if (verdict.coverage) json["coverage"] = coverageForPage(*verdict.coverage, options.sources);
   makeVisible(json);
   json["version"] = NPUSAN_VERSION;
   json["summary"] = summaryOf(verdict);

@@ -24,10 +24,6 @@ FileDescriptor listenAt(const sockaddr_un& address, const std::string& name) {
   return made;
 }
 
-std::string questionsBeside(const std::string& records) {
-  return std::filesystem::path(records).replace_filename("tests");
-}
-
 ucred peerOf(const FileDescriptor& socket) {
   ucred peer{};
   socklen_t size = sizeof peer;
@@ -50,6 +46,10 @@ size_t fillFrom(ChunkReader& reader, const FileDescriptor& socket) {
 }
 
 }  // namespace
+
+std::string questionsBeside(const std::string& records) {
+  return std::filesystem::path(records).replace_filename("tests");
+}
 
 Collector::Collector(std::string socketPath, const std::map<std::string, std::string>& settings,
                      std::function<void(const Chunk&)> consume, TestAnswerer answer)

@@ -15,6 +15,7 @@ namespace npusan {
 // sends the test's name, closes its side, and reads the answer. All records sent before then have been
 // consumed.
 using TestAnswerer = std::function<std::string(std::string_view test)>;
+std::string questionsBeside(const std::string& records);
 
 class Collector {
  public:

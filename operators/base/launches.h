@@ -35,27 +35,18 @@ struct Launch {
 
 struct LaunchList {
   std::vector<Launch> launches;
-  u64 milliseconds = 0;     // after which no further one starts; 0 for no end
-  std::string outcomeFile;  // gets a LaunchOutcome for each that ends or is stopped; may be empty
-  NPUSAN_FIELDS(launches, milliseconds, outcomeFile)
-};
-
-// An entry of a kernel library's `npusan_line_table`.
-struct KernelLine {
-  const char* file;
-  u32 line;
-  u32 reached;
+  u64 milliseconds = 0;      // after which no further one starts; 0 for no end
+  std::string outcomeFile;   // gets a LaunchOutcome for each that ends or is stopped; may be empty
+  std::string countsFolder;  // empty if what runs is not to be counted
+  NPUSAN_FIELDS(launches, milliseconds, outcomeFile, countsFolder)
 };
 
 struct LaunchOutcome {
   u32 index = 0;
   i32 signal = 0;  // that stopped it
   u64 microseconds = 0;
-  std::vector<u32> lines;  // that it reached, by their place in the table
-  // With the first launch from a library: its whole table.
-  std::vector<std::string> tableFiles;
-  std::vector<u32> tableLines;
-  NPUSAN_FIELDS(index, signal, microseconds, lines, tableFiles, tableLines)
+  bool reachedNewCode = false;
+  NPUSAN_FIELDS(index, signal, microseconds, reachedNewCode)
 };
 
 // A port library has an array `npusan_ports` of these. Each copies, or with no source allocates, from the

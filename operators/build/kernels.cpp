@@ -212,10 +212,10 @@ Words Kernels::build(const std::vector<KernelChoice>& needed, const std::vector<
                      "-fPIC",
                      "-fuse-ld=lld",
                      "-DASCENDC_TPL_KERNEL",
-                     "--npusan-mark-lines",
                      "--npusan-own-sources=" + project_.repository->root().native()};
     if (coresOf(build.kernelType).starts_with("__mix__") || build.kernelType.empty())
       options.emplace_back("-D__MIX_CORE_MACRO__=1");
+    if (workshop_.forDebugger) options.emplace_back("-g");
     steps.push_back(stepFor(sourceOf(build), options, ".so"));
   }
   Words failures;

@@ -40,6 +40,7 @@ class Workshop {
   const Words macros;  // each as -DNAME=VALUE
   Jobs& jobs;
   fs::path toolkit;
+  bool forDebugger = false;  // kernels get debug information
 
  private:
   fs::path lookUp(const std::string& stem, const Step& step);

@@ -9,13 +9,13 @@
 #include <chrono>
 #include <fstream>
 #include <iostream>
-#include <set>
 #include <span>
 #include <sstream>
 #include <utility>
 
 #include "acl/acl.h"
 #include "operators/base/launches.h"
+#include "recorder/dump/counter_file.h"
 #include "recorder/dump/messages.h"
 
 namespace npusan::op {
@@ -34,11 +34,12 @@ Symbol symbolOf(const std::string& library, const char* name) {
 class CaseRun {
  public:
   explicit CaseRun(const Launch& launch)
-      : launch_(launch), ports_(symbolOf<const AtPort*>(launch.portLibrary, "npusan_ports")) {}
+      : launch_(launch),
+        ports_(symbolOf<const AtPort*>(launch.portLibrary, "npusan_ports")),
+        launchKernel_(symbolOf<LaunchKernel>(launch.kernelLibrary, "npusan_launch")) {}
 
   // False if the device has failed.
   bool run(aclrtStream stream) {
-    const auto launchKernel = symbolOf<LaunchKernel>(launch_.kernelLibrary, "npusan_launch");
     for (const Argument& argument : launch_.arguments) place(argument);
     const u32 tilingPort = launch_.workspacePort + 1;
     void* workspace =
@@ -46,7 +47,7 @@ class CaseRun {
     // The kernel may copy a larger struct than that of its key.
     void* tiling =
         upload(tilingPort, launch_.tiling + std::string(kTilingCapacity - launch_.tiling.size(), '\0'));
-    launchKernel(launch_.blocks, stream, pointers_.data(), workspace, tiling, launch_.key);
+    launchKernel_(launch_.blocks, stream, pointers_.data(), workspace, tiling, launch_.key);
     if (aclrtSynchronizeStream(stream) != ACL_SUCCESS) return false;
     for (size_t i = 0; i < tensors_.size(); ++i) {
       if (launch_.arguments[i].downloaded) download(launch_.arguments[i], tensors_[i]);
@@ -104,20 +105,11 @@ class CaseRun {
 
   const Launch& launch_;
   const AtPort* ports_;
+  LaunchKernel launchKernel_;
   std::vector<void*> allocations_;
   std::vector<std::vector<void*>> tensors_;  // these two by argument
   std::vector<void*> pointers_;
 };
-
-void takeLines(const std::string& library, bool withTable, LaunchOutcome& outcome) {
-  const auto* ends = symbolOf<KernelLine* const*>(library, "npusan_line_table");
-  for (KernelLine& line : std::span(ends[0], ends[1])) {
-    if (std::exchange(line.reached, 0) != 0) outcome.lines.push_back(&line - ends[0]);
-    if (!withTable) continue;
-    outcome.tableFiles.emplace_back(line.file);
-    outcome.tableLines.push_back(line.line);
-  }
-}
 
 void note(const LaunchList& list, const LaunchOutcome& outcome) {
   if (!list.outcomeFile.empty())
@@ -130,22 +122,24 @@ void runFrom(const LaunchList& list, u32& next, Clock::time_point end) {
   aclInit(nullptr);
   aclrtSetDevice(0);
   aclrtCreateStream(&stream);
-  std::set<std::string> tablesSent;
   for (bool healthy = true; healthy && next < list.launches.size() && Clock::now() < end;) {
     LaunchOutcome outcome{next++};
     const Launch& launch = list.launches[outcome.index];
     setenv(environment::kTest, launch.name.c_str(), 1);
     alarm(launch.limitSeconds);
     const Clock::time_point start = Clock::now();
-    healthy = CaseRun(launch).run(stream);
+    CaseRun run(launch);
+    const u64 reached = __npusan_reached_counters();
+    healthy = run.run(stream);
     outcome.microseconds = (Clock::now() - start) / std::chrono::microseconds(1);
-    takeLines(launch.kernelLibrary, tablesSent.insert(launch.kernelLibrary).second, outcome);
+    outcome.reachedNewCode = __npusan_reached_counters() > reached;
     note(list, outcome);
   }
 }
 
 // A case that crashes or hangs costs only its own process.
 int runAll(const LaunchList& list) {
+  setenv(environment::kCounts, list.countsFolder.c_str(), 1);
   const Clock::time_point end = list.milliseconds == 0
                                     ? Clock::time_point::max()
                                     : Clock::now() + std::chrono::milliseconds(list.milliseconds);

@@ -57,6 +57,7 @@ OperatorResult check(const OperatorRequest& request, const fs::path& scratch) {
   for (const std::string& macro : request.macros) macros.push_back("-D" + macro);
   Workshop workshop(Target(findSoc(request.soc).value_or(defaultSoc(kDefaultChip))), scratch, macros, jobs,
                     progress);
+  workshop.forDebugger = request.debug;
   const HostLibrary host = buildHostLibrary(repository.subject(), workshop);
   const std::vector<const Definition*> operators = chosenOperators(request, host, workshop.target);
 

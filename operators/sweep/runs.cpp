@@ -3,7 +3,9 @@
 #include <csignal>
 #include <cstring>
 
+#include "host_analyzer/findings/coverage.h"
 #include "operators/cases/json_values.h"
+#include "recorder/dump/counter_file.h"
 
 namespace npusan::op {
 namespace {
@@ -43,11 +45,17 @@ Words launcherCommand(const LaunchList& list, const fs::path& file, const Worksh
   return {workshop.installed.prefix / "libexec/npusan-op-launch", file};
 }
 
+Runs::Runs(Subject& subject)
+    : subject_(subject),
+      counts_(subject.workshop.scratch / kCountsFolder / subject.signature.definition.type) {
+  fs::create_directories(counts_);
+}
+
 void Runs::start(std::vector<Trial> trials, double seconds, const std::function<void(Batch)>& done) {
   Workshop& workshop = subject_.workshop;
   const std::string stem =
       workshop.scratch / fmt::format("{}-{}", subject_.signature.definition.type, ++batches_);
-  LaunchList list{{}, static_cast<u64>(std::ceil(1000 * seconds)), stem + ".outcomes"};
+  LaunchList list{{}, static_cast<u64>(std::ceil(1000 * seconds)), stem + ".outcomes", counts_};
   for (const Trial& trial : trials) list.launches.push_back(subject_.launchOf(trial));
   Words command = {
       workshop.installed.prefix / "bin/npusan", "run", "--trials", "--progress=0", "--log-file=/dev/null",
@@ -70,7 +78,7 @@ Batch Runs::collect(std::vector<Trial> trials, const LaunchList& list, const std
     const Launch& launch = list.launches.at(outcome.index);
     TrialRun& run = batch.runs.emplace_back(std::move(trials[outcome.index]),
                                             static_cast<double>(outcome.microseconds) / 1e6,
-                                            outcome.signal != 0, noteLines(launch.kernelLibrary, outcome));
+                                            outcome.signal != 0, outcome.reachedNewCode);
     byName[launch.name] = &run;
     ++cases_;
     rows_.insert(run.trial.sketch.row);
@@ -89,15 +97,6 @@ Batch Runs::collect(std::vector<Trial> trials, const LaunchList& list, const std
   readReport(stem + ".json", byName, batch.gaps);
   for (const char* suffix : {".json", ".list", ".outcomes"}) fs::remove(stem + suffix);
   return batch;
-}
-
-bool Runs::noteLines(const std::string& library, const LaunchOutcome& outcome) {
-  std::vector<bool*>& table = tables_[library];
-  for (size_t place = table.size(); place < outcome.tableLines.size(); ++place)
-    table.push_back(&lines_[{outcome.tableFiles[place], outcome.tableLines[place]}]);
-  bool any = false;
-  for (const u32 place : outcome.lines) any |= !std::exchange(*table.at(place), true);
-  return any;
 }
 
 void Runs::readReport(const std::string& file, const std::map<std::string, TrialRun*>& byName, Words& gaps) {
@@ -134,14 +133,15 @@ void Runs::report(OperatorResult& result) const {
                       .cases = cases_,
                       .typeRows = subject_.signature.rows(),
                       .typeRowsRun = static_cast<u32>(rows_.size()),
-                      .keysRun = {keys_.begin(), keys_.end()},
-                      .lines = lines_.size()};
+                      .keysRun = {keys_.begin(), keys_.end()}};
   std::ranges::set_difference(subject_.kernels.declaredKeys(), keys_, std::back_inserter(reach.keysMissed));
-  for (const auto& [line, reached] : lines_) {
-    if (reached) continue;
-    if (reach.linesMissed.empty() || reach.linesMissed.back().file != line.first)
-      reach.linesMissed.push_back({line.first});
-    reach.linesMissed.back().lines.push_back(line.second);
+  for (const auto& [path, file] : readCoverage(counts_)) {
+    reach.lines += file.lines.size();
+    MissedLines missed{path};
+    for (const auto& [number, line] : file.lines) {
+      if (line.count == 0) missed.lines.push_back(number);
+    }
+    if (!missed.lines.empty()) reach.linesMissed.push_back(missed);
   }
   result.operators.push_back(reach);
   result.records += records_;

@@ -32,7 +32,7 @@ struct Batch {
 
 class Runs {
  public:
-  explicit Runs(Subject& subject) : subject_(subject) {}
+  explicit Runs(Subject& subject);
 
   // No trial starts after `seconds`, unless that is 0. `done` is called from a wait for the workshop's jobs.
   void start(std::vector<Trial> trials, double seconds, const std::function<void(Batch)>& done);
@@ -41,22 +41,18 @@ class Runs {
   u64 cases() const { return cases_; }
 
  private:
-  using Line = std::pair<std::string, u32>;
-
   Batch collect(std::vector<Trial> trials, const LaunchList& list, const std::string& stem,
                 const Finished& finished);
-  bool noteLines(const std::string& library, const LaunchOutcome& outcome);
   void readReport(const std::string& file, const std::map<std::string, TrialRun*>& byName, Words& gaps);
 
   Subject& subject_;
+  fs::path counts_;  // the folder that all batches count in
   u32 batches_ = 0;
   u64 cases_ = 0;
   u64 records_ = 0;
   std::set<std::string> kernelNames_;
   std::set<u32> rows_;
   std::set<u64> keys_;
-  std::map<Line, bool> lines_;                        // whether each has been reached
-  std::map<std::string, std::vector<bool*>> tables_;  // by library
 };
 
 // The command that runs such a list. It is first written to `file`.

@@ -48,6 +48,8 @@ extern "C" {
 npusan::u64 __npusan_register_sites(const char* table, npusan::u64 bytes, npusan::u64 sites);
 // For ordinary C++, which does not by itself put a program under the checker.
 npusan::u64 __npusan_register_host_sites(const char* table, npusan::u64 bytes, npusan::u64 sites);
+// Takes an encoded CounterTable, and returns the module's counters, or null if nothing is to be counted.
+npusan::u64* __npusan_register_counters(const char* table, npusan::u64 bytes, npusan::u64 counters);
 void __npusan_register_kernel(const npusan::model::Kernel* kernel, const void* stub, const char* symbol,
                               const npusan::model::ArgumentPiece* pieces, npusan::u64 count,
                               npusan::u64 packedBytes);

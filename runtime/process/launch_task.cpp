@@ -4,6 +4,7 @@
 
 #include "emulator/memory/gm_checksums.h"
 #include "runtime/process/crash_guard.h"
+#include "runtime/process/debugger.h"
 #include "runtime/process/process.h"
 #include "runtime/process/ub_layout.h"
 
@@ -115,6 +116,7 @@ void LaunchTask::begin(const Process::Locked& process, const Origin& origin) {
                              !kernel_->batchMode, call_->argumentsInGm.begin, call_->argumentsInGm.size,
                              ub.scratch, kernel_->hasThreads, call_->grid});
   process->channel().flush();
+  if (rings_) prepareForDebugger(process, number_);
   launch_.emplace(std::move(plan), process->machine(), device.cores, rings_.get());
 }
 

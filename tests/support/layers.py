@@ -37,7 +37,7 @@ LAYERS = {
         """base output findings findings/diagnostics trace footprint footprint/moves footprint/vector
         order shadow checkers checkers/tasks checkers/kernel checkers/library checkers/moves
         checkers/registers checkers/threads replay report/known report listing timeline
-        compare/base compare/msprobe compare confirm run commands cli""",
+        compare/base compare/msprobe compare confirm run debug commands cli""",
     ),
     "operators": (
         """recorder toolkit driver/command driver/library host_analyzer/base host_analyzer/findings

@@ -21,9 +21,6 @@ extern "C" void npusan_launch(uint32_t blocks, void* stream, uint8_t* const* ten
   std::memcpy(operands.tensors, tensors, sizeof operands.tensors);
   op_kernel::NPUSAN_KERNEL(operands, workspace) __npusan_then_launch(blocks, nullptr, stream);
 }
-
-extern "C" [[gnu::weak, gnu::visibility("hidden")]] char __start_npusan_lines[], __stop_npusan_lines[];
-extern "C" char* const npusan_line_table[] = {__start_npusan_lines, __stop_npusan_lines};
 #else
 #pragma pop_macro("__global__")
 

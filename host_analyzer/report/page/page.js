@@ -135,6 +135,7 @@ for (const [key, style, heading] of [["incomplete", "error", "Incomplete: "], ["
   for (const text of report[key] ?? []) byId("notices").append(html("li", {}, html("b", { class: style }, heading), text));
 }
 for (const text of report.reach) byId("notices").append(html("li", { class: "faint" }, text));
+if (report.coverage) byId("panes").before(coverageView(report.coverage, findings.length === 0));
 document.querySelector("nav").hidden = findings.length === 0;
 
 // The search box has its change as it loses the focus, which would replace what is being clicked.

@@ -5,6 +5,7 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <fmt/format.h>
 
+#include "driver/library/system_instances.h"
 #include "driver/tokens.h"
 #include "recorder/dump/wire.h"
 
@@ -135,7 +136,9 @@ class PrecompileLeading : public Precompile {
       unsaved_.openBraces += token.is(clang::tok::l_brace) ? 1 : token.is(clang::tok::r_brace) ? -1 : 0;
     });
     watchPreprocessor(preprocessor, request_.dialect, request_.side, parsed_);
-    return dialectConsumers(instance, request_.dialect, request_.side, /*strict=*/false, parsed_);
+    auto consumers = dialectConsumers(instance, request_.dialect, request_.side, /*strict=*/false, parsed_);
+    consumers.push_back(precompileSystemInstances(instance));
+    return consumers;
   }
 
   void EndSourceFileAction() override {

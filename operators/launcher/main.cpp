@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "acl/acl.h"
+#include "npusan_framework.h"
 #include "operators/base/launches.h"
 #include "recorder/dump/counter_file.h"
 #include "recorder/dump/messages.h"
@@ -116,9 +117,19 @@ void note(const LaunchList& list, const LaunchOutcome& outcome) {
     std::ofstream(list.outcomeFile, std::ios::app | std::ios::binary) << encoded(encoded(outcome));
 }
 
+// They would tell the user nothing, and to name them the runtime would read the debug information of every
+// library, which takes as long as hundreds of small cases.
+void leaveOwnFramesOutOfStacks() {
+  static constexpr const char* kEveryPath[] = {"", nullptr};
+  static const NpusanInterpreter interpreter{"npusan op", kEveryPath, kEveryPath,
+                                             [](NpusanFrameVisitor, void*) {}};
+  npusanSetInterpreter(&interpreter);
+}
+
 // Until the list ends or the device fails.
 void runFrom(const LaunchList& list, u32& next, Clock::time_point end) {
   aclrtStream stream = nullptr;
+  leaveOwnFramesOutOfStacks();
   aclInit(nullptr);
   aclrtSetDevice(0);
   aclrtCreateStream(&stream);

@@ -119,6 +119,26 @@ __global__ void second(__gm__ float* x) { onCores(); narrows<8>(x); }
     assert build() == whole
 
 
+def test_a_template_that_a_header_uses_sees_the_rest_of_the_source(work):
+    work.write("header.h", """#include <algorithm>
+#include <vector>
+struct Item { int value; };
+template <class T> int pick(T item) { return choose(item, 0); }
+inline int choose(Item, long) { return 1; }
+inline int picked() { return pick(Item{}); }
+inline int swapped() {
+  std::vector<int> values{1, 2};
+  Item items[] = {{values[0]}, {values[1]}};
+  std::iter_swap(items, items + 1);
+  return items[0].value;
+}""")
+    program = work.build("""#include "header.h"
+int choose(Item, int) { return 2; }
+void swap(Item& item, Item&) { item.value = 3; }
+int main() { printf("%d %d", picked(), swapped()); }""")
+    assert call(program).stdout == "2 3"
+
+
 def test_a_precompiled_header_is_not_overwritten(work):
     header = work.write("header.h", "constexpr int kValue = 1;")
     expecting(work, 1, '#include "header.h"')

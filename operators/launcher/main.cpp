@@ -1,6 +1,7 @@
 // npusan-op-launch LIST: runs an operator's kernel on each case of the list, as the vendor's runtime would.
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -126,10 +127,18 @@ void leaveOwnFramesOutOfStacks() {
   npusanSetInterpreter(&interpreter);
 }
 
+// A workspace starts with 16 MiB for the system, which few kernels touch. Left to itself, the C library
+// would soon take it from the heap, and clear it for each case.
+void mapWorkspacesAnew() {
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
 // Until the list ends or the device fails.
 void runFrom(const LaunchList& list, u32& next, Clock::time_point end) {
   aclrtStream stream = nullptr;
   leaveOwnFramesOutOfStacks();
+  mapWorkspacesAnew();
   aclInit(nullptr);
   aclrtSetDevice(0);
   aclrtCreateStream(&stream);

@@ -16,13 +16,13 @@ OUR_OPERATORS = [
     [PROJECTS / "repository/norm/row_scale", *f"--input x=MxN --input factors=N {SMALL}".split()],
     [PROJECTS / "standalone", *f"--name CopyList --input from=MxN,N {SMALL}".split()],
 ]
-LAY_OUT = "import miniature_operators as it, pathlib, sys; print(it.miniature_toolkit(pathlib.Path(sys.argv[1])))"
 
 
-def our_toolkit(build: Path, folder: Path) -> str:
+def our_toolkit(build: Path, folder: str) -> str:
     """The tests' operators are written for the tests' host libraries."""
     variables = f"NPUSAN_BUILD={build.resolve()}", f"PYTHONPATH={ROOT}/tests/support"
-    return measure("env", *variables, "/usr/bin/python3", "-c", LAY_OUT, folder).output.strip()
+    code = "import miniature_operators as it, pathlib; print(it.miniature_toolkit(pathlib.Path.cwd()))"
+    return measure("env", "-C", folder, *variables, "/usr/bin/python3", "-c", code).output.strip()
 
 
 def sweep(build: Path, toolkit: str, arguments: list[object], budget: int, report: Path) -> None:
@@ -50,9 +50,9 @@ def main() -> None:
     table("Sweeping", "Operator", "Build", "Cases", "Records a case", "Cases a second", "A CPU second")
     for arguments in options.operators or OUR_OPERATORS:
         for build in options.build or [BUILD]:
-            with tempfile.TemporaryDirectory() as name:
-                toolkit = os.environ["ASCEND_HOME_PATH"] if options.operators else our_toolkit(build, Path(name))
-                sweep(build, toolkit, arguments, options.budget, Path(name, "report.json"))
+            with tempfile.TemporaryDirectory() as folder:
+                toolkit = os.environ["ASCEND_HOME_PATH"] if options.operators else our_toolkit(build, folder)
+                sweep(build, toolkit, arguments, options.budget, Path(folder, "report.json"))
 
 
 if __name__ == "__main__":

@@ -178,7 +178,11 @@ class LeadingPart {
   // the entry again.
   bool provide() {
     if (load()) return true;
-    if (!entry.firstChange && (request_.user.onMiss(), entry.lock(), load())) return true;
+    if (!entry.firstChange) {
+      request_.user.onMiss();
+      entry.lock();
+      if (load()) return true;
+    }
     if (entry.firstChange) {
       for (SeenPath& seen : entry.paths) seen = SeenPath::at(std::move(seen.path), seen.position);
       notes = {.isDue = true};

@@ -5,6 +5,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -77,6 +78,8 @@ fs::path spareCacheFolder() {
 }
 
 bool writeWholeOrNot(const fs::path& file, std::string_view bytes) {
+  // Going past this limit would end the process.
+  if (rlimit size = {}; getrlimit(RLIMIT_FSIZE, &size) == 0 && bytes.size() > size.rlim_cur) return false;
   std::string draft = file.native() + "-XXXXXX";
   const int descriptor = mkstemp(draft.data());
   if (descriptor < 0) return false;

@@ -162,10 +162,11 @@ SharedHeader variantFor(const clang::CompilerInvocation& source, StringRef inclu
   for (const std::string& name : make_first_range(sourceMacros)) leftOut.insert(name);
   // Names that are reserved for the compiler are all but sure to count.
   for (const StringRef option : make_first_range(source.getPreprocessorOpts().Macros)) {
-    if (option.starts_with("__"))
+    if (option.starts_with("__")) {
       leftOut.erase(nameOfOption(option));
-    else
+    } else {
       leftOut.insert(nameOfOption(option));
+    }
   }
   for (;;) {
     const Recipe recipe = recipeOf(source, includes, sourceMacros, leftOut);
@@ -177,7 +178,11 @@ SharedHeader variantFor(const clang::CompilerInvocation& source, StringRef inclu
     const auto answers = [&] {
       return entry.load() && (!entry.notes.starts_with(kGivenUp) || any_of(leftOut, isMentioned));
     };
-    if (!answers() && (user.onMiss(), entry.lock(), !answers())) makeShared(entry, recipe, user);
+    if (!answers()) {
+      user.onMiss();
+      entry.lock();
+      if (!answers()) makeShared(entry, recipe, user);
+    }
     if (std::erase_if(leftOut, isMentioned) > 0) continue;
     if (!entry.header) return {};
     shared.chain.add(entry);

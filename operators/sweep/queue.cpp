@@ -6,12 +6,12 @@
 namespace npusan::op {
 namespace {
 
-constexpr double kLeastSeconds = 0.005;
+constexpr double kLeastSeconds = 0.002;
 // Until a key has shown its own pace on a case of some size.
 constexpr double kFirstSecondsPerElement = 2e-7;
 constexpr u64 kTellingElements = 1U << 14U;
 constexpr u64 kLargestStep = 16;
-constexpr size_t kMostInBatch = 160;
+constexpr size_t kMostInBatch = 400;
 
 // By Novelty.
 constexpr double kTraitWorth[] = {200, 100, 8, 4, 1};

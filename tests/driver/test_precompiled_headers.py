@@ -216,6 +216,18 @@ def test_a_full_or_read_only_disk_does_not_fail_a_build(work, disk):
     assert (work.folder / "k.o").exists()
 
 
+def test_a_limit_on_the_size_of_files_does_not_fail_a_build(work, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(work.folder))
+    done = call("prlimit", "--fsize=200000", CC, "-c", work.write("k.asc", KERNEL), cwd=work.folder)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_forced_include_is_read_once(work):
+    work.write("forced.h", "constexpr int kValue = 1;")
+    assert "forced.h" in expecting(work, 1, "#include <cstdio>", "-include", "forced.h")
+    assert expecting(work, 1, "#include <cstdio>", "-include", "forced.h") == set()
+
+
 def test_the_precompiled_library_cannot_go_stale(work):
     def value(before=""):
         source = f'{before}\n#include "kernel_operator.h"\nint main() {{ __builtin_printf("%d", VALUE); }}'

@@ -12,7 +12,9 @@
 namespace npusan::driver {
 
 HelperProcess::HelperProcess(llvm::function_ref<void()> work) {
-  if (llvm::hardware_concurrency().compute_thread_count() < 2 || (child_ = fork()) != 0) return;
+  if (llvm::hardware_concurrency().compute_thread_count() < 2) return;
+  child_ = fork();
+  if (child_ != 0) return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   llvm::sys::unregisterHandlers();  // they would remove the parent's temporary files
   const int nowhere = open("/dev/null", O_WRONLY);

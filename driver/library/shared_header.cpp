@@ -55,7 +55,7 @@ Recipe recipeOf(const clang::CompilerInvocation& source, StringRef includes,
   recipe.text = includes;
   for (const auto& [name, directives] : sourceMacros) {
     if (leftOut.contains(name)) continue;
-    recipe.text = directives + recipe.text + "#undef " + name + "\n";
+    recipe.text = (Twine(directives) + recipe.text + "#undef " + name + "\n").str();
     recipe.fromSource.insert(name);
   }
   return recipe;

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <bit>
 #include <chrono>
 #include <fstream>
@@ -122,7 +123,7 @@ void note(const LaunchList& list, const LaunchOutcome& outcome) {
 // library, which takes as long as hundreds of small cases.
 void leaveOwnFramesOutOfStacks() {
   static constexpr const char* kEveryPath[] = {"", nullptr};
-  static const NpusanInterpreter interpreter{"npusan op", kEveryPath, kEveryPath,
+  static const NpusanInterpreter interpreter{"npusan op", &interpreter, kEveryPath,
                                              [](NpusanFrameVisitor, void*) {}};
   npusanSetInterpreter(&interpreter);
 }

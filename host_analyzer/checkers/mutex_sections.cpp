@@ -10,8 +10,8 @@ constexpr size_t kSectionsKept = 256;
 constexpr int kUserMutexIds = 28;
 
 // The C API's lock is a macro, and so shows only in the text.
-fault::MutexCure::Api apiOf(const Frame& lock) {
-  using enum fault::MutexCure::Api;
+Dialect apiOf(const Frame& lock) {
+  using enum Dialect;
   return lock.library ? AscendC : lock.text.find("asc_lock") != std::string_view::npos ? C : Intrinsics;
 }
 

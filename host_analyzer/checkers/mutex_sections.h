@@ -34,7 +34,7 @@ class MutexSections {
   const LaunchContext* context_;
   std::deque<Section> sections_;
   u32 usedIds_ = 0;  // by the library too
-  fault::MutexCure::Api api_{};
+  Dialect api_{};
 };
 
 }  // namespace npusan

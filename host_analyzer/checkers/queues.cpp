@@ -27,7 +27,8 @@ void Queues::count(const LaunchContext& context, const Actor& actor, const Queue
   if (event.op == QueueOp::Enqueue ? length++ < event.depth : length-- > 0) return;
   if (event.op == QueueOp::Take || stateOf(event.buffer).phase == Phase::Held)
     context.report(actor, [&] {
-      return fault::QueueLength{event.op, context.nameOfCore(actor.core), actor.stack, event.depth};
+      return fault::QueueLength{event.op, context.nameOfCore(actor.core), actor.stack, event.depth,
+                                context.userFrameOf(actor)};
     });
   lengths_.erase(known);
 }
@@ -56,7 +57,8 @@ void Queues::reportStarved(const LaunchContext& context, const Actor& actor, Han
       return entry.second.queue == queue && entry.second.allocatedAt != kNoStack;
     });
     return fault::QueueStarved{context.nameOfCore(actor.core), actor.stack,
-                               inUse != buffers_.end() ? inUse->second.allocatedAt : kNoStack};
+                               inUse != buffers_.end() ? inUse->second.allocatedAt : kNoStack,
+                               context.userFrameOf(actor)};
   });
 }
 

@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "host_analyzer/findings/diagnostics/tensors.h"
+
 namespace npusan {
 
 void TensorOrigins::add(const TensorOrigin& origin, StackId stack) {
@@ -35,6 +37,14 @@ bool TensorOrigins::someTensorMeets(Space space, Range bytes) const {
   return std::ranges::any_of(recent_, [&](const auto& tensor) {
     return tensor.first == space && tensor.second.bounds.meets(bytes);
   });
+}
+
+std::string TensorOrigins::nameOf(Space space, Range bytes, const Stacks& stacks) const {
+  for (const auto& [itsSpace, origin] : recent_ | std::views::reverse) {
+    if (itsSpace == space && origin.bounds.contains(bytes))
+      return fault::nameOfTensorMadeAt(stacks.top(origin.stack));
+  }
+  return {};
 }
 
 // One that lies inside another of the same count would never be chosen.

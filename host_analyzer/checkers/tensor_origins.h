@@ -24,6 +24,8 @@ class TensorOrigins {
   // Empty if it is not known.
   Range boundsOfBuffer(Handle buffer) const;
   bool someTensorMeets(Space space, Range bytes) const;
+  // Such as "tensor x", for the latest on chip that holds the bytes. Empty if its name is not known.
+  std::string nameOf(Space space, Range bytes, const Stacks& stacks) const;
   bool remembersAll() const { return recent_.size() < kRecent; }
   // The tensor that an operand is a slice of. Nothing if it has no bounds.
   std::optional<Origin> find(const TensorOperand& operand) const;

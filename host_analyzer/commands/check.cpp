@@ -7,8 +7,10 @@
 #include "host_analyzer/commands/run_settings.h"
 #include "host_analyzer/debug/debug_session.h"
 #include "host_analyzer/output/contents.h"
+#include "host_analyzer/patch/patch.h"
 #include "host_analyzer/replay/joined_dumps.h"
 #include "host_analyzer/replay/run_replay.h"
+#include "host_analyzer/report/common_cures.h"
 #include "host_analyzer/report/known/known_findings.h"
 #include "host_analyzer/report/race_steps.h"
 #include "host_analyzer/run/child_run.h"
@@ -69,7 +71,9 @@ class Check {
   }
 
   Verdict& verdict() { return verdict_; }
-  bool readsRecordsAgain() const { return options_->redundantSync || reports_.drawsRaces(); }
+  bool readsRecordsAgain() const {
+    return options_->redundantSync || reports_.drawsRaces() || reports_.curesRaces();
+  }
 
   void replayRun(const RunPlan& plan, const Supervision& supervision, const std::function<void()>& started,
                  const std::function<void(const Chunk&)>& observe) {
@@ -102,6 +106,13 @@ class Check {
     discardUnreported(verdict_);
     mergeAcrossCheckouts(verdict_, options_->report.sources);
     setAsideKnown(verdict_, suppressions_, baseline_, options_->report.sources);
+    foldByCure(verdict_);
+    if (reports_.curesRaces()) {
+      replayWhileAble(verdict_, [&] {
+        planPatch(verdict_, {dumps, {.strictInit = options_->analysis.strictInit}, [this] { return goOn(); }},
+                  options_->report.sources, reports_.hasPatch());
+      });
+    }
     if (reports_.drawsRaces()) addSurroundings(dumps, verdict_);
     progress_.erase();
     if (reruns != nullptr) reruns->confirm(verdict_);
@@ -132,6 +143,7 @@ class Check {
     if (!own.findings.empty()) {
       Suppressions suppressions = suppressions_;  // which notes the entries that it has used
       setAsideKnown(own, suppressions, baseline_, options_->report.sources);
+      foldByCure(own);
     }
     ReportOptions plain = options_->report;
     plain.colour = false;

@@ -68,6 +68,10 @@ bool RequestedReports::has(Renderer render) const {
 
 bool RequestedReports::drawsRaces() const { return has(renderHtml); }
 
+bool RequestedReports::hasPatch() const { return has(renderPatch); }
+
+bool RequestedReports::curesRaces() const { return hasPatch() || has(renderSarif); }
+
 void RequestedReports::write(const Verdict& verdict) {
   ReportOptions options = check_->report;
   std::exception_ptr failure;

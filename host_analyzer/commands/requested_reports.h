@@ -15,6 +15,9 @@ class RequestedReports {
   RequestedReports(const CheckOptions& check, Outputs& outputs, std::FILE* console);
 
   bool drawsRaces() const;
+  bool hasPatch() const;
+  // In a patch or as fixes.
+  bool curesRaces() const;
   // A file that cannot be written costs no other report; its error is thrown at the end.
   void write(const Verdict& verdict);
 

@@ -30,6 +30,7 @@ void Finding::absorb(Finding other) {
   }
   count += other.count;
   tests.add(other.tests);
+  causes.add(other.causes);
   for (const auto& [access, reach] : other.reaches) addReach(reaches, access, reach);
 }
 

@@ -8,7 +8,9 @@
 #include "host_analyzer/base/region.h"
 #include "host_analyzer/base/stacks.h"
 #include "host_analyzer/findings/kinds.h"
+#include "host_analyzer/findings/missing_sync.h"
 #include "host_analyzer/findings/reach.h"
+#include "host_analyzer/findings/source_edit.h"
 #include "host_analyzer/findings/tests.h"
 #include "recorder/records/threads.h"
 
@@ -116,6 +118,11 @@ struct Finding {
   // Under `npusan op`: the smallest case that shows it, and the command that runs that case.
   std::string shapes;
   std::string repeat;
+  // Of a race inside a core.
+  RaceCauses causes;
+  std::vector<Finding> folded;    // the other races that its cure orders; `count` includes theirs
+  std::vector<EditedFile> edits;  // its part of the patch
+  std::string patchNote;          // what that adds, or why there is none
   // Set by Verdict.
   FindingKey key{};
   Reaches reaches;  // of all occurrences, if the kind gathers them

@@ -39,6 +39,7 @@ std::deque<Finding> Verdict::takeFindingsOf(std::string_view test) {
     finding.count = findings[whole->second].tests.countOf(*id);
     // Some advice is worked out only after the finding has been added.
     if (finding.fix.empty()) finding.fix = findings[whole->second].fix;
+    finding.causes = findings[whole->second].causes;
     if (finding.count > 0) taken.push_back(std::move(finding));
   }
   return taken;

@@ -89,6 +89,7 @@ class Verdict {
   std::set<std::string> kernels;      // that were checked and selected
   std::vector<OperatorReach> operators;
   std::optional<Coverage> coverage;  // if it was asked for
+  std::vector<EditedFile> patch;
   u64 records = 0;
   u64 launches = 0;  // that were checked
   u64 dumps = 0;     // that were read; 0 for a live run, and for one dump that was named

@@ -91,7 +91,8 @@ bool isOwnReport(const std::string& path) {
       "## npusan\n\n[0-9]* error*, [0-9]* warning* in *", "# npusan suppressions: KIND *",
       "{*sarif-2.1.0.json*\"name\": \"npusan\"*\"semanticVersion\"*", "<?xml *<testsuites name=\"npusan\" *",
       "<!DOCTYPE html>*<title>npusan report</title>*"};
-  return isJsonReport(head) || head.starts_with(kLcovTitle) || isTextReport(path, head) ||
+  return isJsonReport(head) || head.starts_with(kLcovTitle) || head.starts_with("npusan patch: ") ||
+         isTextReport(path, head) ||
          std::ranges::any_of(kStarts, [&head](const char* start) { return fitsPattern(head, start); });
 }
 

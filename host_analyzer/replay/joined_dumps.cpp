@@ -12,8 +12,10 @@ namespace {
 constexpr u64 kReadAhead = u64{256} << 10U;
 
 struct OpenDump {
-  OpenDump(const std::string& path, Job& job, const AnalysisOptions& options)
-      : reader(path), replay(job, options) {}
+  OpenDump(const std::string& path, Job& job, const AnalysisOptions& options, const ChunkEditor& edit)
+      : reader(path),
+        replay(job, options),
+        consume([&](const Chunk& chunk) { replay.consume(edit ? edit(path, chunk) : chunk); }) {}
 
   // Reads until `limit` bytes are set aside. True if it got any further.
   bool advance(u64 limit, const std::function<bool()>& goOn) {
@@ -23,8 +25,7 @@ struct OpenDump {
     } catch (const MalformedData& error) {
       reader.stopAtDamage(error.what());
     }
-    while (replay.backlog() < limit &&
-           reader.readSome([this](const Chunk& chunk) { replay.consume(chunk); })) {
+    while (replay.backlog() < limit && reader.readSome(consume)) {
       progress = true;
       if (!goOn()) reader.stop(kInterrupted);
     }
@@ -33,12 +34,13 @@ struct OpenDump {
 
   DumpReader reader;
   RunReplay replay;
+  std::function<void(const Chunk&)> consume;
 };
 
 }  // namespace
 
 bool replayDumps(const std::vector<std::string>& dumps, Verdict& verdict, const AnalysisOptions& options,
-                 const std::function<bool()>& goOn) {
+                 const std::function<bool()>& goOn, const ChunkEditor& edit) {
   Job job(verdict);
   std::list<OpenDump> linked;
   bool whole = true;
@@ -52,7 +54,7 @@ bool replayDumps(const std::vector<std::string>& dumps, Verdict& verdict, const 
       whole = false;
       break;
     }
-    OpenDump& dump = linked.emplace_back(path, job, options);
+    OpenDump& dump = linked.emplace_back(path, job, options, edit);
     dump.advance(kReadAhead, goOn);
     if (dump.replay.linked()) continue;
     finish(dump);

@@ -148,6 +148,7 @@ class JsonWriter {
     if (sources_ == nullptr) json["identity"] = writtenIdentityOf(finding, verdict_->stacks);
     json["message"] = finding.message;
     putText(json, "fix", finding.fix);
+    putText(json, "patch", finding.patchNote);
     putText(json, "assumption", finding.assumption);
     putText(json, "case", finding.shapes);
     putText(json, "repeat", finding.repeat);
@@ -161,8 +162,20 @@ class JsonWriter {
     if (finding.confirmation) json["confirmation"] = confirmation(*finding.confirmation);
     json["sites"] = Json::array();
     for (const FindingSite& each : finding.sites) json["sites"].push_back(site(each));
-    if (sources_ != nullptr) addForPage(json, finding);
+    sources_ != nullptr ? addForPage(json, finding) : addFolded(json, finding);
     return json;
+  }
+
+  // A baseline needs each race whole, and a script finds all the accesses in `sites`.
+  void addFolded(Json& json, const Finding& head) const {
+    std::set<StackId> listed;
+    for (const FindingSite& each : head.sites) listed.insert(each.stack);
+    for (const Finding& race : head.folded) {
+      json["folded"].push_back(finding(race));
+      for (const FindingSite& each : race.sites) {
+        if (listed.insert(each.stack).second) json["sites"].push_back(site(each));
+      }
+    }
   }
 
   Json task(const SiteTask& task) const {
@@ -175,6 +188,7 @@ class JsonWriter {
 
   void addForPage(Json& json, const Finding& finding) const {
     const Stacks& stacks = verdict_->stacks;
+    for (const std::string& race : foldedTexts(finding, stacks)) json["alsoCures"].push_back(race);
     json["position"] = positionHashOf(finding, stacks);
     for (size_t i = 0; i < finding.sites.size(); ++i) {
       Json& site = json["sites"][i];

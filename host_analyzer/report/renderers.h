@@ -30,6 +30,8 @@ std::string renderGithub(const Verdict& verdict, const ReportOptions& options);
 std::string renderMarkdown(const Verdict& verdict, const ReportOptions& options);
 // A suppressions file that covers every finding, and no other.
 std::string renderSuppressions(const Verdict& verdict, const ReportOptions& options);
+// The cures of races, for `git apply`. Empty if there is none.
+std::string renderPatch(const Verdict& verdict, const ReportOptions& options);
 
 struct ReportFormat {
   std::string_view name;
@@ -40,7 +42,8 @@ inline constexpr ReportFormat kReportFormats[] = {
     {"text", renderText},         {"json", renderJson},
     {"sarif", renderSarif},       {"junit", renderJunit},
     {"html", renderHtml},         {"github", renderGithub},
-    {"markdown", renderMarkdown}, {"suppressions", renderSuppressions}};
+    {"markdown", renderMarkdown}, {"suppressions", renderSuppressions},
+    {"patch", renderPatch}};
 
 inline std::vector<std::string> reportFormats() {
   std::vector<std::string> names;
@@ -55,6 +58,8 @@ std::vector<const Finding*> printedFindings(const Verdict& verdict, const Report
 std::string findingText(const Finding& finding, const Verdict& verdict, const ReportOptions& options);
 // Such as "tests: A.one, A.two, B.one and 4 more". Empty if the finding comes from none.
 std::string testsText(const Finding& finding, const Verdict& verdict);
+// Such as "vadd at add.asc:27 with copy_ubuf_to_gm at add.asc:32", for each race that is folded into it.
+std::vector<std::string> foldedTexts(const Finding& finding, const Stacks& stacks);
 // Such as "1 error, 0 warnings in 624 records of 1 kernel run".
 std::string summaryOf(const Verdict& verdict);
 // The JSON report with source lines and steps, on one line.

@@ -41,6 +41,22 @@ Json ruleOf(Kind kind) {
           {"properties", {{"tags", Json::array({"correctness", nameOf(about.tool)})}}}};
 }
 
+Json fixOf(const Finding& finding) {
+  Json changes = Json::array();
+  for (const EditedFile& file : finding.edits) {
+    Json replacements = Json::array();
+    for (const SourceEdit& edit : file.edits) {
+      const Json nothing = {{"startLine", edit.line},
+                            {"startColumn", edit.column},
+                            {"endLine", edit.line},
+                            {"endColumn", edit.column}};
+      replacements.push_back({{"deletedRegion", nothing}, {"insertedContent", {{"text", edit.text}}}});
+    }
+    changes.push_back({{"artifactLocation", artifactOf(file.path)}, {"replacements", replacements}});
+  }
+  return {{"description", messageOf("Order the two accesses.")}, {"artifactChanges", changes}};
+}
+
 // Equal lines in one function have equal fingerprints, and are numbered from the top.
 std::map<const Finding*, std::string> alertNamesOf(const Verdict& verdict) {
   std::multimap<std::set<SourcePosition>, const Finding*> inSourceOrder;
@@ -84,6 +100,10 @@ class SarifWriter {
     }
     if (finding.buffer && finding.buffer->allocatedAt != kNoStack)
       relate(json, ownFrame(verdict_->stacks, finding.buffer->allocatedAt), "the buffer is allocated here");
+    for (const Finding& race : finding.folded) {
+      for (const FindingSite& site : race.sites) addStack(json, site.stack, headingOf(site));
+    }
+    if (!finding.edits.empty()) json["fixes"].push_back(fixOf(finding));
     if (!finding.kernel.empty()) json["properties"]["kernel"] = visible(finding.kernel);
     for (const std::string_view test : verdict_->tests.of(finding.tests))
       json["properties"]["tests"].push_back(visible(test));

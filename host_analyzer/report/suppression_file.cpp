@@ -56,8 +56,11 @@ std::string entryOf(const Finding& finding, const Stacks& stacks, const SourceTr
 std::string renderSuppressions(const Verdict& verdict, const ReportOptions& options) {
   std::multiset<std::string> entries;
   for (const std::deque<Finding>* findings : {&verdict.findings, &verdict.suppressed}) {
-    for (const Finding& finding : *findings)
+    for (const Finding& finding : *findings) {
       entries.insert(entryOf(finding, verdict.stacks, options.sources));
+      for (const Finding& race : finding.folded)
+        entries.insert(entryOf(race, verdict.stacks, options.sources));
+    }
   }
   std::string text =
       "# npusan suppressions: KIND [kernel=PATTERN] [file=PATTERN] [function=PATTERN] [identity=IDENTITY]\n"

@@ -117,6 +117,23 @@ std::string testsText(const Finding& finding, const Verdict& verdict) {
                      named < tests.size() ? fmt::format(" and {} more", tests.size() - named) : "");
 }
 
+std::vector<std::string> foldedTexts(const Finding& finding, const Stacks& stacks) {
+  std::vector<std::string> texts;
+  for (const Finding& race : finding.folded) {
+    const auto side = [&](size_t site) {
+      const StackId stack = race.sites[site].stack;
+      const Frame& own = ownFrame(stacks, race, site);
+      const Frame& path = stacks.partingFrame(stack, finding.sites[site].stack);
+      return fmt::format("{} at {}{}", race.sites[site].instruction, lineOf(own),
+                         path.function == own.function || path == stacks.top(stacks.userPart(stack))
+                             ? ""
+                             : ", called from " + lineOf(path));
+    };
+    texts.push_back(side(0) + " with " + side(1));
+  }
+  return texts;
+}
+
 std::string findingText(const Finding& finding, const Verdict& verdict, const ReportOptions& options) {
   const Stacks& stacks = verdict.stacks;
   const Frame& primary = ownFrame(stacks, finding);
@@ -144,6 +161,9 @@ std::string findingText(const Finding& finding, const Verdict& verdict, const Re
     text += fmt::format("  {}: {}\n", confirmation->label(), printable(confirmation->message));
   if (!finding.fix.empty())
     text += fmt::format("  {}: {}\n", painted("fix", kGreen, options), printable(finding.fix));
+  for (const std::string& race : foldedTexts(finding, stacks))
+    text += fmt::format("  also cures: {}\n", printable(race));
+  if (!finding.patchNote.empty()) text += fmt::format("  patch: {}\n", printable(finding.patchNote));
   return text;
 }
 

@@ -10,6 +10,8 @@ bool hasTag(TypeList<Families...> /*unused*/, u8 tag) {
   return ((tag == Families::kTag) || ...);
 }
 
+}  // namespace
+
 bool isBookkeeping(u8 tag, const Record& record) {
   if (const auto* access = std::get_if<ScalarAccess>(&record)) return access->address.space == Space::Stack;
   // A vector function is one piece of work, however many threads it has.
@@ -17,8 +19,6 @@ bool isBookkeeping(u8 tag, const Record& record) {
                     TypeList<StackVariable, StackDepth, UnsetValue, SetRegister, CallFrame>{},
                 tag);
 }
-
-}  // namespace
 
 bool LaunchWalk::take(const CoreRecords& chunk) {
   if (chunk.core >= returned_.size() || returned_[chunk.core])

@@ -6,6 +6,9 @@
 
 namespace npusan {
 
+// The record says something about the program, and keeps no pipe busy.
+bool isBookkeeping(u8 tag, const Record& record);
+
 class LaunchWalk {
  public:
   LaunchWalk(const LaunchBegin& begin, LaunchId id, Program& program)

@@ -1,7 +1,8 @@
 """Deletes or misplaces one synchronisation at a time in correct kernels.
 
 npusan must give the schedule explorer's verdict on every mutant, and each fix that it suggests inside a
-core must remove its race. Run with -s to see the counts.
+core must remove its race and those that are folded into it.
+Run with -s to see the counts.
 """
 
 import re
@@ -67,7 +68,7 @@ class Batch:
         assert result.report["complete"] and result.report["launches"] == len(kernels), result.stderr[-999:]
         self.findings = defaultdict(list)
         for finding in result.findings:
-            self.findings[finding["kernel"]].append(finding)
+            self.findings[finding["kernel"]] += [finding, *finding.get("folded", [])]
 
     def races(self, name):
         return [finding for finding in self.findings[name] if finding["kind"] == "race"]
@@ -75,7 +76,7 @@ class Batch:
     def sides(self, race):
         """Each access's instruction and place in the kernel's body."""
         first = self.first_line[race["kernel"]]
-        return sorted((site["instruction"], lines_of(site)[-1][1] - first) for site in race["sites"])
+        return sorted((site["instruction"], lines_of(site)[-1][1] - first) for site in race["sites"][:2])
 
     def verdict(self, name):
         kinds = {finding["kind"] for finding in self.findings[name]}
@@ -96,7 +97,7 @@ def test_every_mutant_gets_the_explorers_verdict_and_every_fix_works(work):
     for mutant in mutants:
         for race in batch.races(mutant.name):
             body = list(mutant.body)
-            stacks = [[line for _, line in lines_of(site)] for site in race["sites"]]
+            stacks = [[line for _, line in lines_of(site)] for site in race["sites"][:2]]
             steps = [re.fullmatch(INSERTION, step) for step in race["fix"].split("; also, ")]
             for code, line in (step.groups() for step in steps if step):
                 # A line inside a helper of one instruction stands for the call of that helper.
@@ -106,12 +107,13 @@ def test_every_mutant_gets_the_explorers_verdict_and_every_fix_works(work):
             assert any(steps) or not inside_core(race), race["fix"]
             if any(steps):
                 repair = replace(mutant, name=f"repair_{len(repairs)}", body=tuple(body))
-                repairs[repair] = (batch.sides(race), all(steps))
+                cured = [batch.sides(each) for each in (race, *race.get("folded", []))]
+                repairs[repair] = (cured, all(steps))
 
     repaired = Batch(work, list(repairs))
     for kernel, (sides, whole_fix) in repairs.items():
         for race in repaired.races(kernel.name):
-            if repaired.sides(race) == sides:
+            if repaired.sides(race) in sides:
                 assert not whole_fix and "insert `" not in race["fix"], "\n".join(kernel.body)
 
     verdicts = Counter(truth[mutant.name] for mutant in mutants)

@@ -49,10 +49,13 @@ def test_it_guesses_shapes_and_attributes_and_says_what_it_never_reached(op):
     assert "RowScale: tiling keys never reached: 3\n" in result.stderr
 
 
-def test_an_attribute_is_varied_and_the_projects_auto_sync_is_obeyed(op):
-    race = op("row_scale", "-DUNORDERED", "--sweep", "--budget", 1, "--max-builds", 1).findings[0]
+def test_an_attribute_is_varied_and_the_projects_auto_sync_is_obeyed(op, work):
+    race = op("row_scale", "-DUNORDERED", "--sweep", "--budget", 1, "--max-builds", 1,
+              "--report", "patch:fix.patch").findings[0]
     assert race["kind"] == "race" and race["case"].endswith(" mode=twice")
     assert race["assumption"].endswith("mode may be twice")
+    patch = (work.folder / "fix.patch").read_text()
+    assert "/norm/row_scale/op_kernel/" in patch and " #endif\n+    pipe_barrier(PIPE_V);\n" in patch
 
 
 def test_lists_optional_inputs_indices_and_template_keys(op):

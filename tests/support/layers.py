@@ -36,7 +36,7 @@ LAYERS = {
         "recorder",
         """base output findings findings/diagnostics trace footprint footprint/moves footprint/vector
         order shadow checkers checkers/tasks checkers/kernel checkers/library checkers/moves
-        checkers/registers checkers/threads replay report/known report listing timeline
+        checkers/registers checkers/threads replay report/known report patch listing timeline
         compare/base compare/msprobe compare confirm run debug commands cli""",
     ),
     "operators": (

@@ -4,6 +4,7 @@
 
 #include "host_analyzer/checkers/options.h"
 #include "host_analyzer/checkers/tasks/open_launch.h"
+#include "host_analyzer/checkers/tensor_origins.h"
 #include "host_analyzer/checkers/undefined_data.h"
 #include "host_analyzer/order/unit_flags.h"
 #include "host_analyzer/shadow/launch_memory.h"
@@ -102,7 +103,8 @@ struct MemoryEvent {
   ValueFlow values;
   // Set if it overruns a tensor: the touches without the excess, whose races would only repeat that finding.
   const std::vector<Touch>* withinTensors = nullptr;
-  const UnitFlags* units = nullptr;  // as the instruction finds them; null for a plain scalar access
+  const UnitFlags* units = nullptr;        // as the instruction finds them; null for a plain scalar access
+  const TensorOrigins* tensors = nullptr;  // set if it was given any
 };
 
 // Something may have written memory in a way that replay cannot follow.

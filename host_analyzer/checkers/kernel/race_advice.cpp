@@ -3,12 +3,6 @@
 #include "recorder/chip/legal_flags.h"
 
 namespace npusan {
-namespace {
-
-// Id 6 is reserved and 7 belongs to auto-sync.
-constexpr int kUserEventIds = 6;
-
-}  // namespace
 
 void RaceAdvice::noteFunction(const Actor& actor, const VectorFunction& function) {
   if (function.entering) {
@@ -18,25 +12,41 @@ void RaceAdvice::noteFunction(const Actor& actor, const VectorFunction& function
   }
 }
 
-void RaceAdvice::advise(Finding& finding, const Actor& actor, const Series& earlier, CoreClocks& clocks) {
-  if (!finding.fix.empty()) return;
-  Remedies& remedies = remedies_[&finding];
-  if (actor.core == earlier.actor.core) {
-    Actor later = actor;
-    // No flag or lock can stand inside a vector function.
-    if (const auto open = openFunctions_.find(actor.core);
-        open != openFunctions_.end() && actor.pipe == Pipe::V)
-      later.stack = open->second;
-    const auto [first, second] = std::ranges::minmax(earlier.actor, later, {}, &Actor::epoch);
-    const auto [pair, added] =
-        remedies.insideCore.try_emplace(context_->verdict.stacks.userPart(second.stack), first, second);
-    if (added) pair->second.sharedMutex = mutexes_.shareMutex(first, second);
-  } else if (!remedies.betweenCores) {
-    remedies.betweenCores = cureBetweenCores(actor, earlier, clocks);
+void RaceAdvice::advise(Finding& finding, const Actor& actor, const Series& earlier, Range bytes,
+                        CoreClocks& clocks) {
+  if (actor.core != earlier.actor.core) {
+    roots_.noteBetweenCores(finding.key);
+    if (finding.fix.empty() && !remedies_[&finding].betweenCores)
+      remedies_[&finding].betweenCores = cureBetweenCores(actor, earlier, clocks);
+    return;
   }
+  Actor later = actor;
+  // No flag or lock can stand inside a vector function.
+  if (const auto open = openFunctions_.find(actor.core);
+      open != openFunctions_.end() && actor.pipe == Pipe::V)
+    later.stack = open->second;
+  const auto [first, second] = std::ranges::minmax(earlier.actor, later, {}, &Actor::epoch);
+  Moment from = first.moment();
+  if (from.epoch != actor.epoch)
+    from.epoch = std::min(earlier.epochOf(earlier.membersNear(bytes).end - 1), actor.epoch - 1);
+  roots_.noteInsideCore(
+      finding.key, {first.stack, second.stack, {first.pipe, second.pipe}, isInLibraryTerms(first, second)},
+      from, second.moment(), actor.epoch, clocks);
+  if (!finding.fix.empty()) return;
+  const auto [pair, added] = remedies_[&finding].insideCore.try_emplace(
+      context_->verdict.stacks.userPart(second.stack), first, second);
+  if (added) pair->second.sharedMutex = mutexes_.shareMutex(first, second);
+}
+
+// The Ascend C library, unless its C API or the bare intrinsic issued the access.
+bool RaceAdvice::isInLibraryTerms(const Actor& first, const Actor& second) const {
+  const Frame& top = context_->verdict.stacks.top(second.stack);
+  return second.traits.tensorApi || (top.library && first.traits.tensorApi) ||
+         top.is(FrameRole::ElementStore);
 }
 
 void RaceAdvice::finish() {
+  roots_.finish(context_->verdict);
   for (const auto& [finding, remedies] : std::exchange(remedies_, {})) {
     std::vector<fault::CureInsideCore> insideCore;
     insideCore.reserve(remedies.insideCore.size());
@@ -48,10 +58,6 @@ void RaceAdvice::finish() {
 fault::CureInsideCore RaceAdvice::cureInsideCore(const Pair& pair) const {
   const auto& [first, second, sharedMutex] = pair;
   const Stacks& stacks = context_->verdict.stacks;
-  // The Ascend C library, unless its C API or the bare intrinsic issued the access.
-  const bool library = second.traits.tensorApi ||
-                       (stacks.top(second.stack).library && first.traits.tensorApi) ||
-                       stacks.top(second.stack).is(FrameRole::ElementStore);
   const int id = std::countr_one(usedIds_[first.queue()][second.queue()]);
   const bool hasFlag =
       first.pipe != second.pipe && id < kUserEventIds &&
@@ -60,7 +66,7 @@ fault::CureInsideCore RaceAdvice::cureInsideCore(const Pair& pair) const {
   return {first.pipe,
           second.pipe,
           hasFlag ? std::optional(id) : std::nullopt,
-          library,
+          isInLibraryTerms(first, second),
           stacks.partingFrame(second.stack, first.stack),
           first.pipe != second.pipe ? mutex : std::nullopt};
 }

@@ -3,6 +3,7 @@
 
 #include "host_analyzer/checkers/kernel/events.h"
 #include "host_analyzer/checkers/mutex_sections.h"
+#include "host_analyzer/checkers/race_roots.h"
 #include "host_analyzer/findings/diagnostics/races.h"
 
 namespace npusan {
@@ -19,7 +20,7 @@ class RaceAdvice {
 
   fault::Assumption assumptionOf(const Actor& actor, const Touch& touch, const Series& earlier) const;
   // At each occurrence of a race.
-  void advise(Finding& finding, const Actor& actor, const Series& earlier, CoreClocks& clocks);
+  void advise(Finding& finding, const Actor& actor, const Series& earlier, Range bytes, CoreClocks& clocks);
   // Which event ids are free is known only when the launch is over.
   void finish();
 
@@ -36,12 +37,14 @@ class RaceAdvice {
     std::optional<fault::CureBetweenCores> betweenCores;
   };
 
+  bool isInLibraryTerms(const Actor& first, const Actor& second) const;
   fault::CureInsideCore cureInsideCore(const Pair& pair) const;
   fault::CureBetweenCores cureBetweenCores(const Actor& actor, const Series& earlier,
                                            CoreClocks& clocks) const;
 
   const LaunchContext* context_;
   MutexSections mutexes_;
+  RaceRoots roots_;
   std::array<std::array<u8, kQueues>, kQueues> usedIds_{};
   std::unordered_map<u32, Epoch> lastDataBarrier_;
   std::unordered_map<u32, StackId> openFunctions_;  // by core

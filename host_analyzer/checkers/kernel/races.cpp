@@ -51,7 +51,8 @@ void RaceChecker::checkEach(MemoryEvent event) {
       std::ranges::find_if(event.touches, [](const Touch& touch) { return touch.mode() != Mode::Read; }),
       event.touches.end());
   for (const Touch& touch : event.touches)
-    check({event.actor, touch, cube, *event.clocks, event.units, readsInPlace(touch, fromFirstWrite)});
+    check({event.actor, touch, cube, *event.clocks, event.units, event.tensors,
+           readsInPlace(touch, fromFirstWrite)});
 }
 
 void RaceChecker::checkAgainstHistory(const Current& now, History& history) {
@@ -193,9 +194,12 @@ void RaceChecker::report(const Current& now, const Series& earlier, Range bytes)
                        mode,
                        context_->siteOf(named(other), nounOf(earlier.mode), earlier.member(member).span()),
                        earlier.mode,
-                       advice_.assumptionOf(actor, now.touch, earlier)};
+                       advice_.assumptionOf(actor, now.touch, earlier),
+                       now.tensors != nullptr
+                           ? now.tensors->nameOf(now.touch.buffer->space, bytes, context_->verdict.stacks)
+                           : ""};
   });
-  if (finding != nullptr) advice_.advise(*finding, actor, earlier, now.clocks);
+  if (finding != nullptr) advice_.advise(*finding, actor, earlier, bytes, now.clocks);
 }
 
 }  // namespace npusan

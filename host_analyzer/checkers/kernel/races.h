@@ -28,7 +28,7 @@ class RaceChecker {
   [[gnu::always_inline]] void on(const MemoryEvent& event) {
     if (!enabled_ || event.clocks == nullptr || event.inSoftSync) return;
     if (event.touches.size() == 1 && event.withinTensors == nullptr) {
-      check({event.actor, event.touches.front(), event.cube, *event.clocks, event.units});
+      check({event.actor, event.touches.front(), event.cube, *event.clocks, event.units, event.tensors});
     } else {
       checkEach(event);
     }
@@ -61,6 +61,7 @@ class RaceChecker {
     Footprint::CubeOrder cube;
     CoreClocks& clocks;
     const UnitFlags* units;
+    const TensorOrigins* tensors;
     bool inPlace = false;  // it is a read, and the instruction may write the same bytes
   };
 

@@ -37,8 +37,10 @@ void ResultRegisterChecker::judgeUnordered(const Actor& read, const Actor& write
   const bool inLibraryTerms = write.traits.tensorApi && stacks.top(read.stack).library;
   if (context_->autoSync && inLibraryTerms) return clocks.order(write.queue(), read.queue());
   context_->reportPair(read, write, [&] {
-    return fault::ResultReadEarly{context_->siteOf(read, "read"), context_->siteOf(write, "write"),
-                                  inLibraryTerms, stacks.partingFrame(read.stack, write.stack)};
+    return fault::ResultReadEarly{context_->siteOf(read, "read"),
+                                  context_->siteOf(write, "write"),
+                                  {write.stack, read.stack, {Pipe::V, Pipe::S}, inLibraryTerms},
+                                  stacks.partingFrame(read.stack, write.stack)};
   });
 }
 

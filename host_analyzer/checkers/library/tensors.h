@@ -84,6 +84,7 @@ class TensorChecker {
   [[gnu::always_inline]] void on(MemoryEvent& event, PerCore& core) const {
     if (core.latest != event.actor.epoch && core.held.empty() && core.scratch.empty()) return;
     core.within.clear();
+    event.tensors = &core.origins;
     event.faulty = isFaulty(event, core);
     if (core.overran == event.actor.epoch) event.withinTensors = &core.within;
   }

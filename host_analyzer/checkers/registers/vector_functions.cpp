@@ -80,9 +80,10 @@ void VectorFunctionChecker::report(const FunctionOrder::Access& access, const To
          context_->siteOf(access.actor, nounOf(touch.mode()), touch.region.span()), touch.mode(),
          context_->siteOf(earlier.actor, nounOf(earlierMode), conflict.bytes), earlierMode,
          fault::Assumption::StreamsOfFunction},
-        earlier.stream,
-        access.stream,
-        top.library && !top.function.starts_with("asc_"),
+        {earlier.actor.stack,
+         access.actor.stack,
+         {Pipe::V, Pipe::V, {}, std::pair(earlier.stream, access.stream)},
+         top.library && !top.function.starts_with("asc_")},
         stacks.partingFrame(access.actor.stack, earlier.actor.stack)};
   });
 }

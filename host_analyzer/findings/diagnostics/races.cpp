@@ -30,30 +30,19 @@ std::string_view textOf(Assumption assumption) {
   return "";
 }
 
-std::string codeOf(const CureInsideCore& cure) {
-  const std::string_view from = nameOf(cure.from);
-  const std::string_view to = nameOf(cure.to);
-  if (!cure.eventId) {
-    const std::string_view pipe = cure.from == cure.to ? from : "ALL";
-    return cure.inLibraryTerms ? fmt::format("AscendC::PipeBarrier<PIPE_{}>();", pipe)
-                               : fmt::format("pipe_barrier(PIPE_{});", pipe);
-  }
-  if (cure.inLibraryTerms) {
-    return fmt::format("AscendC::SetFlag<{0}>(EVENT_ID{1}); AscendC::WaitFlag<{0}>(EVENT_ID{1});",
-                       fmt::format("AscendC::HardEvent::{}_{}", from, to), *cure.eventId);
-  }
-  return fmt::format("set_flag({0}); wait_flag({0});",
-                     fmt::format("PIPE_{}, PIPE_{}, EVENT_ID{}", from, to, *cure.eventId));
+std::string adviseSync(const Sync& sync, bool inLibraryTerms, const Frame& before) {
+  const std::vector<std::string> code = codeOf(sync, inLibraryTerms ? Dialect::AscendC : Dialect::Intrinsics);
+  return fmt::format("insert `{}` before {}", fmt::join(code, " "), lineOf(before));
 }
 
 std::string textOf(const CureInsideCore& cure) {
+  if (!cure.mutex) return adviseSync({cure.from, cure.to, cure.eventId}, cure.inLibraryTerms, cure.before);
   const std::string place = lineOf(cure.before);
-  if (!cure.mutex) return fmt::format("insert `{}` before {}", codeOf(cure), place);
   const MutexCure& mutex = *cure.mutex;
   const auto call = [&mutex](bool unlocks, Pipe pipe) {
-    if (mutex.api == MutexCure::Api::C)
+    if (mutex.api == Dialect::C)
       return fmt::format("asc_{}(PIPE_{}, {});", unlocks ? "unlock" : "lock", nameOf(pipe), mutex.id);
-    return mutex.api == MutexCure::Api::AscendC
+    return mutex.api == Dialect::AscendC
                ? fmt::format("AscendC::Mutex::{}<PIPE_{}>({});", unlocks ? "Unlock" : "Lock", nameOf(pipe),
                              mutex.id)
                : fmt::format("{}(PIPE_{}, {}, false);", unlocks ? "rls_buf" : "get_buf", nameOf(pipe),
@@ -109,39 +98,33 @@ Finding describe(const Race& fault) {
   const auto place = [&fault](const FindingSite& side) {
     return fault.later.core == fault.earlier.core ? side.pipe : side.core;
   };
-  Finding finding{.kind = fault.kKind,
-                  .message = fmt::format("{} on {} {} {}, which {} on {} {}, and nothing orders the two",
-                                         fault.later.instruction, place(fault.later), verbOf(fault.laterMode),
-                                         describeBytes(fault.object, fault.bytes), fault.earlier.instruction,
-                                         place(fault.earlier), verbOf(fault.earlierMode)),
-                  .sites = {fault.later, fault.earlier},
-                  .assumption = std::string(textOf(fault.assumption))};
+  const std::string bytes =
+      describeBytes(fault.object, fault.bytes) + (fault.tensor.empty() ? "" : " of " + fault.tensor);
+  Finding finding{
+      .kind = fault.kKind,
+      .message = fmt::format("{} on {} {} {}, which {} on {} {}, and nothing orders the two",
+                             fault.later.instruction, place(fault.later), verbOf(fault.laterMode), bytes,
+                             fault.earlier.instruction, place(fault.earlier), verbOf(fault.earlierMode)),
+      .sites = {fault.later, fault.earlier},
+      .assumption = std::string(textOf(fault.assumption))};
   if (fault.assumption == Assumption::MixedAtomics) finding.severity = Severity::warning;
   return at(fault.object, fault.bytes, std::move(finding));
 }
 
 Finding describe(const RaceInFunction& fault) {
-  constexpr std::string_view kShort[] = {"VLD", "VST", "LD", "ST"};
-  constexpr std::string_view kLong[] = {"VEC_LOAD", "VEC_STORE", "SCALAR_LOAD", "SCALAR_STORE"};
-  const u32 earlier = indexOf(fault.earlier);
-  const u32 later = indexOf(fault.later);
   Finding finding = describe(fault.race);
-  finding.fix =
-      fmt::format("insert `{}` before {}",
-                  fault.inLibraryTerms ? fmt::format("{0}LocalMemBar<{0}MemType::{1}, {0}MemType::{2}>();",
-                                                     "AscendC::Reg::", kLong[earlier], kLong[later])
-                                       : fmt::format("mem_bar({}_{});", kShort[earlier], kShort[later]),
-                  lineOf(fault.before));
+  finding.fix = adviseSync(fault.missing.sync, fault.missing.inLibraryTerms, fault.before);
+  finding.causes.own = {fault.missing};
   return finding;
 }
 
 Finding describe(const ResultReadEarly& fault) {
-  const CureInsideCore cure{Pipe::V, Pipe::S, 0, fault.inLibraryTerms, fault.readersLine};
   return {.kind = fault.kKind,
           .message = fmt::format("{} on S reads the register that {} on V fills, and nothing orders the two",
                                  fault.read.instruction, fault.write.instruction),
           .sites = {fault.read, fault.write},
-          .fix = describeCures({&cure, 1}, std::nullopt)};
+          .fix = adviseSync({Pipe::V, Pipe::S, 0}, fault.missing.inLibraryTerms, fault.readersLine),
+          .causes = {.own = {fault.missing}}};
 }
 
 std::string describeCures(std::span<const CureInsideCore> insideCore,

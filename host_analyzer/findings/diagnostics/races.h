@@ -6,7 +6,6 @@
 #include "host_analyzer/base/memory_object.h"
 #include "host_analyzer/base/mode.h"
 #include "host_analyzer/findings/finding.h"
-#include "recorder/records/vector_functions.h"
 
 namespace npusan::fault {
 
@@ -32,6 +31,7 @@ struct Race {
   FindingSite earlier;
   Mode earlierMode;
   Assumption assumption;
+  std::string tensor;  // such as "tensor x", if the source shows the name of one that holds the bytes
 };
 Finding describe(const Race& fault);
 
@@ -39,9 +39,7 @@ Finding describe(const Race& fault);
 struct RaceInFunction {
   static constexpr Kind kKind = Kind::Race;
   Race race;
-  AccessStream earlier;
-  AccessStream later;
-  bool inLibraryTerms;
+  MissingSync missing;
   Frame before;
 };
 Finding describe(const RaceInFunction& fault);
@@ -50,11 +48,10 @@ Finding describe(const RaceInFunction& fault);
 struct MutexCure {
   // Lock the mutex of the first access around the second too, make a lock of it block, or use a spare one.
   enum class Step : u8 { Share, Block, Add };
-  enum class Api : u8 { Intrinsics, C, AscendC };
 
   Step step;
   u8 id;
-  Api api;
+  Dialect api;
   Frame lock;  // that the step refers to
 };
 
@@ -73,7 +70,7 @@ struct ResultReadEarly {
   static constexpr Kind kKind = Kind::Race;
   FindingSite read;
   FindingSite write;
-  bool inLibraryTerms;
+  MissingSync missing;
   Frame readersLine;
 };
 Finding describe(const ResultReadEarly& fault);

@@ -19,14 +19,28 @@ std::string_view lastName(std::string_view text) {
   return {std::ranges::find_if_not(text.rbegin(), text.rend(), isNamePart).base(), text.end()};
 }
 
+// The column is that of the called method.
+std::string_view objectAt(const Frame& frame) {
+  constexpr std::string_view kKeyword = "template ";
+  const std::string_view before = frame.text.substr(0, std::max(frame.column, 1U) - 1);
+  const std::string_view call =
+      before.substr(0, before.size() - (before.ends_with(kKeyword) ? kKeyword.size() : 0));
+  if (!call.ends_with('.') && !call.ends_with("->")) return {};
+  return lastName(call.substr(0, call.find_last_not_of(".->") + 1));
+}
+
+std::string nameOfQueue(const Frame& call) {
+  const std::string_view name = objectAt(call);
+  return name.empty() ? "its queue" : fmt::format("queue {}", name);
+}
+
 // The column is that of the called method, or of the variable that a constructor makes. A tensor in GM is
 // made by a method of its own.
 std::string_view variableAt(const Frame& frame, bool global) {
   if (frame.column == 0 || frame.column > frame.text.size()) return {};
   const std::string_view before = frame.text.substr(0, frame.column - 1);
   const std::string_view after = frame.text.substr(frame.column - 1);
-  if (global && (before.ends_with('.') || before.ends_with("->")))
-    return lastName(before.substr(0, before.find_last_not_of(".->") + 1));
+  if (global && !objectAt(frame).empty()) return objectAt(frame);
   const std::string_view statement = before.substr(before.find_last_of(";{,") + 1);
   if (const size_t equals = statement.rfind('='); equals != std::string_view::npos)
     return lastName(statement.substr(0, equals));
@@ -51,8 +65,8 @@ std::string_view argumentsAt(const Frame& frame) {
 }
 
 // A tile is the first argument of the call that gives it its address.
-std::string nameOfTile(const TensorLife& life) {
-  const std::string_view rest = argumentsAt(life.stacks.top(life.allocatedAt));
+std::string nameOfTile(const Frame& frame) {
+  const std::string_view rest = argumentsAt(frame);
   const std::string_view name = lastName(rest.substr(0, rest.find_first_of(",()")));
   return name.empty() ? "tile" : fmt::format("tile {}", name);
 }
@@ -73,10 +87,16 @@ FindingSite handOverSite(const std::string& core, const TensorLife& life) {
 
 }  // namespace
 
+std::string nameOfTensorMadeAt(const Frame& frame) {
+  if (frame.text.find("TASSIGN") != std::string_view::npos) return nameOfTile(frame);
+  const std::string_view name = variableAt(frame, false);
+  return name.empty() ? "" : fmt::format("tensor {}", name);
+}
+
 Finding describe(const TensorMisuse& fault) {
   const Range span = *fault.site.bytes;
   const std::string name = fault.array  ? "array"
-                           : fault.tile ? nameOfTile(fault.life)
+                           : fault.tile ? nameOfTile(fault.life.stacks.top(fault.life.allocatedAt))
                                         : (fault.cutByBuffer ? "buffer under " : "") +
                                               nameOfTensor(fault.life, fault.space == Space::GM);
   Finding finding{.kind = fault.kind,
@@ -127,18 +147,21 @@ Finding describe(const BufferNotHeld& fault) {
 
 Finding describe(const QueueLength& fault) {
   const bool takes = fault.op == QueueOp::Take;
-  return {.kind = fault.kKind,
-          .message = takes ? "DeQue finds its queue empty"
-                           : fmt::format("EnQue finds its queue of depth {} full", fault.depth),
-          .sites = {callSite(fault.core, "call", takes ? "DeQue" : "EnQue", fault.stack)},
-          .fix = takes ? "EnQue a tensor first" : "DeQue a tensor first, or declare a deeper queue"};
+  return {
+      .kind = fault.kKind,
+      .message = takes ? fmt::format("DeQue finds {} empty", nameOfQueue(fault.call))
+                       : fmt::format("EnQue finds {} of depth {} full", nameOfQueue(fault.call), fault.depth),
+      .sites = {callSite(fault.core, "call", takes ? "DeQue" : "EnQue", fault.stack)},
+      .fix = takes ? "EnQue a tensor first" : "DeQue a tensor first, or declare a deeper queue"};
 }
 
 Finding describe(const QueueStarved& fault) {
-  Finding finding{.kind = fault.kKind,
-                  .message = "AllocTensor waits for a free buffer, and all of its queue's are in use",
-                  .sites = {callSite(fault.core, "wait", "AllocTensor", fault.stack)},
-                  .fix = "call FreeTensor on each tensor, or give InitBuffer more buffers"};
+  Finding finding{
+      .kind = fault.kKind,
+      .message = fmt::format("AllocTensor waits for a free buffer, and all those of {} are in use",
+                             nameOfQueue(fault.call)),
+      .sites = {callSite(fault.core, "wait", "AllocTensor", fault.stack)},
+      .fix = "call FreeTensor on each tensor, or give InitBuffer more buffers"};
   if (fault.earlierAllocation != kNoStack)
     finding.sites.push_back(allocationSite(fault.core, fault.earlierAllocation));
   return finding;

@@ -17,6 +17,9 @@ struct TensorLife {
   StackId since;  // the call that began this phase
 };
 
+// "tensor x" or "tile x". Empty if the line does not show the variable.
+std::string nameOfTensorMadeAt(const Frame& frame);
+
 // An access past the tensor, or to one that is queued or freed.
 struct TensorMisuse {
   Kind kind;
@@ -49,6 +52,7 @@ struct QueueLength {
   std::string core;
   StackId stack;
   u32 depth;
+  Frame call;
 };
 Finding describe(const QueueLength& fault);
 
@@ -57,6 +61,7 @@ struct QueueStarved {
   std::string core;
   StackId stack;
   StackId earlierAllocation;
+  Frame call;
 };
 Finding describe(const QueueStarved& fault);
 

@@ -150,6 +150,8 @@ void Baseline::add(const std::string& file, std::string_view text) {
     for (const auto& [offset, finding] : member.items) {
       try {
         faults_.push_back(faultOf(finding));
+        for (const StoredJson& race : finding.value("folded", StoredJson::array()))
+          faults_.push_back(faultOf(race));
       } catch (const std::invalid_argument& error) {
         report.failAt(offset, error.what());
       }

@@ -51,6 +51,7 @@ function detailView(finding, report) {
       html("span", { class: "faint" }, facts.filter(Boolean).map((fact) => ` · ${fact}`))),
     html("h2", {}, finding.message),
     finding.fix && html("p", { class: "fix" }, html("b", {}, "Fix: "), withCode(finding.fix)),
+    finding.alsoCures && html("p", {}, html("b", {}, "Also cures: "), finding.alsoCures.join("; ")),
     finding.confirmation && html("p", {},
       html("b", {}, finding.confirmation.changed ? "Confirmed: " : "Not confirmed: "),
       withCode(finding.confirmation.message)),

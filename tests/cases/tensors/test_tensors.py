@@ -51,9 +51,9 @@ FAULTS = {
     "free_queued": ("in.FreeTensor(x);", "invalid-free", "still queued", "x enqueue"),
     "use_queued": ("Muls(t, x, 2.0f, 64);", "invalid-operand", "tensor x while it is queued", "x enqueue"),
     "enqueue_twice": ("in.EnQue(x);", "invalid-operand", "still queued", "x enqueue"),
-    "full": ("in.EnQue(in.AllocTensor<float>());", "invalid-operand", "depth 1 full", ""),
-    "empty": (TAKE + "in.DeQue<float>();", "invalid-operand", "empty", ""),
-    "starved": (TAKE + "in.AllocTensor<float>(), in.AllocTensor<float>();", "deadlock", "free buffer", ""),
+    "full": ("in.EnQue(in.AllocTensor<float>());", "invalid-operand", "queue in of depth 1 full", ""),
+    "empty": (TAKE + "in.DeQue<float>();", "invalid-operand", "queue in empty", ""),
+    "starved": (TAKE + "in.AllocTensor<float>(), in.AllocTensor<float>();", "deadlock", "of queue in", ""),
 }
 CORRECT = {
     "views": FREE + """Duplicate(t.ReinterpretCast<int16_t>()[64], int16_t{0}, 64);

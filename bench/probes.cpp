@@ -1,5 +1,5 @@
 // The baselines that bench/run compares with.
-//   npusan-probes floor DUMP      reads and decodes a dump; prints its records and their bytes
+//   npusan-probes decode DUMP     reads and decodes a dump; prints its records and their bytes
 //   npusan-probes stream RECORDS  does the stream workload's copies and adds in plain C++
 #include <fmt/format.h>
 
@@ -53,7 +53,7 @@ int plainStream(u64 records) {
 
 int main(int argc, char** argv) try {
   const std::string_view mode = argc > 1 ? argv[1] : "";
-  if (mode == "floor" && argc == 3) return npusan::decodeOnly(argv[2]);
+  if (mode == "decode" && argc == 3) return npusan::decodeOnly(argv[2]);
   if (mode == "stream" && argc == 3) return npusan::plainStream(std::stoull(argv[2]));
   return 2;
 } catch (const std::exception& error) {

@@ -2,35 +2,35 @@
 """Measures npusan on the programs in this folder, and prints the tables of docs/performance.md."""
 
 import argparse
-import functools
 import json
 import re
+import shlex
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 from measuring import BUILD, ROOT, in_turns, measure, peak_mebibytes, row, table
 
-# Records, and the CPU seconds that msSanitizer takes for them; see docs/performance.md.
-WORKLOADS = {
-    "stream": (10**6, 19.0),
-    "scalar": (10**6, 11.1),
-    "strided": (10**5, 6.9),
-    "matmul": (10**5, 2.6),
+# Records. msSanitizer does not finish a million of the last two.
+WORKLOADS = {"stream": 10**6, "scalar": 10**6, "strided": 10**5, "matmul": 10**5}
+# The shapes of growth.asc, by the smaller of their two sizes.
+SHAPES_BY_SIZE = {
+    48_000: "gather gather_hot scatter scatter_words scatter_add scatter_add_hot atomics ragged "
+    "bug_bounds bug_unwritten bug_flags bug_no_atomics bug_same_rows bug_cache_lines",
+    27_000: "product",
+    10_000: "transpose copies",
+    6_500: "blocks blocks_add bug_one_word bug_counter",
+    4_000: "sparse sparse_zeroed dma vadd vadd_half vexp",
+    2_500: "tiles_in_place launches launches_narrow launches_append launches_two_streams launches_columns "
+    "launches_events copies_pinned allocations churn bug_streams",
+    1_000: "streams threads threads_streams cube",
+    400: "launches_wide",
+    100: "columns exchange turns launches_gather all_reduce all_to_all",
+    20: "communicators",
 }
-# What the program does, and its records at the larger of two sizes.
-STRESS = {
-    "racing": ("a race in every turn", 10**6),
-    "barriers": ("72 cores at a barrier in every turn", 10**6),
-    "turns": ("48 cores that copy between barriers", 10**6),
-    "launches": ("10,000 launches", 320_000),
-    "allocations": ("100,000 live allocations", 400_000),
-    "blocks": ("65,000 blocks", 260_000),
-    "atomics": ("65,000 blocks that add to one row", 520_000),
-    "scattered": ("scattered scalar stores", 10**6),
-}
+SHAPES = dict(sorted((name, size) for size, names in SHAPES_BY_SIZE.items() for name in names.split()))
 # Programs for the 950: what each does, its source, and its arguments at each size.
 THREAD_SIZES = {f"{threads:,} threads, {turns} turns": (threads, turns)
                 for threads, turns in ((128, 8), (512, 8), (2048, 8), (2048, 32))}
@@ -42,29 +42,29 @@ ASCEND_950: dict[str, tuple[str, dict[str, list[object]]]] = {
 
 
 def status_of(name: str) -> int:
-    return 1 if name == "racing" else 0
+    return 1 if name.startswith("bug_") else 0
 
 
-@dataclass
-class Check:
-    dump: Path
-    cpu: float
-    mebibytes: float
+def last_figure_of(command: list[object]) -> float:
+    return float(measure(*command).output.split()[-1])
 
-    def cells(self) -> list[str]:
-        return [f"{self.cpu:.3f}", f"{self.mebibytes:.0f}"]
+
+def growth(size: int, seconds: Callable[[int], float], mebibytes: Callable[[int], float]) -> list[str]:
+    """The CPU seconds at ten times the size, their ratio to those at the size, and the memory at both."""
+    large, _, ratio = in_turns(lambda: seconds(10 * size), lambda: seconds(size), 0)
+    return [f"{large:.2f}", f"{ratio:.1f}", f"{mebibytes(size):.0f} to {mebibytes(10 * size):.0f}"]
 
 
 class Bench:
     """Each program is built, and each dump made and checked, once for all sections."""
 
-    def __init__(self, build: Path, folder: Path, large: bool) -> None:
+    def __init__(self, build: Path, folder: Path, peer: str | None = None) -> None:
         self.bin = build / "bin"
         self.folder = folder
         folder.mkdir()
-        self.large = large
+        self.peer = peer
 
-    @functools.cache
+    @cache
     def build(self, source: str, *flags: str) -> Path:
         program = self.folder / (Path(source).stem + "".join(flags))
         arguments = ["-O2", *flags, f"-I{ROOT}/tests/cases", ROOT / "bench" / source]
@@ -72,9 +72,9 @@ class Bench:
         return program
 
     def instrumented(self, name: str) -> Path:
-        return self.build("workloads.asc" if name in WORKLOADS else "stress.asc", "--sanitizer")
+        return self.build("workloads.asc" if name in WORKLOADS else "growth.asc", "--sanitizer")
 
-    @functools.cache
+    @cache
     def dump(self, name: str, records: int) -> Path:
         dump = self.folder / f"{name}-{records}.npurec"
         command = [self.instrumented(name), name, records]
@@ -85,28 +85,31 @@ class Bench:
         command = [self.bin / "npusan", "check", self.dump(name, records)]
         return measure(*command, repeats=repeats, status=status_of(name)).cpu
 
-    @functools.cache
+    @cache
     def check_mebibytes(self, name: str, records: int) -> float:
         # How much of a program is mapped depends on how its file came into the page cache, so take a copy.
         copy = shutil.copy(self.bin / "npusan", self.folder)
         return peak_mebibytes(copy, "check", self.dump(name, records), status=status_of(name))
 
-    @functools.cache
-    def check(self, name: str, records: int) -> Check:
-        seconds = self.check_seconds(name, records, repeats=5)
-        return Check(self.dump(name, records), seconds, self.check_mebibytes(name, records))
-
     def plain_seconds(self, name: str, repeats: int = 1) -> float:
-        return measure(self.build("workloads.asc"), name, WORKLOADS[name][0], repeats=repeats).wall
+        return measure(self.build("workloads.asc"), name, WORKLOADS[name], repeats=repeats).wall
+
+    def run_command(self, name: str, size: int) -> list[object]:
+        return [self.bin / "npusan", "run", "--", self.instrumented(name), name, size]
 
     def run_seconds(self, name: str, repeats: int = 1) -> float:
-        command = [self.instrumented(name), name, WORKLOADS[name][0]]
-        return measure(self.bin / "npusan", "run", "--", *command, repeats=repeats).wall
+        return measure(*self.run_command(name, WORKLOADS[name]), repeats=repeats).wall
+
+    def run_cpu_seconds(self, name: str, size: int) -> float:
+        return measure(*self.run_command(name, size), status=status_of(name)).cpu
+
+    def run_mebibytes(self, name: str, size: int) -> float:
+        return peak_mebibytes(*self.run_command(name, size), status=status_of(name))
 
     def start_seconds(self) -> float:
         return measure(self.bin / "npusan", "--version").cpu
 
-    @functools.cache
+    @cache
     def recording_program(self) -> Path:
         """It lays out the runtime's memory, so it is made from the sources of the build that it measures."""
         settings = (self.bin.parent / "CMakeCache.txt").read_text()
@@ -122,11 +125,6 @@ class Bench:
     def record_nanoseconds(self) -> float:
         return float(measure(self.recording_program()).output)
 
-    def scaled_sizes(self) -> dict[str, tuple[str, int]]:
-        return {
-            name: (name, 10 * records if self.large else 10**6) for name, (records, _) in WORKLOADS.items()
-        } | STRESS
-
     def reports_fault(self, name: str, records: int) -> bool:
         report = self.folder / "report.json"
         command = [self.instrumented(name), name, records, "fault"]
@@ -135,21 +133,33 @@ class Bench:
         return kinds == ["out-of-bounds"]
 
     def checking(self) -> None:
-        costs = ["CPU s", "MiB", "Floor s", "msSanitizer CPU s", "Times as fast"]
-        table("Checking", "Workload", "Records", *costs, "Bytes a record", "Fault found")
-        for name, (records, peer) in WORKLOADS.items():
-            check = self.check(name, records)
-            floor = measure(self.bin / "npusan-probes", "floor", check.dump, repeats=5)
-            count, size = map(int, floor.output.split())
-            figures = [*check.cells(), f"{floor.cpu:.3f}", peer, f"{peer / check.cpu:.0f}"]
-            found = "yes" if self.reports_fault(name, records) else "NO"
-            row(name, f"{count:,}", *figures, f"{size / count:.1f}", found)
+        peer = ["The peer, CPU s", "Times as fast"] if self.peer else []
+        table("Checking", "Workload", "Records", "CPU ms", "MiB", *peer, "Decoding all, CPU ms",
+              "Bytes a record", "Fault found")
+        for name, records in WORKLOADS.items():
+            ours = partial(self.check_seconds, name, records, repeats=9)
+            if self.peer:
+                command = [*shlex.split(self.peer), name, records]
+                theirs, seconds, ratio = in_turns(partial(last_figure_of, command), ours, 0)
+                peer = [f"{theirs:.1f}", f"{ratio:,.0f}"]
+            else:
+                seconds = ours()
+            decoding = measure(self.bin / "npusan-probes", "decode", self.dump(name, records), repeats=5)
+            count, size = map(int, decoding.output.split())
+            row(name, f"{count:,}", f"{seconds * 1e3:.1f}", f"{self.check_mebibytes(name, records):.0f}",
+                *peer, f"{decoding.cpu * 1e3:.1f}", f"{size / count:.1f}",
+                "yes" if self.reports_fault(name, records) else "NO")
 
     def scaling(self) -> None:
-        table("Scaling", "Program", "Records", "CPU s", "MiB", "With a tenth: CPU s", "MiB", "Time ratio")
-        for name, (title, records) in self.scaled_sizes().items():
-            whole, tenth = self.check(name, records), self.check(name, records // 10)
-            row(title, f"{records:,}", *whole.cells(), *tenth.cells(), f"{whole.cpu / tenth.cpu:.1f}")
+        costs = ["Ratio", "MiB"]
+        table("Scaling", "Shape", "Size", "Run, CPU s", *costs, "Check, CPU s", *costs)
+        for name, size in SHAPES.items():
+            run = growth(size, partial(self.run_cpu_seconds, name), partial(self.run_mebibytes, name))
+            check = growth(size, partial(self.check_seconds, name), partial(self.check_mebibytes, name))
+            row(name, f"{10 * size:,}", *run, *check)
+        eight, one = (partial(self.run_cpu_seconds, name, SHAPES["launches"])
+                      for name in ("launches", "launches_narrow"))
+        print(f"\nA launch of 8 small blocks costs {in_turns(eight, one, 2)[2]:.1f} times a launch of one.")
 
     def running(self) -> None:
         table("Running", "Workload", "Uninstrumented, wall s", "`npusan run`, wall s", "Ratio")
@@ -157,7 +167,7 @@ class Bench:
         for name in WORKLOADS:
             plain[name], checked = self.plain_seconds(name, repeats=3), self.run_seconds(name, repeats=3)
             row(name, f"{plain[name]:.2f}", f"{checked:.2f}", f"{checked / plain[name]:.2f}")
-        loop = measure(self.bin / "npusan-probes", "stream", WORKLOADS["stream"][0], repeats=3).wall
+        loop = measure(self.bin / "npusan-probes", "stream", WORKLOADS["stream"], repeats=3).wall
         print(
             f"\nThe plain C++ loop takes {loop:.2f} s; the model, {plain['stream'] / loop:.2f} times that."
         )
@@ -172,9 +182,9 @@ class Bench:
             for size, arguments in sizes.items():
                 measure(npusan, "run", "--dump", dump, "--", checked, *arguments)
                 commands: list[list[object]] = [[plain, *arguments], [npusan, "check", dump]]
-                costs = [Check(dump, measure(*command).cpu, peak_mebibytes(*command, status=0))
+                costs = [(f"{measure(*command).cpu:.3f}", f"{peak_mebibytes(*command, status=0):.0f}")
                          for command in commands]
-                row(title, size, *costs[0].cells(), *costs[1].cells())
+                row(title, size, *costs[0], *costs[1])
 
 
 SECTIONS = {
@@ -185,14 +195,12 @@ SECTIONS = {
 
 def figures(bench: Bench, section: str) -> Iterator[tuple[str, Callable[[], float]]]:
     """The name of each of a section's figures, and how to take it once. Less is better."""
-    partial = functools.partial
     checked = []
     if section == "checking":
         yield "start, CPU s", bench.start_seconds
-        checked = [(name, records) for name, (records, _) in WORKLOADS.items()]
+        checked = list(WORKLOADS.items())
     elif section == "scaling":
-        sizes = bench.scaled_sizes().items()
-        checked = [(name, size // part) for name, (_, size) in sizes for part in (1, 10)]
+        checked = [(name, size * times) for name, size in SHAPES.items() for times in (1, 10)]
     elif section == "running":
         for name in WORKLOADS:
             yield f"{name} uninstrumented, wall s", partial(bench.plain_seconds, name)
@@ -214,7 +222,8 @@ def compare(ours: Bench, other: Bench, section: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; default: the first three")
-    parser.add_argument("--large", action="store_true", help="scale up to 1e7 records, which needs 20 GiB")
+    parser.add_argument("--peer", metavar="COMMAND",
+                        help="another analyzer: `COMMAND WORKLOAD RECORDS` prints its CPU seconds last")
     parser.add_argument("--against", type=Path, metavar="BUILD",
                         help="measure build/ and another build folder in turns, and print their ratios")
     options = parser.parse_args()
@@ -227,8 +236,8 @@ def main() -> None:
     probes = [] if options.against else ["npusan-probes"]
     measure("cmake", "--build", BUILD, "--target", "npusan", "npusan-cc", *probes)
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(BUILD, Path(folder, "this"), options.large)
-        other = options.against and Bench(options.against.resolve(), Path(folder, "that"), options.large)
+        bench = Bench(BUILD, Path(folder, "this"), options.peer)
+        other = options.against and Bench(options.against.resolve(), Path(folder, "that"))
         for name in options.sections or list(SECTIONS)[:3]:
             if other:
                 compare(bench, other, name)

@@ -30,6 +30,7 @@ struct [[gnu::packed]] ThreadParty {
   u64 isFlag : 1 = 0;   // threads and the scalar unit may race on it on purpose
 
   static ThreadParty ofThread(Dim3 place) { return {place.x, place.y, place.z, 1, 1}; }
+  bool operator==(const ThreadParty&) const = default;
 };
 
 struct Actor {

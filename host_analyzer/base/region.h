@@ -49,16 +49,21 @@ class Region {
   Region(i64 begin, i64 length, std::span<const Dim> dims);
   Region(i64 begin, i64 length, std::initializer_list<Dim> dims) : Region(begin, length) {
     // Most footprints are one run, which needs no sorting or merging.
-    constexpr u64 kSmall = u64{1} << 30U;
     for (const Dim& dim : dims) {
       if (dim.count == 1) continue;
-      if (dim.pitch != length_ || static_cast<u64>(dim.count | length_) >= kSmall) {
+      if (!joinsUp(length_, dim)) {
         *this = Region(begin, length, std::span(dims));
         return;
       }
       length_ *= dim.count;
       span_.end = span_.begin + length_;
     }
+  }
+
+  // Whether these copies of a run plainly make one longer run.
+  static bool joinsUp(i64 length, Dim copies) {
+    constexpr u64 kSmall = u64{1} << 30U;
+    return copies.pitch == length && static_cast<u64>(copies.count | length) < kSmall;
   }
 
   bool empty() const { return length_ == 0; }

@@ -78,9 +78,9 @@ class Footprint {
 
    private:
     template <class... Shape>
-    const Builder& emplace(const Shape&... shape) const {
+    [[gnu::always_inline]] const Builder& emplace(const Shape&... shape) const {
       std::vector<Access>& accesses = footprint_->accesses;
-      accesses.emplace_back(footprint_->operands.size() - 1, shape...);
+      [[clang::always_inline]] accesses.emplace_back(footprint_->operands.size() - 1, shape...);
       if (accesses.back().region.empty()) accesses.pop_back();
       return *this;
     }
@@ -142,7 +142,8 @@ class Footprint {
 
  private:
   Builder begin(Address start, Mode mode, u32 alignment) {
-    operands.emplace_back(start, mode, alignment != 0 ? alignment : usualAlignment(start.space));
+    [[clang::always_inline]] operands.emplace_back(start, mode,
+                                                   alignment != 0 ? alignment : usualAlignment(start.space));
     return Builder(*this);
   }
 };

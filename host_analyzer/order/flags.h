@@ -41,8 +41,9 @@ class Flags {
     Flag& state = flag(name);
     if (state.pending == 0) return nullptr;
     clocks_->known(queueOf(name.to)).join(state.oldest.done);
+    if (--state.pending == 0) return &state.oldest.setter;
     released_ = state.oldest.setter;
-    if (--state.pending > 0) state.advance();
+    state.advance();
     return &released_;
   }
 
@@ -54,6 +55,8 @@ class Flags {
   // A blocking get_buf waits for the releases that were issued before it, whose number noteLock returns.
   u32 noteLock(const Actor& actor, const BufferLock& lock);
   bool tryLock(const BufferLock& lock, u32 place);
+
+  bool anyMisused() const { return std::ranges::any_of(flags_, &Flag::misused); }
 
   // Reports what the next kernel would inherit.
   void finish() const;

@@ -23,6 +23,7 @@ struct LaunchContext {
   u32 ubScratch = 0;
   bool ubIsDeclared = false;
   Dim3 grid{};
+  mutable u64 faultsStated = 0;
 
   bool isPureSimt() const { return grid.count() > 0; }
   std::string nameOfCore(u32 core) const { return coreName(soc.chip, shape, core); }
@@ -60,6 +61,7 @@ struct LaunchContext {
   // `state` gives one of the structs in findings/diagnostics, and is called only if that has to be worded.
   template <class State>
   Finding* add(const FindingKey& key, State state, u64 occurrences = 1) const {
+    ++faultsStated;
     const auto word = [&] {
       Finding finding = describe(state());
       finding.kernel = kernel;

@@ -7,7 +7,7 @@
 
 namespace npusan {
 
-// A stream or a host thread.
+// A stream or a host thread, or several of which each follows the one before.
 using Lane = u32;
 // Counts a lane's tasks that touch memory, from 1.
 using Tick = u64;
@@ -33,6 +33,12 @@ class TaskClock {
   // The last epoch of that core's queue that is known to be complete.
   Epoch reachedBy(TaskId launch, u32 core, u32 queue) const;
   bool includes(const TaskClock& other) const;
+  size_t lanes() const { return entries_.size(); }
+  // With the latest task that it knows of each lane.
+  template <class Visitor>
+  void forEachLatest(Visitor visit) const {
+    for (const Entry& entry : entries_) visit(TaskId{entry.lane, entry.tick});
+  }
 
   void raise(TaskId task) { join({task.lane, task.tick, {}}); }
   void raise(TaskId launch, const SharedEpochs& progress) { join({launch.lane, launch.tick - 1, progress}); }

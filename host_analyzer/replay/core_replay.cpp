@@ -54,6 +54,10 @@ void CoreReplay::replay(std::string_view& records) {
   std::string_view rest = records;
   while (!rest.empty() && canReplay(rest.front())) {
     records = rest;
+    if (--untilLoopSearch_ == 0) [[unlikely]] {
+      rest = replayLoop(rest);
+      continue;
+    }
     ++context_->verdict.records;
     // The commonest records are so small that finding their code would cost more than running it.
     switch (const RawRecord raw = RawRecord::takeFrom(rest); raw.tag) {
@@ -69,10 +73,64 @@ void CoreReplay::replay(std::string_view& records) {
         --context_->verdict.records;
         return;
       case ScalarFlag::kTag: replayScalarFlag(raw); break;
-      default: isRecordOfThreads(raw.tag) ? replayOfThreads(raw) : replayAny(raw);
+      default:
+        if (isRecordOfThreads(raw.tag)) {
+          replayOfThreads(raw);
+        } else {
+          InstructionCache::touchesMemory(raw.tag) ? replayAccess(raw) : replayAny(raw);
+        }
     }
   }
   records = rest;
+}
+
+std::string_view CoreReplay::replayLoop(std::string_view records) {
+  const bool plain = queued_ == 0 && !launch_->lostRecords && !walk_.inFunction() && !flags_.anyArmed() &&
+                     launch_->threads.caches.empty();
+  if (plain) loop_ = SteadyLoop::find(records);
+  const bool steady = loop_ && replayFirstTurns(records);
+  if (const std::unique_ptr<SteadyLoop> loop = std::move(loop_); steady && skipTurns(*loop)) {
+    records.remove_prefix(loop->skippedTurns() * loop->turnBytes());
+    loopPause_ = kShortestLoopPause;
+    untilLoopSearch_ = u64{loop->lastTurns() + 1} * loop->turnRecords();
+  } else {
+    untilLoopSearch_ = loopPause_ *= 4;
+  }
+  return records;
+}
+
+// False unless each is complete and without fault.
+bool CoreReplay::replayFirstTurns(std::string_view& records) {
+  const u64 faultsBefore = context_->faultsStated;
+  bool complete = true;
+  untilLoopSearch_ = ~u64{0};
+  for (u32 turn = 0; turn < SteadyLoop::kFirstTurns && complete; ++turn) {
+    for (u32 record = 0; record < loop_->turnRecords() && complete; ++record) {
+      std::string_view one = records.substr(0, kRecordPrefixBytes + static_cast<u8>(records[1]));
+      const size_t size = one.size();
+      replay(one);
+      complete = one.empty();
+      if (complete) records.remove_prefix(size);
+      loop_->note(current_.actor);
+    }
+    complete = complete && queued_ == 0;
+  }
+  return complete && context_->faultsStated == faultsBefore && !flags_.anyMisused();
+}
+
+// The state on the chip keeps the epochs of the latest turn, until the last turns overwrite them.
+bool CoreReplay::skipTurns(const SteadyLoop& loop) {
+  const u64 records = u64{loop.skippedTurns()} * loop.turnRecords();
+  Epoch& epoch = current_.actor.epoch;
+  const auto accesses = loop.accessesInGm();
+  if (!accesses || epoch + records > ~Epoch{0}) return false;
+  TurnsProposed proposal{*accesses, epoch - loop.turnRecords() + 1};
+  tell(proposal);
+  if (proposal.refused) return false;
+  tell(TurnsSkipped{*accesses});
+  epoch += records;
+  context_->verdict.records += records;
+  return true;
 }
 
 template <class Family>
@@ -111,17 +169,18 @@ void CoreReplay::replayRegisterUse(const RawRecord& raw) {
   submit(record);
 }
 
-void CoreReplay::replayAny(const RawRecord& raw) {
-  if (InstructionCache::touchesMemory(raw.tag)) {
-    const MemoryInstruction& instruction = instructions_->decode(raw, context_->soc.chip, current_.data);
-    advance(instruction.head);
-    if (std::exchange(trialFollows_, false)) [[unlikely]] {
-      tell(Tried{instruction.footprint});
-      return current_.data.clear();
-    }
-    tell(FootprintKnown{current_.actor, instruction.footprint});
-    return submit(instruction);
+void CoreReplay::replayAccess(const RawRecord& raw) {
+  const MemoryInstruction& instruction = instructions_->decode(raw, context_->soc.chip, current_.data);
+  advance(instruction.head);
+  if (std::exchange(trialFollows_, false)) [[unlikely]] {
+    tell(Tried{instruction.footprint});
+    return current_.data.clear();
   }
+  tell(FootprintKnown{current_.actor, instruction.footprint});
+  submit(instruction);
+}
+
+void CoreReplay::replayAny(const RawRecord& raw) {
   if (raw.tag != OperandData::kTag) trialFollows_ = raw.tag == Narrowing::kTag;
   RecordHead head{};
   Record record;
@@ -130,7 +189,7 @@ void CoreReplay::replayAny(const RawRecord& raw) {
     launch_->checkers.tell(UnseenWrite{});
     return;
   }
-  advance(head, std::holds_alternative<Unmodelled>(record));
+  advance(head, raw.tag == Unmodelled::kTag);
   std::visit(
       [this]<class Family>(const Family& fields) {
         if constexpr (!TouchesMemory<Family>) submit(fields);
@@ -307,8 +366,22 @@ bool CoreReplay::tryRun(const Operation& operation, const MemoryInstruction& ins
   return run(operation, instruction.record, instruction.footprint);
 }
 
-// Most are aligned and inside their buffer, and then need no footprint.
+// Where the kind of access is a constant, the compiler drops half of the checkers' code.
 bool CoreReplay::tryRun(const Operation& operation, const ScalarAccess& access) {
+  const Address gm{Space::GM, access.address.offset};
+  if (access.address.space != Space::GM || (access.op != ScalarOp::Load && access.op != ScalarOp::Store))
+    return runAnyScalar(operation, access);
+  if (access.op == ScalarOp::Load)
+    return runScalar(operation, {ScalarOp::Load, gm, access.size, access.value});
+  return runScalar(operation, {ScalarOp::Store, gm, access.size, access.value});
+}
+
+bool CoreReplay::runAnyScalar(const Operation& operation, ScalarAccess access) {
+  return runScalar(operation, access);
+}
+
+// Most are aligned and inside their buffer, and then need no footprint.
+bool CoreReplay::runScalar(const Operation& operation, const ScalarAccess& access) {
   const Operand operand = operandOf(access);
   const Region region = regionOf(access);
   const Touch touch{launch_->memory.bufferOf(operation.actor.core, operand, region), &operand, region};
@@ -367,6 +440,8 @@ bool CoreReplay::run(const Operation& operation, const Record& record, const Foo
 
 void CoreReplay::deliver(MemoryEvent& event, const Operand* first) {
   tell(event);
+  if (loop_) [[unlikely]]
+    loop_->note(event);
   if (!launch_->threads.caches.empty()) [[unlikely]]
     noteForThreadCaches(event);
   if (flags_.anyArmed()) [[unlikely]] {

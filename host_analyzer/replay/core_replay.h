@@ -8,6 +8,7 @@
 #include "host_analyzer/order/flags.h"
 #include "host_analyzer/replay/checkers.h"
 #include "host_analyzer/replay/instruction_cache.h"
+#include "host_analyzer/replay/steady_loop.h"
 #include "host_analyzer/replay/thread_replay.h"
 #include "host_analyzer/replay/used_lanes.h"
 #include "host_analyzer/trace/core_walk.h"
@@ -88,8 +89,13 @@ class CoreReplay {
 
   bool stalled() const { return queued_ > 0 && !(*queues_)[queueOf(Pipe::S)].empty(); }
   void replay(std::string_view& records);
+  // Returns the records that are left.
+  [[gnu::noinline]] std::string_view replayLoop(std::string_view records);
+  bool replayFirstTurns(std::string_view& records);
+  bool skipTurns(const SteadyLoop& loop);
   template <class Family>
   [[gnu::always_inline]] inline void replayAs(const RawRecord& raw);
+  void replayAccess(const RawRecord& raw);
   void replayAny(const RawRecord& raw);
   // False if it starts a vector function whose end has not arrived.
   bool replayOfFunction(const RawRecord& raw, std::string_view later);
@@ -131,6 +137,8 @@ class CoreReplay {
   bool tryRun(const Operation& operation, const Family& record);
   bool tryRun(const Operation& operation, const MemoryInstruction& instruction);
   [[gnu::always_inline]] inline bool tryRun(const Operation& operation, const ScalarAccess& access);
+  [[gnu::always_inline]] inline bool runScalar(const Operation& operation, const ScalarAccess& access);
+  [[gnu::noinline]] bool runAnyScalar(const Operation& operation, ScalarAccess access);
   [[gnu::always_inline]] inline bool tryRun(const Operation& operation, const SetFlag& set);
   [[gnu::always_inline]] inline bool tryRun(const Operation& operation, const WaitFlag& wait);
   bool tryRun(const Operation& operation, const Barrier& barrier);
@@ -181,6 +189,12 @@ class CoreReplay {
   u64 queued_ = 0;
   bool returned_ = false;
   bool trialFollows_ = false;  // of a Narrowing
+
+  // Each fruitless search for a loop puts the next one off for longer.
+  static constexpr u64 kShortestLoopPause = 32;
+  u64 loopPause_ = kShortestLoopPause;
+  u64 untilLoopSearch_ = kShortestLoopPause;
+  std::unique_ptr<SteadyLoop> loop_;  // in its first turns
 
   UsedLanes usedLanes_;
   bool awaitsFunctionEnd_ = false;

@@ -1,5 +1,5 @@
-// Decodes and describes the instructions that touch memory. A loop repeats most of those that stay
-// on the chip byte for byte, so their footprints are kept.
+// Decodes and describes the instructions that touch memory. A loop repeats most of those that stay on the
+// chip byte for byte, and its copies with only their addresses changed, so their footprints are kept.
 #pragma once
 
 #include <memory>
@@ -29,16 +29,27 @@ class InstructionCache {
  private:
   static constexpr u32 kSlotBits = 10;
   static constexpr size_t kMaxAccesses = 16;
+  static constexpr size_t kMaxBodyBytes = 64;
   static const std::array<bool, 256> kTouchesMemory;
 
   struct Entry {
-    u8 tag;
-    std::string body;
+    u8 tag = 0;
+    u8 size = 0;
+    u8 addressesAt = 0;      // in the body of a copy
+    Address* dst = nullptr;  // in the record of a copy
+    Address* src = nullptr;
+    std::array<char, kMaxBodyBytes> body;
+    std::array<char, kMaxBodyBytes> fixedBits;
     MemoryInstruction instruction;
+
+    [[gnu::always_inline]] inline bool fits(const RawRecord& raw) const;
+    void freeAddresses();
+    [[gnu::always_inline]] inline void moveTo(std::string_view other);
   };
 
-  static size_t slotOf(std::string_view body);
-  bool worthKeeping() const;
+  [[gnu::noinline]] const MemoryInstruction& decodeAfresh(const RawRecord& raw, Chip chip,
+                                                          std::span<const u32> operandData,
+                                                          std::unique_ptr<Entry>* slot);
 
   MemoryInstruction latest_{};
   std::array<std::unique_ptr<Entry>, size_t{1} << kSlotBits> entries_;

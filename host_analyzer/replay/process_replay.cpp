@@ -102,7 +102,7 @@ void ProcessReplay::apply(const TaskRecord& task) {
 void ProcessReplay::apply(const Stuck& stuck) {
   if (stuck.group != 0) job_->collectives.group(stuck.group);
   job_->stuckWaits.add(stuck, stackOf(stuck), {order_.process(), order_.deviceOf(stuck.stream)},
-                       order_.laneOf(stuck.stream), job_->verdict.currentTest);
+                       order_.identityOf(stuck.stream), job_->verdict.currentTest);
   if (!options_->has(Tool::synccheck))
     job_->verdict.noteGap(fmt::format("{} did not finish; synccheck says why", stuck.call));
   races_.giveUp();

@@ -46,7 +46,7 @@ void ThreadReplay::take(Actor actor, const Record& record) {
   actor.pipe = Pipe::V;
   actor.party.isThread = 1;
   clocks_->start(actor, clocks_->known(kThreadsQueue));
-  if (!std::holds_alternative<ThreadsStuck>(record)) stuck_.clear();
+  if (std::get_if<ThreadsStuck>(&record) == nullptr) stuck_.clear();
   std::visit([&](const auto& fields) { on(actor, fields); }, record);
 }
 

@@ -1,22 +1,32 @@
-// The series that are not in use at the moment. What is alike in many of them is stored once, so
-// each takes 32 bytes.
+// The series that are not in use at the moment. What is alike in many of them is stored once. A large
+// archive stays unsorted until a search meets the bytes of one of its series.
 #pragma once
 
 #include <functional>
 #include <unordered_map>
 
+#include "host_analyzer/shadow/definedness.h"
 #include "host_analyzer/shadow/series.h"
-#include "host_analyzer/shadow/sorted_list.h"
+#include "host_analyzer/shadow/shelves.h"
+#include "host_analyzer/shadow/unsorted_list.h"
 
 namespace npusan {
 
 class Archive {
  public:
-  void add(Series series);
+  // All its series lie inside `bounds`.
+  explicit Archive(Range bounds);
 
-  // Calls `visit` on each series whose span meets `range`. Erases those for which it returns true,
-  // and takes out and returns those that it shortens.
-  std::vector<Series> sweep(Range range, const std::function<bool(Series&)>& visit);
+  // While it is unsorted, take() finds only the series that were added as `wanted`.
+  bool unsorted() const { return added_ >= kSortedAtFirst && !searched_; }
+  void add(Series series, bool wanted);
+  // A series of one member.
+  void add(const Actor& actor, const Manner& manner, const Region& region);
+
+  // Calls `visit` on each series that has a byte of `region`, and on some others whose span meets its span.
+  // Erases those for which it returns true, and takes out and returns those that it shortens. The series of
+  // one instruction that begin at one address are a crowd.
+  std::vector<Series> sweep(const Region& region, u32 ofCrowd, const std::function<bool(Series&)>& visit);
 
   // Takes out a series of the actor's core and stack that starts at `begin`.
   std::optional<Series> take(const Actor& actor, i64 begin);
@@ -24,6 +34,8 @@ class Archive {
   void forEach(const std::function<void(const Series&)>& visit) const;
 
  private:
+  static constexpr u64 kSortedAtFirst = 64;
+
   // A pattern is a series of one member, at address 0 and epoch 0 on core 0.
   struct PatternHash {
     size_t operator()(const Series& pattern) const noexcept;
@@ -40,17 +52,31 @@ class Archive {
     u32 count;
     Patterns::value_type* pattern;
 
-    // By address and then by core, in one comparison.
-    static __int128 keyOf(i64 begin, u32 core) { return static_cast<__int128>(begin) << 64U | core; }
-    __int128 key() const { return keyOf(begin, core); }
+    static u64 rankOf(StackId stack, u32 core) { return u64{stack} << 32U | core; }
+    u64 rank() const { return rankOf(pattern->first.actor.stack, core); }
     i64 end() const { return begin + pattern->first.span.end + (count - 1) * pattern->first.step; }
+    Region region() const { return pattern->first.members(0, count).shifted(begin); }
     Series expand() const;
+
+    u64 hash() const { return mixed(mixed(begin, u64{count} << 32U | core), std::bit_cast<u64>(pattern)); }
+    bool repeats(const Entry& earlier) const {
+      return begin == earlier.begin && core == earlier.core && count == earlier.count &&
+             pattern == earlier.pattern && epoch >= earlier.epoch;
+    }
   };
 
+  [[gnu::always_inline]] inline void addUnsorted(Entry&& entry);
+  bool meetsUnsorted(const Region& region);
   void release(const Entry& entry);
 
+  Range bounds_;
   Patterns patterns_;
-  std::map<i64, SortedList<Entry>> shelves_;  // by a bound on the size of the span
+  Patterns::value_type* latestPattern_ = nullptr;
+  Shelves<Entry> sorted_;
+  UnsortedList<Entry> unsorted_;
+  std::optional<Definedness> unsortedBytes_;  // from the first search on
+  u64 added_ = 0;
+  bool searched_ = false;  // and from then on all is sorted
 };
 
 }  // namespace npusan

@@ -51,7 +51,7 @@ class Allocations {
 
   // The allocation that holds `address`, or else the nearest one within a few MiB, or else null.
   Buffer* near(i64 address) {
-    Buffer*& remembered = cache_[static_cast<u64>(address) / kReach % cache_.size()];
+    Buffer*& remembered = cache_[static_cast<u32>(address >> kReachBits) * 0x9E3779B1 >> (32 - kCacheBits)];
     if (remembered == nullptr || !remembered->bounds.contains(address)) remembered = search(address);
     return remembered;
   }
@@ -63,12 +63,14 @@ class Allocations {
   void watch() { watched_ = true; }
 
  private:
-  static constexpr i64 kReach = i64{8} << 20U;
+  static constexpr u32 kReachBits = 23;
+  static constexpr i64 kReach = i64{1} << kReachBits;
+  static constexpr u32 kCacheBits = 7;
 
   Buffer* search(i64 address);
 
   std::map<i64, Buffer> buffers_;
-  std::array<Buffer*, 61> cache_{};
+  std::array<Buffer*, size_t{1} << kCacheBits> cache_{};
   bool watched_ = false;
 };
 

@@ -2,6 +2,38 @@
 
 namespace npusan {
 
+bool Definedness::searchesAllDefined(const Region& region) const {
+  if (holds(region, false)) return false;
+  if (region.dense()) noteSolid(region.span());
+  return true;
+}
+
+void Definedness::noteSolid(Range range) const {
+  if (range.begin <= solid_.end && solid_.begin <= range.end) {
+    solid_ = {std::min(solid_.begin, range.begin), std::max(solid_.end, range.end)};
+  } else if (range.size() > solid_.size()) {
+    solid_ = range;
+  }
+}
+
+void Definedness::storeDeferred() const {
+  defined_.assign({deferred_.begin - base_, deferred_.end - base_}, true);
+  noteSolid(deferred_);
+  deferred_.begin = deferred_.end;
+}
+
+void Definedness::assign(Range range, bool defined) {
+  catchUp();
+  defined_.assign({range.begin - base_, range.end - base_}, defined);
+  if (!taints_.empty() && !range.empty()) eraseTaints(range);
+}
+
+void Definedness::defineRun(Range run) {
+  assign(run, true);
+  noteSolid(run);
+  deferred_ = {run.end, run.end};
+}
+
 bool Definedness::rowsHold(const Region& region, bool defined) const {
   bool found = false;
   region.forEachRow([&](Range run, Dim copies) {
@@ -15,6 +47,7 @@ bool Definedness::rowsHold(const Region& region, bool defined) const {
 }
 
 void Definedness::defineRows(const Region& region) {
+  if (defined_.full()) return;
   region.forEachRow([this](Range run, Dim copies) {
     defined_.assignRuns({run.begin - base_, run.end - base_}, copies, true);
   });
@@ -23,6 +56,11 @@ void Definedness::defineRows(const Region& region) {
 
 void Definedness::undefine(Range range, OriginId origin) {
   assign(range, false);
+  if (solid_.meets(range)) {
+    solid_ =
+        std::ranges::max(Range{solid_.begin, range.begin}, Range{range.end, solid_.end}, {}, &Range::size);
+    if (solid_.empty()) solid_ = {};
+  }
   if (origin == kNeverWritten) return;
   const auto next = taints_.lower_bound(range.begin);
   Taint* previous = next == taints_.begin() ? nullptr : &std::prev(next)->second;

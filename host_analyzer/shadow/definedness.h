@@ -16,16 +16,19 @@ constexpr bool isUnread(OriginId origin) { return origin <= kLeftOver; }
 
 class Definedness {
  public:
-  Definedness(Range bounds, bool defined) : base_(bounds.begin), defined_(bounds.size(), defined) {}
+  Definedness(Range bounds, bool defined)
+      : base_(bounds.begin), defined_(bounds.size(), defined), solid_(defined ? bounds : Range{}) {}
 
   [[gnu::always_inline]] bool allDefined(const Region& region) const {
-    return defined_.full() || !holds(region, false);
+    return solid_.contains(region.span()) || searchesAllDefined(region);
   }
   bool anyDefined(const Region& region) const { return holds(region, true); }
 
   [[gnu::always_inline]] void define(const Region& region) {
-    if (defined_.full()) return;
-    region.dense() ? assign(region.span(), true) : defineRows(region);
+    if (solid_.contains(region.span())) return;
+    if (!region.dense()) return defineRows(region);
+    if (region.span().begin != deferred_.end || !taints_.empty()) return defineRun(region.span());
+    deferred_.end = region.span().end;
   }
   void undefine(Range range, OriginId origin);
   // Leaves what is undefined already as it is.
@@ -48,6 +51,7 @@ class Definedness {
   };
 
   [[gnu::always_inline]] i64 find(Range range, bool defined) const {
+    catchUp();
     return base_ + defined_.find({range.begin - base_, range.end - base_}, defined);
   }
   [[gnu::always_inline]] bool holds(Range range, bool defined) const {
@@ -56,19 +60,25 @@ class Definedness {
   [[gnu::always_inline]] bool holds(const Region& region, bool defined) const {
     return region.dense() ? holds(region.span(), defined) : rowsHold(region, defined);
   }
+  bool searchesAllDefined(const Region& region) const;
+  void noteSolid(Range range) const;
   bool rowsHold(const Region& region, bool defined) const;
   void defineRows(const Region& region);
-  [[gnu::always_inline]] void assign(Range range, bool defined) {
-    defined_.assign({range.begin - base_, range.end - base_}, defined);
-    if (!taints_.empty() && !range.empty()) eraseTaints(range);
+  void defineRun(Range run);
+  void assign(Range range, bool defined);
+  [[gnu::always_inline]] void catchUp() const {
+    if (!deferred_.empty()) storeDeferred();
   }
+  void storeDeferred() const;
   void eraseTaints(Range range);
   // The start of an undefined range that has one origin.
   std::pair<Range, OriginId> stretchAt(Range undefined) const;
 
   i64 base_;
-  ByteSet defined_;
-  std::map<i64, Taint> taints_;  // disjoint, by their start
+  mutable ByteSet defined_;
+  mutable Range deferred_{-1, -1};  // defined by writes in a row, and not in `defined_` yet
+  mutable Range solid_;             // all defined; a loop over the same buffers soon has them all in here
+  std::map<i64, Taint> taints_;     // disjoint, by their start
 };
 
 }  // namespace npusan

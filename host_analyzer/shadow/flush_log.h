@@ -15,6 +15,14 @@ constexpr Range wholeLines(Range range) {
   return {lineAt(range.begin), lineAt(range.end + kCacheLineBytes - 1)};
 }
 
+// All of each line in which the region has a byte, and perhaps parts of the lines beside them.
+inline Region linesOf(const Region& region) {
+  constexpr i64 kRest = kCacheLineBytes - 1;
+  if (!region.dense()) return {region.span().begin - kRest, region.runLength() + 2 * kRest, region.dims()};
+  const Range lines = wholeLines(region.span());
+  return {lines.begin, lines.size()};
+}
+
 using LineMask = u64;  // a bit for each byte of a line
 LineMask bytesInLine(const Region& region, i64 line);
 

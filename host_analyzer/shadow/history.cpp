@@ -23,7 +23,7 @@ void History::lookAhead(const Series& series) {
 
 void History::unfoldWrites(const Region& region, bool unlessFirstIsCovered) {
   std::vector<Series> parts;
-  writes.sweep(region.span(), [&](const Series& series) {
+  writes.sweep(region, [&](const Series& series) {
     if (unlessFirstIsCovered && region.covers(series.first)) return false;
     std::vector<Series> unfolded = series.unfoldedAt(region);
     std::ranges::move(unfolded, std::back_inserter(parts));

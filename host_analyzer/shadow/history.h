@@ -2,6 +2,7 @@
 // when a later one stands in for it, so no race is forgotten.
 #pragma once
 
+#include "host_analyzer/shadow/cycle.h"
 #include "host_analyzer/shadow/series_index.h"
 
 namespace npusan {
@@ -9,12 +10,16 @@ namespace npusan {
 class OpenLaunch;
 
 struct History {
+  // Of the buffer.
+  explicit History(Range bounds) : reads(bounds), writes(bounds) {}
+
   // While the launch runs. The histories of other running launches follow.
   OpenLaunch* launch = nullptr;
   std::unique_ptr<History> next;
 
   SeriesIndex reads;
   SeriesIndex writes;  // and atomic updates
+  Cycle cycle;         // on the chip; what it has taken is in neither until it ends
   bool anyCached = false;
   // Polling reads are not among `reads`. Their bytes are sorted and merged, under the first to read them.
   struct Poll : Range {

@@ -60,7 +60,7 @@ class LaunchMemory {
       const Operand& operand = footprint.operands[access.operand];
       Buffer* buffer = bufferOf(core, operand, access.region);
       if (isInside(access.region, buffer) && isAligned(operand)) [[likely]] {
-        located_.touches.push_back({buffer, &operand, access.region});
+        [[clang::always_inline]] located_.touches.emplace_back(buffer, &operand, access.region);
       } else {
         locateStray(footprint, access, buffer);
       }

@@ -70,14 +70,16 @@ struct Series : Manner {
   // The members whose span meets `range`.
   Range membersNear(Range range) const;
 
+  // Accesses that are further apart begin no series: their spans would overlap in the index.
+  bool isClose(i64 distance) const { return distance > 0 && distance <= 2 * first.span().size(); }
+
   // Adds an access that continues the series. `published` is given if a polling read may see it.
   [[gnu::always_inline]] bool extend(const Actor& next, const Manner& manner, const Region& region,
                                      const Clock* published) {
     const i64 distance = region.span().begin - span.begin;
-    // Sparse accesses stay apart: their spans would overlap in the index.
-    const bool continues = count > 1 ? distance == count * step && next.epoch == epochOf(count)
-                                     : distance > 0 && distance <= 2 * span.size() &&
-                                           next.epoch > actor.epoch && first.dims().size() < Region::kMaxRank;
+    const bool continues =
+        count > 1 ? distance == count * step && next.epoch == epochOf(count)
+                  : isClose(distance) && next.epoch > actor.epoch && first.dims().size() < Region::kMaxRank;
     if (!continues || next.core != actor.core || next.stack != actor.stack || next.opcode != actor.opcode ||
         !sameManner(manner) || !first.sameShape(region))
       return false;

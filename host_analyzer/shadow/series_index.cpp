@@ -11,13 +11,15 @@ struct SeriesIndex::Older {
   };
   static u64 keyOf(const Actor& actor) { return u64{actor.core} << 32U | actor.stack; }
 
+  explicit Older(Range bounds) : archive(bounds) {}
+
   Archive archive;
   // For each core and stack, the newest series that had to make room for another core's. Cores
   // that take turns would otherwise never get to continue theirs.
   std::unordered_map<u64, Interrupted> interrupted;
 };
 
-SeriesIndex::SeriesIndex() = default;
+SeriesIndex::SeriesIndex(Range bounds) : bounds_(bounds) {}
 SeriesIndex::~SeriesIndex() = default;
 
 template <class... Arguments>
@@ -32,8 +34,8 @@ Series& SeriesIndex::emplace(u32 core, Arguments&&... arguments) {
   }
   Series& series = recent_[slot];
   live_ |= 1U << slot;
-  begins_[slot] = series.span.begin;
-  ends_[slot] = series.span.end;
+  firstLines_[slot] = firstLineOf(series.span);
+  lastLines_[slot] = lastLineOf(series.span);
   stacks_[slot] = series.actor.stack;
   return series;
 }
@@ -43,9 +45,28 @@ void SeriesIndex::insert(Series series) {
   emplace(core, std::move(series));
 }
 
+void SeriesIndex::addAll(const Series& series) {
+  for (u32 left = slotsOf(series.actor.stack); left != 0; left &= left - 1) {
+    const int slot = std::countr_zero(left);
+    Series& known = recent_[slot];
+    if (known.count == 1 || known.step != series.step || known.epochStep != series.epochStep ||
+        !known.extend(series.actor, series, series.first, nullptr))
+      continue;
+    known.count += series.count - 1;
+    known.span.end = series.span.end;
+    lastLines_[slot] = lastLineOf(series.span);
+    return;
+  }
+  insert(series);
+}
+
 void SeriesIndex::begin(const Actor& actor, const Manner& manner, const Region& region,
                         const Clock* published) {
-  if (older_ && resume(actor, manner, region, published)) return;
+  if (older_ && resume(actor, manner, region, published)) {
+    begunInARow_ = 0;
+    return;
+  }
+  ++begunInARow_;
   Series& series = emplace(actor.core, actor, manner, region);
   if (published != nullptr) series.publication = std::make_shared<Publication>(*published);
 }
@@ -65,20 +86,34 @@ bool SeriesIndex::resume(const Actor& actor, const Manner& manner, const Region&
 
 // Makes room for a series of `core`.
 void SeriesIndex::age(u32 core) {
-  if (!older_) older_ = std::make_unique<Older>();
+  if (!older_) older_ = std::make_unique<Older>(bounds_);
   const u32 slot = nextToAge_++ % kRecent;
   Series& aged = recent_[slot];
-  if (aged.actor.core != core) {
+  const bool interrupted = aged.actor.core != core;
+  if (interrupted) {
     Older::Interrupted& newest = older_->interrupted[Older::keyOf(aged.actor)];
     if (aged.actor.epoch >= newest.epoch) newest = {aged.span, aged.actor.epoch};
   }
-  archived_ = {std::min(archived_.begin, aged.span.begin), std::max(archived_.end, aged.span.end)};
-  older_->archive.add(std::move(aged));
+  const Range span = aged.span;
+  older_->archive.add(std::move(aged), interrupted);
+  noteArchived(span);
   live_ &= ~(1U << slot);
 }
 
-void SeriesIndex::sweepArchive(Range range, const std::function<bool(Series&)>& visit) {
-  for (Series& shortened : older_->archive.sweep(range, visit)) insert(std::move(shortened));
+void SeriesIndex::addScattered(const Actor& actor, const Manner& manner, const Region& region) {
+  ++begunInARow_;
+  older_->archive.add(actor, manner, region);
+  noteArchived(region.span());
+}
+
+void SeriesIndex::noteArchived(Range span) {
+  archived_ = {std::min(archived_.begin, span.begin), std::max(archived_.end, span.end)};
+  unsorted_ = older_->archive.unsorted();
+}
+
+void SeriesIndex::sweepArchive(const Region& region, const std::function<bool(Series&)>& visit) {
+  for (Series& shortened : older_->archive.sweep(region, ofCrowd_, visit)) insert(std::move(shortened));
+  unsorted_ = older_->archive.unsorted();
 }
 
 void SeriesIndex::recall(const Actor& actor, i64 begin) {
@@ -86,10 +121,11 @@ void SeriesIndex::recall(const Actor& actor, i64 begin) {
 }
 
 i64 SeriesIndex::clearUntil(i64 from, const Series& except) const {
-  i64 limit = archived_.end > from ? archived_.begin : Region::kFar;
-  for (u32 left = slotsMeeting({from, limit}); left != 0; left &= left - 1) {
+  const bool onlyReads = unsorted_ && except.mode == Mode::Read && recent_.front().mode == Mode::Read;
+  i64 limit = archived_.end > from && !onlyReads ? archived_.begin : Region::kFar;
+  for (u32 left = live_; left != 0; left &= left - 1) {
     const Series& series = recent_[std::countr_zero(left)];
-    if (&series != &except) limit = std::min(limit, series.span.begin);
+    if (&series != &except && series.span.end > from) limit = std::min(limit, series.span.begin);
   }
   return limit;
 }

@@ -7,10 +7,16 @@
 #include <functional>
 #include <map>
 #include <memory_resource>
+#include <optional>
 #include <utility>
 #include <vector>
 
+#include "recorder/base/reflection.h"
+
 namespace npusan {
+
+// What a sweep does with an item. Stop keeps it, and ends the sweep.
+enum class Swept : u8 { Keep, Erase, Stop };
 
 template <class Item>
 class SortedList {
@@ -18,7 +24,7 @@ class SortedList {
   using Key = decltype(std::declval<Item>().key());
 
   // After the items that have the same key.
-  void insert(const Item& item) {
+  void insert(Item item) {
     auto leaf = leaves_.upper_bound(item.key());
     if (leaf == leaves_.begin()) {
       leaf = lowerFirstKey(item.key());
@@ -28,29 +34,34 @@ class SortedList {
     std::vector<Item>& items = leaf->second;
     // Doubling would leave a third of all room unused.
     if (items.size() == items.capacity()) items.reserve(items.size() + kGrowth);
-    items.insert(std::ranges::find_if(items, [&item](const Item& old) { return old.key() > item.key(); }),
-                 item);
+    const auto place =
+        std::ranges::find_if(items, [key = item.key()](const Item& old) { return old.key() > key; });
+    items.insert(place, std::move(item));
     if (items.size() < kLeafItems) return;
     const auto middle = items.begin() + kLeafItems / 2;
     leaves_.emplace_hint(std::next(leaf), middle->key(), std::vector<Item>(middle, items.end()));
     items = std::vector<Item>(items.begin(), middle);
   }
 
-  // Calls `visit` on the items from key `first` to key `last`, and erases those for which it returns true.
+  // Calls `visit` on the items from key `first` to key `last`. False if it has stopped the sweep.
   template <class Visitor>
-  void sweep(const Key& first, const Key& last, Visitor&& visit) {
-    auto leaf = leaves_.lower_bound(first);
-    if (leaf != leaves_.begin()) --leaf;
-    while (leaf != leaves_.end() && leaf->first <= last) {
+  bool sweep(const Key& first, const Key& last, Visitor&& visit) {
+    auto leaf = leafBefore(first);
+    Swept swept = Swept::Keep;
+    while (swept != Swept::Stop && leaf != leaves_.end() && leaf->first <= last) {
       std::vector<Item>& items = leaf->second;
       auto kept = std::ranges::find_if(items, [&first](const Item& item) { return item.key() >= first; });
       auto item = kept;
       for (; item != items.end() && item->key() <= last; ++item) {
-        if (!visit(std::as_const(*item))) *kept++ = *item;
+        swept = visit(std::as_const(*item));
+        if (swept == Swept::Stop) break;
+        if (swept == Swept::Keep && kept++ != item) *std::prev(kept) = std::move(*item);
       }
       items.erase(kept, item);
+      if (items.empty()) latest_.reset();
       leaf = items.empty() ? leaves_.erase(leaf) : std::next(leaf);
     }
+    return swept != Swept::Stop;
   }
 
   template <class Visitor>
@@ -59,12 +70,21 @@ class SortedList {
   }
 
  private:
-  static constexpr size_t kLeafItems = 96;
+  static constexpr size_t kLeafItems = 64;
   static constexpr size_t kGrowth = 8;
 
   using Leaves = std::pmr::multimap<Key, std::vector<Item>>;
 
+  // The last one whose key is lower, or else the first. One access often makes several sweeps.
+  Leaves::iterator leafBefore(const Key& key) {
+    if (latest_ && (*latest_)->first < key && (*latest_)->second.back().key() >= key) return *latest_;
+    auto leaf = leaves_.lower_bound(key);
+    if (leaf != leaves_.begin()) latest_ = --leaf;
+    return leaf;
+  }
+
   Leaves::iterator lowerFirstKey(const Key& key) {
+    latest_.reset();
     if (leaves_.empty()) return leaves_.emplace(key, std::vector<Item>());
     auto node = leaves_.extract(leaves_.begin());
     node.key() = key;
@@ -75,6 +95,7 @@ class SortedList {
   std::pmr::unsynchronized_pool_resource nodes_;
   // A leaf's key is at most those of its items, and at least those of the items before them.
   Leaves leaves_{&nodes_};
+  std::optional<typename Leaves::iterator> latest_;
 };
 
 }  // namespace npusan

@@ -23,6 +23,7 @@ Call::Call(const char* name, Waits /*unused*/) : Call(name) {
 // NOLINTNEXTLINE(bugprone-exception-escape): the callers are C functions, which could not catch it
 Call::~Call() {
   process_->streams().stir();
+  process_->streams().pace(process_.lock());
   process_->channel().flush();
 }
 

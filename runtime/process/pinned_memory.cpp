@@ -96,11 +96,11 @@ void PinnedMemory::check(const Source& source, const Watch& watch, const char* l
 
 std::shared_ptr<void> PinnedMemory::expectChange(const PinnedBlock* block, const char* call) {
   if (block == nullptr) guards_.openAll();
-  std::erase_if(watches_, [&](const auto& entry) {
-    const bool affected = block == nullptr || entry.second.block.get() == block;
-    if (affected) check(entry.first, entry.second, call);
-    return affected;
-  });
+  // The watches of a block lie together.
+  auto watch = block != nullptr ? watches_.lower_bound({block->bytes.get(), 0}) : watches_.begin();
+  for (; watch != watches_.end() && (block == nullptr || watch->second.block.get() == block);
+       watch = watches_.erase(watch))
+    check(watch->first, watch->second, call);
   return {nullptr, [this, entry = changing_.insert(block)](void* /*unused*/) { changing_.erase(entry); }};
 }
 

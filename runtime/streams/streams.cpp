@@ -15,6 +15,8 @@ constexpr auto kFirstSleep = 50us;
 constexpr u32 kDoublings = 10;
 // A host that waits by its own means for a deferred task is helped after this long.
 constexpr auto kLongestDeferral = 2s;
+constexpr size_t kLongQueue = 128;
+constexpr auto kLongestPacing = 50ms;
 
 }  // namespace
 
@@ -30,7 +32,22 @@ void StreamSet::submit(Task task, Origin origin) {
   Stream& stream = *origin.stream;
   stream.queue.push_back({std::move(task), std::move(origin)});
   busy_.insert(stream.id);
+  if (schedule_->eager() && stream.queue.size() >= kLongQueue && std::has_single_bit(stream.queue.size()))
+    outrun_ = &stream;
   wake();
+}
+
+// What the stream waits for may be this thread's to do, so it gives up soon, and tries again at twice the
+// length.
+void StreamSet::pace(Lock& lock) {
+  Stream* stream = std::exchange(outrun_, nullptr);
+  if (stream == nullptr) return;
+  SteadyClock::time_point deadline = SteadyClock::now() + kLongestPacing;
+  for (u64 seen = stream->finished; stream->queue.size() > kLongQueue / 2 && SteadyClock::now() < deadline;) {
+    if (!step(stream)) sleep(lock, 0, deadline);
+    if (std::exchange(seen, stream->finished) != stream->finished)
+      deadline = SteadyClock::now() + kLongestPacing;
+  }
 }
 
 bool StreamSet::advance(Stream& stream) {

@@ -88,6 +88,8 @@ class StreamSet {
 
   // Runs what the schedule runs while the host is not waiting.
   void stir();
+  // Holds back a thread that is far ahead of the ranks that its stream waits for, as a full queue does.
+  void pace(Lock& lock);
   // Runs at least one task if any can run, for a host that polls `wanted`.
   void nudge(Stream& wanted);
   // Runs tasks until `wanted` has none left, or else until none can run. True in the first case.
@@ -154,6 +156,7 @@ class StreamSet {
   std::deque<Stream> streams_;      // by id, from 1
   std::multimap<u32, u32> unused_;  // by thread
   std::set<u32> busy_;
+  Stream* outrun_ = nullptr;  // by the call in hand
   // Replaced in a forked child, where its waiters do not exist.
   std::condition_variable_any* changed_ = new std::condition_variable_any;
   u64 changes_ = 0;

@@ -8,11 +8,14 @@
 
 #include "host_analyzer/footprint/families.h"
 #include "host_analyzer/replay/instruction_cache.h"
+#include "host_analyzer/replay/stored_offsets.h"
 #include "host_analyzer/shadow/sorted_list.h"
 #include "tests/host_analyzer/synthetic_run.h"
 
 namespace npusan::test {
 namespace {
+
+constexpr Range kBuffer{0, 1 << 20};
 
 TEST(SortedList, KeepsWhatAMultimapKeeps) {
   struct Item {
@@ -37,7 +40,7 @@ TEST(SortedList, KeepsWhatAMultimapKeeps) {
     std::vector<std::pair<const i64, int>> seen;
     list.sweep(first, last, [&](const Item& item) {
       seen.emplace_back(item.address, item.serial);
-      return erases(item.serial);
+      return erases(item.serial) ? Swept::Erase : Swept::Keep;
     });
     ASSERT_TRUE(std::equal(seen.begin(), seen.end(), twin.lower_bound(first), twin.upper_bound(last)));
     std::erase_if(twin, [&](const auto& item) {
@@ -93,7 +96,7 @@ TEST(History, RemembersEveryAccessThatNoSweepHasCovered) {
       return Region(below(20'000), length, {{below(4) == 0 ? 3 : 1, length + 8}});
     };
     const bool polled = seed % 2 == 0;
-    History history;
+    History history(kBuffer);
     std::set<Write> twin;
     std::vector<Loop> loops(1 + seed);
     for (int turn = 0; turn < 2000; ++turn) {
@@ -115,11 +118,15 @@ TEST(History, RemembersEveryAccessThatNoSweepHasCovered) {
       const Region swept = below(2) == 0 ? loop.region : anyRegion(200);
       const bool unfolds = below(2) == 0;
       if (unfolds) history.unfoldWrites(swept, false);
-      const auto isNear = [&](const Write& old) { return swept.span().meets({old.begin, old.end}); };
+      const auto isNear = [&](const Write& old) {
+        const bool strided = old.end - old.begin > old.runLength;
+        return swept.overlap(Region(old.begin, old.runLength, {{strided ? 3 : 1, old.runLength + 8}}))
+            .has_value();
+      };
       std::multiset<Write> expected;
       std::ranges::copy_if(twin, std::inserter(expected, expected.end()), isNear);
       std::multiset<Write> seen;
-      history.writes.sweep(swept.span(), [&](Series& series) {
+      history.writes.sweep(swept, [&](Series& series) {
         const Series before = series.slice({0, series.count});
         const u32 left = series.dropCoveredBy(swept) ? 0 : series.count;
         for (u32 index = 0; index < before.count; ++index) {
@@ -147,7 +154,7 @@ TEST(History, AnAccessGoesUncomparedOnlyIfItsLinesAreItsOwn) {
   u32 clear = 0;
   for (u32 seed = 0; seed < 100; ++seed) {
     std::mt19937 random(seed);
-    History history;
+    History history(kBuffer);
     std::vector<std::pair<StackId, Range>> twin;
     for (StackId loop = 1; loop < 2 + seed; ++loop) {
       const Manner manner({.mode = random() % 2 == 0 ? Mode::Read : Mode::Write}, {});
@@ -177,7 +184,7 @@ TEST(History, AnAccessGoesUncomparedOnlyIfItsLinesAreItsOwn) {
 TEST(History, CoresThatTakeTurnsLeaveOneSeriesEachEvenIfTheProgramPolls) {
   constexpr u32 kCores = 72;
   for (const bool polled : {false, true}) {
-    History history;
+    History history(kBuffer);
     for (u32 turn = 0; turn < 50; ++turn) {
       for (u32 core = 0; core < kCores; ++core)
         add(history, {.core = core, .epoch = 1 + 5 * turn, .stack = 1, .published = {5 * turn}},
@@ -193,20 +200,22 @@ TEST(History, CoresThatTakeTurnsLeaveOneSeriesEachEvenIfTheProgramPolls) {
 }
 
 TEST(History, PolledBytesAreSortedAndMerged) {
-  History history;
+  History history(kBuffer);
   for (const Range bytes : {Range{40, 44}, {0, 4}, {8, 12}, {40, 44}, {20, 24}, {4, 8}, {22, 30}})
     history.notePoll({}, bytes);
   EXPECT_EQ(std::vector<Range>(history.polls.begin(), history.polls.end()),
             (std::vector<Range>{{0, 12}, {20, 30}, {40, 44}}));
 }
 
-// Families with the same fields differ only in their tag, and some footprints depend on the chip.
+// Families with the same fields differ only in their tag, some footprints depend on the chip, and a
+// copy may have been seen at other addresses.
 TEST(InstructionCache, GivesWhatDescribingAfreshGives) {
   const auto summaryOf = [](const Footprint& footprint) {
     std::vector<i64> numbers{static_cast<i64>(footprint.violated.size())};
     for (const Access& access : footprint.accesses) {
       const Region& region = access.region;
-      numbers.insert(numbers.end(), {indexOf(footprint.operands[access.operand].start.space),
+      const Address start = footprint.operands[access.operand].start;
+      numbers.insert(numbers.end(), {indexOf(start.space), static_cast<i64>(start.offset),
                                      region.span().begin, region.span().end, region.runCount()});
     }
     return numbers;
@@ -223,8 +232,8 @@ TEST(InstructionCache, GivesWhatDescribingAfreshGives) {
   const std::vector<u32> values{0, 32, 64};
   u32 compared = 0;
   for (int i = 0; i < 20'000; ++i) {
-    const RawRecord raw{static_cast<u8>(random() % 128),
-                        bodies[random() % 4 == 0 ? random() % bodies.size() : i / 700]};
+    const std::string& body = bodies[random() % 4 == 0 ? random() % bodies.size() : i / 700];
+    const RawRecord raw{static_cast<u8>(random() % 128), body};
     const auto chip = static_cast<Chip>(random() % kEnumSize<Chip>);
     const auto data = std::span(values).first(random() % 4 == 0 ? 3 : 0);
     if (!InstructionCache::touchesMemory(raw.tag)) continue;
@@ -236,7 +245,10 @@ TEST(InstructionCache, GivesWhatDescribingAfreshGives) {
     }
     fresh.footprint.reset(chip, data);
     describeAny(fresh.record, fresh.footprint);
-    cache.decode(raw, random() % 2 == 0 ? chip : Chip::Ascend910B, {});
+    std::string moved = body;
+    for (const size_t offset : {3, 5})
+      moved[offset] = static_cast<char>(moved[offset] ^ (kIsPlainCopy[raw.tag] ? random() % 2 * 35 : 0));
+    cache.decode({raw.tag, moved}, random() % 2 == 0 ? chip : Chip::Ascend910B, {});
     const MemoryInstruction& cached = cache.decode(raw, chip, data);
     ASSERT_EQ(cached.record.index(), fresh.record.index());
     ASSERT_EQ(summaryOf(cached.footprint), summaryOf(fresh.footprint));

@@ -18,8 +18,9 @@ void CacheChecker::check(const Actor& actor, const Touch& touch, const Clock& kn
     if (cached && earlier.mode != Mode::Read) checkAgainstWrite(now, earlier);
     return false;
   };
-  history.writes.sweep(wholeLines(touch.region.span()), visit);
-  if (touch.mode() != Mode::Read) history.reads.sweep(wholeLines(touch.region.span()), visit);
+  const Region lines = linesOf(touch.region);
+  history.writes.sweep(lines, visit);
+  if (touch.mode() != Mode::Read) history.reads.sweep(lines, visit);
 }
 
 // The earlier access may have left its line in a cache that this one does not go through.
@@ -147,6 +148,7 @@ void CacheChecker::noteObserved(const Actor& poll, const Touch& touch, const Ser
 void CacheChecker::report(Hazard hazard, const Current& now, const Actor& other, i64 line, LineMask written) {
   if (inMailbox(line)) return;
   now.touch.races = true;
+  launch_->noteRace(*now.touch.buffer);
   context_->reportPair(now.actor, other, [&] {
     const Mode mode = now.touch.mode();
     const Range bytes{line + std::countr_zero(written), line + kLine - std::countl_zero(written)};

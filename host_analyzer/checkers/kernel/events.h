@@ -107,6 +107,28 @@ struct MemoryEvent {
   const TensorOrigins* tensors = nullptr;  // set if it was given any
 };
 
+// What one instruction of a steady loop does to GM in the turns that replay would skip.
+struct RepeatedAccess {
+  Buffer* buffer;
+  Operand operand;
+  Series series;  // its step may be 0
+  Region reach;   // with the turns after those
+
+  Region skipped() const { return series.members(0, series.count); }
+};
+
+// The turn that began at `latestTurn` has given no finding, and many more follow that differ from it only in
+// their offsets in GM. A checker refuses if those could matter to it, or if it counts events.
+struct TurnsProposed {
+  std::span<const RepeatedAccess> accesses;
+  Epoch latestTurn;
+  bool refused = false;
+};
+// No checker has refused, and no other event comes of these turns.
+struct TurnsSkipped {
+  std::span<const RepeatedAccess> accesses;
+};
+
 // Something may have written memory in a way that replay cannot follow.
 struct UnseenWrite {};
 // The rest of the launch is not known, nor what it would have explained.

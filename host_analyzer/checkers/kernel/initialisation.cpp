@@ -49,6 +49,23 @@ InitChecker::InitChecker(const CheckerInputs& inputs)
       undefined_(&inputs.undefined),
       task_(inputs.launch.task->id) {}
 
+void InitChecker::on(TurnsProposed& turns, const PerCore& core) const {
+  if (turns.refused || !undefined_->trusted()) return;
+  const auto isPlain = [](const RepeatedAccess& access) {
+    return access.buffer->shared == nullptr &&
+           (access.operand.mode == Mode::Write || access.buffer->values.allDefined(access.reach));
+  };
+  turns.refused = core.metUndefinedAt >= turns.latestTurn || !std::ranges::all_of(turns.accesses, isPlain);
+}
+
+void InitChecker::on(const TurnsSkipped& turns) const {
+  for (const RepeatedAccess& access : turns.accesses) {
+    const Region bytes = access.skipped();
+    if (undefined_->trusted() && givesValues({access.buffer, &access.operand, bytes}))
+      access.buffer->values.define(bytes);
+  }
+}
+
 void InitChecker::on(const Issued<SetRegister>& event, PerCore& core) {
   Epoch& setAt = core.setAt[indexOf(standInFor(event.record.name))];
   if (setAt == 0) setAt = event.actor.epoch;
@@ -112,7 +129,8 @@ void InitChecker::on(const Issued<UnsetValue>& event) const {
 void InitChecker::spread(const Touch& touch) { touch.buffer->shared->spread(*touch.buffer, touch.region); }
 
 // What a faulty instruction writes counts as defined.
-void InitChecker::checkUndefined(MemoryEvent event, const PerCore& core) {
+void InitChecker::checkUndefined(MemoryEvent event, PerCore& core) {
+  core.metUndefinedAt = std::max(core.metUndefinedAt, event.actor.epoch);
   UndefinedFlow flow(event, *context_, *memory_, undefined_->reads(), task_);
   if (!event.faulty && !event.actor.traits.unchecked && checkSources(event, core)) carry(event, core, flow);
   for (const Touch& touch : event.touches) {

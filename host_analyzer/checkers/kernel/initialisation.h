@@ -20,6 +20,7 @@ class InitChecker {
     std::set<Handle> allocated;                      // the queues' buffers that have been
     bool recycling = false;                          // the next tensor is one of them, again
     std::vector<Recycled> recycled;
+    Epoch metUndefinedAt = 0;  // for the last time
   };
 
   explicit InitChecker(const CheckerInputs& inputs);
@@ -40,6 +41,8 @@ class InitChecker {
         spread(touch);
     }
   }
+  void on(TurnsProposed& turns, const PerCore& core) const;
+  void on(const TurnsSkipped& turns) const;
   static void on(const Issued<SetRegister>& event, PerCore& core);
   static void on(const Issued<QueueEvent>& event, PerCore& core);
   void on(const Issued<TensorOrigin>& event, PerCore& core);
@@ -74,7 +77,7 @@ class InitChecker {
   // To the other processes that map the buffer.
   static void spread(const Touch& touch);
   static void forgetLeftOvers(MemoryEvent event, std::vector<Recycled>& recycled);
-  void checkUndefined(MemoryEvent event, const PerCore& core);
+  void checkUndefined(MemoryEvent event, PerCore& core);
   bool checkSources(const MemoryEvent& event, const PerCore& core);
   static void carry(const MemoryEvent& event, const PerCore& core, UndefinedFlow& flow);
   void noteUse(const Actor& actor, std::span<const Touch> operand, bool wholly);

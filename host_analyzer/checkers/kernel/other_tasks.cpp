@@ -85,7 +85,7 @@ void OtherTasksChecker::observe(const TaskAccess& poll, const Touch& touch, Cloc
   std::vector<TaskAccess> seen;
   std::vector<OpenLaunch*> writers;
   const Viewpoint view{task.id, races_->knownTo(task), &known};
-  races_->forEachUnordered(task, buffer, {poll.region.span(), false, true},
+  races_->forEachUnordered(task, buffer, {poll.region, false, true},
                            [&](const TaskAccess& write, OpenLaunch* running) {
                              if (!write.region.overlap(poll.region) || hasSeen(view, poll.actor, write))
                                return;
@@ -144,7 +144,7 @@ void OtherTasksChecker::checkInvalidated(const TaskAccess& load, const Touch& to
   Buffer& buffer = *touch.buffer;
   const Viewpoint view{load.task->id, races_->knownTo(*load.task), &known};
   races_->forEachUnordered(
-      *load.task, buffer, {load.region.span(), false}, [&](const TaskAccess& write, OpenLaunch* /*running*/) {
+      *load.task, buffer, {load.region, false}, [&](const TaskAccess& write, OpenLaunch* /*running*/) {
         const std::optional<Range> offsets =
             follows(view, write) ? write.region.overlap(load.region) : std::nullopt;
         if (!offsets ||
@@ -175,8 +175,8 @@ bool OtherTasksChecker::filledBefore(const TaskAccess& write, const Actor& load,
   };
   History& history = launch_->historyOf(buffer);
   history.stopWalking();
-  history.reads.sweep(wholeLine.span(), visit);
-  history.writes.sweep(wholeLine.span(), visit);
+  history.reads.sweep(wholeLine, visit);
+  history.writes.sweep(wholeLine, visit);
   return stale;
 }
 

@@ -20,6 +20,7 @@ class OtherTasksChecker {
     if (launch_->linked || event.actor.traits.polls) [[unlikely]]
       check(event, core);
   }
+  void on(TurnsProposed& turns) const { turns.refused |= launch_->linked; }
 
  private:
   void check(MemoryEvent event, PerCore& core);

@@ -15,6 +15,7 @@ class PoolBlockChecker {
       return;
     for (const Touch& touch : event.touches) event.faulty |= trespasses(event.actor, touch);
   }
+  void on(TurnsProposed& turns) const { turns.refused |= allocations_->watched(); }
 
  private:
   bool trespasses(const Actor& actor, const Touch& touch) const;

@@ -30,9 +30,13 @@ class RaceChecker {
     if (event.touches.size() == 1 && event.withinTensors == nullptr) {
       check({event.actor, event.touches.front(), event.cube, *event.clocks, event.units, event.tensors});
     } else {
-      checkEach(event);
+      checkEach(event.actor, event.withinTensors != nullptr ? *event.withinTensors : event.touches,
+                event.cube, *event.clocks, event.units, event.tensors);
     }
   }
+
+  void on(TurnsProposed& turns) const;
+  void on(const TurnsSkipped& turns) const;
 
   void on(const Issued<SetFlag>& set) { advice_.noteFlag(set.record.from, set.record.to, set.record.id); }
   void on(const Issued<WaitFlag>& wait) {
@@ -54,7 +58,7 @@ class RaceChecker {
   }
 
  private:
-  // One access of an instruction.
+  // One access of an instruction. Calls get a copy, so that the short ways need not store it.
   struct Current {
     const Actor& actor;
     const Touch& touch;
@@ -63,22 +67,39 @@ class RaceChecker {
     const UnitFlags* units;
     const TensorOrigins* tensors;
     bool inPlace = false;  // it is a read, and the instruction may write the same bytes
+
+    // How a mad treats L0C is nothing to its other operands.
+    [[gnu::always_inline]] Manner mannerInCycle() const {
+      return {*touch.operand, touch.operand->start.space == Space::L0C ? cube : Footprint::CubeOrder{}};
+    }
   };
 
   [[gnu::always_inline]] void check(const Current& now) {
     const Operand& operand = *now.touch.operand;
     if (!canRace(operand)) return;
     History& history = launch_->historyOf(*now.touch.buffer);
+    if (operand.start.space == Space::GM) return checkAndAdd(now, history);
+    if (!history.cycle.follow(now.actor, now.mannerInCycle(), now.inPlace, now.touch.region,
+                              now.clocks.known(now.actor.queue()).own))
+      checkOutsideCycle(Current(now), history);
+  }
+  [[gnu::always_inline]] void checkAndAdd(const Current& now, History& history) {
+    const Operand& operand = *now.touch.operand;
     if (now.actor.traits.polls || (operand.cached && caches_.anyStaleLines()) ||
         !history.addIfClear(now.actor, Manner(operand, now.cube), now.touch.region))
-      checkAgainstHistory(now, history);
+      checkAgainstHistory(Current(now), history);
   }
-  void checkEach(MemoryEvent event);
+  void checkEach(const Actor& actor, std::span<const Touch> touches, Footprint::CubeOrder cube,
+                 CoreClocks& clocks, const UnitFlags* units, const TensorOrigins* tensors);
+  void checkOutsideCycle(const Current& now, History& history);
   void checkAgainstHistory(const Current& now, History& history);
+  bool hasBytesToItself(const RepeatedAccess& access, std::span<const RepeatedAccess> all) const;
   static void publish(const Current& now, History& history);
   void observe(const Current& now, History& history);
   void compare(const Current& now, const Series& earlier);
   bool isLibraryMessage(const Current& now, const Actor& earlier, Range bytes) const;
+  bool alwaysOrdered(const Actor& actor, const Footprint::CubeOrder& cube, const Actor& earlier,
+                     const Footprint::CubeOrder& earlierCube, Space space) const;
   bool orderedByHardware(const Current& now, const Series& earlier, Range bytes) const;
   bool orderedByAutoSync(const Actor& actor, const Actor& earlier) const;
   void report(const Current& now, const Series& earlier, Range bytes);

@@ -22,7 +22,8 @@ class ResultRegisterChecker {
   [[gnu::always_inline]] void on(const MemoryEvent& event, PerCore& core) const {
     const Record* record = event.values.record();
     if (record == nullptr || event.clocks == nullptr) return;
-    if (std::holds_alternative<Reduce>(*record) || std::holds_alternative<Merge>(*record)) [[unlikely]] {
+    // Clang runs libstdc++'s holds_alternative as a loop over the types.
+    if (std::get_if<Reduce>(record) != nullptr || std::get_if<Merge>(record) != nullptr) [[unlikely]] {
       core.clocks = event.clocks;
       noteWrite(event.actor, *record, core);
     }

@@ -20,6 +20,7 @@ class UserSyncs {
   void on(const FlagPassed& event) const {
     if (census_ != nullptr) census_->notePair(*context_, event.set, event.wait);
   }
+  void on(TurnsProposed& turns) const { turns.refused |= census_ != nullptr; }
 
  private:
   bool isLeftOut(const Actor& actor) const { return census_ != nullptr && census_->isLeftOut(actor); }

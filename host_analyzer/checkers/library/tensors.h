@@ -88,6 +88,9 @@ class TensorChecker {
     event.faulty = isFaulty(event, core);
     if (core.overran == event.actor.epoch) event.withinTensors = &core.within;
   }
+  static void on(TurnsProposed& turns, const PerCore& core) {
+    turns.refused |= core.latest >= turns.latestTurn || !core.scratch.empty();
+  }
 
  private:
   void notePointer(const Issued<TensorOperand>& event, PerCore& core) const;

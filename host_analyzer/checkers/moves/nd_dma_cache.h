@@ -21,6 +21,7 @@ class NdDmaCacheChecker {
   }
   void on(const Started<NdDmaCacheFlush>& flush) { caches_.erase(flush.actor.core); }
   void on(const CoreEnded& /*event*/, const PerCore& core) { caches_.erase(core.core); }
+  void on(TurnsProposed& turns) const { turns.refused |= !caches_.empty(); }
 
  private:
   struct Write {

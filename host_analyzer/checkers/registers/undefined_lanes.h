@@ -29,7 +29,10 @@ class UndefinedLanes {
   }
   void on(const Started<RegisterFlow>& event, PerCore& core) const;
   [[gnu::always_inline]] void on(const MemoryEvent& event, PerCore& core) const {
-    if (event.values.record() != nullptr && event.actor.pipe == Pipe::V) follow(event, core);
+    const Record* record = event.values.record();
+    const bool transfers =
+        std::get_if<RegisterLoad>(record) != nullptr || std::get_if<RegisterStore>(record) != nullptr;
+    if (transfers && event.actor.pipe == Pipe::V) follow(event, core);
   }
 
  private:

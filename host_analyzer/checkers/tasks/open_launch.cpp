@@ -16,13 +16,23 @@ std::unique_ptr<History> OpenLaunch::unlink(Buffer& buffer) {
 History& OpenLaunch::bringToFront(Buffer& buffer) {
   std::unique_ptr<History> history = unlink(buffer);
   if (!history) {
-    history = std::make_unique<History>();
+    history = std::make_unique<History>(buffer.bounds);
     history->launch = this;
     if (buffer.space == Space::GM) touched_.push_back(&buffer);
   }
   history->next = std::move(buffer.history);
   buffer.history = std::move(history);
   return *buffer.history;
+}
+
+// Thousands of blocks that race at one address would each be held against all the others, to no further end.
+void OpenLaunch::noteRace(Buffer& buffer) {
+  constexpr u32 kManyCores = 256;
+  constexpr u32 kCompared = 8;
+  if (task->launch->shape.cores() <= kManyCores) return;
+  History& history = historyOf(buffer);
+  history.reads.limitCrowds(kCompared);
+  history.writes.limitCrowds(kCompared);
 }
 
 std::vector<std::pair<Buffer*, std::unique_ptr<History>>> OpenLaunch::dropHistories() {

@@ -19,6 +19,8 @@ class OpenLaunch {
   History& historyOf(Buffer& buffer) {
     return buffer.history && buffer.history->launch == this ? *buffer.history : bringToFront(buffer);
   }
+  // Two of its accesses to the buffer conflict.
+  void noteRace(Buffer& buffer);
   // The allocations in which it has a history.
   const std::vector<Buffer*>& touched() const { return touched_; }
   std::vector<std::pair<Buffer*, std::unique_ptr<History>>> dropHistories();

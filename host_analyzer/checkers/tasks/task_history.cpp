@@ -3,11 +3,14 @@
 namespace npusan {
 namespace {
 
-bool standsInFor(const TaskAccess& later, const TaskAccess& earlier) {
-  return later.task->id.tick >= earlier.task->id.tick && later.task->stack == earlier.task->stack &&
-         later.actor.stack == earlier.actor.stack && !earlier.starved && later.mode == earlier.mode &&
-         later.atomic.type == earlier.atomic.type && later.atomic.op == earlier.atomic.op &&
-         later.region.covers(earlier.region);
+bool sameManner(const TaskAccess& a, const TaskAccess& b) {
+  return a.mode == b.mode && a.atomic.type == b.atomic.type && a.atomic.op == b.atomic.op;
+}
+
+bool differsOnlyInPlace(const TaskAccess& a, const TaskAccess& b) {
+  return a.task == b.task && !a.series && !b.series && a.actor.sameInstruction(b.actor) &&
+         a.actor.party == b.actor.party && sameManner(a, b) && a.starved == b.starved &&
+         a.cached == b.cached && a.region.sameShape(b.region);
 }
 
 }  // namespace
@@ -24,17 +27,43 @@ TaskAccess TaskAccess::of(std::shared_ptr<const TaskRun> launch, const Series& s
           series.cached};
 }
 
-void TaskHistory::LaneHistory::file(TaskAccess access) {
-  const Range span = access.region.span();
-  // Powers of 4 keep the classes few.
-  const i64 widest = i64{1} << roundUp(std::bit_width(static_cast<u64>(span.size())), 2);
-  auto& members = (access.mode == Mode::Read ? reads : writes)[widest];
-  for (auto [entry, end] = members.equal_range(span.begin); entry != end;) {
-    // The launch's own accesses come last. A flag may vouch for one of them and not for another.
-    if (access.series && entry->second.task == access.task) break;
-    entry = standsInFor(access, entry->second) ? members.erase(entry) : std::next(entry);
+TaskAccess TaskHistory::Entry::expand() const {
+  TaskAccess access = *like;
+  access.region = region();
+  access.actor.core = core;
+  access.actor.epoch = epoch;
+  return access;
+}
+
+bool TaskHistory::Entry::standsInFor(const Entry& earlier) const {
+  return begin == earlier.begin && rank() == earlier.rank() &&
+         like->task->id.tick >= earlier.like->task->id.tick && !earlier.like->starved &&
+         sameManner(*like, *earlier.like) && region().covers(earlier.region());
+}
+
+void TaskHistory::Index::add(TaskAccess access) {
+  Entry entry{access.region.span().begin, access.actor.core, access.actor.epoch};
+  const std::vector<Entry>& before = unsorted_.items();
+  entry.like = !before.empty() && differsOnlyInPlace(*before.back().like, access)
+                   ? before.back().like
+                   : std::make_shared<const TaskAccess>(std::move(access));
+  unsorted_.add(std::move(entry), [](const Entry& /*repeated*/) {});
+}
+
+void TaskHistory::Index::sweep(const Region& region, const std::function<bool(const Entry&)>& erases) {
+  for (Entry& added : unsorted_.take()) {
+    sorted_.insert(std::move(added), [](const Entry& entry, const Entry& earlier) {
+      // The launch's own accesses come last.
+      if (entry.isToldApartFrom(earlier)) return Swept::Stop;
+      return entry.standsInFor(earlier) ? Swept::Erase : Swept::Keep;
+    });
   }
-  members.emplace(span.begin, std::move(access));
+  sorted_.sweep(region, kWholeCrowd, erases);
+}
+
+void TaskHistory::LaneHistory::file(TaskAccess access) {
+  Index& index = access.mode == Mode::Read ? reads : writes;
+  index.add(std::move(access));
 }
 
 void TaskHistory::LaneHistory::fileLaunch() {
@@ -65,27 +94,18 @@ bool TaskHistory::allKnownTo(const TaskClock& clock) const {
       lanes_, [&clock](const auto& lane) { return lane.second.newest <= clock.of(lane.first); });
 }
 
-template <class Erases>
-void TaskHistory::sweep(Index& index, Range span, Erases erases) {
-  for (auto& [widest, members] : index) {
-    for (auto entry = members.upper_bound(span.begin - widest);
-         entry != members.end() && entry->first < span.end;)
-      entry = entry->second.region.span().meets(span) && erases(entry->second) ? members.erase(entry)
-                                                                               : std::next(entry);
-  }
-}
-
-void TaskHistory::forEachUnordered(const TaskClock& clock, Range span, bool readsToo, const Visitor& visit) {
+void TaskHistory::forEachUnordered(const TaskClock& clock, const Region& region, bool readsToo,
+                                   const Visitor& visit) {
   for (auto& [lane, history] : lanes_) {
     const Tick known = clock.of(lane);
     if (history.newest <= known) continue;
     history.fileLaunch();
-    const auto visitUnordered = [&](const TaskAccess& access) {
-      if (access.task->id.tick > known) visit(access);
+    const auto visitUnordered = [&](const Entry& entry) {
+      if (entry.like->task->id.tick > known) visit(entry.expand());
       return false;
     };
-    sweep(history.writes, span, visitUnordered);
-    if (readsToo) sweep(history.reads, span, visitUnordered);
+    history.writes.sweep(region, std::cref(visitUnordered));
+    if (readsToo) history.reads.sweep(region, std::cref(visitUnordered));
   }
 }
 
@@ -94,7 +114,9 @@ void TaskHistory::unfoldWrites(const TaskClock& clock, const Region& region) {
     if (history.newest <= clock.of(lane)) continue;
     history.fileLaunch();
     std::vector<TaskAccess> parts;
-    sweep(history.writes, region.span(), [&](const TaskAccess& write) {
+    history.writes.sweep(region, [&](const Entry& entry) {
+      // One that has a series is like no other.
+      const TaskAccess& write = *entry.like;
       if (!write.series) return false;
       const std::vector<Series> unfolded = write.series->unfoldedAt(region.shifted(write.base()));
       for (const Series& part : unfolded) parts.push_back(TaskAccess::of(write.task, part, write.base()));

@@ -9,6 +9,7 @@
 #include "host_analyzer/order/task_clock.h"
 #include "host_analyzer/shadow/flush_log.h"
 #include "host_analyzer/shadow/history.h"
+#include "host_analyzer/shadow/unsorted_list.h"
 
 namespace npusan {
 
@@ -55,8 +56,9 @@ class TaskHistory {
   void add(std::shared_ptr<const TaskRun> launch, std::unique_ptr<History> accesses, i64 base);
 
   bool allKnownTo(const TaskClock& clock) const;
-  // Visits the accesses that `clock` does not know to be complete, and whose span meets `span`.
-  void forEachUnordered(const TaskClock& clock, Range span, bool readsToo, const Visitor& visit);
+  // Visits the accesses that `clock` does not know to be complete, and that have a byte of `region`. Others
+  // whose span meets its span may be among them.
+  void forEachUnordered(const TaskClock& clock, const Region& region, bool readsToo, const Visitor& visit);
   // Makes each of those writes that overlaps `region` an access of its own, for a poll to see.
   void unfoldWrites(const TaskClock& clock, const Region& region);
   // Drops the lanes that one process's `clock` knows wholly, unless others may use the allocation.
@@ -66,8 +68,34 @@ class TaskHistory {
   bool shared = false;
 
  private:
-  // By a bound on the span's size, then by its start.
-  using Index = std::map<i64, std::multimap<i64, TaskAccess>>;
+  // An access, which shares all but its address, core and epoch with another of its task.
+  struct Entry {
+    i64 begin;
+    u32 core;
+    Epoch epoch;
+    std::shared_ptr<const TaskAccess> like;
+
+    u64 rank() const { return u64{like->task->stack} << 32U | like->actor.stack; }
+    i64 end() const { return begin + like->region.span().size(); }
+    Region region() const { return like->region.shifted(begin - like->region.span().begin); }
+    TaskAccess expand() const;
+
+    bool standsInFor(const Entry& earlier) const;
+    // A flag may vouch for one access of a launch and not for another.
+    bool isToldApartFrom(const Entry& other) const { return like->series && like->task == other.like->task; }
+    u64 hash() const { return mixed(mixed(mixed(begin, end()), rank()), like->series ? core : 0); }
+    bool repeats(const Entry& earlier) const { return standsInFor(earlier) && !isToldApartFrom(earlier); }
+  };
+
+  class Index {
+   public:
+    void add(TaskAccess access);
+    void sweep(const Region& region, const std::function<bool(const Entry&)>& erases);
+
+   private:
+    UnsortedList<Entry> unsorted_{8};
+    Shelves<Entry> sorted_;
+  };
 
   struct LaneHistory {
     Tick newest = 0;
@@ -80,9 +108,6 @@ class TaskHistory {
     void file(TaskAccess access);
     void fileLaunch();
   };
-
-  template <class Erases>
-  static void sweep(Index& index, Range span, Erases erases);
 
   std::map<Lane, LaneHistory> lanes_;
 };

@@ -10,6 +10,37 @@ TaskOrder::Worker& TaskOrder::workerOf(u32 stream, u32 thread) {
                                 : workers.try_emplace(number, job_->newLane(), beforeWindow_).first->second;
 }
 
+Lane TaskOrder::chooseLane(Worker& worker) {
+  if (!worker.lane) {
+    worker.lane = laneToContinue(worker.clock);
+    if (worker.lane) {
+      lanes_.at(*worker.lane).worker->lane.reset();
+    } else {
+      worker.lane = lanes_.contains(worker.identity) ? job_->newLane() : worker.identity;
+    }
+  }
+  lanes_[*worker.lane] = {&worker, ++turns_};
+  return *worker.lane;
+}
+
+// Threads and streams may come and go without end. So that clocks stay short, one that follows all the tasks
+// of many lanes takes over the lane that has rested longest.
+std::optional<Lane> TaskOrder::laneToContinue(const TaskClock& clock) const {
+  constexpr size_t kManyLanes = 16;
+  std::optional<Lane> chosen;
+  if (clock.lanes() < kManyLanes) return chosen;
+  clock.forEachLatest([&](TaskId task) {
+    const auto use = lanes_.find(task.lane);
+    if (use == lanes_.end()) return;
+    const auto [other, latestTurn] = use->second;
+    const bool rests = !other->inLaunch && !other->beginning && other->queued.empty();
+    if (rests && other->clock.of(task.lane) == task.tick &&
+        (!chosen || latestTurn < lanes_.at(*chosen).latestTurn))
+      chosen = task.lane;
+  });
+  return chosen;
+}
+
 void TaskOrder::apply(const HostCall& call) {
   Worker& thread = workerOf(0, caller_ = call.thread);
   Worker& worker = workerOf(call.stream, call.thread);
@@ -101,7 +132,7 @@ void TaskOrder::applyTurn(const OrderEdge& edge, TaskClock& clock) {
 void TaskOrder::signal(u32 stream, const NotifyUse& notify) {
   const Worker& worker = workerOf(stream, 0);
   job_->signals[keyOf(notify)] = worker.clock;
-  job_->stuckWaits.noteSignal(notify, worker.lane);
+  job_->stuckWaits.noteSignal(notify, worker.identity);
   exported_.join(worker.clock);
 }
 
@@ -135,9 +166,10 @@ std::shared_ptr<TaskRun> TaskOrder::nextTask(u32 stream, std::string_view call, 
   Worker& worker = workerOf(stream, caller_);
   worker.beginning = false;
   if (worker.inLaunch) throw MalformedData("a task begins on a stream that is running a kernel");
+  const Lane lane = chooseLane(worker);
   return std::make_shared<TaskRun>(
       fault::Task{stream, caller_, worker.device, process_, std::string(call), stack, worker.afterStaleWait},
-      TaskId{worker.lane, worker.clock.of(worker.lane) + 1}, std::nullopt,
+      TaskId{lane, worker.clock.of(lane) + 1}, std::nullopt,
       pollable_ ? std::make_unique<Pollable>(worker.clock) : nullptr, worker.callNumber);
 }
 

@@ -2,7 +2,7 @@
 // rules that move knowledge between them. The rules are in docs/host.md.
 #pragma once
 
-#include <deque>
+#include <list>
 
 #include "host_analyzer/checkers/tasks/job.h"
 
@@ -52,7 +52,10 @@ class TaskOrder {
 
   u32 process() const { return process_; }
   u32 deviceOf(u32 stream) { return workerOf(stream, caller_).device; }
-  Lane laneOf(u32 stream) { return workerOf(stream, caller_).lane; }
+  // Of its next task.
+  Lane laneOf(u32 stream) { return chooseLane(workerOf(stream, caller_)); }
+  // It stays the same, and no other stream of the job has it.
+  Lane identityOf(u32 stream) { return workerOf(stream, caller_).identity; }
   bool idle() const { return queued_ == 0 && launches_ == 0; }
 
  private:
@@ -61,17 +64,24 @@ class TaskOrder {
     TaskClock known;  // by the host
   };
   struct Worker {
-    Lane lane;
+    Lane identity;
     TaskClock clock;
+    std::optional<Lane> lane;
     u32 device = 0;
     bool inLaunch = false;
-    bool afterStaleWait = false;    // and no wait for an event since
-    bool beginning = false;         // its latest task has begun, and may have done nothing yet
-    u64 callNumber = 0;             // of that task
-    std::deque<QueuedCall> queued;  // whose tasks have not begun
+    bool afterStaleWait = false;   // and no wait for an event since
+    bool beginning = false;        // its latest task has begun, and may have done nothing yet
+    u64 callNumber = 0;            // of that task
+    std::list<QueuedCall> queued;  // whose tasks have not begun
+  };
+  struct LaneUse {
+    Worker* worker;
+    u64 latestTurn;
   };
 
   Worker& workerOf(u32 stream, u32 thread);
+  Lane chooseLane(Worker& worker);
+  std::optional<Lane> laneToContinue(const TaskClock& clock) const;
   std::shared_ptr<TaskRun> nextTask(u32 stream, std::string_view call, StackId stack);
   SharedBuffer& takeTurn(const OrderEdge& edge);
   void applyTurn(const OrderEdge& edge, TaskClock& clock);
@@ -80,6 +90,8 @@ class TaskOrder {
   u32 process_;
   std::map<u32, Worker> threads_;
   std::map<u32, Worker> streams_;
+  std::unordered_map<Lane, LaneUse> lanes_;
+  u64 turns_ = 0;
   std::map<u64, TaskClock> events_;
   std::map<u32, std::pair<u64, StackId>> recordCalls_;  // by stream
   TaskClock anyThread_;

@@ -99,8 +99,9 @@ void TaskRaces::forEachUnordered(const TaskRun& task, Buffer& buffer, const Sear
       visit(TaskAccess::of(history.launch->task, series, view.bounds.begin), history.launch);
       return false;
     };
-    history.writes.sweep(addressesOf(view, search.offsets), visitSeries);
-    if (search.readsToo) history.reads.sweep(addressesOf(view, search.offsets), visitSeries);
+    const Region addresses = search.offsets.shifted(view.bounds.begin);
+    history.writes.sweep(addresses, visitSeries);
+    if (search.readsToo) history.reads.sweep(addresses, visitSeries);
   });
 }
 
@@ -183,14 +184,13 @@ void TaskRaces::finishLaunch(OpenLaunch& launch, bool abandoned) {
 // What follows an abandoned poll would have hung behind it, or have been ordered by it.
 void TaskRaces::findStarvedPolls(const Buffer& buffer, const TaskAccess& write) {
   if (write.mode == Mode::Read || !buffer.tasks) return;
-  buffer.tasks->forEachUnordered(
-      knownTo(*write.task), write.region.span(), true, [&](const TaskAccess& poll) {
-        if (!poll.starved || !poll.region.overlap(write.region)) return;
-        giveUp();
-        if (job_->excuseDeadlock(poll.task->id))
-          giveUpAtPoll(*poll.task,
-                       describeTask(*write.task, *poll.task) + " writes only after it had been given up");
-      });
+  buffer.tasks->forEachUnordered(knownTo(*write.task), write.region, true, [&](const TaskAccess& poll) {
+    if (!poll.starved || !poll.region.overlap(write.region)) return;
+    giveUp();
+    if (job_->excuseDeadlock(poll.task->id))
+      giveUpAtPoll(*poll.task,
+                   describeTask(*write.task, *poll.task) + " writes only after it had been given up");
+  });
 }
 
 bool TaskRaces::check(Buffer& buffer, const TaskAccess& access, const Clock* clock) {
@@ -199,8 +199,7 @@ bool TaskRaces::check(Buffer& buffer, const TaskAccess& access, const Clock* clo
   const Viewpoint view{access.task->id, knownTo(*access.task), clock};
   bool races = false;
   const bool writes = access.mode != Mode::Read;
-  forEachUnordered(*access.task, buffer,
-                   {writes ? linesAround(access.region.span()) : access.region.span(), writes},
+  forEachUnordered(*access.task, buffer, {writes ? linesOf(access.region) : access.region, writes},
                    [&](const TaskAccess& earlier, OpenLaunch* /*running*/) {
                      if (!earlier.polls() && !commute(access, earlier))
                        races |= compare(buffer, access, earlier, view);
@@ -300,7 +299,7 @@ void TaskRaces::free(const TaskRun& task, Buffer& buffer) {
   if (!ordered_) return;
   const Viewpoint view{task.id, knownTo(task)};
   std::optional<TaskAccess> last;
-  forEachUnordered(task, buffer, {{0, buffer.bounds.size()}, true, true},
+  forEachUnordered(task, buffer, {Region(0, buffer.bounds.size()), true, true},
                    [&](const TaskAccess& use, OpenLaunch* /*running*/) {
                      // Closing an import ends only this process's right to it.
                      if (use.starved || use.actor.traits.unchecked ||

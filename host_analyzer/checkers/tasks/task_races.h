@@ -38,7 +38,7 @@ class TaskRaces {
   // Visits the accesses by other tasks that `task` did not start after, with their launch if that still runs.
   // A running launch that is not linked will do the comparing itself, so it is left out unless `allLaunches`.
   struct Search {
-    Range offsets;
+    Region offsets;
     bool readsToo;
     bool allLaunches = false;
   };

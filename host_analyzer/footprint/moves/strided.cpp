@@ -20,7 +20,12 @@ void addTurns(const Footprint::Builder& operand, i64 offset, i64 length, std::sp
   std::array<Dim, Region::kMaxRank> dims;  // NOLINT: only the first `rank` are read
   size_t rank = 0;
   for (const Loop& loop : loops) {
-    if (loop.count != 1) dims[rank++] = {loop.count, loop.*pitch};
+    if (loop.count == 1) continue;
+    if (rank == 0 && Region::joinsUp(length, {loop.count, loop.*pitch})) {
+      length *= loop.count;
+    } else {
+      dims[rank++] = {loop.count, loop.*pitch};
+    }
   }
   if (rank == 0) {
     operand.add(offset, length);

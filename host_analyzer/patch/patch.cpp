@@ -135,7 +135,8 @@ class Patcher {
         const EditableFile& file = files_.fileOf(frame);
         if (!file.source) return first.empty() ? file.refusal : first;
         Sync sync = missing.sync;
-        if (byFlag && !(sync.eventId = freeEventId(race.kernel, sync, *file.source))) continue;
+        if (byFlag) sync.eventId = freeEventId(race.kernel, sync, *file.source);
+        if (byFlag && !sync.eventId) continue;
         const Objection objection = tryBefore(place, sync, missing, race.key);
         if (objection.empty()) return {};
         if (first.empty()) first = objection;

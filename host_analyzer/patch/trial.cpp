@@ -79,14 +79,14 @@ class Inserter {
     RecordHead head{};
     Record record;
     for (std::string_view rest = chunk.records; !rest.empty();) {
-      const char* start = rest.data();
+      const std::string_view start = rest;
       if (const RawRecord raw = RawRecord::takeFrom(rest); raw.decode(head, record)) {
         core.walk.advance(core.actor, head);
         if (!core.insideInstruction && !isBookkeeping(raw.tag, record)) insertBefore(process, core, head.pc);
         core.insideInstruction = raw.tag == OperandData::kTag || raw.tag == Narrowing::kTag;
         std::visit([&](const auto& fields) { follow(launch, core, fields); }, record);
       }
-      records_.append(start, rest.data());
+      records_ += start.substr(0, start.size() - rest.size());
     }
     if (chunk.returned) launch.cores.erase(chunk.core);
     return records_;
@@ -123,7 +123,7 @@ class Inserter {
       Visit& visit = core.visits[i];
       const StackId callers = stacks().callersOf(frames[i]);
       const bool goesOn = visit.firstInstruction != kNoStack && visit.callers == callers &&
-                          !(insertion.repeats && visit.firstInstruction == stack);
+                          (!insertion.repeats || visit.firstInstruction != stack);
       if (frames[i] == kNoStack) visit = {};
       if (frames[i] == kNoStack || goesOn) continue;
       visit = {callers, stack};

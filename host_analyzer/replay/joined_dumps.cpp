@@ -1,5 +1,7 @@
 #include "host_analyzer/replay/joined_dumps.h"
 
+#include <list>
+
 #include "host_analyzer/base/files.h"
 #include "host_analyzer/checkers/tasks/job.h"
 #include "host_analyzer/replay/run_replay.h"

@@ -30,7 +30,7 @@ std::string renderGithub(const Verdict& verdict, const ReportOptions& options);
 std::string renderMarkdown(const Verdict& verdict, const ReportOptions& options);
 // A suppressions file that covers every finding, and no other.
 std::string renderSuppressions(const Verdict& verdict, const ReportOptions& options);
-// The cures of races, for `git apply`. Empty if there is none.
+// The cures of races, for `git apply`.
 std::string renderPatch(const Verdict& verdict, const ReportOptions& options);
 
 struct ReportFormat {

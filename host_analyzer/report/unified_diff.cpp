@@ -79,7 +79,8 @@ std::string hunksOf(const std::vector<DiffRow>& rows) {
 }  // namespace
 
 std::string renderPatch(const Verdict& verdict, const ReportOptions& /*options*/) {
-  std::string text = verdict.patch.empty() ? "" : "npusan patch: apply it with `git apply`\n\n";
+  std::string text = verdict.patch.empty() ? "npusan patch: nothing to add\n"
+                                           : "npusan patch: apply it with `git apply`\n\n";
   for (const EditedFile& file : verdict.patch) {
     text += fmt::format("--- {}\n+++ {}\n{}", nameInDiff("a/", file.path), nameInDiff("b/", file.path),
                         hunksOf(diffRowsOf(file)));

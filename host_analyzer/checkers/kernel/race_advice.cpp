@@ -26,6 +26,7 @@ void RaceAdvice::advise(Finding& finding, const Actor& actor, const Series& earl
       open != openFunctions_.end() && actor.pipe == Pipe::V)
     later.stack = open->second;
   const auto [first, second] = std::ranges::minmax(earlier.actor, later, {}, &Actor::epoch);
+  // Of a series, the last member that comes before.
   Moment from = first.moment();
   if (from.epoch != actor.epoch)
     from.epoch = std::min(earlier.epochOf(earlier.membersNear(bytes).end - 1), actor.epoch - 1);

@@ -12,6 +12,7 @@ MARKED = (HERE / "cures.asc").read_text()
 ADDITION = re.compile(r"^//\+(.*\n)| //\+( \{)$|/\*\+(.*?)\*/", re.M)
 FAULTY = ADDITION.sub("", MARKED)
 CURED = ADDITION.sub(lambda match: match[match.lastindex], MARKED)
+NO_HUNK = "npusan patch: nothing to add\n"
 KERNELS = re.findall(r"__vector__ void (\w+)", MARKED)
 BETWEEN_PIPES = ["core/double_buffer_late_wait", "core/race_in_one_block_only",
                  "core/scalar_patch_wrong_pair", "core/single_pipe_barriers",
@@ -59,7 +60,7 @@ def test_each_cure_goes_where_its_author_would_put_it(cures):
     assert (cures.folder / "kernel.asc").read_text() == CURED
     clean = cures.sanitize(Path("kernel.asc"), options=["--report", "patch:fix.patch"])
     clean.assert_clean()
-    assert (cures.folder / "fix.patch").read_text() == ""
+    assert (cures.folder / "fix.patch").read_text() == NO_HUNK
 
 
 def test_sarif_has_the_same_change(cures):
@@ -94,7 +95,7 @@ def test_the_file_keeps_its_charset_and_line_ends(work, charset):
 def test_a_source_that_has_changed_gets_no_patch(cures, edit):
     cures.write("kernel.asc", FAULTY.replace(*edit))
     result = cures.check("run.npurec", "--report", "patch:fix.patch")
-    assert (result.status, (cures.folder / "fix.patch").read_text()) == (1, "")
+    assert (result.status, (cures.folder / "fix.patch").read_text()) == (1, NO_HUNK)
     assert "patch: none, because kernel.asc has changed since the program was built" in result.stdout
 
 
@@ -115,7 +116,7 @@ def test_a_race_without_a_safe_cure_says_why(work):
     notes = {finding["kernel"]: finding["patch"] for finding in result.findings}
     assert notes.keys() == reasons.keys()
     assert [note for name, note in notes.items() if reasons[name] not in note] == []
-    assert (work.folder / "fix.patch").read_text() == ""
+    assert (work.folder / "fix.patch").read_text() == NO_HUNK
 
 
 def test_folded_races_are_named_and_stay_known(cures):
@@ -128,7 +129,7 @@ def test_folded_races_are_named_and_stay_known(cures):
     for option in (["--baseline", "known.json"], ["--suppressions", "known.supp"]):
         known = cures.check("run.npurec", *option, "--report", "patch:fix.patch")
         known.assert_clean()
-        assert "warnings" not in known.report and (cures.folder / "fix.patch").read_text() == ""
+        assert "warnings" not in known.report and (cures.folder / "fix.patch").read_text() == NO_HUNK
 
     # A race that the baseline lacks is new, though the cure of a known one would order it.
     stored = json.loads((cures.folder / "known.json").read_text())

@@ -11,6 +11,7 @@
 #include "compiler_pass/ascend_c/library_traits.h"
 #include "compiler_pass/ascend_c/resource_marks.h"
 #include "compiler_pass/ascend_c/tensor_calls.h"
+#include "compiler_pass/instrument/referents.h"
 #include "compiler_pass/instrument/unset_values.h"
 #include "compiler_pass/ir/annotations.h"
 #include "compiler_pass/ir/passes.h"
@@ -111,6 +112,7 @@ PreservedAnalyses FlattenPass::run(Module& module, ModuleAnalysisManager& analys
     inlineCalls(*function, flattened);
     foldLosslessNarrowings(*function);
     tidyBlocks(*function);
+    describeReferents(*function);
     functionAnalyses.invalidate(*function, PreservedAnalyses::none());
     SROAPass(SROAOptions::PreserveCFG).run(*function, functionAnalyses);
     functionAnalyses.clear(*function, function->getName());

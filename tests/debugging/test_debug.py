@@ -33,9 +33,10 @@ def program(work):
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_it_stops_in_the_38th_iteration_and_at_each_side_of_a_race(work, level):
     program = work.build(SOURCE, "-g", level)
-    done = debug(work, "--", program, "overrun", commands=["print i", "print block", "print span",
-                                                           "print target == scarce"])
-    assert (done.returncode, done.values) == (1, ["37", "5", "{first = 2368, count = 64}", "true"]), done.said
+    done = debug(work, "--", program, "overrun", commands=[
+        "print whole", "up", "print i", "print block", "print span", "print target == scarce", "print count"])
+    span = "{first = 2368, count = 64}"
+    assert (done.returncode, done.values) == (1, [span, "37", "5", span, "true", "64"]), done.said
     assert "stopped before finding 1 [out-of-bounds]: write by copy_ubuf_to_gm on aiv5" in done.stdout
     assert place_of("the overrun") in done.stdout and "with -g" not in done.stdout
 
@@ -91,8 +92,8 @@ def test_it_says_what_is_missing(work, program):
 def test_it_stops_in_an_operators_kernel(work, with_toolkit):
     case = [PROJECTS / "repository/norm/row_scale", "-DFAULTY", "--input", "x=float32:3x71",
             "--input", "factors=float32:71"]
-    commands = ["up", "print row", "print bytes", "backtrace"]
+    commands = ["up", "print row", "print data.columns", "backtrace"]
     for done in (debug(work, "--debug", *case, command="op", commands=commands),
                  debug(work, "--", NPUSAN, "op", *case, commands=commands)):
-        assert (done.returncode, done.values) == (1, ["2", "288"]), done.said
+        assert (done.returncode, done.values) == (1, ["2", "71"]), done.said
         assert "Cannot access" not in done.stdout and "RingSet" not in done.stdout

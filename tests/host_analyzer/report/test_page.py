@@ -204,6 +204,14 @@ def check_many_findings(page):
     assert page.place() == "kernel.asc:1002:1" and page.texts(".offending span")[0] == "undefined"
 
 
+def check_coverage(page):
+    assert page.texts("#coverage summary") == [
+        "Kernels ran 2 of 3 lines, 1 of 2 branches and 1 of 1 function"]
+    assert page.texts("#coverage td") == ["3", "took 1 of 2 branches", "if (gm[0] > 1)",
+                                          "4", "never ran", "gm[1] = 0;  // <b>"]
+    assert page.shows("#coverage td") and page.shows("main h2")
+
+
 def test_page(browser, faults, awkward, work):
     def resize(width, height):
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
@@ -227,6 +235,8 @@ def test_page(browser, faults, awkward, work):
     part = report("part", "dumps/tail_tile_overruns_gm.npurec", "dumps/false_sharing.npurec")
     all_known = report("all_known", "dumps", "--baseline", "whole.json")
     some_known = report("some_known", "dumps", "--baseline", "part.json")
+    work.sanitize(kernel_program("if (gm[0] > 1)\n  gm[1] = 0;  // <b>"),
+                  options=["--coverage", "counts.info", "--report", "html:counts.html"])
     for size in LAPTOP, TABLET, PHONE, DESKTOP:
         resize(*size)
         page = Page(browser, whole)
@@ -238,6 +248,7 @@ def test_page(browser, faults, awkward, work):
             check_copying(Page(browser, whole))
             check_all_known(Page(browser, all_known))
             check_some_known(Page(browser, some_known))
+            check_coverage(Page(browser, work.folder / "counts.html"))
 
     check_diagrams_and_keys(page_of_checkout(faults))
     check_awkward_text(page_of_checkout(awkward), awkward.name)

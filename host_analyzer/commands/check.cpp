@@ -55,6 +55,15 @@ bool isReported(Kind kind, const AnalysisOptions& analysis) {
          kind == Kind::Trap || kind == Kind::TilingFault || analysis.has(infoOf(kind).tool);
 }
 
+// The program may have removed the folder, which must not cost its findings.
+void takeCounts(const std::string& folder, Verdict& verdict) {
+  try {
+    verdict.coverage = readCoverage(folder);
+  } catch (const std::runtime_error& error) {
+    verdict.noteGap(fmt::format("the counts for --coverage are lost: {}", error.what()));
+  }
+}
+
 class Check {
  public:
   Check(const CheckOptions& options, Outputs& outputs, std::FILE* console)
@@ -251,7 +260,7 @@ ExitStatus runCommand(const RunOptions& run, const CheckOptions& options, const 
         missesLine = missesLine && !holdsLine(chunk, schedule);
       });
   copy.finish();
-  if (!counts.empty()) check.verdict().coverage = readCoverage(counts);
+  if (!counts.empty()) takeCounts(counts, check.verdict());
   if (hooks.amend) hooks.amend(check.verdict());
   if (outer.exists()) check.verdict().leavePeersToOuterRun();
   if (outer.exists() && !run.programName.empty()) check.verdict().leaveIdlenessToOuterRun();

@@ -56,6 +56,8 @@ def test_genhtml_reads_it_and_it_takes_only_its_own_place(work):
     assert (refused.status, kept.read_text()) == (2, "int kept;\n") and "a source file" in refused.stderr
     assert work.run("./missing", "--coverage", "k.info").status == 2
     assert not (work.folder / "k.info").exists()
+    removes = ["-c", '"$0" && rm -r "${NPUSAN_COUNTS:?}"', program]
+    work.run("sh", "--coverage", "k.info", arguments=removes).assert_incomplete("--coverage are lost")
 
 
 def test_an_operators_case_counts_once(work, with_toolkit):

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "host_analyzer/checkers/options.h"
 #include "host_analyzer/findings/verdict.h"

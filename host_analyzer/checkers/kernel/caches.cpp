@@ -112,17 +112,21 @@ void CacheChecker::checkWrittenBack(const Buffer& buffer, const Series& stores, 
   }
 }
 
+// More cores than a chip has can write one line with one instruction only in a race.
 void CacheChecker::markStale(u32 core, i64 line, const MissedWrite& write) {
+  constexpr u32 kMostWriters = 128;
   ++staleLines_;
   std::vector<MissedWrite>& missed = missed_[core][line];
-  const auto same = std::ranges::find_if(missed, [&](const MissedWrite& known) {
-    return known.actor.stack == write.actor.stack && known.actor.core == write.actor.core;
-  });
-  if (same == missed.end()) {
-    missed.push_back(write);
-  } else {
-    same->bytes |= write.bytes;
+  u32 writers = 0;
+  for (MissedWrite& known : missed) {
+    if (known.actor.stack != write.actor.stack) continue;
+    if (known.actor.core == write.actor.core) {
+      known.bytes |= write.bytes;
+      return;
+    }
+    ++writers;
   }
+  if (writers < kMostWriters) missed.push_back(write);
 }
 
 void CacheChecker::noteFlush(const Actor& actor, const CacheFlush& flush) {

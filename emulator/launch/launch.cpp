@@ -132,7 +132,8 @@ void Launch::runInTurn(bool company) {
     progress = false;
     for (u32 first = 0; first < seats_.size(); first += groupSize) {
       if (!seats_[first].running) continue;
-      const bool mayLead = !std::exchange(hasRun_, true) && !company && plan_.shape.blocks > 2;
+      const bool mayLead =
+          !std::exchange(hasRun_, true) && !company && plan_.shape.blocks > 2 && runner_.rings != nullptr;
       const auto start = mayLead ? RunAhead::processorTime() : RunAhead::Duration{};
       progress |= takeBlocksTurn(first);
       const auto group = std::span(seats_).subspan(first, groupSize);
@@ -157,7 +158,8 @@ bool Launch::takeBlocksTurn(u32 firstSeat) {
   return runner_.takeTurn(cores, firstSeat, [this] { return interrupted_; });
 }
 
-// The first block has shown that one can end without the others, and how long that takes.
+// The first block has shown that one can end without the others, and how long that takes. Only a recorded
+// launch comes here, as only that has a guard against crashes.
 void Launch::startRunningAhead(RunAhead::Duration firstBlock) {
   if (machine_->openLaunches.size() > 1 || claim_.wantsMore() || plan_.checksums != nullptr ||
       machine_->gm.writeObserver || crossCore_.anyBetweenBlocks())

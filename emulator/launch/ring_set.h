@@ -21,9 +21,7 @@ class RingSet {
       : ringBytes_(ringBytes), onFull_(onFull), sink_(std::move(sink)) {}
 
   // Rings of the same sort, for another thread.
-  std::unique_ptr<RingSet> twin(Sink sink) const {
-    return std::make_unique<RingSet>(ringBytes_, onFull_, std::move(sink));
-  }
+  RingSet twin(Sink sink) const { return {ringBytes_, onFull_, std::move(sink)}; }
   // Hands on what a twin has drained.
   void deliver(const CoreRecords& records);
 

@@ -15,17 +15,32 @@ using namespace std::chrono_literals;
 constexpr RunAhead::Duration kLeastWorkOfThread = 400us;
 // Below that, the journal and the analyzer cost more than the block.
 constexpr RunAhead::Duration kShortestBlock = 50us;
+// A block that takes longer than this, and so many times the first, runs again in its turn.
+constexpr RunAhead::Duration kLeastDeadline = 100ms;
+constexpr int kDeadlineInFirstBlocks = 16;
 // Of journals and records, in a batch and between launches.
 constexpr u64 kMostBatchBytes = u64{512} << 20U;
 constexpr u64 kWantedBytesOfThread = u64{8} << 20U;
 
-// Leaves the program's signals to its own threads. A crash may be a stack overflow, so it needs another
-// stack.
+// While one exists, this thread takes only the signals of a crash, and so do the threads that it starts.
+class CrashesOnly {
+ public:
+  CrashesOnly() {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (const int crash : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) sigdelset(&blocked, crash);
+    pthread_sigmask(SIG_SETMASK, &blocked, &previous_);
+  }
+  CrashesOnly(const CrashesOnly&) = delete;
+  CrashesOnly& operator=(const CrashesOnly&) = delete;
+  ~CrashesOnly() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
+ private:
+  sigset_t previous_{};
+};
+
+// A crash may be a stack overflow, so its handler needs another stack.
 void runAsHelper(const std::function<void()>& work) {
-  sigset_t blocked;
-  sigfillset(&blocked);
-  for (const int crash : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) sigdelset(&blocked, crash);
-  pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
   std::array<char, size_t{64} << 10U> bytes;
   const stack_t stack{.ss_sp = bytes.data(), .ss_flags = 0, .ss_size = bytes.size()};
   stack_t previous{};
@@ -80,6 +95,7 @@ void RunAhead::startBatch() {
   for (u32 i = 0; i < count; ++i) host_->journals[i].open(shared_);
   started_ = std::chrono::steady_clock::now();
   try {
+    const CrashesOnly signals;
     for (u32 i = 1; i < std::min<u64>(threads_, count); ++i)
       helpers_.emplace_back(runAsHelper, [this, i] { work(host_->workers[i]); });
   } catch (const std::system_error&) {
@@ -121,7 +137,7 @@ bool RunAhead::deliverNext() {
 }
 
 void RunAhead::work(HostCores::Worker& worker) {
-  // A crash leaves its handler without returning.
+  // A crash or a deadline leaves its handler without returning.
   sigset_t blocked;
   pthread_sigmask(SIG_SETMASK, nullptr, &blocked);
   BlockRunner runner = inTurn_;
@@ -134,17 +150,19 @@ void RunAhead::work(HostCores::Worker& worker) {
     runner.journal->charge(sizeof records + records.records.size());
   };
   try {
-    std::unique_ptr<RingSet> rings = inTurn_.rings != nullptr ? inTurn_.rings->twin(keep) : nullptr;
-    if (rings) rings->reserve(runner.plan->shape.groupSize(), runner.plan->number);
-    runner.rings = rings.get();
+    RingSet rings = inTurn_.rings->twin(keep);
+    rings.reserve(runner.plan->shape.groupSize(), runner.plan->number);
+    runner.rings = &rings;
+    BlockDeadline deadline;
     while (!shared_.failed && (block = nextToClaim_++) < end_) {
+      deadline.setIn(kLeastDeadline + kDeadlineInFirstBlocks * firstBlock_);
       runner.journal = &host_->journals[block - begin_];
       CrossCoreSignals crossCore(runner.plan->shape);
       runner.crossCore = &crossCore;
       if (!runBlock(runner, worker, block) || crossCore.anyBetweenBlocks()) shared_.failed = true;
     }
   } catch (const std::exception&) {
-    shared_.failed = true;  // for lack of memory
+    shared_.failed = true;  // for lack of memory or timers
   }
   pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
 }

@@ -8,6 +8,7 @@
 #include <optional>
 #include <thread>
 
+#include "emulator/launch/block_deadline.h"
 #include "emulator/launch/block_runner.h"
 
 namespace npusan::model {
@@ -35,7 +36,7 @@ class RunAhead {
   // How many threads are worth starting for the other blocks. One is the caller's.
   static u32 threadsFor(const HostCores& host, u32 blocks, Duration firstBlock);
 
-  // It starts with block 1. Blocks take the `places` in rotation.
+  // It starts with block 1 of a launch that is recorded. Blocks take the `places` in rotation.
   RunAhead(const BlockRunner& inTurn, HostCores& host, u32 threads, std::vector<u32> places,
            Duration firstBlock);
   RunAhead(const RunAhead&) = delete;
@@ -57,6 +58,7 @@ class RunAhead {
   void work(HostCores::Worker& worker);
   bool runBlock(const BlockRunner& runner, HostCores::Worker& worker, u32 block) const;
 
+  DeadlineHandler deadlines_;
   BlockRunner inTurn_;
   HostCores* host_;
   u32 threads_;

@@ -93,9 +93,10 @@ bool Core::addToJournal(Address address, const Window& window, u64 size, bool wr
   if (journal == nullptr || size == 0 || address.space != Space::GM || stack.contains(address.offset))
     return true;
   if (!writes && !GlobalMemory::contains(address.offset)) return true;
-  if (!window.isPrivate || (writes && journal->failed())) return journal->fail(), false;
+  if (!window.isPrivate) return journal->fail(), false;
   u8* bytes = window.at(address.offset);
-  writes ? journal->noteWrite(window, bytes, size) : journal->noteRead(window, bytes, size);
+  if (writes) return journal->noteWrite(window, bytes, size);
+  journal->noteRead(window, bytes, size);
   return true;
 }
 

@@ -37,7 +37,9 @@ void GmJournal::note(std::vector<Stretch>& stretches, const u8* bytes, u64 size)
   charge(sizeof(Stretch));
 }
 
-void GmJournal::noteWrite(const Window& allocation, u8* bytes, u64 size) {
+bool GmJournal::noteWrite(const Window& allocation, u8* bytes, u64 size) {
+  charge(size + sizeof(Overwritten));
+  if (failed()) return false;
   note(usesOf(allocation).writes, bytes, size);
   // A fresh page that is read first would fault twice.
   constexpr u64 kSmallestPage = 4096;
@@ -49,7 +51,7 @@ void GmJournal::noteWrite(const Window& allocation, u8* bytes, u64 size) {
   saved_.append(reinterpret_cast<const char*>(bytes), size);
   // It is numbered between saving and writing, so a byte's first number has saved what no block had changed.
   overwritten_.push_back({shared_->writes++, bytes, size, savedAt});
-  charge(size + sizeof(Overwritten));
+  return true;
 }
 
 bool GmJournal::anyMeet(std::span<const GmJournal* const> journals) {

@@ -26,8 +26,8 @@ class GmJournal {
   void noteRead(const Window& allocation, const u8* bytes, u64 size) {
     note(usesOf(allocation).reads, bytes, size);
   }
-  // Before the bytes change.
-  void noteWrite(const Window& allocation, u8* bytes, u64 size);
+  // Before the bytes change. False if they must not, as the batch has failed.
+  bool noteWrite(const Window& allocation, u8* bytes, u64 size);
   // Counts other memory that the block holds against its share.
   void charge(u64 bytes) {
     if ((charged_ += bytes) > shared_->bytesEach) fail();

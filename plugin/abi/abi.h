@@ -99,7 +99,8 @@ void __npusan_model_copy(npusan::u32 dstSpace, npusan::u64 dst, npusan::u64 size
                          npusan::u64 src);
 void __npusan_model_fill(npusan::u32 space, npusan::u64 address, npusan::u64 size, npusan::u32 value);
 // This core's copy of a __BLOCK_LOCAL__ variable.
-void* __npusan_model_core_variable(npusan::u8* global, npusan::u64 size);
+void* __npusan_model_core_variable(npusan::u8* global, npusan::u64 size, npusan::u64 alignment,
+                                   void (*initialise)(npusan::u8* copy));
 // Before an effect that the model does not see, and so could not undo.
 void __npusan_model_insist_on_turn();
 void __npusan_model_poll(npusan::u32 endless);

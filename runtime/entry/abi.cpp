@@ -219,11 +219,11 @@ void __npusan_model_fill(u32 space, u64 address, u64 size, u32 value) {
   core.fill(to, value, size);
 }
 
-void* __npusan_model_core_variable(u8* global, u64 size) {
+void* __npusan_model_core_variable(u8* global, u64 size, u64 alignment, void (*initialise)(u8*)) {
   if (current.running == nullptr) return global;
-  if (u8* copy = current.running->variables.copyOf(global, size)) return copy;
-  Process::lock()->fail(
-      fmt::format("a kernel's __BLOCK_LOCAL__ variables need more than {} MiB", kStackBytes >> 21U));
+  if (u8* copy = current.running->variables.copyOf(global, size, alignment, initialise)) return copy;
+  Process::lock()->fail(fmt::format("a kernel's __BLOCK_LOCAL__ variables need more than {} MiB",
+                                    CoreVariables::kMostBytes >> 20U));
   current.running->abandon();
 }
 

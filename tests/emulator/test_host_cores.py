@@ -12,6 +12,7 @@ DEEDS = {
     "print": (0, []),
     "race": (1, ["race"]),
     "crash": (1, ["out-of-bounds"]),
+    "chain": (1, ["race"]),
 }
 
 

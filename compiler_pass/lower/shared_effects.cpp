@@ -1,8 +1,7 @@
-#include "compiler_pass/lower/shared_state.h"
+#include "compiler_pass/lower/shared_effects.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/ReplaceConstant.h>
 
 #include "compiler_pass/ir/accesses.h"
 #include "compiler_pass/ir/annotations.h"
@@ -44,26 +43,6 @@ void markSharedEffects(Function& function) {
     if (!callsUnknownCode(instruction) && none_of(accessesOf(instruction), writesSharedGlobal)) continue;
     IRBuilder<> builder(&instruction);
     callRuntime(builder, "__npusan_model_insist_on_turn", builder.getVoidTy(), {});
-  }
-}
-
-void lowerPerCoreVariables(Module& module) {
-  for (GlobalVariable& variable : module.globals()) {
-    if (!isPerCore(variable) || variable.getAddressSpace() != 0) continue;
-    convertUsersOfConstantsToInstructions({&variable});
-    DenseMap<Function*, Value*> copies;
-    for (Use* use : to_vector(make_pointer_range(variable.uses()))) {
-      auto* user = dyn_cast<Instruction>(use->getUser());
-      if (user == nullptr) continue;
-      Value*& copy = copies[user->getFunction()];
-      if (copy == nullptr) {
-        IRBuilder<> builder(&*user->getFunction()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-        const u64 size = module.getDataLayout().getTypeAllocSize(variable.getValueType());
-        copy = callRuntime(builder, "__npusan_model_core_variable", builder.getPtrTy(),
-                           {&variable, builder.getInt64(size)});
-      }
-      use->set(copy);
-    }
   }
 }
 

@@ -10,7 +10,4 @@ namespace npusan::pass {
 // redirected.
 void markSharedEffects(llvm::Function& function);
 
-// Each function asks the model for the running core's copy of the __BLOCK_LOCAL__ variables that it names.
-void lowerPerCoreVariables(llvm::Module& module);
-
 }  // namespace npusan::pass

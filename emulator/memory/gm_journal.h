@@ -30,7 +30,8 @@ class GmJournal {
   bool noteWrite(const Window& allocation, u8* bytes, u64 size);
   // Counts other memory that the block holds against its share.
   void charge(u64 bytes) {
-    if ((charged_ += bytes) > shared_->bytesEach) fail();
+    charged_ += bytes;
+    if (charged_ > shared_->bytesEach) fail();
   }
   u64 charged() const { return charged_; }
 

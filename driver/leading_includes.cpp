@@ -43,7 +43,8 @@ bool needsWholeSource(const clang::CompilerInvocation& invocation) {
   const clang::CodeGenOptions& codegen = invocation.getCodeGenOpts();
   return listing.ShowHeaderIncludes || !listing.HeaderIncludeOutputFile.empty() ||
          !listing.DOTOutputFile.empty() || !messages.DiagnosticSerializationFile.empty() ||
-         !messages.DiagnosticLogFile.empty() || is_contained(messages.Warnings, "unused-macros") ||
+         !messages.DiagnosticLogFile.empty() ||
+         any_of(messages.Warnings, [](StringRef warning) { return warning.ends_with("unused-macros"); }) ||
          is_contained(messages.Warnings, "everything") || codegen.MacroDebugInfo || codegen.CoverageMapping ||
          invocation.getLangOpts().Modules || invocation.getHeaderSearchOpts().Verbose;
 }
@@ -102,8 +103,8 @@ class LeadingWatcher : public clang::PPCallbacks {
 
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& /*macro*/,
                     clang::SourceRange /*range*/, const clang::MacroArgs* /*arguments*/) override {
-    unsaved_.other |=
-        is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"}, name.getIdentifierInfo()->getName());
+    unsaved_.other |= is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__", "__COUNTER__"},
+                                   name.getIdentifierInfo()->getName());
   }
 
   void PragmaDirective(Location where, clang::PragmaIntroducerKind /*introducer*/) override {
@@ -111,7 +112,9 @@ class LeadingWatcher : public clang::PPCallbacks {
     const StringRef line(start, std::strcspn(start, "\n"));
     for (const char* word : {"push_macro", "visibility push"}) unsaved_.openPragmas += line.count(word);
     for (const char* word : {"pop_macro", "visibility pop"}) unsaved_.openPragmas -= line.count(word);
-    for (const char* word : {"clang section", "redefine_extname"}) unsaved_.other |= line.contains(word);
+    for (const char* word :
+         {"clang section", "redefine_extname", "clang deprecated", "clang final", "clang restrict_expansion"})
+      unsaved_.other |= line.contains(word);
   }
 
   const clang::SourceManager& sources_;

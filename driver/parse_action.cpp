@@ -95,6 +95,8 @@ void watchPreprocessor(clang::Preprocessor& preprocessor, const Dialect& dialect
 std::vector<std::unique_ptr<clang::ASTConsumer>> dialectConsumers(clang::CompilerInstance& instance,
                                                                   const Dialect& dialect, Side side,
                                                                   bool strict, Parse& result) {
+  // If Clang's mangler is the first to ask for this while a precompiled header is open, Clang makes it twice.
+  instance.getASTContext().getBuiltinVaListDecl();
   std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
   if (!strict) consumers.push_back(ignoreOtherSide(instance, !side, result.otherSide));
   consumers.push_back(launchJoiner());

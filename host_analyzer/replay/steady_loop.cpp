@@ -6,10 +6,10 @@
 namespace npusan {
 namespace {
 
-constexpr u32 kFewestTurns = 16;
+constexpr u32 kFewestTurns = 20;
 constexpr u32 kFewestRecords = 256;
 constexpr u32 kMostRecordsInTurn = 512;
-static_assert(kFewestTurns > SteadyLoop::kFirstTurns + kQueues + 1);
+static_assert(kFewestTurns > SteadyLoop::kFirstTurns + 2 * kQueues + 1);
 
 // Doing it again changes nothing but the time at which it was last done.
 bool mayRepeat(u8 tag) {

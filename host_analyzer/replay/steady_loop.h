@@ -23,9 +23,9 @@ class SteadyLoop {
   void note(const Actor& actor) { queues_ |= 1U << actor.queue(); }
   void note(MemoryEvent event);
 
-  // After them. What a queue knows may have come through each of the others, a turn late each time, so the
-  // clocks need this many turns to catch up.
-  u32 lastTurns() const { return std::popcount(queues_) + 1; }
+  // After them. What a queue knows may have come through each of the others, up to two turns late each time,
+  // so the clocks need this many turns to catch up.
+  u32 lastTurns() const { return 2 * std::popcount(queues_) + 1; }
   u32 skippedTurns() const { return turns_ - kFirstTurns - lastTurns(); }
   // Nothing if the first turns were faulty, or if an access leaves its allocation.
   std::optional<std::vector<RepeatedAccess>> accessesInGm() const;

@@ -52,7 +52,7 @@ class Shelves {
   void insert(Item item) { insert(std::move(item), nullptr); }
 
   // Calls `erases` on each item that has a byte of `region`, and on some others whose span meets its span.
-  // Stops after the first `ofCrowd` that stay in each crowd.
+  // In each crowd it stops after the first `ofCrowd` that have such a byte and stay.
   template <class Visitor>
   void sweep(const Region& region, u32 ofCrowd, const Visitor& erases) {
     for (auto& [layout, shelf] : shelves_) {
@@ -63,8 +63,9 @@ class Shelves {
           if (std::exchange(crowd, stored.key() >> 32U) != crowd) kept = 0;
           if (kept == ofCrowd) return Swept::Stop;
           const Item& item = stored.item;
-          if (region.span().meets({item.begin, item.end()}) && erases(item)) return Swept::Erase;
-          ++kept;
+          if (!region.span().meets({item.begin, item.end()})) return Swept::Keep;
+          if (erases(item)) return Swept::Erase;
+          if (ofCrowd != kWholeCrowd && item.region().overlap(region)) ++kept;
           return Swept::Keep;
         };
         for (Key first = keyOf(places.begin, 0); !items.sweep(first, keyOf(places.end, 0) - 1, visit);)

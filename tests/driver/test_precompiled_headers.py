@@ -71,6 +71,8 @@ constexpr int kValue = VALUE;
         ("namespace open {", "}\nconstexpr int kValue = 1;"),
         ("void open() {", "}\nconstexpr int kValue = 1;"),
         ("const char* made = __TIME__;", "constexpr int kValue = 1;"),
+        ("constexpr int kFirst = __COUNTER__;", "constexpr int kValue = __COUNTER__ > kFirst;"),
+        ("#define OLD 1\n#pragma clang deprecated(OLD)", "constexpr int kValue = OLD;"),
         ('#ifndef AGAIN\n#define AGAIN\n#include "k.asc"\n#define BACK\n#endif',
          "#ifndef BACK\nconstexpr int kValue = 1;\n#define kernel inner\n#else\n#undef kernel\n#endif"),
     ],
@@ -79,6 +81,11 @@ def test_a_header_that_would_lose_something_is_parsed_each_time(work, header, re
     work.write("header.h", header + "\n")
     for _ in range(2):
         assert "header.h" in expecting(work, 1, f'#include "header.h"\n{rest}')
+
+
+@pytest.mark.parametrize("before", ["", "int first;\n"])
+def test_variable_arguments_have_one_type_in_cpp20(work, before):
+    expecting(work, 1, before + "#include <string>\nconstexpr int kValue = 1;", "-std=c++20")
 
 
 def test_a_rebuild_has_the_same_code_messages_and_dependencies(work):

@@ -121,7 +121,8 @@ class CodeLayout::Parser {
     const std::string_view keyword = peek();
     take(own);
     if (peek() == "constexpr") take(own);
-    if (keyword != "do") brackets(own, scope);
+    // A macro may bring the brackets, as in `if ASCEND_IS_AIV {`.
+    if (keyword != "do") peek() == "(" ? brackets(own, scope) : take(own);
     const bool loops = keyword != "if" && keyword != "switch";
     scope.inLoop |= loops;
     statement(scope, Position::Body);
@@ -144,7 +145,9 @@ class CodeLayout::Parser {
     while (!atBlockEnd()) {
       if (peek() == ";") return take(own);
       if (peek() == "{") {
+        const bool isBlock = (*tokens_)[next_].opensBlock;
         braces(own, {scope.inFunction || hasParameters, scope.inLoop, scope.depth});
+        if (isBlock && scope.inFunction && isOneOf(peek(), {"*", "+", "-", "(", "::", "["})) break;
         if (!isWordToken(peek()) && peek() != "{" && !atBlockEnd()) continue;
         if (!hasParameters) return;
         break;

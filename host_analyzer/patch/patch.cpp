@@ -50,6 +50,18 @@ std::vector<StackId> placesFor(const MissingSync& missing, const Stacks& stacks)
   return inner;
 }
 
+// In a mixed kernel the other kind of core may pass the same place, and lacks those pipes.
+void keepToOneKind(std::vector<std::string>& code, CoreKind kind) {
+  const bool cube = kind == CoreKind::Cube;
+  const bool isAscendC = code.front().find('<') != std::string::npos;
+  if (isAscendC) {
+    code = {fmt::format("if ASCEND_IS_{} {{ {} }}", cube ? "AIC" : "AIV", fmt::join(code, " "))};
+  } else {
+    code.insert(code.begin(), cube ? "#ifdef __DAV_CUBE__" : "#ifdef __DAV_VEC__");
+    code.emplace_back("#endif");
+  }
+}
+
 class Patcher {
  public:
   Patcher(Stacks& stacks, const RecordedRun& run, const SourceTree& tree)
@@ -145,17 +157,21 @@ class Patcher {
     return first;
   }
 
-  // Code that has not run may use one too.
+  // Code that has not run may use one too. A kernel that counts its ids goes upwards for larger inputs, so on
+  // a route that it uses the search goes downwards.
   std::optional<int> freeEventId(const std::string& kernel, Sync sync, const SourceFile& source) const {
+    std::vector<int> free;
+    bool routeIsUsed = false;
     for (int id = 0; id < kUserEventIds && sync.from != sync.to; ++id) {
       const auto spelt = [&](fmt::format_string<std::string_view, std::string_view, int&> form) {
         return source.layout().spells(fmt::format(form, nameOf(sync.from), nameOf(sync.to), id));
       };
-      if (!unpatched_->flagsOfKernels.contains({kernel, sync.from, sync.to, id}) &&
-          !spelt("PIPE_{},PIPE_{},EVENT_ID{}") && !spelt("::{}_{}>(EVENT_ID{}"))
-        return id;
+      const bool ran = unpatched_->flagsOfKernels.contains({kernel, sync.from, sync.to, id});
+      routeIsUsed |= ran;
+      if (!ran && !spelt("PIPE_{},PIPE_{},EVENT_ID{}") && !spelt("::{}_{}>(EVENT_ID{}")) free.push_back(id);
     }
-    return std::nullopt;
+    if (free.empty()) return std::nullopt;
+    return routeIsUsed ? free.back() : free.front();
   }
 
   Objection tryBefore(StackId place, const Sync& sync, const MissingSync& missing, FindingKey key) {
@@ -173,6 +189,8 @@ class Patcher {
         tryOnRecords(*run_, insertions, std::bind_front(&EditableFiles::statementAt, &files_), *stacks_);
     std::vector<std::string> code =
         codeInStyleOf(*files_.fileOf(frame).source, *statement, sync, missing.inLibraryTerms);
+    const bool namesPipes = !sync.streams && (sync.eventId || sync.pipeOfBarrier() != Pipe::ALL);
+    if (namesPipes && trial->kinds.size() == 1) keepToOneKind(code, *trial->kinds.begin());
     if (const Objection harm = harmIn(*trial, missing, key); !harm.empty())
       return fmt::format("`{}` before {} {}", fmt::join(code, " "), lineOf(frame), harm);
     for (const StackId caller : trial->callers) {

@@ -124,7 +124,11 @@ std::vector<SourceEdit> SourceFile::insertBefore(const Statement& statement,
                  lineAfter < all.size() && all.substr(*head, statement.begin - *head).find('#') == all.npos;
   }
   if (!onOwnLines) {
-    const std::string text = fmt::format("{} ", fmt::join(code, " "));
+    std::string text;
+    for (const std::string& each : code) {
+      const std::string gap = each.starts_with('#') ? lineEnd + indent : "";
+      text.append(gap).append(each).append(gap.empty() ? " " : gap);
+    }
     if (!statement.headEnd) return {editAt(statement.begin, text)};
     return {editAt(statement.begin, "{ " + text), editAt(statement.end, " }")};
   }

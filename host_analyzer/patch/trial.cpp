@@ -23,8 +23,11 @@ class Inserter {
       process = std::make_unique<Process>(begin->instructions, Program(*begin, stacks()));
     if (!process) return chunk;
     if (const auto* module = std::get_if<ModuleSites>(&*message)) addSites(process->program, *module);
-    if (const auto* begin = std::get_if<LaunchBegin>(&*message))
-      process->launches.open(*begin).kernel = begin->kernel;
+    if (const auto* begin = std::get_if<LaunchBegin>(&*message)) {
+      Launch& launch = process->launches.open(*begin);
+      launch.kernel = begin->kernel;
+      launch.shape = begin->shape;
+    }
     if (const auto* end = std::get_if<LaunchEnd>(&*message)) process->launches.close(end->launch);
     const auto* original = std::get_if<CoreRecords>(&*message);
     if (original == nullptr) return chunk;
@@ -46,10 +49,12 @@ class Inserter {
     CoreWalk walk;
     std::vector<Visit> visits;  // for each insertion
     Actor actor;
+    std::optional<CoreKind> kindInMixedLaunch;
     bool insideInstruction = false;  // the last record belongs to the next
   };
   struct Launch {
     std::string kernel;
+    LaunchShape shape{};
     std::map<u32, Core> cores;
   };
   struct Process {
@@ -75,6 +80,8 @@ class Inserter {
         launch.cores
             .try_emplace(chunk.core, CoreWalk(process.program), std::vector<Visit>(insertions_->size()))
             .first->second;
+    if (launch.shape.cubesPerBlock > 0 && launch.shape.vectorsPerBlock > 0)
+      core.kindInMixedLaunch = launch.shape.kindOf(chunk.core);
     records_.clear();
     RecordHead head{};
     Record record;
@@ -128,6 +135,7 @@ class Inserter {
       if (frames[i] == kNoStack || goesOn) continue;
       visit = {callers, stack};
       if (i + 1 == frames.size()) trial_->callers.insert(callers);
+      if (i + 1 == frames.size() && core.kindInMixedLaunch) trial_->kinds.insert(*core.kindInMixedLaunch);
       // A vector function can hold a mem_bar and no other.
       if (insertion.sync.streams.has_value() == core.walk.inFunction()) append(process, pc, insertion.sync);
     }

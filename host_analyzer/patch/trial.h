@@ -23,6 +23,7 @@ struct CureTrial {
 
   Verdict verdict;
   std::set<StackId> callers;  // the paths that lead to the last insertion
+  std::set<CoreKind> kinds;   // of the cores that reach it, in launches that have both
   // Only if there is no insertion.
   std::set<StackId> sites;  // whether they ran or not
   std::set<std::tuple<std::string, Pipe, Pipe, int>> flagsOfKernels;

@@ -73,13 +73,16 @@ const char* computeAndDelete(void* state) {
   const std::unique_ptr<std::function<void()>> compute(static_cast<std::function<void()>*>(state));
   const c10::impl::ForceDispatchKeyGuard plain(c10::default_included_set, c10::default_excluded_set);
   const c10::InferenceMode noGradients;
+  static thread_local std::string failure;
   try {
     (*compute)();
     return nullptr;
   } catch (const c10::Error& error) {
-    static thread_local std::string failure;
-    return (failure = error.what_without_backtrace()).c_str();
+    failure = error.what_without_backtrace();
+  } catch (const std::exception& error) {
+    failure = error.what();
   }
+  return failure.c_str();
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ ADDITION = re.compile(r"^//\+(.*\n)| //\+( \{)$|/\*\+(.*?)\*/", re.M)
 FAULTY = ADDITION.sub("", MARKED)
 CURED = ADDITION.sub(lambda match: match[match.lastindex], MARKED)
 NO_HUNK = "npusan patch: nothing to add\n"
-KERNELS = re.findall(r"__vector__ void (\w+)", MARKED)
+KERNELS = re.findall(r"__global__ .* void (\w+)", MARKED)
 BETWEEN_PIPES = ["core/double_buffer_late_wait", "core/race_in_one_block_only",
                  "core/scalar_patch_wrong_pair", "core/single_pipe_barriers",
                  "moves/matmul_overwrites_undrained_l0c", "ordering/vector_chain_without_barrier"]

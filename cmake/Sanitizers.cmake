@@ -50,6 +50,8 @@ function(npusan_sanitize_targets)
     foreach(target IN ITEMS recorder emulator host_analyzer npusan emulator_tests)
       target_compile_options(${target} PRIVATE -O1)
     endforeach()
+    # The checks keep some of its loops from being unrolled as they ask.
+    target_compile_options(emulator PRIVATE -Wno-pass-failed)
     # A kernel may end in a SIGILL on purpose, so what it links has to write a report.
     foreach(library IN ITEMS recorder plugin emulator runtime)
       target_compile_options(${library} PRIVATE -fno-sanitize-trap=undefined)

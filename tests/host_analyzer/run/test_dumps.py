@@ -94,7 +94,8 @@ def test_text_in_a_dump_cannot_act_on_a_terminal(work, command):
     path = work.write_bytes("hostile.npurec", dump(*body, begin=begin, table=table))
     done = subprocess.run([NPUSAN, *command, path], capture_output=True, timeout=60)
     text = (done.stdout + done.stderr).decode()
-    assert "forged" in text and re.findall("[\0-\t\x0b-\x1f\x7f-\x9f]", text) == []
+    assert ("forged" in text) == ("patch" not in command)  # a patch quotes only source files
+    assert re.findall("[\0-\t\x0b-\x1f\x7f-\x9f]", text) == []
     assert re.findall("^::(?:stop|error::)", text, re.M) == []
 
 

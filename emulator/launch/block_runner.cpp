@@ -1,7 +1,5 @@
 #include "emulator/launch/block_runner.h"
 
-#include <algorithm>
-
 namespace npusan::model {
 
 ForEachMember<std::unique_ptr<RunningCore>> BlockRunner::makeBlock(
@@ -52,17 +50,16 @@ bool BlockRunner::takeTurn(std::span<RunningCore* const> cores, u32 firstSeat,
                            const std::function<bool()>& stops) const {
   // Cores that signal each other without end must not starve a block that they wait for in some other way.
   constexpr u32 kMostRounds = 1U << 14U;
-  const auto polls = [](const RunningCore* core) {
-    return core->pause() != RunningCore::Pause::None || core->awaitsGm();
-  };
   for (u32 round = 0; round < kMostRounds; ++round) {
     bool progress = false;
+    bool givesWay = false;
     for (u32 member = 0; member < cores.size(); ++member) {
       progress |= advance(*cores[member], firstSeat + member);
       if (cores[member]->trapped() || stops()) return progress || round > 0;
+      givesWay |= cores[member]->runnable() || cores[member]->awaitsGm();
     }
     if (!progress) return round > 0;
-    if (std::ranges::any_of(cores, polls)) break;
+    if (givesWay) break;
   }
   return true;
 }

@@ -23,7 +23,8 @@ struct BlockRunner {
   // Runs a core until it stops. False if it could do nothing.
   bool advance(RunningCore& running, u32 seat) const;
 
-  // The cores of a block go round until they all wait, or one polls, or `stops` says so after a core has run.
+  // The cores of a block go round until they all wait, or one polls or stops though it could go on, or
+  // `stops` says so after a core has run.
   bool takeTurn(std::span<RunningCore* const> cores, u32 firstSeat, const std::function<bool()>& stops) const;
 
   const LaunchPlan* plan;

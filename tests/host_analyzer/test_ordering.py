@@ -104,3 +104,14 @@ int main() {
     assert (result.status, result.stdout) == (1, "1")
     assert [(f["kind"], f["count"]) for f in result.findings] == [("deadlock", 1), ("uninitialized-read", 1)]
     assert work.run("./program", "-t", "memcheck").status == 3
+
+
+def test_a_crowd_of_short_reads_does_not_hide_a_longer_one_from_a_write(work):
+    result = work.sanitize(kernel_program("""const uint32_t block = get_block_idx();
+  fill(UB(float, 32768), 1, 64);
+  pipe_barrier(PIPE_ALL);
+  if (block < 2) store(gm + 4080, UB(float, 32768), 8);
+  if (block < 500) load(UB(float, 0), gm, block < 400 ? 8 * (block + 1) : 8);
+  if (block == 511) store(gm + 3000, UB(float, 32768), 8);
+  pipe_barrier(PIPE_ALL);""", blocks=512))
+    assert result.kinds == ["race", "race"]

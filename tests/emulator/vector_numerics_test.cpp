@@ -96,6 +96,19 @@ TEST_F(VectorNumerics, FourBitLanesShareBytes) {
   EXPECT_EQ(unary<u16>("vconv_s42f16", std::vector<u8>{0xE1, 0}), (Halves{0x3C00, 0xC000}));
 }
 
+TEST_F(VectorNumerics, AMaskThatPartsFourBitLanesStoresNothingOfAnEarlierInstruction) {
+  const auto convert = [this](u16 earlier) {
+    put(kSrc, Halves(128, earlier));
+    setMask(0, ~u64{1});
+    call("vconv_f162s4", {kSpare, kSrc, 1, 1, 1, 2, 8});
+    put(kSrc, Halves(128, 0x3C00));
+    setMask(0, 0x5555);
+    call("vconv_f162s4", {kDst, kSrc, 1, 1, 1, 2, 8});
+    return get<u8>(kDst, 8);
+  };
+  EXPECT_EQ(convert(0x4000), convert(0x4400));
+}
+
 TEST_F(VectorNumerics, CompoundArithmetic) {
   put(kDst, Floats{10, 10});
   EXPECT_EQ(binary<float>("vmla", Floats{2, -3}, Floats{4, 5}, F32), (Floats{18, -5}));

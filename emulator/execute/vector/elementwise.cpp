@@ -57,6 +57,8 @@ bool calculateInPlace(Core& core, const Elementwise& in) {
 void calculateInBatches(Core& core, const Elementwise& in) {
   Streams streams(core, in);
   BatchBytes results;
+  // A mask that parts the 4-bit lanes of a byte is a fault, and stores more bytes than the results fill.
+  if (in.dst.type == Type::S4) results.fill(0);
   streams.forEachBatch(in, [&](const Repeat& repeat) {
     kernels().calculate(in, {results.data(), streams.src0.load(repeat),
                              in.src1.present() ? streams.src1.load(repeat) : nullptr,

@@ -132,14 +132,9 @@ void Launch::runInTurn(bool company) {
     progress = false;
     for (u32 first = 0; first < seats_.size(); first += groupSize) {
       if (!seats_[first].running) continue;
-      const bool mayLead =
-          !std::exchange(hasRun_, true) && !company && plan_.shape.blocks > 2 && runner_.rings != nullptr;
-      const auto start = mayLead ? RunAhead::processorTime() : RunAhead::Duration{};
-      progress |= takeBlocksTurn(first);
+      progress |= std::exchange(hasRun_, true) || company ? takeBlocksTurn(first) : takeFirstTurn();
       const auto group = std::span(seats_).subspan(first, groupSize);
       if (interrupted_ || std::ranges::any_of(group, &RunningCore::trapped, &Seat::running)) return;
-      if (mayLead && std::ranges::all_of(group, &RunningCore::finished, &Seat::running))
-        startRunningAhead(RunAhead::processorTime() - start);
       refill(first);
     }
   }
@@ -158,12 +153,25 @@ bool Launch::takeBlocksTurn(u32 firstSeat) {
   return runner_.takeTurn(cores, firstSeat, [this] { return interrupted_; });
 }
 
-// The first block has shown that one can end without the others, and how long that takes. Only a recorded
-// launch comes here, as only that has a guard against crashes.
+// If the first block ends without the others, they may run ahead. Only a recorded launch has the guard
+// against crashes that this needs.
+bool Launch::takeFirstTurn() {
+  if (plan_.shape.blocks <= 2 || runner_.rings == nullptr || machine_->openLaunches.size() > 1 ||
+      claim_.wantsMore() || plan_.checksums != nullptr || machine_->gm.writeObserver)
+    return takeBlocksTurn(0);
+  const auto start = RunAhead::processorTime();
+  const bool progress = takeBlocksTurn(0);
+  if (hasFinished(0) && !interrupted_ && !crossCore_.anyBetweenBlocks())
+    startRunningAhead(RunAhead::processorTime() - start);
+  return progress;
+}
+
+bool Launch::hasFinished(u32 firstSeat) const {
+  const auto group = std::span(seats_).subspan(firstSeat, plan_.shape.groupSize());
+  return std::ranges::all_of(group, &RunningCore::finished, &Seat::running);
+}
+
 void Launch::startRunningAhead(RunAhead::Duration firstBlock) {
-  if (machine_->openLaunches.size() > 1 || claim_.wantsMore() || plan_.checksums != nullptr ||
-      machine_->gm.writeObserver || crossCore_.anyBetweenBlocks())
-    return;
   const u32 threads = RunAhead::threadsFor(machine_->hostCores, plan_.shape.blocks, firstBlock);
   if (threads < 2) return;
   std::vector<u32> places;
@@ -244,8 +252,8 @@ void Launch::takeTurn(u32 seat) {
 
 // Blocks beyond the physical cores start as earlier ones finish.
 void Launch::refill(u32 firstSeat) {
+  if (!hasFinished(firstSeat)) return;
   const auto group = std::span(seats_).subspan(firstSeat, plan_.shape.groupSize());
-  if (!std::ranges::all_of(group, &RunningCore::finished, &Seat::running)) return;
   const u32 place = group.front().place;
   for (const Seat& seat : group) seat.running->core.giveBuffersBack();
   claim_.limitTo(--blocksLeft_);

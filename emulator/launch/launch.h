@@ -75,6 +75,8 @@ class Launch {
 
   void runInTurn(bool company);
   bool takeBlocksTurn(u32 firstSeat);
+  bool takeFirstTurn();
+  bool hasFinished(u32 firstSeat) const;
   void startRunningAhead(RunAhead::Duration firstBlock);
   void runAsScheduled(bool company);
   bool stepAsScheduled();

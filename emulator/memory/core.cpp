@@ -59,9 +59,8 @@ void Core::giveBuffersBack() {
     gm_->noteChange(address.offset, size);
   } else if (address.space == Space::SSBUF) {
     gm_->noteForeignChange();
-  } else if (address.space != Space::GM) {
-    if (size > 0) buffers_[indexOf(address.space)].noteWrite(address.offset, size);
-    ubWrites_ += address.space == Space::UB ? 1 : 0;
+  } else if (address.space != Space::GM && size > 0) {
+    noteChangeOnChip(address, size);
   }
 }
 
@@ -100,9 +99,8 @@ bool Core::addToJournal(Address address, const Window& window, u64 size, bool wr
   return true;
 }
 
-bool Core::holdCopy(Address dst, Address src, u64 size) {
-  if (!holdsCopies_ || observer || size - 1 >= HeldCopies::kMostBytes || src.space != Space::GM ||
-      !GlobalMemory::contains(src.offset))
+bool Core::holdShortCopy(Address dst, Address src, u64 size) {
+  if (!holdsCopies_ || observer || src.space != Space::GM || !GlobalMemory::contains(src.offset))
     return false;
   const u8* from = unwatchedGm(src.offset, size, false);
   u8* to = from != nullptr ? unwatchedOnChip(dst, size, true) : nullptr;

@@ -54,7 +54,9 @@ class Core {
     source != nullptr ? write(dst, source, size, atomic) : copyPartlyOutside(dst, src, size, atomic);
   }
   // Starts a short copy from GM to the chip, which ends before anything could tell. False if it may not.
-  bool holdCopy(Address dst, Address src, u64 size);
+  bool holdCopy(Address dst, Address src, u64 size) {
+    return size - 1 < HeldCopies::kMostBytes && holdShortCopy(dst, src, size);
+  }
   // Only while no other core can run.
   void allowHeldCopies(bool allowed) { finishHeldCopies(), holdsCopies_ = allowed; }
   void fill(Address dst, u8 value, u64 size);
@@ -114,10 +116,14 @@ class Core {
     if (!buffer.holds(address.offset, size)) return nullptr;
     if (forWriting) {
       if (comparesWrites) return nullptr;
-      buffer.noteWrite(address.offset, size);
-      ubWrites_ += address.space == Space::UB ? 1 : 0;
+      noteChangeOnChip(address, size);
     }
     return buffer.bytes() + address.offset;
+  }
+
+  [[gnu::always_inline]] void noteChangeOnChip(Address address, u64 size) {
+    buffers_[indexOf(address.space)].noteWrite(address.offset, size);
+    ubWrites_ += address.space == Space::UB ? 1 : 0;
   }
 
   [[gnu::always_inline]] u8* unwatchedGm(u64 address, u64 size, bool forWriting) {
@@ -135,6 +141,7 @@ class Core {
     return window.at(address);
   }
 
+  bool holdShortCopy(Address dst, Address src, u64 size);
   void finishHeldCopies() {
     if (!held_.empty()) held_.finishAll();
   }

@@ -84,55 +84,6 @@ void CoreReplay::replay(std::string_view& records) {
   records = rest;
 }
 
-std::string_view CoreReplay::replayLoop(std::string_view records) {
-  const bool plain = queued_ == 0 && !launch_->lostRecords && !walk_.inFunction() && !flags_.anyArmed() &&
-                     launch_->threads.caches.empty();
-  if (plain) loop_ = SteadyLoop::find(records);
-  const bool steady = loop_ && replayFirstTurns(records);
-  if (const std::unique_ptr<SteadyLoop> loop = std::move(loop_); steady && skipTurns(*loop)) {
-    records.remove_prefix(loop->skippedTurns() * loop->turnBytes());
-    loopPause_ = kShortestLoopPause;
-    untilLoopSearch_ = u64{loop->lastTurns() + 1} * loop->turnRecords();
-  } else {
-    untilLoopSearch_ = loopPause_ *= 4;
-  }
-  return records;
-}
-
-// False unless each is complete and without fault.
-bool CoreReplay::replayFirstTurns(std::string_view& records) {
-  const u64 faultsBefore = context_->faultsStated;
-  bool complete = true;
-  untilLoopSearch_ = ~u64{0};
-  for (u32 turn = 0; turn < SteadyLoop::kFirstTurns && complete; ++turn) {
-    for (u32 record = 0; record < loop_->turnRecords() && complete; ++record) {
-      std::string_view one = records.substr(0, kRecordPrefixBytes + static_cast<u8>(records[1]));
-      const size_t size = one.size();
-      replay(one);
-      complete = one.empty();
-      if (complete) records.remove_prefix(size);
-      loop_->note(current_.actor);
-    }
-    complete = complete && queued_ == 0;
-  }
-  return complete && context_->faultsStated == faultsBefore && !flags_.anyMisused();
-}
-
-// The state on the chip keeps the epochs of the latest turn, until the last turns overwrite them.
-bool CoreReplay::skipTurns(const SteadyLoop& loop) {
-  const u64 records = u64{loop.skippedTurns()} * loop.turnRecords();
-  Epoch& epoch = current_.actor.epoch;
-  const auto accesses = loop.accessesInGm();
-  if (!accesses || epoch + records > ~Epoch{0}) return false;
-  TurnsProposed proposal{*accesses, epoch - loop.turnRecords() + 1};
-  tell(proposal);
-  if (proposal.refused) return false;
-  tell(TurnsSkipped{*accesses});
-  epoch += records;
-  context_->verdict.records += records;
-  return true;
-}
-
 template <class Family>
 void CoreReplay::replayAs(const RawRecord& raw) {
   RecordHead head{};
@@ -346,16 +297,6 @@ bool CoreReplay::issue(const WaitFlag& wait) {
   return true;
 }
 
-bool CoreReplay::issue(const BufferLock& lock) {
-  current_.releasesBefore = flags_.noteLock(current_.actor, lock);
-  return true;
-}
-
-bool CoreReplay::issue(const SoftSync& /*sync*/) {
-  current_.inSoftSync = !current_.inSoftSync;
-  return true;
-}
-
 template <class Family>
 bool CoreReplay::tryRun(const Operation& operation, const Family& /*record*/) {
   if constexpr (TouchesMemory<Family>) return describeAndRun(operation, operation.record);
@@ -479,56 +420,6 @@ bool CoreReplay::tryRun(const Operation& /*operation*/, const Barrier& barrier) 
   }
   if (othersIdle()) clocks_.drain();
   return othersIdle();
-}
-
-bool CoreReplay::tryRun(const Operation& operation, const DataBarrier& barrier) {
-  if (barrier.coversUb()) clocks_.order(operation.actor.queue(), operation.actor.queue());
-  return true;
-}
-
-bool CoreReplay::tryRun(const Operation& operation, const HardwareFlag& flag) {
-  if (flag.wait) return flags_.tryWait({flag.from, flag.to, flag.id}) != nullptr;
-  flags_.arm(operation.actor, flag);
-  return true;
-}
-
-bool CoreReplay::tryRun(const Operation& operation, const BufferLock& lock) {
-  return flags_.tryLock(lock, operation.releasesBefore);
-}
-
-bool CoreReplay::tryRun(const Operation& operation, const CrossCoreSignal& signal) {
-  launch_->crossCore.signal(operation.actor, signal, clocks_.done(operation.actor.queue()));
-  return true;
-}
-
-bool CoreReplay::tryRun(const Operation& operation, const CrossCoreWait& wait) {
-  return launch_->crossCore.tryWait(operation.actor, wait, clocks_.known(operation.actor.queue()));
-}
-
-bool CoreReplay::tryRun(const Operation& operation, const SoftSync& sync) {
-  if (!operation.inSoftSync)
-    return launch_->crossCore.tryLeave(operation.actor, sync, clocks_.known(queueOf(Pipe::S)));
-  if (!othersIdle()) return false;
-  clocks_.drain();
-  launch_->crossCore.enter(operation.actor, sync, clocks_.issue());
-  return true;
-}
-
-// The model holds a function back until its pipe is free, unless only what is issued after it can free the
-// pipe.
-bool CoreReplay::tryRun(const Operation& operation, const VectorFunction& function) {
-  if (function.entering && &operation != &current_) {
-    context_->verdict.noteGap(
-        fmt::format("the vector function at {} waits for something that is issued after it, and ran too "
-                    "early on the model",
-                    lineOf(context_->userFrameOf(operation.actor))));
-  }
-  return true;
-}
-
-bool CoreReplay::tryRun(const Operation& /*operation*/, const MessageMark& mark) {
-  launch_->crossCore.pass(mark, clocks_.done(queueOf(mark.pipe)), clocks_.known(queueOf(Pipe::S)));
-  return true;
 }
 
 }  // namespace npusan

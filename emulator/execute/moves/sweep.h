@@ -88,7 +88,7 @@ inline bool copyPieces(Core& core, Address dst, Address src, u64 size, CopyStep 
 // The commonest copy.
 inline void copyBursts(Core& core, Address dst, Address src, u64 size, CopyStep bursts,
                        AtomicMode atomic = {}) {
-  if (bursts.count == 1 && size <= HeldCopies::kMostBytes && core.holdCopy(dst, src, size)) return;
+  if (bursts.count == 1 && core.holdCopy(dst, src, size)) return;
   if (!atomic.enabled() && copyPieces(core, dst, src, size, bursts)) return;
   sweep(core, dst, size, {{bursts.count, bursts.dstPitch}},
         [&](Address to, u64 burst) { core.copy(to, src + burst * bursts.srcPitch, size, atomic); });

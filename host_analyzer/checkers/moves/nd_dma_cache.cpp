@@ -24,23 +24,26 @@ void NdDmaCacheChecker::noteWrites(MemoryEvent event) {
   }
 }
 
+void NdDmaCacheChecker::checkAgainst(const Read& earlier, const Actor& actor, const Touch& touch) {
+  for (const Write& write : earlier.missed) {
+    const std::optional<Range> bytes = write.region.overlap(touch.region);
+    if (!bytes || !earlier.region.overlap(Region(bytes->begin, bytes->size()))) continue;
+    context_->reportPair(actor, write.actor, [&] {
+      return fault::StaleNdDma{context_->verdict.stacks, *touch.buffer, *bytes,
+                               context_->siteOf(actor, "read", touch.region.span()),
+                               context_->siteOf(write.actor, "write", write.region.span())};
+    });
+  }
+}
+
 void NdDmaCacheChecker::checkCopy(MemoryEvent event, PerCore& core) {
   const Actor& actor = event.actor;
   core.core = actor.core;
   std::deque<Read>& reads = caches_[actor.core];
   for (const Touch& touch : event.touches) {
     if (touch.buffer->space != Space::GM) continue;
-    for (const Read& earlier : reads) {
-      if (touch.races || event.clocks == nullptr) break;
-      for (const Write& write : earlier.missed) {
-        const std::optional<Range> bytes = write.region.overlap(touch.region);
-        if (!bytes || !earlier.region.overlap(Region(bytes->begin, bytes->size()))) continue;
-        context_->reportPair(actor, write.actor, [&] {
-          return fault::StaleNdDma{context_->verdict.stacks, *touch.buffer, *bytes,
-                                   context_->siteOf(actor, "read", touch.region.span()),
-                                   context_->siteOf(write.actor, "write", write.region.span())};
-        });
-      }
+    if (!touch.races && event.clocks != nullptr) {
+      for (const Read& earlier : reads) checkAgainst(earlier, actor, touch);
     }
     reads.push_front({touch.region});
   }

@@ -34,6 +34,7 @@ class NdDmaCacheChecker {
   };
 
   void noteWrites(MemoryEvent event);
+  void checkAgainst(const Read& earlier, const Actor& actor, const Touch& touch);
   void checkCopy(MemoryEvent event, PerCore& core);
 
   const LaunchContext* context_;

@@ -8,6 +8,7 @@
 #include "host_analyzer/base/files.h"
 #include "host_analyzer/compare/dump_pairs.h"
 #include "host_analyzer/compare/msprobe/readers.h"
+#include "host_analyzer/trace/dump_search.h"
 
 namespace npusan::compare {
 namespace {
@@ -19,6 +20,7 @@ enum class DataKind : u8 { Dumps, Trees, Comparisons };
 struct Data {
   DataKind kind;
   std::vector<std::string> files;
+  std::vector<std::string> gaps;  // for what was passed over
 };
 
 bool isComparison(const fs::path& file) {
@@ -26,17 +28,34 @@ bool isComparison(const fs::path& file) {
   return extension == ".csv" || extension == ".xlsx" || extension == ".db";
 }
 
-Data dataInFolder(const std::string& folder, bool alone) {
-  std::map<DataKind, std::vector<std::string>> found;
-  for (const fs::directory_entry& entry :
-       fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink)) {
+using FilesByKind = std::map<DataKind, std::vector<std::string>>;
+
+// A link may lead back to one of the folders `above`.
+void collectFiles(const fs::path& folder, std::set<std::optional<FileId>> above, FilesByKind& found) {
+  if (!above.insert(fileIdOf(folder)).second) return;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
     // Excel's locks and macOS's attributes are named after the file that they belong to.
-    if (entry.is_directory() || name.starts_with("~$") || name.starts_with("._")) continue;
-    if (name.ends_with(".npurec")) found[DataKind::Dumps].push_back(entry.path());
+    if (name.starts_with("~$") || name.starts_with("._")) continue;
+    if (entry.is_directory()) {
+      collectFiles(entry, above, found);
+      continue;
+    }
+    if (msprobe::extensionOf(name) == ".npurec") found[DataKind::Dumps].push_back(entry.path());
     if (name == "dump.json") found[DataKind::Trees].push_back(entry.path());
     if (isComparison(name)) found[DataKind::Comparisons].push_back(entry.path());
   }
+}
+
+// Those that `npusan check` would read.
+Data dumpsIn(const std::string& folder) {
+  FoundDumps dumps = findDumps({folder});
+  return {DataKind::Dumps, std::move(dumps.files), std::move(dumps.gaps)};
+}
+
+Data dataInFolder(const std::string& folder, bool alone) {
+  FilesByKind found;
+  collectFiles(folder, {}, found);
   // Other tables may lie beside those that msprobe has named.
   const auto isNamed = [](const fs::path& file) { return file.filename().string().starts_with("compare_"); };
   std::vector<std::string>& comparisons = found[DataKind::Comparisons];
@@ -46,7 +65,7 @@ Data dataInFolder(const std::string& folder, bool alone) {
   using enum DataKind;
   for (const DataKind kind : {named && alone ? Comparisons : Dumps, Dumps, Trees, Comparisons}) {
     std::ranges::sort(found[kind]);
-    if (!found[kind].empty()) return {kind, found[kind]};
+    if (!found[kind].empty()) return kind == Dumps ? dumpsIn(folder) : Data{kind, found[kind]};
   }
   throw UsageError("there is no *.npurec, dump.json, *.csv, *.xlsx or *.vis.db under " + folder);
 }
@@ -73,7 +92,9 @@ void requireApart(const Data& target, const Data& golden) {
 }
 
 void addOnce(std::vector<std::string>& list, const std::string& text) {
-  if (std::ranges::find(list, text) == list.end()) list.push_back(text);
+  constexpr size_t kMostListed = 1000;
+  if (list.size() <= kMostListed && std::ranges::find(list, text) == list.end())
+    list.push_back(list.size() < kMostListed ? text : "there are more than these");
 }
 
 }  // namespace
@@ -119,7 +140,13 @@ Runs openRuns(const std::string& target, const std::string& golden) {
   if (first.kind != second.kind)
     throw UsageError(fmt::format("only one of {} and {} is msprobe data", target, golden));
   requireApart(first, second);
-  if (first.kind == DataKind::Dumps) return openDumps(first.files, second.files);
+  if (first.kind == DataKind::Dumps) {
+    Runs runs = openDumps(first.files, second.files);
+    for (const Data* data : {&first, &second}) {
+      for (const std::string& gap : data->gaps) runs.survey.noteGap(gap);
+    }
+    return runs;
+  }
   if (first.kind == DataKind::Trees) return msprobe::openTrees({target, first.files}, {golden, second.files});
   return msprobe::openComparisons(first.files);
 }

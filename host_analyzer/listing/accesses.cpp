@@ -8,8 +8,8 @@
 namespace npusan {
 namespace {
 
-// A region with more runs than this is listed as its span.
-constexpr i64 kMaxRunsListed = i64{1} << 22U;
+// A region with more runs than this is listed as its span. No buffer of a core has room for so many.
+constexpr i64 kMaxRunsListed = i64{1} << 19U;
 
 bool counts(const Operand& operand, Mode side) {
   return operand.role != Role::Values && (operand.mode == side || operand.mode == Mode::Atomic);

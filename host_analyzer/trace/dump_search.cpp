@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fnmatch.h>
-#include <strings.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -96,7 +95,8 @@ class DumpSearch {
     std::error_code error;
     if (is_directory(path, error)) return search(path);
     if (isNamedAsBackup(path)) return false;
-    if (strcasecmp(path.extension().c_str(), kDumpExtension) == 0 ||
+    // macOS keeps a file's attributes in ._NAME.
+    if ((isNamedLike(path, {"*.npurec"}) && !isNamedLike(path, {"._*"})) ||
         readHead(path, kDumpMagic.size()) == kDumpMagic) {
       addFile(path);
       return true;

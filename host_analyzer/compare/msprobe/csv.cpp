@@ -3,6 +3,7 @@
 
 #include "host_analyzer/base/files.h"
 #include "host_analyzer/base/input_error.h"
+#include "host_analyzer/compare/msprobe/limits.h"
 #include "host_analyzer/compare/msprobe/names.h"
 #include "host_analyzer/compare/msprobe/table.h"
 
@@ -10,7 +11,6 @@ namespace npusan::compare::msprobe {
 namespace {
 
 constexpr size_t kBlockBytes = size_t{256} << 10U;
-constexpr size_t kMaxRowBytes = size_t{16} << 20U;
 
 // Spreadsheets choose it by locale. It follows the first of msprobe's headings.
 char delimiterOf(std::string_view start) {
@@ -41,8 +41,7 @@ class CsvParser {
     rowBytes_ = rows_.empty() ? rowBytes_ + block.size() : 0;
     deliver();
     if (!valid) throw Refusal(fmt::format("row {} is not CSV: it has a stray quote", number_ + 1));
-    if (rowBytes_ > kMaxRowBytes)
-      throw Refusal(fmt::format("row {} is longer than {} MiB", number_ + 1, kMaxRowBytes >> 20U));
+    requireRowFits(number_ + 1, cells_.size(), rowBytes_);
   }
 
   void finish() {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include "host_analyzer/compare/msprobe/limits.h"
 #include "host_analyzer/compare/msprobe/operands.h"
 #include "host_analyzer/compare/msprobe/readers.h"
 #include "host_analyzer/compare/msprobe/rules.h"
@@ -33,6 +34,7 @@ class Database {
     if (status != SQLITE_OK) fail();
     // A view could compute without end.
     sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+    sqlite3_limit(opened, SQLITE_LIMIT_LENGTH, kMaxEntryBytes);
   }
 
   // Every value comes as text, and NULL as empty.
@@ -157,7 +159,8 @@ class DatabaseTrack : public Track {
       return found;
     };
     std::set<std::string> seen;
-    for (std::string name = nodeNamed(operation.name)[1]; !name.empty() && seen.insert(name).second;) {
+    for (std::string name = nodeNamed(operation.name)[1];
+         !name.empty() && seen.size() < kMaxModules && seen.insert(name).second;) {
       const Record node = nodeNamed(name);
       if (node[0] == kModule) context.modules.insert(context.modules.begin(), name);
       name = node[1];

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "host_analyzer/base/files.h"
+#include "host_analyzer/compare/msprobe/limits.h"
 #include "host_analyzer/compare/msprobe/operands.h"
 #include "host_analyzer/compare/msprobe/rules.h"
 
@@ -23,6 +24,7 @@ struct Entry {
   }
 
   void add(const std::string& name, const JsonValue& item) {
+    requireEntryFits(values.size(), nameBytes += name.size());  // each name repeats the keys around it
     if (item["class_type"].text == "torch.distributed.P2POp") {
       add(name, item["tensor"]);
       for (const char* key : {"op", "peer"})
@@ -57,6 +59,7 @@ struct Entry {
   }
 
   Values values;
+  u64 nameBytes = 0;
   bool hasCrc = false;
 };
 
@@ -122,7 +125,6 @@ void readBeside(const std::string& dump, const char* name, Survey& survey,
 }
 
 std::vector<std::string> modulesAround(const std::string& dump, std::string name, Survey& survey) {
-  constexpr size_t kMaxModules = 64;
   std::vector<std::string> chain;
   while (chain.size() < kMaxModules) {
     std::string parent;

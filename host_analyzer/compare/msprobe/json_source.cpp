@@ -8,17 +8,12 @@
 
 #include "host_analyzer/base/files.h"
 #include "host_analyzer/base/input_error.h"
-#include "host_analyzer/compare/base/runs.h"
+#include "host_analyzer/compare/msprobe/limits.h"
 
 namespace npusan::compare::msprobe {
 namespace {
 
 constexpr unsigned kPythonSyntax = rapidjson::kParseNanAndInfFlag | rapidjson::kParseNumbersAsStringsFlag;
-
-// These bound the memory that one member of a streamed object takes.
-constexpr size_t kMaxDepth = 256;
-constexpr u64 kMaxValues = 1'000'000;
-constexpr u64 kMaxBytes = u64{32} << 20U;
 
 // RapidJSON's handler. Numbers arrive as strings.
 class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeBuilder> {
@@ -46,15 +41,16 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
   }
 
   bool open(JsonValue::Kind kind) {
-    if (open_.size() == kMaxDepth) throw Refusal(fmt::format("it nests more than {} deep", kMaxDepth));
-    if (++values_ > kMaxValues) throw Refusal(fmt::format("an entry has more than {} values", kMaxValues));
+    requireRoomToNest(open_.size());
+    requireEntryFits(++values_, 0);
     if (isStreamed()) onMemberBegin();
     JsonValue& value = open_.empty() ? root : open_.back()->items.emplace_back();
     value.kind = kind;
     value.key = std::exchange(key_, {});
     // Spares a tensor's members from being moved as they are added.
     constexpr size_t kTensorMembers = 10;
-    if (kind == JsonValue::Kind::Object) value.items.reserve(kTensorMembers);
+    constexpr u64 kOrdinaryValues = 10'000;
+    if (kind == JsonValue::Kind::Object && values_ < kOrdinaryValues) value.items.reserve(kTensorMembers);
     open_.push_back(&value);
     return true;
   }
@@ -131,8 +127,7 @@ class JsonFile::Bytes {
 
  private:
   void fill(u64 offset) {
-    if (offset - entry_ > kMaxBytes)
-      throw Refusal(fmt::format("an entry is larger than {} MiB", kMaxBytes >> 20U));
+    requireEntryFits(0, offset - entry_);
     const ssize_t got = TEMP_FAILURE_RETRY(
         pread(file_.get(), buffer_.data(), buffer_.size() - 1, static_cast<off_t>(offset)));
     if (got < 0) failWithErrno("cannot read " + path_);

@@ -52,6 +52,8 @@ std::string forwardOf(std::string_view name) {
 
 // A module's path may itself hold the words input and output, so the operation's direction decides.
 std::optional<RowName> splitRowName(std::string_view name) {
+  constexpr size_t kLongestRowName = 4096;
+  if (name.size() > kLongestRowName) return std::nullopt;
   std::optional<RowName> guess;
   for (size_t dot = 0; (dot = name.find('.', dot + 1)) != name.npos;) {
     const RowName row{name.substr(0, dot), name.substr(dot + 1)};

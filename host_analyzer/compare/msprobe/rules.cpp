@@ -118,17 +118,20 @@ Exchange transfer(std::optional<u32> from, std::optional<u32> to) {
 
 // Each item is a tensor with its op and peer, but comparisons keep only the tensor.
 void describeBatch(Operation& operation, std::optional<u32> rank) {
+  constexpr std::string_view kInput = "input";
+  std::map<std::string, const Operand*> byName;
+  for (const Operand& operand : operation.operands) byName.emplace(operand.name, &operand);
   for (Operand& item : operation.operands) {
-    if (item.role != Role::input) continue;
-    if (const Operand* op = operandNamed(operation, item.name + ".op")) {
-      const std::optional<u32> peer = rankIn(operandNamed(operation, item.name + ".peer"));
+    if (!isPartOf(item.name, kInput)) continue;
+    if (const Operand* op = byName[item.name + ".op"]) {
+      const std::optional<u32> peer = rankIn(byName[item.name + ".peer"]);
       const bool receives = op->target.text == "irecv";
       operation.exchanges.push_back(receives ? transfer(peer, rank) : transfer(rank, peer));
       if (receives) ignore(item, kOnlyWritten);
       continue;
     }
     // The outputs of a communication are its arguments as it leaves them.
-    const Operand* after = operandNamed(operation, "output" + item.name.substr(std::string("input").size()));
+    const Operand* after = byName["output" + item.name.substr(kInput.size())];
     if (after != nullptr && after->target.text != item.target.text) ignore(item, kOnlyWritten);
   }
   if (operation.exchanges.empty()) operation.exchanges.push_back(transfer(rank, std::nullopt));

@@ -5,6 +5,7 @@
 #include <array>
 #include <cctype>
 
+#include "host_analyzer/compare/msprobe/limits.h"
 #include "host_analyzer/compare/msprobe/operands.h"
 #include "host_analyzer/compare/msprobe/readers.h"
 #include "host_analyzer/compare/msprobe/row_order.h"
@@ -121,7 +122,7 @@ class TableReader : public RowSink {
       const bool hasChecksum = !cell(kChecksum).empty() || !cell(kBenchChecksum).empty();
       if (!hasChecksum || keyOf(name) == keyOf(kHeadings[kName]) || (!inTarget && !inGolden)) return;
       throw Refusal(
-          fmt::format("row {} has checksums, but '{}' does not name an input or output", number, name));
+          fmt::format("row {} has checksums, but '{:.200}' does not name an input or output", number, name));
     }
     if (!trimmedRows_ && cells.size() < leastCells_)
       throw Refusal(fmt::format("row {} is truncated: it has only {} cells", number, cells.size()));
@@ -140,7 +141,9 @@ class TableReader : public RowSink {
                     inGolden ? valueOfCell(cell(kBenchChecksum), cell(kBenchDtype)) : Value{}};
     if (operand.match == Match::equal && isRounded(operand.target))
       judgeByResult(operand, cell(kResult), number);
+    operationBytes_ += operand.name.size() + operand.target.text.size() + operand.golden.text.size();
     operation_.operands.push_back(std::move(operand));
+    requireEntryFits(operation_.operands.size(), operationBytes_);
   }
 
   static void judgeByResult(Operand& operand, std::string_view result, u64 number) {
@@ -175,6 +178,7 @@ class TableReader : public RowSink {
     census_.count(operation_);
     (*visit_)(operation_);
     operation_ = {};
+    operationBytes_ = 0;
   }
 
   RowOrder order_;
@@ -182,6 +186,7 @@ class TableReader : public RowSink {
   const Visitor* visit_;
   ComparisonCensus census_;
   Operation operation_;
+  u64 operationBytes_ = 0;
   std::optional<Columns> columns_;
   Columns nearestHeader_;
   size_t leastCells_ = 0;

@@ -4,16 +4,21 @@
 #include <minizip/unzip.h>
 
 #include <deque>
+#include <set>
 
+#include "host_analyzer/compare/msprobe/limits.h"
 #include "host_analyzer/compare/msprobe/names.h"
 #include "host_analyzer/compare/msprobe/table.h"
 
 namespace npusan::compare::msprobe {
 namespace {
 
-constexpr size_t kMaxColumns = 16384;  // the format's own limit
-constexpr size_t kMaxTextBytes = size_t{16} << 20U;
 constexpr size_t kMaxSharedBytes = size_t{1} << 30U;
+
+// The format allows 32,767 characters.
+void requireCellFits(size_t bytes) {
+  if (bytes > size_t{1} << 20U) throw Refusal("a cell is larger than 1 MiB");
+}
 
 // Writers choose their own namespace prefixes.
 std::string_view localName(std::string_view name) { return name.substr(name.find(':') + 1); }
@@ -47,23 +52,26 @@ class XmlParser {
         parser_.get(),
         [](void* self, const char* name, const char** attributes) {
           guarded(self, [=](XmlParser& parser) {
+            requireRoomToNest(parser.depth_++);
             parser.text_.clear();
+            parser.bytesSinceTag_ = 0;
             parser.handler_.begin(localName(name), Attributes(attributes));
           });
         },
         [](void* self, const char* name) {
-          guarded(self, [=](XmlParser& parser) { parser.handler_.end(localName(name), parser.text_); });
+          guarded(self, [=](XmlParser& parser) {
+            --parser.depth_;
+            parser.handler_.end(localName(name), parser.text_);
+          });
         });
     XML_SetCharacterDataHandler(parser_.get(), [](void* self, const char* text, int size) {
-      guarded(self, [=](XmlParser& parser) {
-        if (parser.text_.append(text, size).size() > kMaxTextBytes)
-          throw Refusal(fmt::format("a cell is larger than {} MiB", kMaxTextBytes >> 20U));
-      });
+      guarded(self, [=](XmlParser& parser) { requireCellFits(parser.text_.append(text, size).size()); });
     });
   }
 
   // An empty block ends the document.
   void feed(const char* block, int size) {
+    requireCellFits(bytesSinceTag_ += size);  // Expat keeps an unfinished tag or comment whole
     const XML_Status status = XML_Parse(parser_.get(), block, size, size == 0 ? 1 : 0);
     if (failure_) std::rethrow_exception(failure_);
     if (status == XML_STATUS_OK) return;
@@ -87,6 +95,8 @@ class XmlParser {
   XmlHandler handler_;
   std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_{XML_ParserCreate(nullptr), XML_ParserFree};
   std::string text_;
+  size_t depth_ = 0;
+  size_t bytesSinceTag_ = 0;
   std::exception_ptr failure_;
 };
 
@@ -121,7 +131,7 @@ class RichText {
   void begin(std::string_view element) { inGuide_ |= element == "rPh"; }
   void end(std::string_view element, const std::string& text) {
     if (element == "rPh") inGuide_ = false;
-    if (!inGuide_ && (element == "t" || element == "v")) text_ += text;
+    if (!inGuide_ && (element == "t" || element == "v")) requireCellFits(text_.append(text).size());
   }
   std::string take() { return std::exchange(text_, {}); }
 
@@ -137,9 +147,8 @@ std::deque<std::string> readSharedStrings(Archive& archive, const std::string& p
   archive.parse(part, {[&](std::string_view element, Attributes) { string.begin(element); },
                        [&](std::string_view element, const std::string& text) {
                          string.end(element, text);
-                         if (element == "si") strings.push_back(string.take());
-                         if (element == "t" || element == "si")
-                           bytes += element == "t" ? text.size() : sizeof(std::string);
+                         if (element == "si")
+                           bytes += sizeof text + strings.emplace_back(string.take()).size();
                          if (bytes > kMaxSharedBytes) throw Refusal("its strings take more than 1 GiB");
                        }});
   return strings;
@@ -148,10 +157,10 @@ std::deque<std::string> readSharedStrings(Archive& archive, const std::string& p
 // From a reference such as AB12, counting from 0.
 std::optional<size_t> columnOf(std::string_view reference) {
   constexpr size_t kLetters = 26;
+  constexpr size_t kLongestName = 4;  // one more than the format allows
   size_t column = 0;
-  for (const char letter : reference) {
-    if (letter >= 'A' && letter <= 'Z')
-      column = std::min(column * kLetters + (letter - 'A' + 1), kMaxColumns + 1);
+  for (const char letter : reference.substr(0, kLongestName)) {
+    if (letter >= 'A' && letter <= 'Z') column = column * kLetters + (letter - 'A' + 1);
   }
   return column == 0 ? std::nullopt : std::optional(column - 1);
 }
@@ -160,6 +169,7 @@ void readSheet(Archive& archive, const std::string& part, const std::deque<std::
                RowSink& sink) {
   Row cells;
   u64 row = 0;
+  size_t rowBytes = 0;
   RichText value;
   bool shared = false;
   const auto begin = [&](std::string_view element, Attributes attributes) {
@@ -168,20 +178,22 @@ void readSheet(Archive& archive, const std::string& part, const std::deque<std::
     if (element != "c") return;
     // Empty cells are left out.
     cells.resize(std::max(cells.size(), columnOf(attributes["r"]).value_or(0)));
-    if (cells.size() >= kMaxColumns) throw Refusal(fmt::format("row {} has too many columns", row));
     shared = attributes["t"] == "s";
   };
   const auto end = [&](std::string_view element, const std::string& text) {
     value.end(element, text);
     if (element == "c") {
       std::string& cell = cells.emplace_back(value.take());
-      if (!shared || cell.empty()) return;
-      const size_t index = parseNumber<size_t>(cell).value_or(strings.size());
-      if (index >= strings.size()) throw Refusal(fmt::format("row {} refers to a missing string", row));
-      cell = strings[index];
+      if (shared && !cell.empty()) {
+        const size_t index = parseNumber<size_t>(cell).value_or(strings.size());
+        if (index >= strings.size()) throw Refusal(fmt::format("row {} refers to a missing string", row));
+        cell = strings[index];
+      }
+      requireRowFits(row, cells.size(), rowBytes += cell.size());
     } else if (element == "row") {
       sink.add(row, cells);
       cells.clear();
+      rowBytes = 0;
     }
   };
   sink.beginSheet(true);
@@ -207,7 +219,10 @@ void readXlsx(const std::string& file, RowSink& sink) {
                 }});
   const std::deque<std::string> strings =
       sharedStrings.empty() ? std::deque<std::string>() : readSharedStrings(archive, sharedStrings);
-  for (const std::string& sheet : sheets) readSheet(archive, sheet, strings, sink);
+  for (std::set<std::string> read; const std::string& sheet : sheets) {
+    if (!read.insert(lowerCase(sheet)).second) throw Refusal(fmt::format("it lists {} twice", sheet));
+    readSheet(archive, sheet, strings, sink);
+  }
 }
 
 }  // namespace npusan::compare::msprobe

@@ -129,3 +129,4 @@ def test_a_sarif_context_is_larger_than_its_region(work, column, holder):
 def test_what_the_fuzzer_found_gets_a_verdict(work, path):
     result = work.check(path, "--leak-check", "--check-unused-memory")
     assert result.status in (0, 1, 3) and "out of memory" not in result.stdout
+    assert len(call(NPUSAN, "print", "--format", "jsonl", path).stdout) < 1 << 20

@@ -112,6 +112,12 @@ Words commandLineOf(pid_t process) {
   return words;
 }
 
+std::string nameOfCTest(const std::string& folder, Words running) {
+  CTestSearch search(std::move(running));
+  search.visit(folder);
+  return search.onlyName();
+}
+
 std::string nameOfCTest() {
   pid_t child = getpid();
   for (const pid_t ancestor : ancestorsOf(child)) {
@@ -120,9 +126,7 @@ std::string nameOfCTest() {
       // A program that has started itself again under npusan is still the test's command.
       Words running = commandLineOf(child);
       if (running.size() > 2 && running[2].starts_with("--argv0=")) running = commandLineOf(getpid());
-      CTestSearch search(std::move(running));
-      search.visit(topOfCTest(ancestor));
-      return search.onlyName();
+      return nameOfCTest(topOfCTest(ancestor), std::move(running));
     }
     child = ancestor;
   }

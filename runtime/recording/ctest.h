@@ -13,5 +13,7 @@ std::vector<std::string> commandLineOf(pid_t process);
 
 // Empty if there is none, or if several tests have that command.
 std::string nameOfCTest();
+// The same for this command, among the tests of a build folder.
+std::string nameOfCTest(const std::string& folder, std::vector<std::string> running);
 
 }  // namespace npusan::model

@@ -93,6 +93,7 @@ find_library(BACKTRACE_ARCHIVE libbacktrace.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DI
 cmake_path(REPLACE_FILENAME BACKTRACE_ARCHIVE include/backtrace.h OUTPUT_VARIABLE backtrace_header)
 configure_file(${backtrace_header} ${GENERATED}/backtrace.h COPYONLY)
 target_link_libraries(runtime PUBLIC ${BACKTRACE_ARCHIVE})
+target_link_options(runtime INTERFACE LINKER:--wrap=backtrace_open)
 target_link_options(npusan_rt PRIVATE LINKER:--exclude-libs,libbacktrace.a)
 
 npusan_folder(host_analyzer STATIC USES recorder CLI11::CLI11 nlohmann_json::nlohmann_json

@@ -43,10 +43,9 @@ bool needsWholeSource(const clang::CompilerInvocation& invocation) {
   const clang::CodeGenOptions& codegen = invocation.getCodeGenOpts();
   return listing.ShowHeaderIncludes || !listing.HeaderIncludeOutputFile.empty() ||
          !listing.DOTOutputFile.empty() || !messages.DiagnosticSerializationFile.empty() ||
-         !messages.DiagnosticLogFile.empty() ||
-         any_of(messages.Warnings, [](StringRef warning) { return warning.ends_with("unused-macros"); }) ||
-         is_contained(messages.Warnings, "everything") || codegen.MacroDebugInfo || codegen.CoverageMapping ||
-         invocation.getLangOpts().Modules || invocation.getHeaderSearchOpts().Verbose;
+         !messages.DiagnosticLogFile.empty() || warnsOfUnusedMacros(invocation) || codegen.MacroDebugInfo ||
+         codegen.CoverageMapping || invocation.getLangOpts().Modules ||
+         invocation.getHeaderSearchOpts().Verbose;
 }
 
 struct LeadingNotes {
@@ -226,6 +225,7 @@ class LeadingPart {
     action.make(entry, *invocation_, text_.str() + "\n", base, request_.user,
                 new clang::TextDiagnosticPrinter(held, &invocation_->getDiagnosticOpts()));
     if (!action.isFaithful()) entry.header = nullptr;
+    if (!notes.baseDependsOnRest) append_range(entry.paths, shared.misses);
   }
 
   const clang::CompilerInvocation& source_;

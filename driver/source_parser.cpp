@@ -13,6 +13,7 @@
 #include "compiler_pass/ir/annotations.h"
 #include "driver/command/missing_headers.h"
 #include "driver/launch/launch_module.h"
+#include "driver/preprocessed_sides.h"
 #include "driver/rewriting_files.h"
 #include "recorder/base/names.h"
 #include "recorder/chip/platform_figures.h"
@@ -48,6 +49,12 @@ void useRealLibraryPaths(clang::HeaderSearchOptions& search, const std::string& 
     if (!sys::fs::real_path(folder.Path, real) && (real == root || real.starts_with(root + "/")))
       folder.Path = real.str();
   }
+}
+
+void appendToMainFile(clang::CompilerInvocation& invocation, vfs::FileSystem& files, StringRef text) {
+  // If it is missing, Clang reports that.
+  if (const auto source = files.getBufferForFile(invocation.getFrontendOpts().Inputs.front().getFile()))
+    replaceMainFile(invocation, ((*source)->getBuffer() + text).str());
 }
 
 // As Clang does, which does not know of the warnings in a precompiled header.
@@ -116,12 +123,35 @@ std::shared_ptr<clang::CompilerInvocation> SourceParser::invocationFor(const Rea
   return invocation;
 }
 
+void SourceParser::accountForOtherSides(clang::CompilerInvocation& invocation, Side shown) const {
+  const clang::PreprocessorOutputOptions& style = invocation.getPreprocessorOutputOpts();
+  // `npusan op` wants only the text.
+  const bool marksLines =
+      invocation.getFrontendOpts().ProgramAction == clang::frontend::PrintPreprocessedInput &&
+      style.ShowCPP != 0 && style.ShowLineMarkers != 0 && dialect_.passes.ownSources.empty();
+  const bool listsOnly = invocation.getFrontendOpts().ProgramAction == clang::frontend::RunPreprocessorOnly;
+  if (dialect_.plain || !canParseAgain() || (!marksLines && !listsOnly)) return;
+  PreprocessedSides others;
+  for (const Side side : {Side(), Side(CoreKind::Vector), Side(CoreKind::Cube)}) {
+    if (side != shown && (!side || infoOf(dialect_.target.chip).has(*side)))
+      others.read(invocationFor({.side = side}), files_);
+  }
+  if (marksLines) appendToMainFile(invocation, *files_, others.summary());
+  if (!dependencies_) return;
+  dependOn(invocation.getFrontendOpts().Inputs.front().getFile());
+  others.addTo(*dependencies_);
+}
+
 bool SourceParser::runOtherAction(const Reading& reading) const {
+  const std::shared_ptr<clang::CompilerInvocation> invocation = invocationFor(reading);
+  accountForOtherSides(*invocation, reading.side);
+  invocation->getDependencyOutputOpts().OutputFile.clear();
   clang::CompilerInstance instance;
-  instance.setInvocation(invocationFor(reading));
+  instance.setInvocation(invocation);
   instance.createDiagnostics();
-  explainMissingHeaders(instance.getDiagnostics(), dialect_.command, errs());
+  explainMissingHeaders(instance.getDiagnostics(), dialect_.command, !dialect_.libraryRoot.empty(), errs());
   instance.createFileManager(files_);
+  if (dependencies_) instance.addDependencyCollector(dependencies_);
   return clang::ExecuteCompilerInvocation(&instance);
 }
 
@@ -191,11 +221,13 @@ void SourceParser::noteInputs(const HeadStart& start) {
     if (!dialect_.passes.isLibraryPath(path)) std::ignore = realFiles_->openFileForRead(path);
   }
   if (!dependencies_ || start.chain.headers().empty()) return;
-  const auto depend = [this](StringRef path) {
-    dependencies_->maybeAddDependency(sys::path::remove_leading_dotslash(path), false, false, false, false);
-  };
-  depend(invocation_.getFrontendOpts().Inputs.front().getFile());  // -MP takes the first for the source
-  for_each(start.probedFiles, depend);
+  dependOn(invocation_.getFrontendOpts().Inputs.front().getFile());
+  for (const std::string& path : start.probedFiles) dependOn(path);
+}
+
+// -MP takes the first for the source.
+void SourceParser::dependOn(StringRef path) const {
+  dependencies_->maybeAddDependency(sys::path::remove_leading_dotslash(path), false, false, false, false);
 }
 
 Parse SourceParser::parseOnce(const Reading& reading) {
@@ -205,7 +237,7 @@ Parse SourceParser::parseOnce(const Reading& reading) {
   const HeadStart start = precompile(*invocation, reading, parsed);
   expected_.clear();
   noteInputs(start);
-  if (reading.side && dialect_.launch.wanted()) appendLaunchPragma(*invocation, *files_);
+  if (reading.side && dialect_.launch.wanted()) appendToMainFile(*invocation, *files_, kLaunchPragma);
 
   clang::DiagnosticOptions& style = invocation->getDiagnosticOpts();
   raw_string_ostream held(parsed.messages);
@@ -214,7 +246,7 @@ Parse SourceParser::parseOnce(const Reading& reading) {
   instance.setInvocation(invocation);
   instance.createDiagnostics(new clang::TextDiagnosticPrinter(held, &style));
   instance.setVerboseOutputStream(parsed.warnings == 0 ? held : nulls());
-  explainMissingHeaders(instance.getDiagnostics(), dialect_.command, held);
+  explainMissingHeaders(instance.getDiagnostics(), dialect_.command, !dialect_.libraryRoot.empty(), held);
   instance.createFileManager(start.chain.attachTo(*invocation, files_));
   if (dependencies_) instance.addDependencyCollector(dependencies_);
   ParseAction action(context_, dialect_, reading.side, reading.strict, reading.preamble, parsed);

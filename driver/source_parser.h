@@ -38,6 +38,8 @@ class SourceParser {
   HeadStart precompile(clang::CompilerInvocation& invocation, const Reading& reading, Parse& parsed);
   void precompileExpected();
   void noteInputs(const HeadStart& start);
+  void dependOn(llvm::StringRef path) const;
+  void accountForOtherSides(clang::CompilerInvocation& invocation, Side shown) const;
   Parse parseOnce(const Reading& reading);
 
   const clang::CompilerInvocation& invocation_;

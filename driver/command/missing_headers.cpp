@@ -13,6 +13,7 @@ namespace {
 struct HeaderSource {
   const char* pattern;
   const char* advice;  // follows the header's name
+  bool isAscendC = false;
 };
 
 // The first that matches.
@@ -32,9 +33,10 @@ constexpr HeaderSource kHeaderSources[] = {
      "is part of runtime: get https://gitcode.com/cann/runtime, and run `npusan toolkit "
      "\"$ASCEND_HOME_PATH\" --runtime FOLDER`"},
     {"^(kernel_(operator|tiling|tensor|tpipe|common|utils|basic)|(basic|adv|c|simt|tensor)_api/|tiling/|lib/"
-     ")",
+     ").*\\.h$",
      "is part of Ascend C: get https://gitcode.com/cann/asc-devkit, and give its folder with --ascendc, to "
-     "npusan-cc or to `npusan toolkit \"$ASCEND_HOME_PATH\"`"},
+     "npusan-cc or to `npusan toolkit \"$ASCEND_HOME_PATH\"`",
+     true},
     {"^(tikicpulib|cpu_debug_launch)\\.h",
      "belongs to the vendor's CPU mode; build in npu mode, which runs on npusan's model"},
     {"^(acl|runtime|hccl|mstx|profiling|driver)/|^ascend_hal",
@@ -46,27 +48,30 @@ constexpr HeaderSource kHeaderSources[] = {
 
 class HeaderAdviser : public clang::DiagnosticConsumer {
  public:
-  HeaderAdviser(StringRef command, raw_ostream& out) : command_(command), out_(out) {}
+  HeaderAdviser(StringRef command, bool hasAscendC, raw_ostream& out)
+      : command_(command), hasAscendC_(hasAscendC), out_(out) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level /*level*/, const clang::Diagnostic& info) override {
     if (info.getID() != clang::diag::err_pp_file_not_found) return;
     const std::string& header = info.getArgStdStr(0);
-    const HeaderSource* source = find_if(kHeaderSources, [&header](const HeaderSource& row) {
-      return *row.pattern == '\0' || Regex(row.pattern).match(header);
+    const HeaderSource* source = find_if(kHeaderSources, [&](const HeaderSource& row) {
+      return *row.pattern == '\0' || (!(row.isAscendC && hasAscendC_) && Regex(row.pattern).match(header));
     });
     WithColor::note(out_, command_) << "'" << header << "' " << source->advice << "\n";
   }
 
  private:
   std::string command_;
+  bool hasAscendC_;
   raw_ostream& out_;
 };
 
 }  // namespace
 
-void explainMissingHeaders(clang::DiagnosticsEngine& diagnostics, StringRef command, raw_ostream& out) {
-  diagnostics.setClient(new clang::ChainedDiagnosticConsumer(diagnostics.takeClient(),
-                                                             std::make_unique<HeaderAdviser>(command, out)));
+void explainMissingHeaders(clang::DiagnosticsEngine& diagnostics, StringRef command, bool hasAscendC,
+                           raw_ostream& out) {
+  diagnostics.setClient(new clang::ChainedDiagnosticConsumer(
+      diagnostics.takeClient(), std::make_unique<HeaderAdviser>(command, hasAscendC, out)));
 }
 
 }  // namespace npusan::driver

@@ -6,7 +6,7 @@
 namespace npusan::driver {
 
 // Adds a note to each such error. `command` starts the note.
-void explainMissingHeaders(clang::DiagnosticsEngine& diagnostics, llvm::StringRef command,
+void explainMissingHeaders(clang::DiagnosticsEngine& diagnostics, llvm::StringRef command, bool hasAscendC,
                            llvm::raw_ostream& out);
 
 }  // namespace npusan::driver

@@ -19,9 +19,6 @@ namespace {
 
 constexpr const char* kHeaderFolderMacro = "GEN_ACLRT=";
 
-// The parser reads one token ahead, so the namespace lets it finish the source's last declaration first.
-constexpr StringLiteral kLaunchPragma = "\n\nnamespace __npusan_end {}\n#pragma __npusan_launch_functions\n";
-
 // The kernel gets the workspace without the system's part.
 constexpr const char* kWorkspaceEntry = R"(#ifdef HAVE_WORKSPACE
 extern "C" __aicore__ inline __attribute__((used)) __gm__ uint8_t*
@@ -126,15 +123,6 @@ LaunchRequest launchRequestOf(const clang::CompilerInvocation& invocation) {
 void forgetHeaderFolder(clang::CompilerInvocation& invocation) {
   erase_if(invocation.getPreprocessorOpts().Macros,
            [](const auto& macro) { return macro.first.starts_with(kHeaderFolderMacro); });
-}
-
-void appendLaunchPragma(clang::CompilerInvocation& invocation, vfs::FileSystem& files) {
-  const StringRef path = invocation.getFrontendOpts().Inputs.front().getFile();
-  const auto source = files.getBufferForFile(path);
-  if (!source) return;  // for Clang to report
-  const std::string text = ((*source)->getBuffer() + kLaunchPragma).str();
-  invocation.getPreprocessorOpts().addRemappedFile(path,
-                                                   MemoryBuffer::getMemBufferCopy(text, path).release());
 }
 
 void handleLaunchPragma(clang::CompilerInstance& instance, const LaunchRequest& request,

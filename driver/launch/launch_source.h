@@ -17,8 +17,10 @@ LaunchRequest launchRequestOf(const clang::CompilerInvocation& invocation);
 // With that macro, each library would need precompiled headers of its own.
 void forgetHeaderFolder(clang::CompilerInvocation& invocation);
 
-// For a device's parse. The invocation can then be used only once.
-void appendLaunchPragma(clang::CompilerInvocation& invocation, llvm::vfs::FileSystem& files);
+// For the end of the source, in a device's parse. The parser reads one token ahead, so the namespace lets it
+// finish the source's last declaration first.
+constexpr llvm::StringLiteral kLaunchPragma =
+    "\n\nnamespace __npusan_end {}\n#pragma __npusan_launch_functions\n";
 // `declarations` gets those of the source's kernels.
 void handleLaunchPragma(clang::CompilerInstance& instance, const LaunchRequest& request,
                         std::string& declarations);

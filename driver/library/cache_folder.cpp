@@ -46,16 +46,21 @@ std::optional<fs::path> claim(const fs::path& name) {
   return folder;
 }
 
+// A variable that is empty counts as unset. LLVM would take it for the current folder.
+std::optional<fs::path> folderIn(const char* variable) {
+  const StringRef value = std::getenv(variable);
+  return value.empty() ? std::nullopt : std::optional(fs::absolute(value.str()));
+}
+
 std::optional<fs::path> claimUsual() {
+  if (const std::optional<fs::path> chosen = folderIn("XDG_CACHE_HOME")) return claim(*chosen / "npusan");
   SmallString<128> home;
-  return sys::path::cache_directory(home) ? claim(fs::absolute(fs::path(home.c_str()) / "npusan"))
-                                          : std::nullopt;
+  if (!sys::path::home_directory(home) || home.empty()) return std::nullopt;
+  return claim(fs::absolute(home.c_str()) / ".cache/npusan");
 }
 
 fs::path spareName() {
-  SmallString<128> temporary;
-  sys::path::system_temp_directory(/*erasedOnReboot=*/true, temporary);
-  return fs::absolute(fs::path(temporary.c_str()) / fmt::format("npusan-cache-{}", getuid()));
+  return folderIn("TMPDIR").value_or("/tmp") / fmt::format("npusan-cache-{}", getuid());
 }
 
 }  // namespace

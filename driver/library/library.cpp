@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
-#include <unistd.h>
 
 #include "compiler_pass/ascend_c/library_files.h"
 #include "driver/library/cache_folder.h"
@@ -15,23 +15,23 @@ namespace fs = std::filesystem;
 namespace npusan::driver {
 namespace {
 
-// Moved into place whole, so it cannot be seen half made. False if the disk is full or read-only.
+// Writes whatever is missing or damaged, as after a cleaner of old files. False if the disk is full or
+// read-only.
 bool provideExtras(const fs::path& extras, const fs::path& root, ArrayRef<pass::DerivedHeader> headers) {
-  if (fs::exists(extras)) return true;
-  const fs::path draft = fmt::format("{}.{}", extras.native(), getpid());
-  const auto write = [&draft](const pass::DerivedHeader& header) {
-    return !sys::fs::create_directories((draft / header.name).parent_path().native()) &&
-           writeWholeOrNot(draft / header.name, header.text);
+  const auto write = [&extras](const pass::DerivedHeader& header) {
+    const fs::path file = extras / header.name;
+    const auto present = MemoryBuffer::getFile(file.native());
+    return (present && (*present)->getBuffer() == header.text) ||
+           (!sys::fs::create_directories(file.parent_path().native()) && writeWholeOrNot(file, header.text));
   };
   const auto link = [&](const pass::file::FolderAlias& alias) {
-    return !sys::fs::create_directories((draft / "links").native()) &&
-           !sys::fs::create_link((root / alias.target).native(), (draft / "links" / alias.name).native());
+    const fs::path name = extras / "links" / alias.name;
+    std::error_code present;
+    fs::create_directory(name.parent_path(), present);
+    fs::create_symlink(root / alias.target, name, present);
+    return fs::is_symlink(name, present);
   };
-  std::error_code lostTheRace;
-  if (all_of(headers, write) && all_of(pass::file::kFolderAliases, link))
-    fs::rename(draft, extras, lostTheRace);
-  fs::remove_all(draft, lostTheRace);
-  return fs::exists(extras);
+  return all_of(headers, write) && all_of(pass::file::kFolderAliases, link);
 }
 
 // Named by its contents, so it cannot go stale.

@@ -84,6 +84,12 @@ u64 keyOf(const clang::CompilerInvocation& invocation, const CacheUser& user, co
                          .str());
 }
 
+bool warnsOfUnusedMacros(const clang::CompilerInvocation& invocation) {
+  return any_of(invocation.getDiagnosticOpts().Warnings, [](StringRef warning) {
+    return is_contained({"unused-macros", "error=unused-macros", "everything"}, warning);
+  });
+}
+
 void replaceMainFile(clang::CompilerInvocation& invocation, StringRef text) {
   const StringRef path = invocation.getFrontendOpts().Inputs.front().getFile();
   invocation.getPreprocessorOpts().addRemappedFile(path,

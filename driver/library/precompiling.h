@@ -38,6 +38,9 @@ std::shared_ptr<clang::CompilerInvocation> headerInvocation(const clang::Compile
 // It also covers the builds of npusan and Clang.
 u64 keyOf(const clang::CompilerInvocation& invocation, const CacheUser& user, const llvm::Twine& text);
 
+// Clang does not count a use in a precompiled header.
+bool warnsOfUnusedMacros(const clang::CompilerInvocation& invocation);
+
 void replaceMainFile(clang::CompilerInvocation& invocation, llvm::StringRef text);
 
 class Precompile : public clang::GeneratePCHAction {

@@ -1,5 +1,5 @@
 // Parsing Ascend C takes seconds, so it is precompiled with the prelude, once for all sources that have the
-// same options. Of their macros, only those count that these headers mention.
+// same options. Of their macros and -I folders, only those count that these headers would notice.
 #pragma once
 
 #include "driver/library/library_scan.h"
@@ -14,6 +14,7 @@ struct SharedHeader {
   HeaderChain chain;  // empty if not even the prelude compiles
   u64 key = 0;
   llvm::StringSet<> obeyedMacros;
+  std::vector<SeenPath> misses;  // in the -I folders. It suits the source only while they hold.
 };
 
 // The invocation's first forced include is the prelude.

@@ -51,6 +51,7 @@ class Replacement {
     Manifest both = earlier_;
     both.insert(written_.begin(), written_.end());
     publish(both);
+    for (const fs::path& name : displaced_) fs::remove_all(folder_ / name);
     for (const fs::path& name : moves_) fs::rename(draft_ / name, folder_ / name);
     for (const std::string& line : earlier_) {
       if (!written_.contains(line)) removeIfUnchanged(line);
@@ -93,12 +94,22 @@ class Replacement {
       if (isOurs) written_.insert(line);
     } else if (isOurs && !isFolder) {
       planMove(name, false);
+    } else if (isOurs || holdsOnlyOurs(name)) {  // a file becomes a folder, or the reverse
+      displaced_.push_back(name);
+      planMove(name, isFolder);
     } else {
       throw std::runtime_error(fmt::format(
           "'{}' is in the way: npusan did not write it, or it has been changed since. Move it, or choose "
           "another folder",
           (folder_ / name).native()));
     }
+  }
+
+  bool holdsOnlyOurs(const fs::path& name) const {
+    return !earlier_.empty() && fs::is_directory(fs::symlink_status(folder_ / name)) &&
+           llvm::all_of(filesUnder(folder_ / name), [&](const fs::path& file) {
+             return earlier_.contains(manifestLine(folder_, name / file));
+           });
   }
 
   void removeIfUnchanged(const std::string& line) const {
@@ -118,6 +129,7 @@ class Replacement {
   fs::path draft_;
   Manifest earlier_;
   Manifest written_;
+  std::vector<fs::path> displaced_;
   std::vector<fs::path> moves_;
 };
 

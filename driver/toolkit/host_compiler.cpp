@@ -4,6 +4,7 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
+#include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/Program.h>
 #include <llvm/Support/Regex.h>
@@ -58,6 +59,12 @@ constexpr const char* kViewIncludeFolders[] = {"npusan/include",
 // Stubs to link against, and what is for the AI CPU, for Windows or a part of ACL.
 constexpr const char* kForeignSources = R"(/stub/|/tiling_device_|_win[._]|/acl_[^/]*$)";
 
+// Failures that are no fault of the sources, and so no reason to go on without a library.
+constexpr const char* kMishap =
+    "disk full|No space left|quota exceeded|File too large|unable to execute command";
+
+constexpr std::chrono::days kKeptUnused(7);
+
 constexpr const char* kPrecompiled = "common.pch";
 
 Words compilerOptions() {
@@ -82,13 +89,19 @@ void runClang(const Words& arguments, std::string_view task) {
   llvm::SmallVector<llvm::StringRef> command = {NPUSAN_CLANG};
   llvm::append_range(command, arguments);
   std::string reason;
-  if (llvm::sys::ExecuteAndWait(NPUSAN_CLANG, command, std::nullopt, {std::nullopt, log.str(), log.str()}, 0,
-                                0, &reason) == 0)
-    return;
+  const int status = llvm::sys::ExecuteAndWait(NPUSAN_CLANG, command, std::nullopt,
+                                               {std::nullopt, log.str(), log.str()}, 0, 0, &reason);
+  if (status == 0) return;
   constexpr int kMostLines = 20;
   const std::string said = reason + readFile(log.c_str());
   llvm::SmallVector<llvm::StringRef> lines;
   llvm::StringRef(said).split(lines, '\n', -1, /*KeepEmpty=*/false);
+  if (lines.empty()) lines.push_back("Clang could not even say why; is the disk full?");
+  const auto* mishap =
+      llvm::find_if(lines, [](llvm::StringRef line) { return llvm::Regex(kMishap).match(line); });
+  if (status != 1 || mishap != lines.end())
+    throw std::runtime_error(
+        fmt::format("cannot {}: {}", task, (mishap != lines.end() ? *mishap : lines[0]).str()));
   throw BuildFailure(
       fmt::format("cannot {}:\n{}", task, llvm::join(llvm::ArrayRef(lines).take_front(kMostLines), "\n")));
 }
@@ -154,6 +167,34 @@ std::vector<pass::DerivedHeader> headersFor(const HostLibrary& library, const So
   return headers;
 }
 
+// Of all that goes into the objects.
+std::string cacheNameOf(const HostLibrary& library, const View& view,
+                        const std::vector<pass::DerivedHeader>& headers) {
+  std::string key = LLVM_VERSION_STRING + llvm::join(compilerOptions(), " ");
+  for (const auto& [name, file] : filesIn(view))
+    key += fmt::format("{} {:x}\n", name, llvm::xxh3_64bits(readFile(file)));
+  for (const pass::DerivedHeader& header : headers) key += header.text;
+  return fmt::format("{}-{:x}", library.name, llvm::xxh3_64bits(key));
+}
+
+// A power cut can leave one short or empty. Its table of sections comes last.
+bool isWholeObject(const std::string& file) {
+  auto object = llvm::object::ObjectFile::createObjectFile(file);
+  return !llvm::errorToBool(object.takeError());
+}
+
+// Each update of a checkout leaves a folder of objects behind.
+void dropUnusedObjects(const HostLibrary& library, const fs::path& used) {
+  const auto now = fs::file_time_type::clock::now();
+  std::error_code gone;
+  fs::last_write_time(used, now, gone);
+  for (const fs::directory_entry& other : fs::directory_iterator(used.parent_path())) {
+    if (other.path().filename().native().starts_with(fmt::format("{}-", library.name)) &&
+        other.last_write_time(gone) < now - kKeptUnused)
+      fs::remove_all(other, gone);
+  }
+}
+
 class ProgressLine {
  public:
   ProgressLine(const char* purpose, size_t total)
@@ -213,25 +254,20 @@ void compileEach(const std::map<std::string, std::string>& objectsBySource, cons
 std::vector<std::string> compileObjects(const HostLibrary& library, const driver::Installation& installed,
                                         const Sources& sources) {
   const View view = viewOf(library, installed, sources);
-  const std::map<std::string, fs::path> files = filesIn(view);
-  const Words units = sourcesAmong(files, library);
+  const Words units = sourcesAmong(filesIn(view), library);
   const std::vector<pass::DerivedHeader> headers = headersFor(library, sources);
 
-  std::string key = LLVM_VERSION_STRING + llvm::join(compilerOptions(), " ");
-  for (const auto& [name, file] : files)
-    key += fmt::format("{} {:x}\n", name, llvm::xxh3_64bits(readFile(file)));
-  for (const pass::DerivedHeader& header : headers) key += header.text;
-  const fs::path cached =
-      driver::cacheFolder() / fmt::format("{}-{:x}", library.name, llvm::xxh3_64bits(key));
+  const fs::path cached = driver::cacheFolder() / cacheNameOf(library, view, headers);
   fs::create_directory(cached);
   const FolderLock lock(cached);
+  dropUnusedObjects(library, cached);
 
   Words objects;
   std::map<std::string, std::string> missing;
   for (const std::string& unit : units) {
     objects.push_back(cached /
                       fmt::format("{}-{:x}.o", fs::path(unit).stem().native(), llvm::xxh3_64bits(unit)));
-    if (!fs::exists(objects.back())) missing.emplace(unit, objects.back());
+    if (!isWholeObject(objects.back())) missing.emplace(unit, objects.back());
   }
   if (missing.empty()) return objects;
 
@@ -246,8 +282,12 @@ std::vector<std::string> compileObjects(const HostLibrary& library, const driver
   for (const auto& [name, target] : view) links.link(name, target);
   for (const pass::DerivedHeader& header : headers) links.write(header.name, header.text);
   fs::current_path(links.root());
+  // The key does not cover what these folders hold.
+  for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) unsetenv(variable);
   compileEach(missing, library.purpose);
-  return objects;
+  if (cacheNameOf(library, view, headers) == cached.filename()) return objects;
+  for (const std::string& object : llvm::make_second_range(missing)) fs::remove(object);
+  throw std::runtime_error("a checkout changed while it was being compiled; run the command again");
 }
 
 void linkObjects(std::span<const std::string> objects, const driver::Installation& installed,

@@ -22,7 +22,7 @@ struct HostLibrary {
   std::span<const char* const> otherNames;
 };
 
-// Has the start of what the compiler or the linker said.
+// The sources are at fault. Has the start of what the compiler or the linker said.
 struct BuildFailure : std::runtime_error {
   using runtime_error::runtime_error;
 };

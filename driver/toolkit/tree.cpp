@@ -48,7 +48,8 @@ void Tree::copy(const Path& name, const Path& source, const Path& part) const {
     if (fs::is_symlink(original) && fs::exists(original) && liesIn(fs::canonical(original), source / part)) {
       link(copied, name / fs::canonical(original).lexically_relative(source));
     } else if (fs::is_regular_file(original) && claim(copied)) {
-      fs::copy_file(original, root_ / copied);
+      writeFile(root_ / copied, readFile(original));  // fs::copy_file hides why it fails
+      fs::permissions(root_ / copied, fs::status(original).permissions());
     }
   }
 }

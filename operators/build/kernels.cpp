@@ -113,8 +113,9 @@ const KernelMarkers& Kernels::markersOf(KernelChoice choice) {
       "{}#include <npusan_operator.h>\n#include <kernel_operator.h>\n"
       "#define NPUSAN_IS_BUILT(key) 1\n{}{}",
       macros, kMarkerMacros, includeOf(settings_.file));
+  const Words options = {"-E", "--npusan-own-sources=" + project_.repository->root().native()};
   const fs::path preprocessed =
-      workshop_.buildOne(stepFor(source, {"-E"}, ".ii"), "the kernel of " + definition_.type);
+      workshop_.buildOne(stepFor(source, options, ".ii"), "the kernel of " + definition_.type);
   return markers_[macros] = markersIn(readFile(preprocessed), project_.repository->root());
 }
 

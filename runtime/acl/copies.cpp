@@ -163,11 +163,16 @@ bool validCopy(Checks& checks, const void* dst, size_t dstSize, const void* src,
 }
 
 bool validRows(Checks& checks, const Transfer& rows, aclrtMemcpyKind kind) {
+  constexpr u64 kMostRows = u64{5} << 20U;
+  constexpr u64 kLongestRow = 5'000'000;
   return checks.given(rows.dst.pointer, "the destination") && checks.given(rows.src.pointer, "the source") &&
          checks.require(rows.width <= std::min(rows.dstPitch, rows.srcPitch), ACL_ERROR_INVALID_PARAM,
                         "rows of {} bytes do not fit the pitches {} and {}", rows.width, rows.dstPitch,
                         rows.srcPitch) &&
-         isKindAmong(checks, kind, ACL_MEMCPY_HOST_TO_DEVICE, ACL_MEMCPY_DEFAULT);
+         isKindAmong(checks, kind, ACL_MEMCPY_HOST_TO_DEVICE, ACL_MEMCPY_DEFAULT) &&
+         checks.require(rows.height <= kMostRows && rows.width <= kLongestRow, ACL_ERROR_RT_PARAM_INVALID,
+                        "it has {} rows of {} bytes, and the limits are {} and {}", rows.height, rows.width,
+                        kMostRows, kLongestRow);
 }
 
 // The addresses overrule the kind, unless one is pageable.

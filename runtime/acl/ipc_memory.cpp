@@ -27,6 +27,12 @@ std::shared_ptr<u8> contentsOf(const std::shared_ptr<SharedFile>& file) {
   return {file, file->bytes().data() + kContentsOffset};
 }
 
+// A device might have served the call.
+aclError cannotShare(const Call& call) {
+  call->fail(fmt::format("{} failed, as this machine has no memory or file descriptor for it", call.name()));
+  return ACL_ERROR_RT_MEMORY_ALLOCATION;
+}
+
 auto findMapping(const std::shared_ptr<SharedFile>& file) {
   return std::ranges::find(mappings(), file, [](const auto& entry) { return entry.second.file.lock(); });
 }
@@ -44,7 +50,7 @@ aclError aclrtIpcMemGetExportKey(void* pointer, size_t size, char* key, size_t l
   std::shared_ptr<SharedFile> file = mappings()[allocation.begin].file.lock();
   if (!file) {
     file = SharedFile::create(kContentsOffset + allocation.end - allocation.begin);
-    if (!file) return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    if (!file) return cannotShare(call);
     call->machine().gm.rehouse(allocation.begin, contentsOf(file));
     mappings()[allocation.begin] = {file};
     call->sharedGm().add(file);
@@ -74,7 +80,7 @@ aclError aclrtIpcMemImportByKey(void** pointer, const char* key, uint64_t /*flag
   }
   const u64 size = file->bytes().size() - kContentsOffset;
   const std::optional<u64> address = call->machine().gm.map(size, contentsOf(file));
-  if (!address) return ACL_ERROR_RT_MEMORY_ALLOCATION;
+  if (!address) return cannotShare(call);
   mappings()[*address] = {file, 1};
   call->sharedGm().add(file);
   call->threads().takeTurn(OrderOp::AwaitProcesses, *file);

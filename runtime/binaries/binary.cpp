@@ -30,11 +30,13 @@ aclError cannotLoad(const Checks& checks, std::string_view origin, std::string_v
   return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
 }
 
+std::string pathOfDescriptor(int file) { return fmt::format("/proc/self/fd/{}", file); }
+
 aclError openBinary(Checks& checks, std::string_view bytes, std::string_view origin, void** handle) {
   const int file = memfd_create("kernels", MFD_CLOEXEC);
   if (file < 0 || write(file, bytes.data(), bytes.size()) != std::ssize(bytes))
     return cannotLoad(checks, origin, std::strerror(errno));
-  void* object = dlopen(fmt::format("/proc/self/fd/{}", file).c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* object = dlopen(pathOfDescriptor(file).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (object == nullptr) return close(file), cannotLoad(checks, origin, dlerror());
   link_map* map = nullptr;
   dlinfo(object, RTLD_DI_LINKMAP, static_cast<void*>(&map));
@@ -129,7 +131,8 @@ aclError unloadBinary(Checks& checks, void* handle) {
   }
   Process::unload(std::bit_cast<const void*>(binary.library->image.begin));
   dlclose(binary.object);
-  close(binary.file);
+  // If the loader keeps the object, it would give it for the next binary that gets this number.
+  if (dlopen(pathOfDescriptor(binary.file).c_str(), RTLD_LAZY | RTLD_NOLOAD) == nullptr) close(binary.file);
   return ACL_SUCCESS;
 }
 

@@ -5,11 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <bit>
 #include <cstring>
 #include <fstream>
 
-#include "runtime/recording/loaded_objects.h"
+#include "runtime/process/load_time.h"
 
 namespace npusan::model {
 namespace {
@@ -49,7 +48,10 @@ void runAndWait(std::vector<std::string> command, const fs::path& log) {
   const int error = posix_spawn(&child, words.front(), &actions, nullptr, words.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + command.front());
-  TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  if (WIFSIGNALED(status))
+    throw std::runtime_error(command.front() + " was killed by signal " + std::to_string(WTERMSIG(status)));
 }
 
 void writeSource(const fs::path& folder, const std::string& name, const std::string& text) {
@@ -73,18 +75,17 @@ Compiled runCompiler(std::vector<std::string> arguments, const std::map<std::str
                                      sources / input});
   return runOwnProgram("bin/npusan-cc", std::move(arguments));
 } catch (const std::runtime_error& error) {
-  return {std::nullopt, error.what()};
+  return {std::nullopt, error.what(), false};
 }
 
 Compiled runOwnProgram(const char* program, std::vector<std::string> arguments) try {
   const ScratchFolder scratch;
-  const fs::path runtime = fs::canonical(objectAt(std::bit_cast<u64>(&runAndWait)).value().path);
-  arguments.insert(arguments.begin(), runtime.parent_path() / ".." / program);
+  arguments.insert(arguments.begin(), atLoadTime().installation / program);
   arguments.insert(arguments.end(), {"-o", scratch / "output"});
   runAndWait(std::move(arguments), scratch / "log");
   return {contentsOf(scratch / "output"), contentsOf(scratch / "log").value_or("")};
 } catch (const std::runtime_error& error) {
-  return {std::nullopt, error.what()};
+  return {std::nullopt, error.what(), false};
 }
 
 std::optional<std::string> contentsOf(const fs::path& file) {

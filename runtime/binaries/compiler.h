@@ -12,6 +12,7 @@ namespace npusan::model {
 struct Compiled {
   std::optional<std::string> output;  // empty after an error
   std::string log;
+  bool hasRun = true;  // to its end, so that an error is the compiler's verdict
 };
 
 // In a folder of its own, which holds `files` by their names, and is on the include path.

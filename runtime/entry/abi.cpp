@@ -23,7 +23,21 @@ struct HostCalls {
 };
 thread_local constinit u64 hostDepth = 0;
 
+// A kernel's stub has been called, and what <<<>>> says comes next.
 struct StagedLaunch {
+  StagedLaunch() = default;
+  StagedLaunch(const StagedLaunch&) = delete;
+  StagedLaunch& operator=(const StagedLaunch&) = delete;
+  ~StagedLaunch() { drop(); }  // NOLINT(bugprone-exception-escape): the thread is ending
+
+  void drop() {
+    const Kernel* dropped = std::exchange(kernel, nullptr);
+    if (dropped == nullptr) return;
+    const Process::Locked process = Process::lock();
+    process->fail(fmt::format("{} was called without <<<>>>, and did not run",
+                              process->libraries().knows(dropped) ? dropped->name : "a kernel"));
+  }
+
   const Kernel* kernel = nullptr;
   std::vector<u8> arguments;
 };
@@ -169,9 +183,9 @@ void __npusan_host_begin_start() { HostThreads::beginStart(); }
 void __npusan_host_finish_start(const pthread_t* child) { Process::lock()->threads().finishStart(*child); }
 
 void __npusan_stage_kernel(const Kernel* kernel, const u8* arguments, u64 size) {
-  if (staged.kernel != nullptr)
-    Process::lock()->fail(std::string(staged.kernel->name) + " was called without <<<>>>, and did not run");
-  staged = {kernel, {arguments, arguments + size}};
+  staged.drop();
+  staged.kernel = kernel;
+  staged.arguments = {arguments, arguments + size};
 }
 
 void __npusan_start_launch(u32 blocks, void* stream) { launchStaged({.blocks = blocks}, stream); }

@@ -162,7 +162,14 @@ std::shared_ptr<Rank> model::findRank(HcclComm handle) {
 }
 
 void HcclCommConfigInit(HcclCommConfig* config) {
-  if (config != nullptr) *config = {};
+  if (config == nullptr) return;
+  *config = {.hcclBufferSize = HCCL_COMM_BUFFSIZE_CONFIG_NOT_SET,
+             .hcclDeterministic = HCCL_COMM_DETERMINISTIC_CONFIG_NOT_SET,
+             .hcclRdmaTrafficClass = HCCL_COMM_TRAFFIC_CLASS_CONFIG_NOT_SET,
+             .hcclRdmaServiceLevel = HCCL_COMM_SERVICE_LEVEL_CONFIG_NOT_SET,
+             .hcclExecTimeOut = HCCL_COMM_EXECTIMEOUT_CONFIG_NOT_SET,
+             .hcclQos = HCCL_COMM_QOS_CONFIG_NOT_SET,
+             .hcclSymWinMaxMemSizePerRank = HCCL_DEFAULT_SYMMETRIC_MEMORY_STRIDE};
 }
 
 HcclResult HcclGetRootInfo(HcclRootInfo* root) {

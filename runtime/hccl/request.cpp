@@ -16,7 +16,16 @@ struct Batch {
   std::vector<Plan> plans;
 };
 thread_local constinit u32 groupDepth = 0;
-thread_local std::vector<Batch> batches;
+struct OpenBatches : std::vector<Batch> {
+  OpenBatches() = default;
+  OpenBatches(const OpenBatches&) = delete;
+  OpenBatches& operator=(const OpenBatches&) = delete;
+  ~OpenBatches() {  // NOLINT(bugprone-exception-escape): the thread is ending
+    if (!empty())
+      Process::lock()->fail("a thread ended before its HcclGroupEnd, so its sends and receives did not run");
+  }
+};
+thread_local OpenBatches batches;
 
 void submitBatch(Call& call, const Batch& batch) {
   call.submit(*batch.stream, [rank = batch.rank, plans = batch.plans](Stream& /*stream*/) {
@@ -70,9 +79,10 @@ std::vector<u64> Request::numbers(const void* array, u32 row) {
 }
 
 Piece Request::piece(u32 rank, const void* buffer, u64 offset, u64 count) {
-  constexpr u64 kMaxCount = u64{1} << 48U;
+  constexpr u64 kMaxCount = (u64{1} << 35U) - 1;  // the vendor's
+  constexpr u64 kMaxOffset = u64{1} << 56U;
   require(buffer != nullptr || count == 0, HCCL_E_PTR, "a buffer is null");
-  require(count <= kMaxCount && offset <= 256 * kMaxCount, HCCL_E_PARA, "{} elements from {} on are too many",
+  require(count <= kMaxCount && offset <= kMaxOffset, HCCL_E_PARA, "{} elements from {} on are too many",
           count, offset);
   return {rank, std::bit_cast<u64>(buffer) + offset * bytesOf(type_), count * bytesOf(type_)};
 }
@@ -122,6 +132,6 @@ HcclResult HcclGroupEnd() {
   if (groupDepth == 0)
     return reportRefusal(__func__, HCCL_E_NOT_SUPPORT, "no group has been started"), HCCL_E_NOT_SUPPORT;
   if (--groupDepth > 0) return HCCL_SUCCESS;
-  for (const Batch& batch : std::exchange(batches, {})) submitBatch(call, batch);
+  for (const Batch& batch : std::exchange<std::vector<Batch>>(batches, {})) submitBatch(call, batch);
   return HCCL_SUCCESS;
 }

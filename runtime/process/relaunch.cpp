@@ -1,6 +1,7 @@
 #include "runtime/process/relaunch.h"
 
 #include <dlfcn.h>
+#include <stdio_ext.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 
 #include "recorder/dump/checker_link.h"
 #include "recorder/dump/messages.h"
+#include "runtime/process/load_time.h"
 #include "runtime/recording/ctest.h"
 #include "runtime/recording/settings.h"
 
@@ -41,10 +43,16 @@ void relaunchUnderChecker() {
   const std::vector<std::string> arguments = commandLineOf(getpid());
   // Builds ask a program for its tests, and would take "no kernel ran" for a failure.
   if (std::ranges::count(arguments, "--gtest_list_tests") > 0) return;
-  Dl_info runtime{};
-  dladdr(reinterpret_cast<const void*>(&relaunchUnderChecker), &runtime);
-  const std::filesystem::path checker =
-      std::filesystem::canonical(runtime.dli_fname).parent_path() / "../bin/npusan";
+  // A program that loads its kernels late would go on without the input that it has read.
+  if (__fbufsize(stdin) > 0) {
+    std::fputs(
+        "npusan: this program has read input before it loaded its kernels, so it cannot be started again "
+        "under the checker; start it with `npusan run -- COMMAND`\n",
+        stderr);
+    _exit(3);
+  }
+  std::ignore = chdir(atLoadTime().workingFolder.c_str());
+  const std::filesystem::path checker = atLoadTime().installation / "bin/npusan";
 
   std::vector<std::string> command = {checker, "run"};
   if (!arguments.empty() && !arguments.front().empty()) command.push_back("--argv0=" + arguments.front());

@@ -225,3 +225,17 @@ backtrace_state* Unwinder::symbolsFor(const LoadedObject& object) {
 }
 
 }  // namespace npusan::model
+
+// libbacktrace opens every loaded object. The C library's frames are never shown, and inflating its debug
+// file takes most of a second.
+extern "C" int __real_backtrace_open(const char* path, backtrace_error_callback onError, void* data,
+                                     int* isAbsent);
+extern "C" int __wrap_backtrace_open(const char* path, backtrace_error_callback onError, void* data,
+                                     int* isAbsent) {
+  const std::string_view name = std::string_view(path).substr(std::string_view(path).rfind('/') + 1);
+  const bool isCLibrary =
+      name.starts_with("libc.so.") || name.starts_with("libm.so.") || name.starts_with("ld-linux");
+  if (!isCLibrary || isAbsent == nullptr) return __real_backtrace_open(path, onError, data, isAbsent);
+  *isAbsent = 1;
+  return -1;
+}

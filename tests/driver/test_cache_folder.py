@@ -87,3 +87,26 @@ def test_with_no_private_place_the_compiler_refuses(work, cache):
     make(spare(work), 0o777)
     done = compile_with_library(work)
     assert done.returncode == 2 and "private cache folder" in done.stderr and "XDG_CACHE_HOME" in done.stderr
+
+
+@pytest.mark.parametrize("empty, place", [("XDG_CACHE_HOME", "home/.cache"), ("XDG_CACHE_HOME HOME", "tmp")])
+def test_an_empty_variable_does_not_name_the_current_folder(work, cache, monkeypatch, empty, place):
+    monkeypatch.setenv("HOME", str(cache.parent))
+    for variable in empty.split():
+        monkeypatch.setenv(variable, "")
+    assert work.compile("--ascendc", FIXTURE_LIBRARY, "-M", work.write("empty.asc", "")).returncode == 0
+    assert [entry.parents[1] for entry in work.folder.rglob("ascendc-*")] == [work.folder / place]
+
+
+def test_derived_headers_that_a_cleaner_has_taken_are_made_again(work, cache):
+    def contents():
+        assert work.compile("--ascendc", FIXTURE_LIBRARY, "-M", work.write("empty.asc", "")).returncode == 0
+        return {path: os.readlink(path) if path.is_symlink() else path.read_text()
+                for path in cache.glob("ascendc-*/*/*")}
+
+    whole = contents()
+    shortened, *removed = sorted(whole)
+    shortened.write_text("")
+    for path in removed:
+        path.unlink()
+    assert contents() == whole

@@ -288,3 +288,41 @@ constexpr int kMode = 1;
     done = work.compile("--ascendc", "library", "-H", "-c", source)
     assert done.returncode == 0, done.stderr
     assert ("matmul/matmul_intf.h" in done.stderr) == parsed
+
+
+def test_sources_share_the_library_unless_their_folders_hold_what_it_looks_for(work):
+    def parses_library(value, *folders):
+        lines = '#include "kernel_operator.h"'
+        return "kernel_operator.h" in expecting(work, value, lines, "--ascendc", "library", *folders)
+
+    work.write("library/include/kernel_operator.h", """#pragma once
+#include "beside.h"
+#include <deep/first.h>
+#if __has_include(<optional.h>)
+#undef VALUE
+#define VALUE 4
+#endif
+constexpr int kValue = VALUE;
+""")
+    work.write("library/include/beside.h", "")
+    work.write("library/include/deep/first.h", "#define VALUE 1\n")
+    work.write("a/beside.h", "#error the library's own comes first")
+    work.write("b/deep/other.h", "")
+    assert parses_library(1, "-Ia")
+    assert not parses_library(1, "-Ib", "-iquote", "c")
+    work.write("b/deep/first.h", "#include <second.h>\n")
+    work.write("c/second.h", "#define VALUE 2\n")
+    assert parses_library(2, "-Ia", "-Ib", "-Ic")
+    assert not parses_library(2, "-Ib", "-Ic", "-Id")
+    work.write("d/optional.h", "")
+    assert parses_library(4, "-Ib", "-Ic", "-Id")
+
+
+@pytest.mark.parametrize("option", ["-Werror=unused-macros", "-Wunused-macros"])
+def test_a_macro_that_only_a_header_uses_is_not_unused(work, option):
+    work.write("library/include/kernel_operator.h", "#pragma once\nconstexpr int kSize = SIZE;\n")
+    work.write("own.h", "constexpr int kOwn = OWN;\n")
+    work.write("k.asc", '#define SIZE 4\n#define OWN 1\n#define IDLE\n#include "kernel_operator.h"\n'
+                        '#include "own.h"\nint rest;\n')
+    said = work.compile("--ascendc", "library", "-fsyntax-only", option, "k.asc").stderr
+    assert [line.split(": ")[0] for line in said.splitlines() if "is not used" in line] == ["k.asc:3:9"]

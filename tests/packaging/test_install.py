@@ -6,17 +6,17 @@ import shutil
 from pathlib import Path
 
 import pytest
-from tools import BUILD, ROOT, call, must
+from tools import BUILD, FIXTURE_LIBRARY, ROOT, call, must
 
 HERE = Path(__file__).parent
 
 
-def build_project(name, prefix, folder, generator):
+def build_project(name, prefix, folder, generator, *settings):
     source, build = folder / "my project", folder / "my project/out"
     shutil.copytree(HERE / name, source)
     for copy in ("add.asc", "add.cpp"):
         shutil.copy(ROOT / "examples/double_buffered_add.asc", source / copy)
-    must("cmake", "-S", source, "-B", build, "-G", generator, f"-DCMAKE_PREFIX_PATH={prefix}")
+    must("cmake", "-S", source, "-B", build, "-G", generator, f"-DCMAKE_PREFIX_PATH={prefix}", *settings)
     must("cmake", "--build", build)
     return build
 
@@ -59,7 +59,8 @@ def test_build_from_git_url(tmp_path):
 
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 def test_vendor_project_builds_unmodified_and_follows_its_headers(work, generator):
-    build = build_project("asc_project", BUILD, work.folder, generator)
+    library = shutil.copytree(FIXTURE_LIBRARY, work.folder / "it's $HOME `false`")
+    build = build_project("asc_project", BUILD, work.folder, generator, f"-DNPUSAN_ASCEND_C={library}")
     for program in ("demo_shared", "demo_static"):
         work.run(build / program).assert_clean()
     assert "Building" not in must("cmake", "--build", build)

@@ -44,6 +44,9 @@ def test_a_product_has_its_own_number_of_cores(work, program, soc, cores):
     ("value", "aclrtValueWrite has no model"),
     ("dropped", "may drop tasks"),
     ("callback", "no aclrtProcessReport"),
+    ("unlaunched", "constant was called without <<<>>>"),
+    ("group", "before its HcclGroupEnd"),
+    ("export", "aclrtIpcMemGetExportKey failed"),
 ])
 def test_what_cannot_be_followed_is_incomplete(work, program, way, cause):
     run(work, program, "_gap", way).assert_incomplete(cause)

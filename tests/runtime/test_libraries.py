@@ -1,6 +1,7 @@
 """Kernels in shared libraries, and hosts that another compiler has built."""
 
 import pytest
+from bisheng import RUNTIME
 from tools import BUILD, Workspace, call, lines_of
 
 KERNELS = """#include "case.h"
@@ -114,8 +115,7 @@ def built(tmp_path_factory):
     first = work.build(KERNELS, "-shared", "-fPIC", "--npu-arch=dav-2002", name="libfirst.so")
     work.write_bytes("libsecond.so", first.read_bytes())
     work.write("host.cpp", HOST)
-    runtime = [f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lnpusan_rt"]
-    gxx(work, "-g", "-O1", "host.cpp", *runtime, "-o", "host")
+    gxx(work, "-g", "-O1", "host.cpp", *RUNTIME, "-o", "host")
     assert call("strip", "--strip-debug", "host", "-o", "bare", cwd=work.folder).returncode == 0
     return work
 
@@ -151,6 +151,17 @@ def test_threads_race_although_the_first_could_have_finished_its_wait(built, ord
 @pytest.mark.parametrize("order", ["future", "atomic"])
 def test_threads_may_be_ordered_by_what_cannot_be_seen(built, order):
     built.run("./host", arguments=["threads", order]).assert_clean()
+
+
+def test_unwinding_does_not_read_the_c_library(built):
+    """Its debug file is large, and libbacktrace finds that only through the library."""
+    built.write("opens.c", """#include <fcntl.h>
+#include <stdio.h>
+int open(const char* path, int flags, ...) { return puts(path), openat(AT_FDCWD, path, flags, 0600); }
+int open64(const char*, int, ...) __attribute__((alias("open")));""")
+    gxx(built, "-shared", "-fPIC", "-xc", "opens.c", "-o", "opens.so")
+    opened = built.run("env", arguments=["LD_PRELOAD=./opens.so", "./host", "once"]).stdout
+    assert "libstdc++.so" in opened and "libc.so" not in opened
 
 
 def test_unwinding_gives_lines_and_the_dump_keeps_them(built):

@@ -20,7 +20,13 @@ npusan_set_env() {
     echo "set_env.sh: this shell does not tell a script where it is; source it from bash or zsh" >&2
     return 1
   fi
-  home="$(dirname -- "$(readlink -f -- "$1")")"
+  home="$(readlink -f -- "$1")"
+  home="${home%/*}"
+  case $home in *[:\;]*)
+    printf '%s\n' "set_env.sh: $home has a colon or a semicolon, which would split it in PATH; move the folder" >&2
+    return 1
+    ;;
+  esac
   if [ ! -x "$home/bin/npusan" ]; then
     printf '%s\n' "set_env.sh: npusan is no longer at $(readlink -- "$home/bin/npusan"); run npusan toolkit on $home again" >&2
     return 1
@@ -35,7 +41,7 @@ npusan_set_env() {
 }
 
 if [ -n "${ZSH_VERSION:-}" ]; then
-  eval 'npusan_set_env "${(%):-%x}"'
+  eval 'npusan_set_env "${functions_source[npusan_set_env]}"'
 else
   # shellcheck disable=SC2128  # other shells cannot parse an index
   npusan_set_env "${BASH_SOURCE:-}"

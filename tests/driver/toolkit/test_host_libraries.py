@@ -172,3 +172,31 @@ def test_a_checkout_that_does_not_build_leaves_a_toolkit_for_kernels(work, check
         assert cause in toolkit(work, "cann", checkouts)
         assert library.resolve() == (BUILD / "lib/libnpusan_rt.so").resolve()
     must(work.folder / "cann/bin/bisheng", "-E", work.write("kernel.asc", '#include "kernel_operator.h"\n'))
+
+
+def test_the_cached_objects_are_mended_pruned_and_made_from_the_checkouts_alone(work, checkouts, monkeypatch):
+    work.write("foreign/stddef.h", "#error not what the key covers")
+    add(checkouts, {"opbase/src/nnopbase/common/utils/fp16_t.cpp": "#include <stddef.h>\nsize_t size;\n"})
+    monkeypatch.setenv("CPATH", str(work.folder / "foreign"))
+    assert "warning" not in toolkit(work, "cann", checkouts)
+    (made,) = work.folder.glob("cache/npusan/nnopbase-*/*.o")
+    whole = made.read_bytes()
+    made.write_bytes(whole[:-100])
+    old, recent = (made.parent.with_name(f"nnopbase-{name}") for name in ("old", "recent"))
+    for folder in old, recent:
+        folder.mkdir()
+    os.utime(old, (0, 0))
+    assert "warning" not in toolkit(work, "cann", checkouts)
+    assert made.read_bytes() == whole and recent.exists() and not old.exists()
+
+
+def test_objects_of_a_checkout_that_changes_meanwhile_are_not_kept(work, checkouts):
+    os.mkfifo(work.folder / "pause")
+    add(checkouts, {"opbase/src/nnopbase/common/utils/fp16_t.cpp": f'#include "{work.folder}/pause"\n'})
+    with ThreadPoolExecutor() as pool:
+        laying = pool.submit(call, BUILD / "bin/npusan", "toolkit", "cann", "--ascendc", checkouts,
+                             env=os.environ | {"XDG_CACHE_HOME": "cache"}, cwd=work.folder)
+        must("timeout", "60", "sh", "-c", 'exec 3>pause; echo >>"$0"',
+             checkouts.parent / "opbase/include/nnopbase/opdev/fp16_t.h", cwd=work.folder)
+    assert laying.result().returncode == 2 and "a checkout changed" in laying.result().stderr
+    assert list(work.folder.glob("cache/npusan/*/*.o")) == []

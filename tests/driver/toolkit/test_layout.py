@@ -6,7 +6,7 @@ import shutil
 import pytest
 from tools import BUILD, CC, ROOT, call, must
 
-AWKWARD = "it's a \"cann\" $HOME `id`"
+AWKWARD = "it's a \"cann\" $HOME `id` é!*"
 
 HOST = """
 #include <cstdio>
@@ -49,7 +49,7 @@ def snapshot(folder):
 @pytest.mark.parametrize("shell", ["bash", "zsh"])
 def test_set_env_finds_a_moved_folder_and_can_be_sourced_again(tmp_path, shell):
     made(tmp_path / "first")
-    home = (tmp_path / "first").rename(tmp_path / AWKWARD)
+    home = (tmp_path / "first").rename(tmp_path / f"{AWKWARD}\n")
     script = 'set -eu; . "$1/set_env.sh"; cd "$1/bin"; . ./setenv.bash; ccec --version >/dev/null; env -0'
     before = {"PATH": "/usr/bin:/bin", "PYTHONPATH": "/mine"}
     after = dict(item.split("=", 1) for item in must(shell, "-c", script, shell, home, env=before).split("\0")
@@ -69,6 +69,12 @@ def test_set_env_says_when_npusan_has_gone(tmp_path):
     (tmp_path / "bin/npusan").symlink_to("/gone/npusan")
     done = call("bash", "-c", ". ./set_env.sh", cwd=tmp_path)
     assert done.returncode == 1 and "no longer at /gone/npusan; run npusan toolkit" in done.stderr
+
+
+def test_set_env_refuses_a_folder_that_was_moved_to_where_path_would_split_it(tmp_path):
+    made(tmp_path / "first")
+    done = call("bash", "-c", ". ./set_env.sh", cwd=(tmp_path / "first").rename(tmp_path / "a:b"))
+    assert done.returncode == 1 and "has a colon" in done.stderr
 
 
 def test_without_the_vendors_sources_it_says_so_and_serves_intrinsics(work):
@@ -133,6 +139,30 @@ def test_running_again_changes_only_what_its_sources_have_changed(tmp_path, chec
     made(home, home=checkouts)
     changed = {str(name) for name, _ in before.items() ^ snapshot(home).items()}
     assert changed == {"asc/impl/scale.h", "asc/include/adv_api/scale/scale_tiling.h"}
+
+
+def test_a_checkout_may_turn_a_link_into_a_folder_and_back(tmp_path, checkouts):
+    changing, home = checkouts / "impl/changing", tmp_path / "cann"
+    for is_folder in (False, True, False):
+        shutil.rmtree(changing, ignore_errors=True)
+        changing.unlink(missing_ok=True)
+        if is_folder:
+            shutil.copytree(checkouts / "include/utils", changing)
+        else:
+            changing.symlink_to("scale.h")
+        made(home, home=checkouts)
+        assert (home / "asc/impl/changing").is_dir() == is_folder
+
+
+@pytest.mark.skipif(call("unshare", "-rm", "true").returncode != 0, reason="it mounts a disk of its own")
+@pytest.mark.parametrize("full", ["toolkit", "cache"])
+def test_a_full_disk_is_named_and_leaves_no_toolkit(tmp_path, checkouts, full):
+    (checkouts / "impl/large.h").write_text(" " * 200000)
+    (tmp_path / full).mkdir()
+    script = f'mount -t tmpfs -o mode=700,size=64k none {full} && {{ "$@"; echo $?; ls -A toolkit; }}'
+    done = call("unshare", "-rm", "sh", "-c", script, "sh", BUILD / "bin/npusan", "toolkit", "toolkit",
+                "--ascendc", checkouts, env=os.environ | {"XDG_CACHE_HOME": "cache"}, cwd=tmp_path)
+    assert done.stdout == "2\n" and "No space left" in done.stderr
 
 
 @pytest.mark.parametrize("name, is_toolkit", [("set_env.sh", False), ("lib64", False), ("set_env.sh", True)])

@@ -58,7 +58,7 @@ def test_older_ascendc_library(work, projects, monkeypatch, generator, mode):
 
 
 def test_newer_ascendc_library(work, projects):
-    build = work.folder / "my build"
+    build = work.folder / "my build #2"
     must("cmake", "-S", projects / "newer", "-B", build, "-G", "Ninja")
     # Asked for alone, the header's user must still wait for it.
     must("ninja", "-C", build, "CMakeFiles/demo.dir/main.cpp.o")

@@ -6,6 +6,17 @@
 #define HCCL_ROOT_INFO_BYTES 4108U
 #define COMM_NAME_MAX_LENGTH 128U
 #define HCCL_COMM_ALGO_MAX_LENGTH 1600U
+#define HCCL_COMM_CONFIG_INFO_BYTES 24U
+#define HCCL_COMM_DEFAULT_BUFFSIZE 200U
+#define HCCL_COMM_DEFAULT_DETERMINISTIC 0U
+#define HCCL_COMM_DEFAULT_OP_EXPANSION_MODE 0U
+#define HCCL_DEFAULT_SYMMETRIC_MEMORY_STRIDE 16ULL
+#define HCCL_COMM_BUFFSIZE_CONFIG_NOT_SET 0xffffffffU
+#define HCCL_COMM_DETERMINISTIC_CONFIG_NOT_SET 0xffffffffU
+#define HCCL_COMM_TRAFFIC_CLASS_CONFIG_NOT_SET 0xffffffffU
+#define HCCL_COMM_SERVICE_LEVEL_CONFIG_NOT_SET 0xffffffffU
+#define HCCL_COMM_QOS_CONFIG_NOT_SET 0xffffffffU
+#define HCCL_COMM_EXECTIMEOUT_CONFIG_NOT_SET (-1)
 
 typedef void* HcclComm;
 
@@ -22,12 +33,21 @@ typedef enum HcclResult {
   HCCL_E_TIMEOUT = 9,
   HCCL_E_OPEN_FILE_FAILURE = 10,
   HCCL_E_TCP_CONNECT = 11,
+  HCCL_E_ROCE_CONNECT = 12,
+  HCCL_E_TCP_TRANSFER = 13,
+  HCCL_E_ROCE_TRANSFER = 14,
   HCCL_E_RUNTIME = 15,
   HCCL_E_DRV = 16,
+  HCCL_E_PROFILING = 17,
+  HCCL_E_CCE = 18,
   HCCL_E_NETWORK = 19,
   HCCL_E_AGAIN = 20,
   HCCL_E_REMOTE = 21,
+  HCCL_E_SUSPENDING = 22,
+  HCCL_E_OPRETRY_FAIL = 23,
   HCCL_E_OOM = 24,
+  HCCL_E_IN_STATUS = 1041,
+  HCCL_E_RESERVED,
 } HcclResult;
 
 typedef enum HcclReduceOp {
@@ -65,6 +85,7 @@ typedef struct HcclRootInfo {
 
 // Only the name has an effect: the model has no buffers to size, and always reduces in rank order.
 typedef struct HcclCommConfig {
+  char reserved[HCCL_COMM_CONFIG_INFO_BYTES];
   uint32_t hcclBufferSize;
   uint32_t hcclDeterministic;
   char hcclCommName[COMM_NAME_MAX_LENGTH];

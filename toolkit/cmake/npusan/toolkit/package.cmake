@@ -33,7 +33,7 @@ function(ascendc_library target type)
     set(headers "${ACLRT_HEADER_INCLUDE_PATH}")
   endif()
   file(MAKE_DIRECTORY "${headers}")
-  target_compile_definitions(${target} PRIVATE "GEN_ACLRT=${headers}")
+  target_compile_options(${target} PRIVATE "-DGEN_ACLRT=${headers}")  # CMake drops a definition that has a #
   target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${headers}>")
   # The compiler writes the headers. Ninja would compile their users at once, unless a custom target is between.
   add_custom_target(${target}_launch_headers)

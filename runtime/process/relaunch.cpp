@@ -1,7 +1,6 @@
 #include "runtime/process/relaunch.h"
 
 #include <dlfcn.h>
-#include <stdio_ext.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -25,6 +24,8 @@ bool pythonIsRunning() {
   return isInitialised != nullptr && isInitialised() != 0;
 }
 
+bool hasReadInput() { return stdin->_IO_read_end != stdin->_IO_read_base || std::feof(stdin) != 0; }
+
 }  // namespace
 
 void relaunchUnderChecker() {
@@ -44,7 +45,7 @@ void relaunchUnderChecker() {
   // Builds ask a program for its tests, and would take "no kernel ran" for a failure.
   if (std::ranges::count(arguments, "--gtest_list_tests") > 0) return;
   // A program that loads its kernels late would go on without the input that it has read.
-  if (__fbufsize(stdin) > 0) {
+  if (hasReadInput()) {
     std::fputs(
         "npusan: this program has read input before it loaded its kernels, so it cannot be started again "
         "under the checker; start it with `npusan run -- COMMAND`\n",

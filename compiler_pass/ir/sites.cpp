@@ -191,6 +191,7 @@ const SiteTableBuilder::SourceFile& SiteTableBuilder::sourceFile(const DIFile& f
   if (source.library || !sys::fs::is_regular_file(path.native())) return source;
   if (const auto contents = MemoryBuffer::getFile(path.native())) {
     const std::optional<std::string> converted = convertedToUtf8((*contents)->getBuffer(), options_.charset);
+    table_.sources.push_back({source.name, digestOfSource((*contents)->getBuffer())});
     source.text.emplace(converted ? *converted : (*contents)->getBuffer(), options_);
   }
   return source;

@@ -45,6 +45,11 @@ std::string readFile(const std::string& path) {
   return text;
 }
 
+std::string temporaryFolder() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
+
 bool isRegularFile(const std::string& path) {
   std::error_code absent;
   return std::filesystem::is_regular_file(path, absent);

@@ -56,6 +56,8 @@ void writeAll(int fd, std::string_view bytes, const std::string& name);
 // Up to `bytes` from the start of a regular file. Empty for anything else, and if it cannot be read.
 std::string readHead(const std::string& path, size_t bytes);
 std::string readFile(const std::string& path);
+// $TMPDIR, or else /tmp.
+std::string temporaryFolder();
 bool isRegularFile(const std::string& path);
 // One that understands escape sequences.
 bool isTerminal(std::FILE* stream);

@@ -97,6 +97,7 @@ class CodeLayout::Parser {
     const Token& token = (*tokens_)[first];
     if (token.alternativeTo) position = std::max(position, positions_[*token.alternativeTo]);
     if (token.afterConditional) positions_[first] = position;
+    while (peek() == "[" && peek(1) == "[") brackets({}, scope);  // an attribute, such as [[likely]]
     if (peek() == "{") return take(), block(scope);
     if (peek() == "else") return take(), statement(scope, Position::Body);
     if (peek() == "case" || peek(1) == ":") {
@@ -142,11 +143,13 @@ class CodeLayout::Parser {
       }
     }
     bool hasParameters = false;
+    bool needsSemicolon = false;  // its braces are a lambda's or a local class's
     while (!atBlockEnd()) {
       if (peek() == ";") return take(own);
       if (peek() == "{") {
         const bool isBlock = (*tokens_)[next_].opensBlock;
         braces(own, {scope.inFunction || hasParameters, scope.inLoop, scope.depth});
+        if (needsSemicolon) continue;
         if (isBlock && scope.inFunction && isOneOf(peek(), {"*", "+", "-", "(", "::", "["})) break;
         if (!isWordToken(peek()) && peek() != "{" && !atBlockEnd()) continue;
         if (!hasParameters) return;
@@ -154,18 +157,19 @@ class CodeLayout::Parser {
       }
       if (isOneOf(peek(), {"class", "struct", "union", "enum", "namespace"})) hasParameters = false;
       hasParameters |= peek() == "(";
+      needsSemicolon |= scope.inFunction && isOneOf(peek(), {"[", "class", "struct", "union", "enum"});
       isOneOf(peek(), {"(", "["}) ? brackets(own, scope) : take(own);
     }
     obstruct(own, "is not a whole statement");
   }
 
-  void braces(size_t own, Scope scope) {
+  void braces(std::optional<size_t> own, Scope scope) {
     if (!(*tokens_)[next_].opensBlock) return brackets(own, scope);
     take(own);
     block(scope);
   }
 
-  void brackets(size_t own, Scope scope) {
+  void brackets(std::optional<size_t> own, Scope scope) {
     take(own);
     for (int open = 1; open > 0 && !peek().empty();) {
       if ((*tokens_)[next_].opensBlock) {

@@ -69,7 +69,9 @@ class Patcher {
         run_(&run),
         unpatched_(tryOnRecords(run, {}, {}, stacks)),
         current_(unpatched_),
-        files_(tree, stacks, unpatched_->sites) {}
+        files_(tree, stacks, unpatched_->sources) {}
+
+  u64 records() const { return unpatched_->verdict.records; }
 
   void cure(const std::vector<Finding*>& races) {
     std::map<Finding*, std::pair<size_t, size_t>> curedBy;  // a range of the insertions
@@ -305,7 +307,13 @@ void planPatch(Verdict& verdict, const RecordedRun& run, const SourceTree& tree,
   }
   if (!races.empty()) {
     Patcher patcher(verdict.stacks, run, tree);
-    patcher.cure(races);
+    // A cure that was tried on a part of the run may harm the rest.
+    if (patcher.records() >= verdict.records) {
+      patcher.cure(races);
+    } else {
+      for (Finding* race : races)
+        race->patchNote = "none, because only a part of the records could be read again";
+    }
     verdict.patch = patcher.patch();
   }
   if (!explain) {

@@ -20,6 +20,18 @@ bool isHighByte(u8 byte) { return byte > '\x7F'; }
 // In GBK and its like, a character's second byte may be any from '@' up, a backslash or a brace too.
 bool isAlwaysAscii(u8 byte) { return byte < '@'; }
 
+// As for the compiler, a carriage return on its own ends a line.
+bool endsLine(std::string_view text, size_t offset) {
+  return text[offset] == '\n' || (text[offset] == '\r' && !text.substr(offset).starts_with("\r\n"));
+}
+
+std::string withLineFeeds(std::string text) {
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (endsLine(text, i)) text[i] = '\n';
+  }
+  return text;
+}
+
 std::string withoutFalseAscii(std::string text, bool isUtf8) {
   if (text.starts_with(kUtf8Mark)) text.replace(0, kUtf8Mark.size(), kUtf8Mark.size(), ' ');
   for (size_t i = 0; !isUtf8 && i + 1 < text.size(); ++i) {
@@ -40,8 +52,10 @@ std::string_view withoutBlanks(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(kLineBlanks), text.size()));
 }
 
+// One that ends with its line.
 bool isLineComment(std::string_view text) {
-  return withoutBlanks(text).starts_with("//") && text.find("*/") == text.npos;
+  text = withoutBlanks(text);
+  return text.starts_with("//") && !text.ends_with('\\') && text.find("*/") == text.npos;
 }
 
 }  // namespace
@@ -50,8 +64,10 @@ SourceFile::SourceFile(std::string bytes)
     : bytes_(std::move(bytes)),
       isUtf8_(utf8::is_valid(bytes_)),
       lineStarts_{bytes_.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0},
-      layout_(withoutFalseAscii(bytes_, isUtf8_)) {
-  for (size_t end = 0; (end = bytes_.find('\n', end)) != bytes_.npos;) lineStarts_.push_back(++end);
+      layout_(withLineFeeds(withoutFalseAscii(bytes_, isUtf8_))) {
+  for (size_t i = 0; i < bytes_.size(); ++i) {
+    if (endsLine(bytes_, i)) lineStarts_.push_back(i + 1);
+  }
   lineStarts_.push_back(bytes_.size());
 }
 
@@ -114,7 +130,8 @@ std::vector<SourceEdit> SourceFile::insertBefore(const Statement& statement,
   const std::string_view all = bytes_;
   u32 line = lineAt(statement.begin);
   const std::string indent = indentOfLine(line);
-  const std::string lineEnd = textOfLine(line).ends_with("\r\n") ? "\r\n" : "\n";
+  const std::string_view own = textOfLine(line);
+  const std::string lineEnd = own.ends_with("\r\n") ? "\r\n" : own.ends_with('\r') ? "\r" : "\n";
   const size_t lineAfter = startOfLine(lineAt(statement.end - 1) + 1);
   const std::string_view rest = all.substr(statement.end, lineAfter - statement.end);
 

@@ -1,6 +1,7 @@
 #include "host_analyzer/patch/sources.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "host_analyzer/base/files.h"
 #include "host_analyzer/base/words.h"
@@ -15,14 +16,18 @@ bool isCompiledUserCode(const Frame& frame) {
 
 }  // namespace
 
-EditableFiles::EditableFiles(const SourceTree& tree, const Stacks& stacks, const std::set<StackId>& sites)
+EditableFiles::EditableFiles(const SourceTree& tree, const Stacks& stacks, const CompiledSources& sources)
     : tree_(&tree) {
-  for (const StackId site : sites) {
+  for (const StackId site : sources.sites) {
     const Frame& frame = stacks.top(site);
     if (!isCompiledUserCode(frame)) continue;
     const auto [place, added] = places_.try_emplace({frame.directory, frame.file});
     if (added) place->second = locate(frame);
     compiled_[place->second].insert(frame);
+  }
+  for (const auto& [directory, file, digest] : sources.digests) {
+    if (const auto place = places_.find({directory, file}); place != places_.end())
+      digests_[place->second].insert(digest);
   }
 }
 
@@ -54,11 +59,12 @@ const EditableFile& EditableFiles::fileOf(const Frame& frame) {
   for (const Frame& compiled : compiled_.at(path)) {
     if (!source.stillHolds(compiled)) changed.insert(compiled.line);
   }
-  if (changed.empty()) return file;
+  const u64 digest = digestOfSource(source.bytes());
+  if (changed.empty() && std::ranges::all_of(digests_[path], std::bind_front(std::equal_to(), digest)))
+    return file;
   file.source.reset();
-  file.refusal =
-      fmt::format("{} has changed since the program was built, at line {} or before: build it again", path,
-                  *changed.begin());
+  file.refusal = fmt::format("{} has changed since the program was built{}: build it again", path,
+                             changed.empty() ? "" : fmt::format(", at line {} or before", *changed.begin()));
   return file;
 }
 

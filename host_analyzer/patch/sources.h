@@ -9,6 +9,13 @@
 
 namespace npusan {
 
+// All that the compiler has recorded of the sources.
+struct CompiledSources {
+  std::set<StackId> sites;  // whether they ran or not
+  // By directory and file. A dump of format 1.1 has none.
+  std::set<std::tuple<std::string, std::string, u64>> digests;
+};
+
 struct EditableFile {
   std::string path;  // from the working folder
   std::string link;  // as other reports name it
@@ -18,8 +25,7 @@ struct EditableFile {
 
 class EditableFiles {
  public:
-  // `sites` are all that the compiler has recorded of the sources.
-  EditableFiles(const SourceTree& tree, const Stacks& stacks, const std::set<StackId>& sites);
+  EditableFiles(const SourceTree& tree, const Stacks& stacks, const CompiledSources& sources);
 
   const EditableFile& fileOf(const Frame& frame);
   // Null unless the frame is in such a file.
@@ -31,6 +37,7 @@ class EditableFiles {
   const SourceTree* tree_;
   std::map<std::pair<std::string_view, std::string_view>, std::string> places_;  // by directory and file
   std::map<std::string, std::set<Frame>> compiled_;                              // by place
+  std::map<std::string, std::set<u64>> digests_;                                 // the same
   std::map<std::string, EditableFile> files_;                                    // the same
 };
 

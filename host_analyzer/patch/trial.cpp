@@ -71,7 +71,9 @@ class Inserter {
     SiteTable table;
     FieldReader(module.table).read(table);
     for (size_t i = 0; i < table.entries.size(); ++i)
-      trial_->sites.insert(program.siteAt(module.base + i).stack);
+      trial_->sources.sites.insert(program.siteAt(module.base + i).stack);
+    for (const SourceDigest& source : table.sources)
+      trial_->sources.digests.emplace(table.directory, table.strings[source.file], source.digest);
   }
 
   std::string_view editRecords(Process& process, const CoreRecords& chunk) {

@@ -6,7 +6,7 @@
 
 #include "host_analyzer/checkers/options.h"
 #include "host_analyzer/findings/verdict.h"
-#include "host_analyzer/patch/code_layout.h"
+#include "host_analyzer/patch/sources.h"
 
 namespace npusan {
 
@@ -25,7 +25,7 @@ struct CureTrial {
   std::set<StackId> callers;  // the paths that lead to the last insertion
   std::set<CoreKind> kinds;   // of the cores that reach it, in launches that have both
   // Only if there is no insertion.
-  std::set<StackId> sites;  // whether they ran or not
+  CompiledSources sources;
   std::set<std::tuple<std::string, Pipe, Pipe, int>> flagsOfKernels;
 };
 

@@ -1,13 +1,17 @@
 #include "host_analyzer/run/dump_copy.h"
 
+#include <fcntl.h>
+
 #include "host_analyzer/output/console.h"
 
 namespace npusan {
 
 DumpCopy::DumpCopy(OutputFile* dump, bool readAgain) : dump_(dump) {
   if (readAgain && (dump_ == nullptr || !dump_->replaces())) {
-    scratch_.reset(std::tmpfile());
+    std::string name = temporaryFolder() + "/npusan-XXXXXX";
+    scratch_.reset(fdopen(mkostemp(name.data(), O_CLOEXEC), "w"));
     if (!scratch_) failWithErrno("cannot make a temporary file for the records");
+    unlink(name.c_str());
   }
   append(dumpHeader());
   if (dump_ != nullptr) dump_->publish();

@@ -33,9 +33,7 @@ int awaitAnalyzer(pid_t analyzer, const sigset_t& signals) {
 }  // namespace
 
 Supervision::Supervision(const std::function<void()>& tidy) {
-  const char* temporary = std::getenv("TMPDIR");
-  folder_ = std::filesystem::absolute(temporary != nullptr && *temporary != '\0' ? temporary : "/tmp") /
-            "npusan-XXXXXX";
+  folder_ = std::filesystem::absolute(temporaryFolder()) / "npusan-XXXXXX";
   if (socketPath().size() >= sizeof(sockaddr_un::sun_path)) folder_ = "/tmp/npusan-XXXXXX";
 
   // A shell that became npusan may have left it children, as with --dump >(gzip).

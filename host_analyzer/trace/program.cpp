@@ -22,6 +22,9 @@ void checkParallelLists(const SiteTable& table) {
     if (list != &table.roles && !list->empty() && std::ranges::max(*list) >= table.strings.size())
       throw MalformedData("a site refers to something outside its table");
   }
+  for (const SourceDigest& source : table.sources) {
+    if (source.file >= table.strings.size()) throw MalformedData("a digest names no file of its table");
+  }
 }
 
 Frame frameOfEntry(const SiteTable& table, size_t index) {

@@ -40,6 +40,22 @@ enum class FrameRole : u8 {
 
 constexpr u32 bitOf(FrameRole role) { return 1U << indexOf(role); }
 
+// One of the user's files as it was compiled.
+struct SourceDigest {
+  u32 file;  // a string
+  u64 digest;
+  NPUSAN_FIELDS(file, digest)
+};
+
+// FNV-1a. It leaves out carriage returns, since a checkout may have other line ends than the build had.
+constexpr u64 digestOfSource(std::string_view bytes) {
+  u64 digest = 0xCBF29CE484222325;
+  for (const u8 byte : bytes) {
+    if (byte != '\r') digest = (digest ^ byte) * 0x100000001B3;
+  }
+  return digest;
+}
+
 // A site's id is its index here plus a base that the module is given when it is loaded.
 struct SiteTable {
   std::string directory;  // that relative file names start from
@@ -53,7 +69,8 @@ struct SiteTable {
   // library, and the address in that file.
   std::string module;
   u64 offset = 0;
-  NPUSAN_FIELDS(directory, strings, entries, statements, mappedFiles, roles, module, offset)
+  std::vector<SourceDigest> sources;
+  NPUSAN_FIELDS(directory, strings, entries, statements, mappedFiles, roles, module, offset, sources)
 };
 
 }  // namespace npusan

@@ -1,6 +1,7 @@
 """One missing flag gives one finding, and its patch makes the program clean."""
 
 import json
+import os
 import re
 from pathlib import Path
 
@@ -91,12 +92,41 @@ def test_the_file_keeps_its_charset_and_line_ends(work, charset):
 
 
 @pytest.mark.parametrize("edit", [("#define A", "\n#define A"), ("      A, B, 64", "      B, B, 64"),
-                                  ("zeros(128)", "zeros(256)")], ids=["moved", "continued", "elsewhere"])
+                                  ("zeros(128)", "zeros(256)"), ("UB(float, 1024)", "UB(float, 4096)")],
+                         ids=["moved", "continued", "elsewhere", "unrecorded"])
 def test_a_source_that_has_changed_gets_no_patch(cures, edit):
     cures.write("kernel.asc", FAULTY.replace(*edit))
     result = cures.check("run.npurec", "--report", "patch:fix.patch")
     assert (result.status, (cures.folder / "fix.patch").read_text()) == (1, NO_HUNK)
     assert "patch: none, because kernel.asc has changed since the program was built" in result.stdout
+
+
+@pytest.mark.parametrize("start, line_end", [("", "\r\n"), ("\ufeff", "\r")], ids=["CRLF", "BOM and CR"])
+def test_line_ends(work, cures, start, line_end):
+    def saved(text):
+        return (start + text.replace("\n", line_end)).encode()
+
+    # A checkout may have CRLF where the build had none.
+    place = cures if line_end == "\r\n" else work
+    source = place.write_bytes("kernel.asc", saved(FAULTY))
+    if place is work:
+        work.run(work.build(Path(source.name)), "--dump", "run.npurec")
+    place.check("run.npurec", "--report", "patch:fix.patch")
+    apply_patch(place)
+    assert source.read_bytes() == saved(CURED)
+
+
+def test_no_cure_is_tried_on_a_part_of_the_run(cures):
+    room = (cures.folder / "run.npurec").stat().st_size - 1500
+    done = call("prlimit", f"--fsize={room}", NPUSAN, "run", "--report", "patch", "--", "./program",
+                cwd=cures.folder)
+    assert done.returncode == 2 and NO_HUNK in done.stderr, done.stderr
+
+
+def test_the_records_for_trials_are_kept_where_temporary_files_belong(work):
+    done = call(NPUSAN, "run", "--report", "patch:fix.patch", "--", "sh", "-c", "ls -l /proc/$PPID/fd",
+                cwd=work.folder, env=os.environ | {"TMPDIR": str(work.folder)})
+    assert re.search(rf"{re.escape(str(work.folder))}/npusan-\w+ \(deleted\)", done.stdout), done.stdout
 
 
 def test_paths_start_from_the_working_folder(cures):

@@ -35,8 +35,10 @@ std::string replaceAll(std::string text, StringRef old, StringRef replacement) {
   return text;
 }
 
+std::string symbolOf(const Function& function) { return function.getName().split('.').first.str(); }
+
 std::string sourceNameOf(const Function& function) {
-  std::string symbol = function.getName().split('.').first.str();  // without the suffix of a side
+  std::string symbol = symbolOf(function);
   const Demangler demangler(symbol);
   return demangler.understood() ? demangler.baseName() : symbol;
 }

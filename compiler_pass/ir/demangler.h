@@ -14,6 +14,7 @@ class Demangler {
 
   // The others may be called only if this holds.
   bool understood() const { return understood_; }
+  bool isConstructorOrDestructor() const { return parts_.isCtorOrDtor(); }
   std::string whole() const;
   std::string scope() const;
   std::string baseName() const;
@@ -24,6 +25,9 @@ class Demangler {
   llvm::ItaniumPartialDemangler parts_;
   bool understood_;
 };
+
+// Without the suffix of a side.
+std::string symbolOf(const llvm::Function& function);
 
 // Without its scope, template arguments and parameters. The symbol itself if it cannot be read.
 std::string sourceNameOf(const llvm::Function& function);

@@ -6,6 +6,7 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <filesystem>
@@ -56,6 +57,27 @@ bool standsForCode(const Instruction& instruction, StringRef source) {
   return !source.starts_with("}") && !instruction.isLifetimeStartOrEnd();
 }
 
+// lcov 2 takes a function to reach as far as the next, unless it has GCC's name for a lambda.
+std::string nameForLcov(const Function& function) {
+  static const Regex kClosure(R"((^|::)('lambda[0-9]*'(<.*>)?\(.*\)|\$_[0-9]+)$)");
+  const std::string name = sourceNameOf(function);
+  return name == "operator()" && kClosure.match(Demangler(symbolOf(function)).scope()) ? "{lambda()}" : name;
+}
+
+// A constructor also runs the initialisers of members, which lcov 2 would count for the function above them.
+// So its lines end at its `ret`.
+std::pair<unsigned, unsigned> ownLinesOf(const Function& function) {
+  const Demangler name(symbolOf(function));
+  if (name.understood() && name.isConstructorOrDestructor()) {
+    for (const BasicBlock& block : function) {
+      const DILocation* place = placeInSource(*block.getTerminator());
+      if (place != nullptr && isa<ReturnInst>(block.getTerminator()))
+        return {function.getSubprogram()->getLine(), place->getLine()};
+    }
+  }
+  return {0, std::numeric_limits<unsigned>::max()};
+}
+
 }  // namespace
 
 Counters::Source* Counters::sourceOf(const DIFile* file) {
@@ -78,6 +100,12 @@ Counters::Source* Counters::sourceOf(const DIFile* file) {
   return known->second = &source;
 }
 
+Counters::Source* Counters::sourceAt(const DILocation* place) {
+  const bool counts =
+      place != nullptr && place->getLine() >= ownLines_.first && place->getLine() <= ownLines_.second;
+  return counts ? sourceOf(place->getFile()) : nullptr;
+}
+
 void Counters::addLine(Source& source, unsigned line, u32 counter) {
   const StringRef text = source.quoted.insert(line).second ? source.line(line).rtrim() : "";
   table_.functions.back().lines.push_back({source.file, line, counter, text.take_front(kLongestQuote).str()});
@@ -87,7 +115,7 @@ void Counters::addLines(const BasicBlock& block, u32 counter) {
   SmallDenseSet<std::pair<u32, unsigned>> added;
   for (const Instruction& instruction : block) {
     const DILocation* place = placeInSource(instruction);
-    Source* source = place != nullptr ? sourceOf(place->getFile()) : nullptr;
+    Source* source = sourceAt(place);
     if (source != nullptr &&
         standsForCode(instruction, source->line(place->getLine()).substr(place->getColumn() - 1)) &&
         added.insert({source->file, place->getLine()}).second)
@@ -115,8 +143,7 @@ std::optional<u32> Counters::addBranch(Instruction& choice) {
   const auto* condition = dyn_cast<Instruction>(choice.getOperand(0));
   const DILocation* place = condition != nullptr ? placeInSource(*condition) : nullptr;
   if (place == nullptr) place = placeInSource(choice);
-  if (place == nullptr) return std::nullopt;
-  const Source* source = sourceOf(place->getFile());
+  const Source* source = sourceAt(place);
   if (source == nullptr) return std::nullopt;
   std::vector<ConstantInt*> cases;
   if (auto* among = dyn_cast<SwitchInst>(&choice)) {
@@ -137,7 +164,8 @@ void Counters::mark(Function& function) {
     return;
   Source* source = sourceOf(head->getFile());
   if (source == nullptr) return;
-  table_.functions.push_back({sourceNameOf(function)});
+  table_.functions.push_back({nameForLcov(function)});
+  ownLines_ = ownLinesOf(function);
   const auto countEntries = [this](BasicBlock& block) {
     return addProbe(*block.getFirstNonPHIOrDbgOrAlloca(), ConstantInt::getTrue(block.getContext()), {});
   };

@@ -40,6 +40,8 @@ class Counters {
 
   // Null for a library's.
   Source* sourceOf(const llvm::DIFile* file);
+  // Also null if the place is none of the function's own.
+  Source* sourceAt(const llvm::DILocation* place);
   void addLine(Source& source, unsigned line, u32 counter);
   void addLines(const llvm::BasicBlock& block, u32 counter);
   // These return the first of their counters.
@@ -49,6 +51,7 @@ class Counters {
 
   const Options& options_;
   CounterTable table_;
+  std::pair<unsigned, unsigned> ownLines_;  // the first and last of the function that is being marked
   std::vector<Probe> probes_;
   std::deque<Source> sources_;
   llvm::DenseMap<const llvm::DIFile*, Source*> sourceByFile_;

@@ -1,6 +1,7 @@
 #include "host_analyzer/debug/debug_session.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -9,6 +10,7 @@
 
 #include "host_analyzer/debug/inspector.h"
 #include "host_analyzer/output/console.h"
+#include "host_analyzer/run/child.h"
 #include "host_analyzer/run/processes.h"
 #include "recorder/dump/counter_file.h"
 #include "recorder/dump/debugger_link.h"
@@ -16,11 +18,16 @@
 namespace npusan {
 namespace {
 
+// gdb splits and expands a command's arguments, so the script's path goes by this variable.
+constexpr const char* kScriptVariable = "NPUSAN_GDB_SCRIPT";
+
 // Its wait status, or nothing if it cannot be started. A `quiet` one writes nowhere.
-std::optional<int> runGdb(std::vector<std::string> words, int input, bool quiet) {
+std::optional<int> runGdb(std::vector<std::string> words, int input, bool quiet,
+                          std::map<std::string, std::string> settings = {}) {
   words.insert(words.begin(), "gdb");
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  // The home of the user's Python would keep gdb's own from starting.
+  settings["PYTHONHOME"] = "";
+  std::vector<std::string> entries = environmentWith(settings);
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
@@ -28,7 +35,8 @@ std::optional<int> runGdb(std::vector<std::string> words, int input, bool quiet)
     if (quiet) posix_spawn_file_actions_addopen(&files, output, "/dev/null", O_WRONLY, 0);
   }
   pid_t gdb = 0;
-  const int failure = posix_spawnp(&gdb, pointers.front(), &files, nullptr, pointers.data(), environ);
+  const int failure =
+      posix_spawnp(&gdb, "gdb", &files, nullptr, pointersTo(words).data(), pointersTo(entries).data());
   posix_spawn_file_actions_destroy(&files);
   if (failure != 0) return std::nullopt;
   int status = 0;
@@ -55,17 +63,34 @@ void redirectToNothing(int descriptor) { dup2(FileDescriptor(open("/dev/null", O
   _exit(EXIT_SUCCESS);
 }
 
+// The process that has come to the finding's launch. Says why if none does.
+std::optional<pid_t> awaitArrival(const FileDescriptor& arrivals, double timeoutSeconds) {
+  constexpr double kLongestSeconds = 1e6;
+  pollfd watched{arrivals.get(), POLLIN, 0};
+  const int ready =
+      poll(&watched, 1,
+           timeoutSeconds > 0 ? static_cast<int>(1000 * std::min(timeoutSeconds, kLongestSeconds)) : -1);
+  pid_t process = 0;
+  if (ready > 0 && read(arrivals.get(), &process, sizeof process) == sizeof process) return process;
+  say("error", fmt::format("the second run did not come to the finding's launch{}",
+                           ready < 0    ? " before it was interrupted"
+                           : ready == 0 ? " within the --timeout"
+                                        : "; the program has to do the same each time"));
+  return std::nullopt;
+}
+
 }  // namespace
 
 DebugSession::DebugSession(DebugChoice choice)
     : choice_(choice), commands_(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) {
   redirectToNothing(STDIN_FILENO);
-  const std::optional<int> status = runGdb({"-nx", "-batch", "-ex", "python pass"}, STDIN_FILENO, true);
+  const std::optional<int> status =
+      runGdb({"-nx", "-batch", "-ex", "python gdb.events.gdb_exiting"}, STDIN_FILENO, true);
   if (status == 0) return;
-  throw UsageError(
-      fmt::format("npusan debug needs gdb with Python, and {}; on Debian and Ubuntu, install it with "
-                  "`sudo apt-get install gdb`",
-                  status ? "the gdb on the PATH has no Python" : "there is no gdb on the PATH"));
+  throw UsageError(fmt::format(
+      "npusan debug needs gdb 12 or later with Python, and {}; on Debian and Ubuntu, install it with "
+      "`sudo apt-get install gdb`",
+      status ? "the gdb on the PATH is older or has no Python" : "there is no gdb on the PATH"));
 }
 
 void DebugSession::noteFirstRun(const Chunk& chunk) {
@@ -77,7 +102,8 @@ void DebugSession::debug(const Verdict& verdict, RunPlan plan, const Supervision
   if (stops.empty())
     return say("note", "no finding is at an instruction of a kernel, so gdb was not started");
   const std::string socket = questionsBeside(supervision.socketPath());
-  plan.timeoutSeconds = 0;
+  // Time goes on while gdb has stopped the program.
+  const double timeoutSeconds = std::exchange(plan.timeoutSeconds, 0);
   plan.environment[environment::kDebugger] = socket;
   plan.environment[environment::kCounts].clear();
 
@@ -103,18 +129,16 @@ void DebugSession::debug(const Verdict& verdict, RunPlan plan, const Supervision
   }
   announcer = FileDescriptor();
 
-  pid_t process = 0;
-  if (TEMP_FAILURE_RETRY(read(arrivals.get(), &process, sizeof process)) == sizeof process) {
-    std::signal(SIGINT, [](int /*signal*/) {});
-    setenv(environment::kDebugger, socket.c_str(), 1);
+  std::signal(SIGINT, [](int /*signal*/) {});
+  if (const std::optional<pid_t> process = awaitArrival(arrivals, timeoutSeconds)) {
     const std::string script = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() /
                                "share/npusan/gdb/commands.py";
-    if (!runGdb({"-q", "-x", script, "-ex", fmt::format("python start({})", process)}, commands_.get(),
-                false))
+    // In a namespace of its own, as the user's .gdbinit may have defined the same names.
+    const std::string start = fmt::format(
+        "python import os, runpy; runpy.run_path(os.environ['{}'])['start']({})", kScriptVariable, *process);
+    if (!runGdb({"-q", "-ex", start}, commands_.get(), false,
+                {{environment::kDebugger, socket}, {kScriptVariable, script}}))
       say("error", "cannot start gdb");
-  } else {
-    say("error",
-        "the second run did not come to the finding's launch; the program has to do the same each time");
   }
   kill(server, SIGTERM);
   TEMP_FAILURE_RETRY(waitpid(server, nullptr, 0));

@@ -83,7 +83,8 @@ void FileCoverage::addTo(Shares& shares) const {
 Coverage readCoverage(const std::string& folder) {
   Coverage coverage;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-    if (entry.is_regular_file()) CounterFile(readFile(entry.path())).addTo(coverage);
+    // An empty one is of a process that was killed as it started, or has reported a full disk.
+    if (entry.is_regular_file() && entry.file_size() > 0) CounterFile(readFile(entry.path())).addTo(coverage);
   }
   return coverage;
 }

@@ -24,9 +24,23 @@ std::string lcovFunctions(const FileCoverage& file) {
   return places + counts;
 }
 
+FileCoverage::Share branchesOf(const FileCoverage::Line& line) {
+  FileCoverage::Share taken;
+  for (const auto& [place, ways] : line.branches) {
+    for (const u64 count : ways) taken.add(count);
+  }
+  return taken;
+}
+
 std::string lcovBranches(const FileCoverage& file) {
   std::string text;
+  FileCoverage::Share listed;
   for (const auto& [number, line] : file.lines) {
+    const FileCoverage::Share taken = branchesOf(line);
+    // lcov 2 refuses a line that has run while none of its branches has, as when it defines a lambda.
+    if (line.count > 0 && taken.reached == 0) continue;
+    listed.reached += taken.reached;
+    listed.all += taken.all;
     u32 block = 0;
     for (const auto& [place, ways] : line.branches) {
       const bool reached = std::reduce(ways.begin(), ways.end()) > 0;
@@ -36,16 +50,13 @@ std::string lcovBranches(const FileCoverage& file) {
       ++block;
     }
   }
-  return text;
+  return text + fmt::format("BRF:{}\nBRH:{}\n", listed.all, listed.reached);
 }
 
 // Empty if all of it has run.
 std::string whatIsMissed(const FileCoverage::Line& line) {
   if (line.count == 0) return "never ran";
-  FileCoverage::Share taken;
-  for (const auto& [place, ways] : line.branches) {
-    for (const u64 count : ways) taken.add(count);
-  }
+  const FileCoverage::Share taken = branchesOf(line);
   return taken.reached == taken.all ? "" : fmt::format("took {} of {} branches", taken.reached, taken.all);
 }
 
@@ -60,8 +71,7 @@ std::string renderLcov(const Verdict& verdict, const ReportOptions& /*options*/)
     text += fmt::format("SF:{}\n", path.find_first_of("\r\n") == path.npos ? path : visible(path));
     text += fmt::format("{}FNF:{}\nFNH:{}\n", lcovFunctions(file), shares.functions.all,
                         shares.functions.reached);
-    text +=
-        fmt::format("{}BRF:{}\nBRH:{}\n", lcovBranches(file), shares.branches.all, shares.branches.reached);
+    text += lcovBranches(file);
     for (const auto& [number, line] : file.lines) text += fmt::format("DA:{},{}\n", number, line.count);
     text += fmt::format("LF:{}\nLH:{}\nend_of_record\n", shares.lines.all, shares.lines.reached);
   }

@@ -8,7 +8,6 @@
 #include "recorder/dump/checker_link.h"
 
 namespace npusan {
-namespace {
 
 std::vector<std::string> environmentWith(const std::map<std::string, std::string>& settings) {
   std::vector<std::string> entries;
@@ -25,8 +24,6 @@ std::vector<char*> pointersTo(std::vector<std::string>& words) {
   for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
   return pointers;
 }
-
-}  // namespace
 
 Child::Child(std::vector<std::string> command, const std::string& name,
              const std::map<std::string, std::string>& settings) {

@@ -12,6 +12,11 @@
 
 namespace npusan {
 
+// This process's, with these in place of its own.
+std::vector<std::string> environmentWith(const std::map<std::string, std::string>& settings);
+// As exec takes them.
+std::vector<char*> pointersTo(std::vector<std::string>& words);
+
 class Child {
  public:
   // `settings` are added to this process's environment. `name` is the program's argv[0].

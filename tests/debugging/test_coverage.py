@@ -31,7 +31,8 @@ def assert_counts(record, runs):
                          for way, count in enumerate(ways.split())]
     assert (record["DA"], record["BRDA"]) == (lines, branches)
     assert {name: int(count) for count, name in record["FNDA"]} == {
-        "uncalled": 0, "twice": 80 * runs, "loops": 8 * runs, "sides": 3 * runs, "unlaunched": 0}
+        "uncalled": 0, "twice": 80 * runs, "loops": 8 * runs, "sides": 3 * runs, "unlaunched": 0,
+        "Late": 3 * runs, "get": 0, "{lambda()}": 0}
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
@@ -48,14 +49,17 @@ def test_genhtml_reads_it_and_it_takes_only_its_own_place(work):
     program = work.build(SOURCE, "-O2")
     work.run(program, "--coverage", "k.info")
     summary = must("genhtml", "--branch-coverage", "-o", "pages", "k.info", cwd=work.folder)
-    assert "(3 of 5 functions)" in summary and "(18 of 26 lines)" in summary
-    assert "(11 of 19 branches)" in summary
+    assert "(4 of 8 functions)" in summary and "(22 of 31 lines)" in summary
+    assert "(12 of 21 branches)" in summary
 
     kept = work.write("kernel.cpp", "int kept;\n")
     refused = work.run(program, "--coverage", kept)
     assert (refused.status, kept.read_text()) == (2, "int kept;\n") and "a source file" in refused.stderr
     assert work.run("./missing", "--coverage", "k.info").status == 2
     assert not (work.folder / "k.info").exists()
+    # As from a process that was killed as it started.
+    work.run("sh", "--coverage", "k.info", arguments=["-c", '"$0" && : >"$NPUSAN_COUNTS/empty"', program])
+    assert_counts(record_of(work.folder / "k.info", SOURCE), 1)
     removes = ["-c", '"$0" && rm -r "${NPUSAN_COUNTS:?}"', program]
     work.run("sh", "--coverage", "k.info", arguments=removes).assert_incomplete("--coverage are lost")
 

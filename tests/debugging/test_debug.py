@@ -89,6 +89,33 @@ def test_it_says_what_is_missing(work, program):
     assert done.returncode == 2 and "apt-get install gdb" in done.stderr
 
 
+def test_the_users_gdbinit_and_python_do_not_get_in_the_way(work, program):
+    work.write(".gdbinit", "".join(f"{line}\n" for line in [
+        "python memory = 'their own'", "set script-extension off", "set auto-solib-add off",
+        "set backtrace limit 2", "set may-call-functions off", "set input-radix 16", "set language ada"]))
+    done = debug(work, "--", program, "undefined",
+                 commands=["npusan tensor (void*) tile + 2, 0x12", "python print(memory)"],
+                 env=os.environ | {"HOME": str(work.folder), "PYTHONHOME": str(work.folder)})
+    words = " ".join(done.said.split())
+    assert "18 of unsigned char, 0 undefined (?) [ 0] 0 0 0 0 128 63 0 0 0 64" in words, done.said
+    assert "their own" in words and "not on this stack" not in words, done.said
+
+
+def test_a_second_run_that_differs(work, program):
+    def second_run(command, *options):
+        (work.folder / "ran").unlink(missing_ok=True)
+        script = f'test -e ran && {{ {command}; exit; }}; touch ran; "$0" race'
+        done = debug(work, *options, "--", "sh", "-c", script, program)
+        assert done.returncode == 1, done.said
+        return done.said
+
+    assert "did not come to the finding's launch; the program has to" in second_run("true")
+    assert "has ended before that instruction" in second_run('SHORT=1 "$0" race')
+    assert "before it was interrupted" in second_run(
+        "sleep 0.5; kill -INT $(cut -d' ' -f4 /proc/$PPID/stat); sleep 100")
+    assert "within the --timeout" in second_run("sleep 100", "--timeout", 3)
+
+
 def test_it_stops_in_an_operators_kernel(work, with_toolkit):
     case = [PROJECTS / "repository/norm/row_scale", "-DFAULTY", "--input", "x=float32:3x71",
             "--input", "factors=float32:71"]

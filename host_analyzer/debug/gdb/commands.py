@@ -1,5 +1,7 @@
 """gdb's side of `npusan debug`. See host_analyzer/debug/inspector.h and runtime/process/debugger.h."""
 
+from __future__ import annotations
+
 import json
 import os
 import socket
@@ -17,6 +19,16 @@ SPACE_OF_POSITION = {1: "L1", 2: "L0A", 3: "L1", 4: "L0B", 5: "L1", 6: "BT", 7: 
 TYPE_NAMES = {"half": "_Float16", "int8_t": "signed char", "uint8_t": "unsigned char", "int16_t": "short",
               "uint16_t": "unsigned short", "int32_t": "int", "uint32_t": "unsigned int", "int64_t": "long",
               "uint64_t": "unsigned long"}
+SETTINGS = [
+    "set confirm off", "set print thread-events off", "set print static-members off",
+    # An alarm is a limit on the program's time, which goes on while it is stopped.
+    "handle SIGALRM nopass",
+    # gdb's defaults, which the user's .gdbinit may have changed.
+    "set language auto", "set auto-solib-add on", "set backtrace limit unlimited", "set non-stop off",
+    "set may-call-functions on", "set follow-fork-mode parent",
+]
+
+awaiting_stop = True
 
 
 def ask(*words: object) -> Any:
@@ -46,13 +58,15 @@ def lane_text(data: bytes, element: Any) -> str:
 
 def show_memory(space: str, address: int, count: int, element: Any) -> None:
     element = element.strip_typedefs().unqualified()
+    if element.code == gdb.TYPE_CODE_VOID:
+        element = gdb.lookup_type("unsigned char")
     width = element.sizeof
     size = count * width
     if not 0 < size <= MOST_BYTES:
         raise gdb.GdbError(f"the count must be from 1 to {MOST_BYTES // max(width, 1)}")
     state = ask_about_core("memory", space, address, size)
-    copy = gdb.parse_and_eval(
-        f"((char* (*)(unsigned, long, long)) __npusan_debug_read)({state['space']}, {address}, {size})")
+    numbers = ", ".join(map(hex, [state["space"], address, size]))  # whatever the user's input-radix
+    copy = gdb.parse_and_eval(f"((char* (*)(unsigned, long, long)) __npusan_debug_read)({numbers})")
     data = bytes(gdb.selected_inferior().read_memory(copy, size))
     undefined = {lane for begin, end in state.get("undefined", [])
                  for lane in range((begin - address) // width, (end - address + width - 1) // width)}
@@ -217,9 +231,16 @@ def has_types(frame: Any) -> bool:
     return symbols is not None and any(not symbol.is_function for symbol in symbols.static_block())
 
 
+def note_exit(event: Any) -> None:
+    if awaiting_stop:
+        print("npusan: the program has ended before that instruction; it has to do the same in each run")
+
+
 def arrive(event: Any) -> None:
+    global awaiting_stop
     if gdb.newest_frame().name() != "__npusan_debug_stop":
         return
+    awaiting_stop = False
     stops = ask("stops")
     stop = stops[int(gdb.parse_and_eval("*(unsigned*) &__npusan_debug_side"))]
     print(f"npusan: stopped before {stop['heading']}")
@@ -234,14 +255,13 @@ def arrive(event: Any) -> None:
 
 
 def end(event: Any) -> None:
+    gdb.events.exited.disconnect(note_exit)
     if gdb.selected_inferior().pid != 0:
         gdb.execute("kill", to_string=True)
 
 
 def start(process: int) -> None:
-    # An alarm is a limit on the program's time, which goes on while it is stopped.
-    for setting in ("set confirm off", "set print thread-events off", "set print static-members off",
-                    "handle SIGALRM nopass"):
+    for setting in SETTINGS:
         gdb.execute(setting, to_string=True)
     try:
         gdb.execute(f"with suppress-cli-notifications -- attach {process}", to_string=True)
@@ -251,6 +271,7 @@ def start(process: int) -> None:
     gdb.Breakpoint("*__npusan_debug_stop", internal=True).silent = True
     gdb.execute("set var *(unsigned*) &__npusan_debug_attached = 1")
     gdb.events.stop.connect(arrive)
+    gdb.events.exited.connect(note_exit)
     gdb.events.gdb_exiting.connect(end)
     gdb.frame_filters[OwnFrames.name] = OwnFrames()
     gdb.pretty_printers.append(DevicePointer.printer_for)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "recorder/dump/test_notice.h"
+
 namespace npusan {
 
 void TestTally::bringToBack(TestId test) {
@@ -28,9 +30,13 @@ u64 TestTally::countOf(TestId test) const {
   return known != counts_.end() ? known->second : 0;
 }
 
-std::optional<TestId> TestNames::find(std::string_view name) const {
-  const auto known = ids_.find(name);
-  return known != ids_.end() ? std::optional(known->second) : std::nullopt;
+std::vector<TestId> TestNames::within(std::string_view name) const {
+  std::vector<TestId> ids;
+  if (const auto known = ids_.find(name); known != ids_.end()) ids.push_back(known->second);
+  const std::string start = std::string(name).append(kInsideTest);
+  for (auto inner = ids_.lower_bound(start); inner != ids_.end() && inner->first.starts_with(start); ++inner)
+    ids.push_back(inner->second);
+  return ids;
 }
 
 TestId TestNames::intern(std::string_view name, bool commandLine) {

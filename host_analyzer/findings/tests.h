@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,7 +36,8 @@ class TestTally {
 class TestNames {
  public:
   TestId intern(std::string_view name, bool commandLine);
-  std::optional<TestId> find(std::string_view name) const;
+  // That test, and those that programs inside it have named.
+  std::vector<TestId> within(std::string_view name) const;
   // Sorted, since the processes of a suite come in any order. A command line that tells nothing apart is left
   // out.
   std::vector<std::string_view> of(const TestTally& tally) const;

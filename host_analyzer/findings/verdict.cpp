@@ -29,18 +29,23 @@ void Verdict::dropUncounted() {
 std::deque<Finding> Verdict::takeFindingsOf(std::string_view test) {
   if (!ofTests_) ofTests_.emplace();
   std::deque<Finding> taken;
-  const std::optional<TestId> id = tests.find(test);
-  if (!id) return taken;
-  for (auto own = ofTests_->lower_bound({*id, FindingKey{}});
-       own != ofTests_->end() && own->first.first == *id; own = ofTests_->erase(own)) {
-    const auto whole = byKey_.find(own->first.second);
-    if (whole == byKey_.end()) continue;
-    Finding& finding = own->second;
-    finding.count = findings[whole->second].tests.countOf(*id);
-    // Some advice is worked out only after the finding has been added.
-    if (finding.fix.empty()) finding.fix = findings[whole->second].fix;
-    finding.causes = findings[whole->second].causes;
-    if (finding.count > 0) taken.push_back(std::move(finding));
+  for (const TestId id : tests.within(test)) {
+    for (auto own = ofTests_->lower_bound({id, FindingKey{}});
+         own != ofTests_->end() && own->first.first == id; own = ofTests_->erase(own)) {
+      const auto whole = byKey_.find(own->first.second);
+      if (whole == byKey_.end()) continue;
+      Finding& finding = own->second;
+      finding.count = findings[whole->second].tests.countOf(id);
+      if (finding.count == 0) continue;
+      // Some advice is worked out only after the finding has been added.
+      if (finding.fix.empty()) finding.fix = findings[whole->second].fix;
+      finding.causes = findings[whole->second].causes;
+      if (const auto same = std::ranges::find(taken, finding.key, &Finding::key); same != taken.end()) {
+        same->absorb(std::move(finding));
+      } else {
+        taken.push_back(std::move(finding));
+      }
+    }
   }
   return taken;
 }

@@ -94,6 +94,7 @@ class ChildRun {
     if (collector_.damage() && !ending_)
       collector_.noteGap("the program's records are damaged: " + *collector_.damage());
     if (!ending_) outcome.daemons = leaveTheRest();
+    collector_.noteUnfinishedTests();
     // A program that catches the signal and exits in good order has still not done all its work.
     return {child_.exitCode(), ending_ ? ending_->signal : child_.fatalSignal(), collector_.chunks()};
   }

@@ -7,8 +7,10 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "recorder/dump/checker_link.h"
+#include "recorder/dump/test_notice.h"
 
 namespace npusan {
 namespace {
@@ -164,6 +166,20 @@ void Collector::noteGap(std::string_view cause, RunStop stop) {
   std::string bytes;
   appendChunk(bytes, 0, RunGap{cause, stop});
   deliver({RunGap::kTag, 0, bytes});
+}
+
+void Collector::noteUnfinishedTests() {
+  namespace fs = std::filesystem;
+  std::set<std::string> tests;
+  std::error_code gone;
+  for (const fs::directory_entry& entry : fs::directory_iterator(fs::path(path_).parent_path(), gone)) {
+    if (!entry.path().filename().native().starts_with(kNoticePrefix)) continue;
+    const std::string notice = readHead(entry.path(), kNoticeBytes);
+    tests.insert(notice.substr(0, notice.find('\0')));
+    fs::remove(entry.path(), gone);  // a second run has the same folder
+  }
+  tests.erase("");
+  for (const std::string& test : tests) noteGap("the test runner ended in the middle of " + test);
 }
 
 void Collector::deliver(const Chunk& chunk) {

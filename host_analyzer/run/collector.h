@@ -33,6 +33,9 @@ class Collector {
   // Puts it among the chunks, so that a dump has it too.
   void noteGap(std::string_view cause, RunStop stop = RunStop::none);
 
+  // At the end of the run: a gap for each test runner that has died inside a test.
+  void noteUnfinishedTests();
+
   bool connected() const { return !connections_.empty(); }
   u64 chunks() const { return chunks_; }
   // Of a stream whose rest was ignored.

@@ -68,7 +68,7 @@ void convertTensors(c10::IValue& value, Convert convert) {
   } else if (value.isTensorList() || value.isOptionalTensorList()) {
     const c10::impl::GenericList list = value.toList().copy();
     for (size_t i = 0; i < list.size(); ++i) {
-      if (const c10::IValue item = list.get(i); item.isTensor()) list.set(i, convert(item.toTensor()));
+      if (const c10::IValue& item = list.get(i); item.isTensor()) list.set(i, convert(item.toTensor()));
     }
     value = list;
   }
@@ -130,24 +130,43 @@ std::optional<Indexing> partialIndexingOf(const c10::OperatorHandle& op,
   return indexing;
 }
 
-void useIndexed(HostOperator& host, Indexing indexing, std::span<const c10::IValue> hostArguments) {
-  const at::Tensor self = host.originalOf(hostArguments.front().toTensor());
-  const bool reads = indexing.effect != Indexing::Writes;
-  const bool writes = indexing.effect != Indexing::Reads;
-  if (std::optional<Selection> selection = selectionBy(indexing.form, hostArguments)) {
+// An operator may overwrite indices that are a view of the tensor which they index.
+torch::jit::Stack withLastingIndices(torch::jit::Stack hostArguments) {
+  const at::Tensor self = hostArguments.front().toTensor();
+  for (c10::IValue& argument : std::span(hostArguments).subspan(1)) {
+    convertTensors(argument, [&self](const at::Tensor& tensor) {
+      const bool mayChange = tensor.defined() && !tensor.is_floating_point() && tensor.is_alias_of(self);
+      return mayChange ? tensor.clone() : tensor;
+    });
+  }
+  return hostArguments;
+}
+
+// Without a selection it counts as touching the whole tensor.
+void useIndexed(HostOperator& host, Indexing::Effect effect, const at::Tensor& hostSelf,
+                std::optional<Selection> selection) {
+  const at::Tensor self = host.originalOf(hostSelf);
+  const bool reads = effect != Indexing::Writes;
+  const bool writes = effect != Indexing::Reads;
+  if (selection) {
     host.usePart(self, std::move(*selection), reads, writes);
   } else {
     host.use(self, reads, writes);
   }
 }
 
+bool drawsRandomNumbers(const c10::OperatorHandle& op) {
+  return op.schema().argumentIndexWithName("generator").has_value();
+}
+
 // Its results, if they are arguments that have their shapes already. Then it can be computed later.
 std::optional<torch::jit::Stack> resultsInAdvance(const c10::OperatorHandle& op,
                                                   std::span<const c10::IValue> hostArguments) {
   const c10::FunctionSchema& schema = op.schema();
-  // Random numbers are drawn in the order of the calls.
-  if (stemOf(op).empty() || holdsUpHost(op) || schema.argumentIndexWithName("generator") ||
-      !std::ranges::all_of(schema.returns(), isWritten))
+  if (stemOf(op).empty() || holdsUpHost(op) || !std::ranges::all_of(schema.returns(), isWritten))
+    return std::nullopt;
+  // Random numbers are drawn in the order of the calls, which cannot wait for an input.
+  if (drawsRandomNumbers(op) && std::ranges::count_if(hostArguments, &c10::IValue::isTensor) != 1)
     return std::nullopt;
   torch::jit::Stack results;
   for (size_t i = 0; i < hostArguments.size(); ++i) {
@@ -157,6 +176,18 @@ std::optional<torch::jit::Stack> resultsInAdvance(const c10::OperatorHandle& op,
   }
   if (results.empty() || results.size() != schema.returns().size()) return std::nullopt;
   return results;
+}
+
+// What is left to do in its turn, for an operator that has its results in advance.
+std::function<void()> workForLater(const c10::OperatorHandle& op, torch::jit::Stack hostArguments) {
+  if (!drawsRandomNumbers(op))
+    return [op, own = std::move(hostArguments)]() mutable { runCpuKernel(op, &own); };
+  c10::IValue& result = *std::ranges::find_if(hostArguments, &c10::IValue::isTensor);
+  const at::Tensor place = result.toTensor();
+  const at::Tensor drawn = place.new_empty_strided(place.sizes(), place.strides());
+  result = drawn;
+  runCpuKernel(op, &hostArguments);
+  return [place, drawn] { place.resize_(drawn.sizes()).copy_(drawn); };
 }
 
 void convertArguments(HostOperator& host, const c10::OperatorHandle& op, std::span<c10::IValue> arguments,
@@ -192,13 +223,16 @@ void runOnHost(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   convertArguments(host, op, arguments, indexing);
 
   std::optional<torch::jit::Stack> results;
-  if (host.isHeldUp() && !indexing) results = resultsInAdvance(op, arguments);
+  if (host.isHeldUp()) results = resultsInAdvance(op, arguments);
   const bool later = results.has_value();
+  std::optional<Selection> selection;
   if (!later) {
     host.catchUp();
+    const torch::jit::Stack before = indexing ? withLastingIndices(arguments) : torch::jit::Stack();
     runCpuKernel(op, &results.emplace(arguments));
-    if (indexing) useIndexed(host, *indexing, arguments);
+    if (indexing) selection = selectionBy(indexing->form, before);
   }
+  if (indexing) useIndexed(host, indexing->effect, arguments.front().toTensor(), std::move(selection));
 
   NpusanFlow flow = flowOf(op);
   for (size_t i = 0; i < results->size(); ++i) {
@@ -208,7 +242,7 @@ void runOnHost(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
       return isWritten(schema.returns()[i]) ? host.originalOf(values) : host.upload(values);
     });
   }
-  if (later) host.computeInTurn([op, own = std::move(arguments)]() mutable { runCpuKernel(op, &own); });
+  if (later) host.computeInTurn(workForLater(op, std::move(arguments)));
   host.finish(schema.name(), flow);
   if (holdsUpHost(op)) host.awaitStream();
 }

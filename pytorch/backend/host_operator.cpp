@@ -99,6 +99,7 @@ void HostOperator::catchUp() {
 
 void HostOperator::computeInTurn(std::function<void()> compute) {
   std::vector<std::pair<at::Tensor, c10::DimVector>> shapes;
+  shapes.reserve(operands_.size());
   for (const Operand& operand : operands_) shapes.emplace_back(operand.host, operand.host.sizes());
   auto* checked = new std::function<void()>([compute = std::move(compute), shapes] {
     compute();

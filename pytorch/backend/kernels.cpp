@@ -1,5 +1,7 @@
 // The operators that a device has to supply itself: those that make, resize and copy tensors.
 #include <ATen/core/IListRef.h>
+#include <ATen/ops/index_select.h>
+#include <ATen/ops/take.h>
 #include <c10/util/strides.h>
 #include <torch/library.h>
 
@@ -29,7 +31,7 @@ const at::Tensor& resize(const at::Tensor& self, c10::IntArrayRef sizes, optiona
   if (self.sizes() != sizes)
     reshapeInPlace(self, sizes, c10::contiguous_strides(sizes), self.storage_offset());
   if (order) self.unsafeGetTensorImpl()->empty_tensor_restride(*order);
-  return self;
+  return self;  // NOLINT(bugprone-return-const-ref-from-parameter): the operator's schema demands it
 }
 
 at::Tensor& setStorage(at::Tensor& self, c10::Storage storage, int64_t offset, c10::IntArrayRef sizes,
@@ -103,6 +105,19 @@ at::Tensor& concatenate(const at::ITensorListRef& list, int64_t axis, at::Tensor
   return out;
 }
 
+// These two make their result first, as PyTorch does for other operators, so that they can be computed later.
+at::Tensor selectByIndex(const at::Tensor& self, int64_t axis, const at::Tensor& index) {
+  c10::DimVector sizes(self.sizes());
+  if (!sizes.empty()) sizes[c10::maybe_wrap_dim(axis, self.dim())] = index.numel();
+  at::Tensor out = self.new_empty(sizes);
+  return at::index_select_out(out, self, axis, index);
+}
+
+at::Tensor takeByIndex(const at::Tensor& self, const at::Tensor& index) {
+  at::Tensor out = self.new_empty(index.sizes());
+  return at::take_out(out, self, index);
+}
+
 c10::Scalar scalarOf(const at::Tensor& self) { return self.cpu().item(); }
 
 void recordStream(at::Tensor& self, c10::Stream stream) {
@@ -132,6 +147,8 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("set_", dropStorage);
   library.impl("_copy_from", copyFrom);
   library.impl("cat.out", concatenate);
+  library.impl("index_select", selectByIndex);
+  library.impl("take", takeByIndex);
   library.impl("_local_scalar_dense", scalarOf);
   library.impl("record_stream", recordStream);
 }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import ctypes
 import fcntl
 import hashlib
 import os
@@ -37,10 +39,14 @@ def cache_folder() -> Path:
 
 
 def identity() -> str:
-    digest = hashlib.sha256(repr((torch.__version__, torch.__config__.show(), sys.version)).encode())
-    for source in sorted([*SOURCES.iterdir(), *(PACKAGE / "include/npusan_torch").iterdir(),
-                          PACKAGE / "include/npusan_framework.h"]):
+    """A PyTorch that is built from an edited source keeps its version, so its libraries' sizes count too."""
+    sizes = [(PYTORCH / "lib" / name).stat().st_size for name in ("libc10.so", "libtorch_cpu.so")]
+    digest = hashlib.sha256(repr((torch.__version__, torch.__config__.show(), sizes, sys.version)).encode())
+    headers = PACKAGE / "include"
+    for source in sorted([*SOURCES.iterdir(), *(headers / "npusan_torch").iterdir(),
+                          headers / "npusan_framework.h", *(headers / "acl").glob("*.h")]):
         digest.update(source.read_bytes())
+    digest.update(Path(__file__).read_bytes())
     return digest.hexdigest()[:16]
 
 
@@ -77,17 +83,48 @@ def compile_backend(folder: Path) -> Path:
     return folder / "backend.so"
 
 
-def backend_library() -> Path:
+def sealed(code: bytes) -> bytes:
+    """The loader ignores what follows a library, and crashes on one that has been cut short."""
+    return code + hashlib.sha256(code).digest()
+
+
+def is_whole(library: Path) -> bool:
+    try:
+        content = library.read_bytes()
+    except OSError:
+        return False
+    return content == sealed(content[:-hashlib.sha256().digest_size])
+
+
+def kept(built: Path, library: Path) -> Path:
+    """Where it is to be loaded from."""
+    draft = library.with_name("draft")
+    try:
+        draft.write_bytes(sealed(built.read_bytes()))
+        return draft.replace(library)
+    except OSError as error:
+        print(f"npusan: cannot keep torch_npu's back end in {library.parent} for later runs: "
+              f"{error.strerror}", file=sys.stderr)
+        with contextlib.suppress(OSError):
+            draft.unlink()
+        return built
+
+
+def load_backend() -> ctypes.CDLL:
     folder = cache_folder() / "torch_npu"
     library = folder / f"backend-{identity()}.so"
-    if library.exists():
-        return library
-    folder.mkdir(exist_ok=True)
-    # The workers of a test run all come here at once.
-    with open(folder / "lock", "w") as lock, tempfile.TemporaryDirectory(dir=folder) as scratch:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not library.exists():
+    with contextlib.ExitStack() as held:
+        # The workers of a test run all come here at once. Without the lock each compiles for itself.
+        if not is_whole(library):
+            with contextlib.suppress(OSError):
+                folder.mkdir(exist_ok=True)
+                fcntl.flock(held.enter_context(open(folder / "lock", "w")), fcntl.LOCK_EX)
+        if not is_whole(library):
             print(f"npusan: compiling torch_npu for PyTorch {torch.__version__}, which is done once",
                   file=sys.stderr, flush=True)
-            compile_backend(Path(scratch)).rename(library)
-    return library
+            # Stacks leave out the frames of libraries in a folder of this name.
+            scratch = Path(held.enter_context(tempfile.TemporaryDirectory(prefix="npusan-")), "torch_npu")
+            scratch.mkdir()
+            library = kept(compile_backend(scratch), library)
+        backend = ctypes.CDLL(str(library))
+    return backend

@@ -6,13 +6,12 @@ from torch_npu import _build
 
 runtime = ctypes.CDLL(str(_build.RUNTIME))
 runtime.aclrtGetSocName.restype = ctypes.c_char_p
-runtime.npusanRunQueuedTasks.restype = None
 
 # The vendor's libtorch_npu.so needs this library, so modules that link the former often do not name it.
 ctypes.CDLL(str(_build.PYTORCH / "lib/libtorch_python.so"), ctypes.RTLD_GLOBAL)
 
 try:
-    _backend = ctypes.CDLL(str(_build.backend_library()))
+    _backend = _build.load_backend()
 except OSError as error:
     raise ImportError(f"torch_npu cannot load its back end: {error}") from None
 _backend.npusanTorchFailure.restype = ctypes.c_char_p

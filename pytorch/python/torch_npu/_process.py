@@ -1,15 +1,10 @@
-"""The end of a test or a process that has used the device."""
+"""The end of a process that has used the device."""
 
 import os
+import threading
 from typing import NoReturn
 
 from torch_npu import _native
-
-
-def run_queued_tasks() -> None:
-    """Under a late schedule, a test may end before its kernels have run."""
-    if _native.call("IsInitialised"):
-        _native.runtime.npusanRunQueuedTasks()
 
 
 def finalise() -> None:
@@ -22,7 +17,9 @@ def finalise_before_quick_exit() -> None:
 
     def finalise_and_exit(status: int) -> NoReturn:
         try:
-            finalise()
+            # A watchdog thread calls this to end a kernel that hangs, and must not wait for it.
+            if threading.current_thread() is threading.main_thread():
+                finalise()
         finally:
             exit_at_once(status)
 

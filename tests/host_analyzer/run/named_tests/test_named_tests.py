@@ -1,5 +1,6 @@
 """A finding names the tests that it came from, with no edit to the suite."""
 
+import re
 import shutil
 import struct
 import sys
@@ -21,6 +22,43 @@ kernels = ctypes.CDLL("./libkernels.so")
 def test_overrun(shape): kernels.launchOverrun()
 def test_correct(): kernels.launchCorrect()
 def test_underrun(): kernels.launchUnderrun()
+"""
+PYTEST = f"env PYTHONPATH={ROOT}/pytorch/python {sys.executable} -B -m pytest -p no:cacheprovider -q -rA"
+PLUGGED_SUITE = """
+import ctypes, multiprocessing, os, socket, subprocess, pytest
+from unittest import mock
+kernels = ctypes.CDLL("./libkernels.so")
+def launch(name): getattr(kernels, "launch" + name)(), kernels.aclrtSynchronizeDevice()
+
+@pytest.fixture(scope="module")
+def pool():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        yield pool
+        pool.close(), pool.join()
+
+def test_good_pool(pool): pool.apply(launch, ["Correct"])
+def test_bad_pool(pool): pool.apply(launch, ["Overrun"])
+def test_bad_queued(): kernels.launchOverrun()
+def test_good_next(): launch("Correct")
+def test_bad_googletest(): subprocess.run(["./suite", "--gtest_filter=Small*"])
+def test_bad_empty_environment(): subprocess.run(["./suite", "plain"], env={})
+def test_bad_own_name():
+    with mock.patch.dict(os.environ, NPUSAN_TEST="own"): launch("Underrun")
+def test_bad_mocked(monkeypatch): monkeypatch.setattr(socket, "socket", None), launch("Overrun")
+@pytest.mark.xfail
+def test_bad_expected(): launch("Overrun"), 1 / 0
+def test_bad_skipped(): launch("Overrun"), pytest.skip()
+def test_dies(): kernels.aclFinalize(), os._exit(0)
+"""
+# What pytest-forked does.
+FORKING = """
+import os, pytest
+from _pytest.runner import runtestprotocol
+def pytest_runtest_protocol(item):
+    if os.fork() == 0:
+        os._exit(any(report.failed for report in runtestprotocol(item, log=False)))
+    print("failed" if os.wait()[1] else "passed", "alone")
+    return True
 """
 
 
@@ -108,6 +146,42 @@ def test_pytest(sh, options):
     sh(f"{RUN} -- {sys.executable} -m pytest -q {options} test_ops.py", 1, "4 passed")
     assert named(sh) == {"overrun": ["test_ops.py::test_overrun[a (b)]", "test_ops.py::test_overrun[c]"],
                          "underrun": ["test_ops.py::test_underrun"]}
+
+
+@pytest.fixture
+def plugged(sh):
+    """For pytest with npusan's plug-in."""
+    if SANITIZER:
+        pytest.skip("a sanitizer's library has to be the first that Python loads")
+    (sh / "test_ops.py").write_text(PLUGGED_SUITE)
+    return sh
+
+
+def test_each_test_gets_the_findings_of_all_that_it_starts(plugged):
+    done = plugged(f"npusan run --schedule late --report json:r.json -- {PYTEST} -k 'not dies'", 1)
+    outcomes = {name: word for word, name in re.findall(r"^(\w+) test_ops.py::(\w+)", done.stdout, re.M)}
+    assert outcomes == {name: "FAILED" if "bad" in name else "PASSED"
+                        for name in re.findall(r"test_(?:good|bad)\w+", PLUGGED_SUITE)}
+    assert done.stdout.count("[out-of-bounds]\n  write") == 8 and plugged.report("r.json")["complete"]
+    overrun, underrun = (finding["tests"] for finding in plugged.report("r.json")["findings"])
+    assert underrun == ["test_ops.py::test_bad_own_name: own"]
+    assert "test_ops.py::test_bad_googletest: Small/Shapes.OverrunWhenOdd/1" in overrun
+    assert [name for name in overrun if "::test_bad" not in name] == []
+
+
+def test_a_runner_that_dies_in_a_test_makes_the_check_incomplete(plugged):
+    plugged(f"npusan run -- {PYTEST} -k 'next or dies'", 3, "ended in the middle of test_ops.py::test_dies")
+
+
+def test_a_process_for_each_test(plugged):
+    (plugged / "conftest.py").write_text(FORKING)
+    done = plugged(f"npusan run --report json:r.json -- {PYTEST} -s -k 'queued or next'", 1)
+    assert re.findall(r"(\w+) alone", done.stdout) == ["failed", "passed"]
+    assert plugged.report("r.json")["complete"]
+
+
+def test_outside_a_run_it_says_that_nothing_was_checked(plugged):
+    plugged(f"{PYTEST} -k queued", 0, "kernels were not checked")
 
 
 def test_command_lines_stand_in_if_they_differ(sh):

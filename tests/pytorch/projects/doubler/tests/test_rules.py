@@ -109,6 +109,13 @@ def test_finds_a_race_with_the_copy_that_is_indexed():
     on_two_streams(lambda x, even: x.scatter(0, even[None], 2), lambda x, odd: x[1].fill_(2))
 
 
+def test_finds_a_race_with_a_write_that_clears_its_own_mask():
+    """error: (?=.*aten::_index_put_impl_ on stream)(?=.*aten::any on stream).*nothing orders the two"""
+    flags = torch.ones(8, 4, dtype=torch.bool, device="npu")
+    on_two_streams(lambda x, even: flags.index_put_((flags[:, 0],), flags.new_zeros(4)),
+                   lambda x, odd: flags[1].any())
+
+
 def test_finds_rows_that_no_index_has_written():
     """error: .* that aten::sum read from a float32 tensor of shape .4, 2."""
     torch.empty(4, 2, device="npu").index_fill_(0, torch.tensor([0, 1, 3], device="npu"), 1).sum().item()
@@ -215,6 +222,19 @@ def test_operators_behind_a_kernel_that_waits_for_a_later_one():
         total = torch.cat([(y @ x).half() * factor + 0.5, x.half()]).sum(0)
         factor.zero_()
     assert total.dtype == torch.half and total.tolist() == [8 * 49.5] * 8
+
+
+def test_indices_and_random_numbers_behind_such_a_kernel():
+    def work(x, rows):
+        torch.manual_seed(1)
+        rows += 1
+        drawn = [torch.rand_like(x), torch.randn(40, device="npu"), torch.randperm(5, device="npu")]
+        return [x, *drawn, *(indexer(x, rows) for indexer in [*INDEXERS[:2], *INDEXERS[4:7], *INDEXERS[8:]])]
+
+    late, prompt = ([torch.arange(32.0).view(8, 4).npu(), torch.tensor([5, 0, 2, 3]).npu()] for _ in range(2))
+    with behind_a_waiting_kernel():
+        results = work(*late)
+    assert [each.tolist() for each in results] == [each.tolist() for each in work(*prompt)]
 
 
 def test_tensors_that_end_on_their_own_stream():

@@ -236,6 +236,12 @@ void addOperatorOptions(CLI::App& command, OperatorRequest& request) {
   wholeNumber(
       command.add_option("-j,--jobs", request.jobs, "Processes at one time. Default: one for each core"));
 
+  wholeNumber(
+      command.add_option("--timeout", request.caseSeconds,
+                         "End a case after this long. Default: 30, and for a stated case 30 for each MiB"))
+      ->type_name("SECONDS")
+      ->check(CLI::PositiveNumber.description(""));
+
   command.option_defaults()->group("Cases");
   addList(command, "--input", request.inputs, "Such as x=float16:3x17, or x=MxN for a sweep; repeatable")
       ->type_name("NAME=TENSOR");
@@ -253,7 +259,10 @@ void addOperatorOptions(CLI::App& command, OperatorRequest& request) {
   command
       .add_option_function<double>(
           "--budget",
-          [&request](double seconds) { request.budgetMilliseconds = std::llround(1000 * seconds); },
+          [&request](double seconds) {
+            if (std::isnan(seconds)) throw CLI::ValidationError("--budget", "it is not a number");
+            request.budgetMilliseconds = std::llround(1000 * seconds);
+          },
           "Time for the search, without the builds. Default: 60")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.1, kLongestBudget).description(""));
@@ -411,6 +420,9 @@ ExitStatus dispatch(const Words& arguments) {
   addModelOptions(*sweeper, run);
   addOperatorOptions(*sweeper, request);
   addAnalysisOptions(*sweeper, check);
+  // Its launches are its own, and differ from case to case.
+  for (const char* name : {"--kernel-name", "--launch", "--block-id"})
+    sweeper->remove_option(sweeper->get_option(name));
   addReportOptions(*sweeper, check);
   addCoverageOption(*sweeper, check);
   addDebugOptions(*sweeper, run.stopAt);

@@ -1,9 +1,10 @@
 #include "host_analyzer/commands/op.h"
 
 #include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
+#include <poll.h>
 
+#include <chrono>
+#include <cstring>
 #include <filesystem>
 #include <ranges>
 #include <sstream>
@@ -12,6 +13,8 @@
 #include "host_analyzer/base/words.h"
 #include "host_analyzer/output/console.h"
 #include "host_analyzer/report/known/fingerprint.h"
+#include "host_analyzer/run/child.h"
+#include "host_analyzer/run/processes.h"
 #include "recorder/dump/wire.h"
 
 namespace npusan {
@@ -29,25 +32,44 @@ std::vector<std::string> optionsThatChangeFindings(const RunOptions& run, const 
   return options;
 }
 
-OperatorResult searchIn(std::string folder, const OperatorRequest& request) {
+// Returns why it has left no result, if so. An interrupted search still reports what it has found.
+std::optional<std::string> runSearch(const std::string& folder) {
+  constexpr std::chrono::seconds kGrace(10);
+  const std::string program =
+      std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "libexec/npusan-op";
+  Child search({program, folder}, program, {});
+  bool ending = false;
+  std::chrono::steady_clock::time_point end;
+  // The runs that it has started tidy up if they are asked to end.
+  while (!search.ended() || !descendants().empty()) {
+    if (ending && std::chrono::steady_clock::now() > end) break;
+    pollfd watched{search.fd(), POLLIN, 0};
+    poll(&watched, 1, 1000);
+    const Child::Signals signals = search.takeSignals();
+    if ((signals.interrupt == 0 && !search.ended()) || std::exchange(ending, true)) continue;
+    end = std::chrono::steady_clock::now() + kGrace;
+    if (!signals.fromTerminal) search.signalAll(search.ended() ? SIGTERM : signals.interrupt);
+  }
+  if (!search.ended()) return "npusan was interrupted, and the search did not stop";
+  if (const int signal = search.fatalSignal())
+    return fmt::format("the search was killed by signal {} ({})", signal, strsignal(signal));
+  if (search.exitCode() != 0) throw UsageError("the search has failed");
+  return std::nullopt;
+}
+
+OperatorResult searchIn(const std::string& folder, const OperatorRequest& request) {
   std::string bytes;
   appendField(bytes, request);
   const std::string file = folder + "/" + kOperatorRequestFile;
   writeAll(FileDescriptor(creat(file.c_str(), S_IRUSR)).get(), bytes, file);
 
-  std::string program =
-      std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "libexec/npusan-op";
-  char* const words[] = {program.data(), folder.data(), nullptr};
-  pid_t child = 0;
-  errno = posix_spawn(&child, program.c_str(), nullptr, nullptr, words, environ);
-  if (errno != 0) failWithErrno("cannot run " + program);
-  int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-  // The supervisor ends what is left, and says that the check is incomplete.
-  if (WIFSIGNALED(status)) std::raise(SIGKILL);
-
   OperatorResult result;
-  FieldReader(readFile(folder + "/" + kOperatorResultFile)).read(result);
+  if (const std::optional<std::string> failure = runSearch(folder)) {
+    result.gaps = {*failure + ", so what it had found is lost"};
+  } else {
+    FieldReader(readFile(folder + "/" + kOperatorResultFile)).read(result);
+  }
+  if (result.command.empty()) result.command = {"/bin/true"};
   if (result.error.empty()) return result;
   // A compiler's messages follow the first line.
   std::istringstream lines(result.error);
@@ -119,6 +141,8 @@ void amendVerdict(Verdict& verdict, const OperatorResult& result) {
 }  // namespace
 
 ExitStatus operatorCommand(OperatorRequest request, RunOptions run, const CheckOptions& check) {
+  if (check.redundantSync && (request.sweep || (request.inputs.empty() && request.caseFiles.empty())))
+    throw UsageError("--redundant-sync needs stated cases, and no --sweep");
   request.soc = run.soc;
   request.debug = run.debug;
   request.checkOptions = optionsThatChangeFindings(run, check.analysis);
@@ -126,9 +150,14 @@ ExitStatus operatorCommand(OperatorRequest request, RunOptions run, const CheckO
   run.command = {request.folder};
   run.command.insert(run.command.end(), request.caseFiles.begin(), request.caseFiles.end());
   OperatorResult result;
-  return runCommand(run, check,
-                    {[&](const std::string& folder) { return (result = searchIn(folder, request)).command; },
-                     [&](Verdict& verdict) { amendVerdict(verdict, result); }});
+  const ExitStatus status =
+      runCommand(run, check,
+                 {[&](const std::string& folder) { return (result = searchIn(folder, request)).command; },
+                  [&](Verdict& verdict) { amendVerdict(verdict, result); }});
+  // No record shows these.
+  if (status == ExitStatus::Errors && !result.faults.empty())
+    tellOuterRun(request.folder, "it found a tiling-fault");
+  return status;
 }
 
 }  // namespace npusan

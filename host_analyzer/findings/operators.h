@@ -32,8 +32,10 @@ struct OperatorRequest {
   u32 mostBuilds = 16;
   i64 progressMilliseconds = -1;  // negative for the default
   bool debug = false;
+  u32 caseSeconds = 0;  // 0 for the default
   NPUSAN_FIELDS(folder, type, soc, inputs, outputs, attributes, sizes, caseFiles, macros, checkOptions, sweep,
-                budgetMilliseconds, seed, shard, shards, jobs, mostBuilds, progressMilliseconds, debug)
+                budgetMilliseconds, seed, shard, shards, jobs, mostBuilds, progressMilliseconds, debug,
+                caseSeconds)
 };
 
 // The smallest case that shows a finding.
@@ -85,7 +87,7 @@ struct OperatorReach {
 
 struct OperatorResult {
   std::string error;                 // if there is one, the rest is empty
-  std::vector<std::string> command;  // launches the witnesses again, smallest first
+  std::vector<std::string> command;  // launches the witnesses again, smallest first; may be empty
   std::vector<Witness> witnesses;
   std::vector<TilingFault> faults;
   std::vector<OperatorReach> operators;

@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
+#include <cstring>
+
 namespace npusan::op {
 
 void Jobs::start(Words command, const fs::path& folder, std::function<void(const Finished&)> done) {
@@ -35,7 +37,9 @@ void Jobs::awaitOne() {
     if (child < 0) failWithErrno("cannot wait for a job");
     const auto job = running_.extract(child);
     if (job.empty()) continue;
-    job.mapped().done({status == 0, status, readFile(pathOfDescriptor(job.mapped().output.get()))});
+    std::string output = readFile(pathOfDescriptor(job.mapped().output.get()));
+    if (WIFSIGNALED(status)) output += fmt::format("killed by a signal ({})\n", strsignal(WTERMSIG(status)));
+    job.mapped().done({status == 0, status, output});
     return;
   }
 }

@@ -28,14 +28,14 @@ struct Launch {
   u32 blocks = 0;
   u64 workspaceBytes = 0;
   std::string tiling;
-  u32 limitSeconds = 0;  // 0 for none
+  u32 limitSeconds = 0;
   NPUSAN_FIELDS(name, kernelLibrary, portLibrary, workspacePort, arguments, key, blocks, workspaceBytes,
                 tiling, limitSeconds)
 };
 
 struct LaunchList {
   std::vector<Launch> launches;
-  u64 milliseconds = 0;      // after which no further one starts; 0 for no end
+  u64 milliseconds = 0;      // after which none but the first starts; 0 for no end
   std::string outcomeFile;   // gets a LaunchOutcome for each that ends or is stopped; may be empty
   std::string countsFolder;  // empty if what runs is not to be counted
   NPUSAN_FIELDS(launches, milliseconds, outcomeFile, countsFolder)

@@ -1,8 +1,12 @@
 #include "operators/base/text.h"
 
+#include <fcntl.h>
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/JSON.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <map>
+#include <random>
 
 namespace npusan::op {
 
@@ -52,10 +56,17 @@ const std::string& sourceText(const fs::path& file) {
   return known != texts.end() ? known->second : texts[file] = withoutComments(readFile(file));
 }
 
+fs::path draftNameFor(const fs::path& file) {
+  return fmt::format("{}-draft{:08x}", file.native(), std::random_device()());
+}
+
 void writeWhole(const fs::path& file, StringRef text) {
-  llvm::Error error = llvm::writeToOutput(
-      file.native(), [text](llvm::raw_ostream& out) { return out << text, llvm::Error::success(); });
-  if (error) throw UsageError("cannot write " + llvm::toString(std::move(error)));
+  const fs::path draft = draftNameFor(file);
+  const auto tidy = llvm::make_scope_exit([&draft] { unlink(draft.c_str()); });
+  const FileDescriptor out(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (out.get() < 0) failWithErrno("cannot write " + file.native());
+  writeAll(out.get(), text, file);
+  if (std::rename(draft.c_str(), file.c_str()) != 0) failWithErrno("cannot write " + file.native());
 }
 
 std::vector<fs::path> entriesOf(const fs::path& folder) {
@@ -89,6 +100,9 @@ std::string stringLiteralOf(StringRef text) {
 }
 
 std::string shellWordOf(StringRef text) {
+  // A report would show these bytes as something else.
+  if (!llvm::json::isUTF8(text) || llvm::any_of(text, [](unsigned char byte) { return std::iscntrl(byte); }))
+    return "$'" + replaceAll(StringRef(stringLiteralOf(text)).drop_front().drop_back(), "'", "\\'") + "'";
   const bool safe = !text.empty() && llvm::all_of(text, [](char letter) {
     return llvm::isAlnum(letter) || StringRef("_-+=/.,:@").contains(letter);
   });

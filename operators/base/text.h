@@ -34,6 +34,8 @@ std::string withoutComments(StringRef source);
 // Read once.
 const std::string& sourceText(const fs::path& file);
 
+// Beside the file, and unlike that of any other process.
+fs::path draftNameFor(const fs::path& file);
 // Whole or not at all.
 void writeWhole(const fs::path& file, StringRef text);
 

@@ -100,7 +100,7 @@ class HostBuilder {
     // The cache goes by contents. With timestamps, #pragma once would not know a header that has been
     // touched.
     llvm::append_range(command, Words{"-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp",
-                                      "-xc++-header", workshop_.generate(text, ".h")});
+                                      "-xc++-header", workshop_.cache.fileWith(text, ".h")});
     precompiled_ = workshop_.buildOne({command, ".pch"}, "the headers for host code");
   }
 
@@ -112,11 +112,11 @@ class HostBuilder {
       Words& command = steps.emplace_back(operatorClang(), ".o").command;
       for (const fs::path& folder : source.owner->hostIncludeFolders())
         command.push_back("-I" + folder.native());
-      llvm::append_range(
-          command, Words{"-include-pch", precompiled_, "-Xclang", "-fno-validate-pch",
-                         "-fsanitize-coverage=trace-pc-guard,trace-cmp,trace-div",
-                         "-fsanitize-coverage-ignorelist=" + workshop_.generate(kUntraced, ".txt").native(),
-                         "-c", source.file});
+      llvm::append_range(command, Words{"-include-pch", precompiled_, "-Xclang", "-fno-validate-pch",
+                                        "-fsanitize-coverage=trace-pc-guard,trace-cmp,trace-div",
+                                        "-fsanitize-coverage-ignorelist=" +
+                                            workshop_.cache.fileWith(kUntraced, ".txt").native(),
+                                        "-c", source.file});
       tried_.insert(source.file);
     }
     for (const auto& [source, product] : llvm::zip(sources, workshop_.build(steps, "host code"))) {
@@ -190,10 +190,10 @@ class HostBuilder {
 
   Step linkStep(const Words& more) const {
     const fs::path exports =
-        workshop_.generate(fmt::format("{{ global: {}; local: *; }};\n", kBridgeSymbol), ".map");
+        workshop_.cache.fileWith(fmt::format("{{ global: {}; local: *; }};\n", kBridgeSymbol), ".map");
     Words command = hostLinker(workshop_);
-    llvm::append_range(command, Words{"-Wl,--gc-sections", "-Wl,--allow-multiple-definition",
-                                      "-Wl,--version-script=" + exports.native()});
+    llvm::append_range(command, Words{"-Wl,--gc-sections", "-Wl,--allow-multiple-definition", "-Xlinker",
+                                      "--version-script=" + exports.native()});
     llvm::append_range(command, objects_);
     llvm::append_range(command, more);
     return {command, ".so"};
@@ -216,7 +216,7 @@ class HostBuilder {
     std::string standIns = fmt::format("void {}(void);\n", kMissingCodeHook);
     for (const std::string& symbol : symbols)
       standIns += fmt::format("void {}(void) {{ {}(); }}\n", symbol, kMissingCodeHook);
-    const Step step = linkStep({"-fPIC", "-xc", workshop_.generate(standIns, ".c")});
+    const Step step = linkStep({"-fPIC", "-xc", workshop_.cache.fileWith(standIns, ".c")});
     return std::make_unique<TilingServer>(workshop_.buildOne(step, "the host library"), workshop_.target);
   }
 

@@ -100,7 +100,7 @@ Step Kernels::stepFor(const std::string& source, const Words& options, std::stri
                    fmt::format("-I/proc/self/cwd/{}", kRedirections)};
   for (const Words* more : {&options, &settings_.options, &workshop_.macros})
     llvm::append_range(command, *more);
-  command.push_back(workshop_.generate(source, ".asc"));
+  command.push_back(workshop_.cache.fileWith(source, ".asc"));
   std::string redirections;
   for (const auto& [name, file] : includes_.redirected) redirections += name + includeOf(file);
   return {command, std::move(suffix), folder_, redirections};

@@ -63,7 +63,7 @@ fs::path buildPortLibrary(const Definition& definition, const HostLibrary& host,
   source += fmt::format("extern \"C\" decltype(&workspace) const npusan_ports[] = {{{}}};\n",
                         fmt::join(functions, ", "));
   return workshop.buildOne({{workshop.installed.prefix / "bin/npusan-cc", "--as-vendor", "-shared", "-fPIC",
-                             "-fuse-ld=lld", workshop.generate(source, ".cpp")},
+                             "-fuse-ld=lld", workshop.cache.fileWith(source, ".cpp")},
                             ".so",
                             workshop.scratch,
                             readFile(whole.file)},

@@ -73,14 +73,9 @@ bool readCallParameter(const Value& entry, const Definition& definition, CaseTex
 }
 
 std::vector<CaseText> readJsonCases(const std::string& file, StringRef json, const Definition& definition) {
-  if (!isShallow(json)) throw UsageError(fmt::format("{} is nested more than {} deep", file, kDeepestJson));
-  // Python writes these, though JSON does not have them.
-  llvm::Expected<Value> root = llvm::json::parse(replaceAll(
-      replaceAll(llvm::json::isUTF8(json) ? json.str() : llvm::json::fixUTF8(json), "Infinity", "1e38"),
-      "NaN", "0"));
-  if (!root) throw UsageError(fmt::format("{} is not JSON: {}", file, llvm::toString(root.takeError())));
+  const Value root = parseJsonFile(file, json);
   std::vector<CaseText> cases;
-  for (const Value& entry : root->getAsArray() != nullptr ? itemsOf(&*root) : llvm::ArrayRef(*root)) {
+  for (const Value& entry : root.getAsArray() != nullptr ? itemsOf(&root) : llvm::ArrayRef(root)) {
     CaseText& text = cases.emplace_back(fmt::format("{}: case {}", file, cases.size() + 1));
     if (entry.getAsObject() == nullptr) throw UsageError(text.origin + " is not an object");
     const llvm::json::Array* parameters = entry.getAsObject()->getArray("inputs");
@@ -97,16 +92,24 @@ std::vector<CaseText> readJsonCases(const std::string& file, StringRef json, con
 
 }  // namespace
 
-std::vector<CaseText> readCaseFile(const std::string& file, const Signature& signature) {
-  if (isRegularFile(file) && fs::file_size(file) > kLargestCaseFile)
-    throw UsageError(fmt::format("{} is larger than {} MiB", file, kLargestCaseFile >> 20U));
-  const std::string bytes = readFile(file);
-  const StringRef text = requireUtf8(file, bytes);
+CaseFile::CaseFile(const fs::path& path) : name(path) {
+  const Stream stream(std::fopen(name.c_str(), "re"));
+  const auto room = std::make_unique_for_overwrite<char[]>(kLargestCaseFile + 1);
+  const size_t size = stream ? std::fread(room.get(), 1, kLargestCaseFile + 1, stream.get()) : 0;
+  if (!stream || std::ferror(stream.get()) != 0) failWithErrno("cannot read " + name);
+  if (size > kLargestCaseFile)
+    throw UsageError(fmt::format("{} is larger than {} MiB", name, kLargestCaseFile >> 20U));
+  bytes.assign(room.get(), size);
+}
+
+std::vector<CaseText> readCaseFile(const CaseFile& file, const Signature& signature) {
+  const StringRef text = requireUtf8(file.name, file.bytes);
   const bool isJson = text.ltrim().starts_with("[") || text.ltrim().starts_with("{");
   std::vector<CaseText> cases;
   if (!text.trim().empty())
-    cases = isJson ? readJsonCases(file, text, signature.definition) : readCsvCases(file, text, signature);
-  if (cases.empty()) throw UsageError(file + " has no case");
+    cases = isJson ? readJsonCases(file.name, text, signature.definition)
+                   : readCsvCases(file.name, text, signature);
+  if (cases.empty()) throw UsageError(file.name + " has no case");
   return cases;
 }
 

@@ -77,6 +77,7 @@ class CsvRow {
                   std::map<std::string, std::string>& texts) const {
     const llvm::json::Value shapes = pythonLiteral(cell(side + "_shapes"));
     const llvm::json::Value types = pythonLiteral(cell(side + "_dtypes"));
+    const llvm::json::Value formats = pythonLiteral(cell(side + "_formats"));
     if (itemsOf(&shapes).size() > ports.size()) return false;
     for (const auto& [place, shape] : llvm::enumerate(itemsOf(&shapes))) {
       Words parts;
@@ -85,6 +86,12 @@ class CsvRow {
         parts.push_back(type.substr(0, type.find(',')));
       }
       if (withShapes) parts.push_back(shapeWordsOf(shape));
+      // ND stands for any format that only names the axes.
+      const TensorFormat* format =
+          place < itemsOf(&formats).size() ? findFormat(wordsOf(itemsOf(&formats)[place])) : nullptr;
+      if (withShapes && format != nullptr && !shape.getAsNull() &&
+          (!format->plain || (format->rank != 0 && llvm::is_contained(ports[place].formats, format->number))))
+        parts.emplace_back(format->name);
       texts[ports[place].name] = llvm::join(parts, ":");
     }
     return true;
@@ -107,10 +114,10 @@ std::vector<CaseText> readCsvCases(const std::string& file, StringRef text, cons
       header = &cells;
     if (header == nullptr || header == &cells) continue;
     const CsvRow row(*header, cells);
-    if (row.cell(kShapesColumn).empty() || row.cell("is_enabled") == "0" ||
-        row.cell("is_enabled").equals_insensitive("false"))
-      continue;
-    CaseText& added = cases.emplace_back(fmt::format("{}: row {}", file, number + 1), "", true);
+    const std::string enabled = wordsOf(pythonLiteral(row.cell("is_enabled")));
+    if (row.cell(kShapesColumn).empty() || enabled == "0" || enabled == "false") continue;
+    CaseText& added =
+        cases.emplace_back(fmt::format("{}: row {}", file, number + 1), row.cell("op_name").str(), true);
     if (!row.addTensors("input", definition.inputs, true, added.inputs) ||
         !row.addTensors("output", definition.outputs, !definition.infersShapes, added.outputs))
       added.inputs.clear();

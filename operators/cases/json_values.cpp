@@ -2,12 +2,6 @@
 
 namespace npusan::op {
 
-llvm::ArrayRef<llvm::json::Value> itemsOf(const llvm::json::Value* list) {
-  const llvm::json::Array* array = list != nullptr ? list->getAsArray() : nullptr;
-  if (array == nullptr) return {};
-  return {array->data(), array->size()};
-}
-
 std::string wordsOf(const llvm::json::Value& value) {
   if (const std::optional<StringRef> text = value.getAsString()) return text->str();
   if (const std::optional<bool> flag = value.getAsBoolean()) return *flag ? "true" : "false";
@@ -25,15 +19,6 @@ std::string shapeWordsOf(const llvm::json::Value& shape) {
   if (items.empty()) return "scalar";
   if (items[0].getAsArray() != nullptr) return llvm::join(llvm::map_range(items, shapeWordsOf), ",");
   return llvm::join(llvm::map_range(items, wordsOf), "x");
-}
-
-bool isShallow(StringRef json) {
-  size_t depth = 0;
-  for (const char letter : json) {
-    if ((letter == '[' || letter == '{') && ++depth > kDeepestJson) return false;
-    if ((letter == ']' || letter == '}') && depth > 0) --depth;
-  }
-  return true;
 }
 
 }  // namespace npusan::op

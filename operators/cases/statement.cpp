@@ -77,6 +77,7 @@ class StatementReader {
   }
 
   Statement read(const CaseText& text) {
+    statement_.foreign = text.foreign;
     each(text.inputs, [this](const auto& name, StringRef value) {
       readOperand(placeOf(definition_.inputs, name, "input"), value);
     });
@@ -85,7 +86,10 @@ class StatementReader {
     });
     each(text.attributes, [this](const auto& name, StringRef value) {
       const u32 place = placeOf(signature_.attributes, name, "attribute");
-      statement_.sketch.attributes[place] = attributeValue(signature_.attributes[place].type, value);
+      const Attribute& attribute = signature_.attributes[place];
+      // A file's null. For a string it is a word like any other.
+      if (value != kAbsent || attribute.required || attribute.type == AttributeType::String)
+        statement_.sketch.attributes[place] = attributeValue(attribute.type, value);
       statement_.statesAttribute[place] = true;
     });
     each(text.sizes, [this](const auto& name, StringRef value) { readLimits(name, value); });

@@ -32,6 +32,7 @@ struct SizeLimits {
 struct Statement {
   Sketch sketch;  // with defaults for all that is not stated
   bool hasShapes = false;
+  bool foreign = false;
   std::vector<u32> rows;          // that have the stated types
   std::vector<bool> statesShape;  // by port
   std::vector<bool> statesAttribute;

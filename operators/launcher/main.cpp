@@ -115,8 +115,10 @@ class CaseRun {
 };
 
 void note(const LaunchList& list, const LaunchOutcome& outcome) {
-  if (!list.outcomeFile.empty())
-    std::ofstream(list.outcomeFile, std::ios::app | std::ios::binary) << encoded(encoded(outcome));
+  if (list.outcomeFile.empty()) return;
+  if (!(std::ofstream(list.outcomeFile, std::ios::app | std::ios::binary)
+        << encoded(encoded(outcome)) << std::flush))
+    throw std::system_error(errno, std::generic_category(), "cannot write " + list.outcomeFile);
 }
 
 // They would tell the user nothing, and to name them the runtime would read the debug information of every
@@ -135,16 +137,28 @@ void mapWorkspacesAnew() {
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
 }
 
+// It is shared with the process that runs the cases.
+struct Position {
+  bool hasNext(const LaunchList& list) const {
+    return next < list.launches.size() && (next == 0 || Clock::now() < end);
+  }
+
+  Clock::time_point end;
+  u32 next = 0;
+  bool inCase = false;
+};
+
 // Until the list ends or the device fails.
-void runFrom(const LaunchList& list, u32& next, Clock::time_point end) {
+void runFrom(const LaunchList& list, Position& position) {
   aclrtStream stream = nullptr;
   leaveOwnFramesOutOfStacks();
   mapWorkspacesAnew();
   aclInit(nullptr);
   aclrtSetDevice(0);
   aclrtCreateStream(&stream);
-  for (bool healthy = true; healthy && next < list.launches.size() && Clock::now() < end;) {
-    LaunchOutcome outcome{next++};
+  for (bool healthy = true; healthy && position.hasNext(list);) {
+    LaunchOutcome outcome{position.next++};
+    position.inCase = true;
     const Launch& launch = list.launches[outcome.index];
     setenv(environment::kTest, launch.name.c_str(), 1);
     alarm(launch.limitSeconds);
@@ -154,6 +168,8 @@ void runFrom(const LaunchList& list, u32& next, Clock::time_point end) {
     healthy = run.run(stream);
     outcome.microseconds = (Clock::now() - start) / std::chrono::microseconds(1);
     outcome.reachedNewCode = __npusan_reached_counters() > reached;
+    alarm(0);
+    position.inCase = false;
     note(list, outcome);
   }
 }
@@ -164,18 +180,19 @@ int runAll(const LaunchList& list) {
   const Clock::time_point end = list.milliseconds == 0
                                     ? Clock::time_point::max()
                                     : Clock::now() + std::chrono::milliseconds(list.milliseconds);
-  u32& next = *static_cast<u32*>(
-      mmap(nullptr, sizeof(u32), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
-  while (next < list.launches.size() && Clock::now() < end) {
-    const u32 first = next;
+  Position& position =
+      *new (mmap(nullptr, sizeof(Position), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0))
+          Position{end};
+  while (position.hasNext(list)) {
     const pid_t child = fork();
-    if (child == 0) return runFrom(list, next, end), 0;
+    if (child == 0) return runFrom(list, position), 0;
     int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) < 0 || (WIFEXITED(status) && WEXITSTATUS(status) != 0))
+    if (child < 0 || waitpid(child, &status, 0) < 0) return 1;
+    if (WIFSIGNALED(status) && std::exchange(position.inCase, false)) {
+      note(list, {position.next - 1, WTERMSIG(status)});
+    } else if (status != 0) {
       return 1;
-    if (!WIFSIGNALED(status)) continue;
-    if (next == first) return 1;
-    note(list, {next - 1, WTERMSIG(status)});
+    }
   }
   return 0;
 }

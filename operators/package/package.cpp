@@ -83,7 +83,7 @@ class Packager {
  private:
   // The calls of CMake that operator_package.cmake has written beside a host library.
   struct Notes {
-    explicit Notes(const fs::path& library) : calls(readCMakeFile(library.native() + ".kernels")) {
+    explicit Notes(const fs::path& library) : calls(readCMakeFile(library.native() + ".kernels").commands) {
       if (calls.empty())
         throw UsageError(fmt::format("{}.kernels is missing; install the package again", library.native()));
       package = calls.front();
@@ -154,7 +154,8 @@ class Packager {
     const Repository repository(notes.ownSources, notes.kernelFolder, notes.calls);
     Kernels kernels(repository.subject(), definition, workshop);
     std::vector<KernelChoice> choices;
-    for (const u64 key : kernels.keysOfRow(choice.row)) choices.push_back({choice.row, key});
+    for (const u64 key : kernels.keysOfRow(choice.row))
+      choices.push_back({choice.row, key, choice.deterministic});
     if (choices.empty() || !needsAll) choices.push_back(choice);
     const Words failures = kernels.build(choices, {}, 0);
     const fs::path* library = kernels.libraryOf(choice);
@@ -184,9 +185,10 @@ void servePackage(llvm::ArrayRef<std::string> request) {
                         request.slice(5, options - 5), request.drop_front(options + 1));
   } else if (request.size() == 2 && request[0] == "kernels") {
     packager.buildKernels(request[1]);
-  } else if (request.size() == 8 && request[0] == "kernel") {
-    const KernelChoice choice{static_cast<u32>(std::stoul(request[4])), std::stoull(request[5])};
-    writeWhole(request[7],
+  } else if (request.size() == 9 && request[0] == "kernel") {
+    const KernelChoice choice{static_cast<u32>(std::stoul(request[4])), std::stoull(request[5]),
+                              request[6] == "1"};
+    writeWhole(request[8],
                packager.buildKernel(request[1], findSoc(request[2]).value(), request[3], choice).native());
   } else {
     throw UsageError("this program is for npusan's CMake functions");

@@ -1,47 +1,84 @@
 #include "operators/project/cmake_file.h"
 
-#include <map>
+#include "host_analyzer/base/input_error.h"
 
 namespace npusan::op {
 namespace {
 
+constexpr size_t kLongestValue = size_t{1} << 20U;
+
 class CMakeReader {
  public:
-  CMakeReader(StringRef text, const fs::path& folder)
-      : rest_(text), variables_{{"CMAKE_CURRENT_SOURCE_DIR", folder}, {"CMAKE_CURRENT_LIST_DIR", folder}} {}
+  CMakeReader(StringRef text, const fs::path& file, CMakeVariables variables)
+      : rest_(text), file_(file), variables_(std::move(variables)) {
+    variables_["CMAKE_CURRENT_SOURCE_DIR"] = variables_["CMAKE_CURRENT_LIST_DIR"] = file.parent_path();
+  }
 
-  std::vector<CMakeCommand> commands() {
+  CMakeFile read() {
     std::vector<CMakeCommand> commands;
     while (skipBlanks(), !rest_.empty()) {
       const std::string name = word();
-      if (name.empty()) rest_ = rest_.drop_front();
+      if (name.empty()) rest_ = rest_.substr(1);
       if (skipBlanks(), name.empty() || !rest_.consume_front("(")) continue;
-      const CMakeCommand& command = commands.emplace_back(StringRef(name).lower(), arguments());
-      if (command.name == "set" && !command.arguments.empty())
-        variables_[command.arguments[0]] = llvm::join(llvm::drop_begin(command.arguments), ";");
+      assign(commands.emplace_back(StringRef(name).lower(), arguments()));
     }
-    return commands;
+    return {commands, variables_};
   }
 
  private:
+  void assign(const CMakeCommand& command) {
+    const Words& words = command.arguments;
+    if (command.name == "set" && !words.empty()) {
+      const auto end = std::find_if(words.begin() + 1, words.end(),
+                                    [](StringRef word) { return word == "CACHE" || word == "PARENT_SCOPE"; });
+      variables_[words[0]] = llvm::join(words.begin() + 1, end, ";");
+    } else if (command.name == "list" && words.size() > 2 && words[0] == "APPEND") {
+      variables_[words[1]] += ";" + llvm::join(llvm::drop_begin(words, 2), ";");
+    } else if (command.name == "string" && words.size() > 2 && words[0] == "APPEND") {
+      variables_[words[1]] += " " + llvm::join(llvm::drop_begin(words, 2), "");
+    }
+  }
+
+  // Takes [[text]] or [=[text]=], if that comes next.
+  std::optional<StringRef> bracketed() {
+    const StringRef level = rest_.substr(1).take_while([](char letter) { return letter == '='; });
+    if (!rest_.consume_front(fmt::format("[{}[", level.str()))) return std::nullopt;
+    const auto [text, after] = rest_.split(fmt::format("]{}]", level.str()));
+    rest_ = after;
+    return text;
+  }
+
   void skipBlanks() {
-    while ((rest_ = rest_.ltrim()).starts_with("#"))
-      rest_ = rest_.starts_with("#[[") ? rest_.split("]]").second : rest_.split('\n').second;
+    while (rest_ = rest_.ltrim(), rest_.consume_front("#")) {
+      if (!bracketed()) rest_ = rest_.split('\n').second;
+    }
   }
 
   std::string word() {
-    std::string text;
+    if (const std::optional<StringRef> text = bracketed()) return text->str();
+    Words texts(1);  // the word, and the names of the references that are open
     for (bool quoted = false; !rest_.empty(); rest_ = rest_.drop_front()) {
       const char letter = rest_.front();
       if (!quoted && (llvm::isSpace(letter) || letter == '(' || letter == ')' || letter == '#')) break;
       if (letter == '"') {
         quoted = !quoted;
+      } else if (letter == '\\' && rest_.size() > 1) {
+        rest_ = rest_.drop_front();
+        if (rest_.front() != '\n') texts.back() += rest_.front();
+      } else if (rest_.starts_with("${")) {
+        rest_ = rest_.drop_front();
+        texts.emplace_back();
+      } else if (letter == '}' && texts.size() > 1) {
+        const std::string& value = variables_[texts.back()];
+        if (value.size() > kLongestValue)
+          throw UsageError(fmt::format("{}: {} is longer than 1 MiB", file_.native(), texts.back()));
+        texts.pop_back();
+        texts.back() += value;
       } else {
-        if (letter == '\\' && rest_.size() > 1) rest_ = rest_.drop_front();
-        text += rest_.front();
+        texts.back() += letter;
       }
     }
-    return text;
+    return texts.front();
   }
 
   Words arguments() {
@@ -52,21 +89,15 @@ class CMakeReader {
       } else if (rest_.consume_front(")")) {
         if (--depth == 0) break;
       } else {
-        llvm::append_range(arguments, partsOf(expanded(word()), ';'));
+        llvm::append_range(arguments, partsOf(word(), ';'));
       }
     }
     return arguments;
   }
 
-  std::string expanded(std::string text) {
-    static const llvm::Regex kReference(R"(\$\{([A-Za-z0-9_]+)\})");
-    for (const Words& reference : matchesOf(kReference, text))
-      text = replaceAll(text, reference[0], variables_[reference[1]]);
-    return text;
-  }
-
   StringRef rest_;
-  std::map<std::string, std::string> variables_;
+  const fs::path& file_;
+  CMakeVariables variables_;
 };
 
 }  // namespace
@@ -79,12 +110,10 @@ Words CMakeCommand::valuesOf(StringRef keyword) const {
           std::find_if(first, arguments.end(), [](const std::string& word) { return kKeyword.match(word); })};
 }
 
-std::vector<CMakeCommand> readCMakeFile(const fs::path& file) {
-  if (!isRegularFile(file)) return {};
-  const std::string text = readFile(file);
-  StringRef body = text;
-  body.consume_front("\uFEFF");
-  return CMakeReader(body, file.parent_path()).commands();
+CMakeFile readCMakeFile(const fs::path& file, CMakeVariables inherited) {
+  if (!isRegularFile(file)) return {{}, std::move(inherited)};
+  const std::string text = replaceAll(readFile(file), "\r\n", "\n");
+  return CMakeReader(requireUtf8(file.native(), text), file, std::move(inherited)).read();
 }
 
 }  // namespace npusan::op

@@ -1,19 +1,28 @@
 // What a CMakeLists.txt says, without running it: the project's functions live in modules that are not open.
 #pragma once
 
+#include <map>
+
 #include "operators/base/text.h"
 
 namespace npusan::op {
 
 struct CMakeCommand {
   std::string name;
-  Words arguments;  // with the variables that the file itself sets
+  Words arguments;  // with the values of their variables
 
   // Those between `keyword` and the next argument in capitals.
   Words valuesOf(StringRef keyword) const;
 };
 
-// Every command, whatever condition it stands under. None if there is no such file.
-std::vector<CMakeCommand> readCMakeFile(const fs::path& file);
+using CMakeVariables = std::map<std::string, std::string>;
+
+struct CMakeFile {
+  std::vector<CMakeCommand> commands;  // whatever condition they stand under
+  CMakeVariables variables;            // at its end
+};
+
+// A missing file has no commands.
+CMakeFile readCMakeFile(const fs::path& file, CMakeVariables inherited = {});
 
 }  // namespace npusan::op

@@ -1,6 +1,6 @@
 #include "operators/project/kernel_settings.h"
 
-#include <llvm/Support/JSON.h>
+#include "operators/base/json.h"
 
 namespace npusan::op {
 namespace {
@@ -40,14 +40,9 @@ class SettingsReader {
   void readRepositoryTable() {
     const fs::path file = project_.repository->root() / "scripts/kernel/binary_config/ascendc_config.json";
     if (!isRegularFile(file)) return;
-    // The repository's build searches it as text, so a comma may stand before a bracket.
-    static const llvm::Regex kLastComma(",([[:space:]]*[]}])");
-    std::string text = readFile(file);
-    while (kLastComma.match(text)) text = kLastComma.sub("\\1", text);
-    llvm::Expected<llvm::json::Value> table = llvm::json::parse(StringRef(text).ltrim("\uFEFF"));
-    if (!table) throw UsageError(fmt::format("{}: {}", file.native(), llvm::toString(table.takeError())));
-    if (table->getAsArray() == nullptr) throw UsageError(file.native() + " is not a list of operators");
-    for (const llvm::json::Value& value : *table->getAsArray()) {
+    const llvm::json::Value table = parseJsonFile(file, readFile(file));
+    if (table.getAsArray() == nullptr) throw UsageError(file.native() + " is not a list of operators");
+    for (const llvm::json::Value& value : itemsOf(&table)) {
       const llvm::json::Object* entry = value.getAsObject();
       if (entry == nullptr || entry->getString("name") != definition_.type ||
           !isForTarget(wordsOf(entry->get("compute_units"))))
@@ -61,8 +56,7 @@ class SettingsReader {
 
   static Words wordsOf(const llvm::json::Value* list) {
     Words words;
-    if (list == nullptr || list->getAsArray() == nullptr) return words;
-    for (const llvm::json::Value& item : *list->getAsArray())
+    for (const llvm::json::Value& item : itemsOf(list))
       llvm::append_range(words, partsOf(item.getAsString().value_or(""), ' '));
     return words;
   }
@@ -94,8 +88,18 @@ class SettingsReader {
     addOptions(command.valuesOf("OPTIONS"));
   }
 
-  void addOptions(const Words& options) {
-    for (const std::string& option : options) llvm::append_range(options_, partsOf(option, ' '));
+  // One argument may hold several options, and a path may hold blanks.
+  void addOptions(const Words& arguments) {
+    for (StringRef rest : arguments) {
+      while (!(rest = rest.ltrim()).empty()) {
+        size_t end = rest.find_if(llvm::isSpace);
+        while (end != StringRef::npos && rest.take_front(end).contains('/') &&
+               !rest.substr(end).ltrim().starts_with('-'))
+          end = rest.find_if(llvm::isSpace, end + 1);
+        options_.push_back(rest.take_front(end).str());
+        rest = rest.substr(end);
+      }
+    }
   }
 
   fs::path kernelFile() const {

@@ -40,8 +40,11 @@ bool Target::excludes(const fs::path& file) const {
 
 Project::Project(const fs::path& path, const Repository& holder)
     : folder(path), kernelFolder(path / "op_kernel"), repository(&holder) {
-  for (const char* part : {".", "op_host", "op_kernel"})
-    llvm::append_range(commands, readCMakeFile((folder / part / "CMakeLists.txt").lexically_normal()));
+  const CMakeFile own = readCMakeFile(folder / "CMakeLists.txt", {{"CMAKE_SOURCE_DIR", holder.root()},
+                                                                  {"PROJECT_SOURCE_DIR", holder.root()}});
+  commands = own.commands;
+  for (const char* part : {"op_host", "op_kernel"})
+    llvm::append_range(commands, readCMakeFile(folder / part / "CMakeLists.txt", own.variables).commands);
 }
 
 std::vector<fs::path> Project::hostSources() const {

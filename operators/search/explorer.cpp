@@ -120,12 +120,11 @@ Trial Explorer::attempt(const Sketch& sketch, u32 family, bool everything) {
   if (!trial.accepted() || trial.idle) return trial;
   trial.traits = traitsOf(trial);
   const u64 elements = trial.concrete.elements();
-  Novelty novelty = Novelty::None;
   for (const Trait& trait : trial.traits) {
-    if (improves(trait.hash, elements)) novelty = std::min(novelty, trait.kind);
+    if (improves(trait.hash, elements)) trial.novelty = std::min(trial.novelty, trait.kind);
   }
-  if (novelty <= Novelty::Path) favour(trial);
-  if (novelty == Novelty::None && !everything) return trial;
+  if (trial.novelty <= Novelty::Path) favour(trial);
+  if (trial.novelty == Novelty::None && !everything) return trial;
   tried_.insert(identity);
   take_(trial);
   return trial;

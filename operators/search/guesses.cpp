@@ -10,6 +10,7 @@ namespace {
 
 constexpr u32 kRanks[] = {2, 3, 1, 4, 5};
 constexpr u32 kMostSeedRows = 6;
+constexpr u32 kMostEndlessSeeds = 4;  // once the time is up, as each takes seconds
 // With something accepted, the search only looks for further kinds of case.
 constexpr u32 kTriesForMore = 2000;
 constexpr u32 kTriesForAny = 60'000;
@@ -27,7 +28,10 @@ class Guesser {
 
   Guesses guess(const std::function<bool()>& hasTime) {
     for (const bool withOptional : {true, false}) {
-      for (const u32 rank : kRanks) trySeeds(sketchOfRank(statement_, signature_, rank, withOptional));
+      for (const u32 rank : kRanks) {
+        if (endlessSeeds_ < kMostEndlessSeeds || hasTime())
+          trySeeds(sketchOfRank(statement_, signature_, rank, withOptional));
+      }
     }
     u32 lastTry = guesses_.accepted.empty() ? kTriesForAny : kTriesForMore;
     for (u32 tries = 0; tries < lastTry && !parents_.empty() && hasTime(); ++tries) {
@@ -55,7 +59,9 @@ class Guesser {
         setRow(sketch, rows_[place], statement_, signature_);
         const Trial trial = attempt(sketch);
         if (trial.failed()) guesses_.failed.push_back(trial);
-        if (trial.accepted()) return;
+        const bool endless = trial.answer.failure == Failure::Endless;
+        endlessSeeds_ += endless ? 1 : 0;
+        if (trial.accepted() || endless) return;
       }
     }
   }
@@ -248,6 +254,7 @@ class Guesser {
   std::set<u32> edges_;
   std::set<std::pair<std::vector<bool>, size_t>> kinds_;
   std::set<u64> keys_;
+  u32 endlessSeeds_ = 0;
   Guesses guesses_;
 };
 

@@ -24,7 +24,7 @@ Trial Tiler::tile(const Sketch& sketch, u64 mostBytes) {
   if (!concrete || concrete->bytes(signature) > mostBytes) return trial;
   trial.concrete = std::move(*concrete);
   ++calls_;
-  trial.answer = server_.call(callOf(trial.concrete, signature));
+  trial.answer = server_.call(callOf(trial.concrete, signature), secondsForCall_);
   Tiled& tiled = trial.answer.tiled;
   const auto outputs = llvm::drop_begin(trial.concrete.tensors, signature.definition.inputs.size());
   if (tiled.outputs.size() == signature.definition.outputs.size())

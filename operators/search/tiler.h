@@ -24,14 +24,15 @@ struct Trial {
   Case concrete;  // has no tensors if the sketch comes to none
   Answer answer;
   u32 family = 0;
-  std::vector<Trait> traits;  // if the search has come upon it
+  std::vector<Trait> traits;  // these two if the search has come upon it
+  Novelty novelty = Novelty::None;
   bool idle = false;  // every output is empty, so the vendor's aclnn call would neither tile nor launch
 };
 
 class Tiler {
  public:
-  Tiler(const Signature& operatorSignature, TilingServer& server)
-      : signature(operatorSignature), server_(server) {}
+  Tiler(const Signature& operatorSignature, TilingServer& server, u32 secondsForCall)
+      : signature(operatorSignature), server_(server), secondsForCall_(secondsForCall) {}
 
   // A case of more than `mostBytes` is not accepted.
   Trial tile(const Sketch& sketch, u64 mostBytes = kMostSearchedBytes);
@@ -45,6 +46,7 @@ class Tiler {
 
  private:
   TilingServer& server_;
+  u32 secondsForCall_;
   u64 calls_ = 0;
 };
 

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
+#include "operators/base/interruption.h"
+
 namespace npusan::op {
 namespace {
 
@@ -193,7 +195,8 @@ Words calibrate(const std::vector<Trial>& cases, Subject& subject, Runs& runs, E
     runs.start(std::move(trials), seconds,
                [&batches, family](Batch batch) { batches[family] = std::move(batch); });
   subject.workshop.jobs.awaitAll();
-  return batches.empty() ? Words() : Calibration(subject, evidence, std::move(batches)).judge();
+  return batches.empty() && !interrupted() ? Words()
+                                           : Calibration(subject, evidence, std::move(batches)).judge();
 }
 
 }  // namespace npusan::op

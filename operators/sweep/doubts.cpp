@@ -36,6 +36,16 @@ class Guesswork {
   std::vector<Guess> guesses;
 
  private:
+  bool isKind(StringRef kind) const { return sighting_ != nullptr && sighting_->kind == kind; }
+
+  // Tiling takes numbers from two shapes that it does not compare.
+  bool usesUncomparedShapes() const {
+    return family_.scrutiny.size() - llvm::count(family_.scrutiny, Scrutiny::Ignored) > 1 &&
+           llvm::any_of(llvm::seq(signature_.ports()), [this](u32 port) {
+             return isShapeGuessed(port) && family_.scrutiny[port] == Scrutiny::Used;
+           });
+  }
+
   void addEmptiness() {
     if (!trial_.concrete.hasEmptyTensor(signature_) || trial_.sketch.usedSizes() == 0) return;
     guesses.push_back(
@@ -51,11 +61,16 @@ class Guesswork {
     if (trial_.sketch.operands[port].fill || tensors.empty() || !signature_.isInput(port) ||
         (sighting_ == nullptr && !declared.hostReadsValues))
       return;
-    // A kernel may assert that its data is, say, positive definite.
-    if (fill.kind == FillKind::Data)
-      return guesses.push_back({"", sighting_ != nullptr && sighting_->kind == "trap" ? kStops : 0});
     const std::string assumption =
         fmt::format("{} may hold the values that the case gives it", declared.name);
+    if (fill.kind == FillKind::Data) {
+      // Tiling may take from other shapes how much of a mask is set.
+      if (llvm::is_contained(declared.types, findElementType("bool")->number) &&
+          isKind("uninitialized-read") && usesUncomparedShapes())
+        guesses.push_back({assumption, effectOf(sighting_), true});
+      // A kernel may assert that its data is, say, positive definite.
+      return guesses.push_back({"", isKind("trap") ? kStops : 0});
+    }
     if (signature_.roleOf(port) == Role::Index) {
       const bool repeats = elementsOf(tensors[0]) > static_cast<u64>(fill.values[1] - fill.values[0] + 1);
       guesses.push_back({assumption, kMissesTensor | kStops});
@@ -86,15 +101,13 @@ class Guesswork {
   }
 
   void addShapes() {
-    const auto heeded = family_.scrutiny.size() - llvm::count(family_.scrutiny, Scrutiny::Ignored);
     Words names;
     for (u32 port = 0; port < signature_.ports(); ++port) {
       const bool used = family_.scrutiny[port] == Scrutiny::Used;
       const bool concerned = sighting_ != nullptr && sighting_->port == port;
       if (!isShapeGuessed(port) || !(used || concerned)) continue;
       names.push_back(signature_.port(port).name);
-      // Tiling takes numbers from two shapes that it does not compare.
-      if (used && heeded > 1) guesses.push_back({"", kFollowsNumbers});
+      if (used && usesUncomparedShapes()) guesses.push_back({"", kFollowsNumbers});
       // A shape that comes from a name may be large enough on plain sizes, and too small on others.
       if (concerned)
         guesses.push_back(

@@ -2,6 +2,9 @@
 // there.
 #include <llvm/Support/Threading.h>
 
+#include <csignal>
+
+#include "operators/base/interruption.h"
 #include "operators/package/package.h"
 #include "operators/sweep/runs.h"
 #include "operators/sweep/sweep.h"
@@ -44,11 +47,18 @@ std::vector<const Definition*> chosenOperators(const OperatorRequest& request, c
   return chosen;
 }
 
+// Builds and runs start in other folders.
+void anchorFoldersOfEnvironment() {
+  for (const char* variable : {"TMPDIR", "XDG_CACHE_HOME"}) {
+    if (const char* folder = std::getenv(variable); folder != nullptr && *folder != '\0')
+      setenv(variable, fs::absolute(folder).c_str(), 1);
+  }
+}
+
 OperatorResult check(const OperatorRequest& request, const fs::path& scratch) {
   const Repository repository(request.folder);
-  for (const std::string& file : request.caseFiles) {
-    if (access(file.c_str(), R_OK) != 0) failWithErrno("cannot read " + file);
-  }
+  const std::vector<CaseFile> caseFiles(request.caseFiles.begin(), request.caseFiles.end());
+  catchInterruptions();
   Jobs jobs(request.jobs != 0 ? request.jobs : llvm::hardware_concurrency().compute_thread_count());
   Progress progress(request.progressMilliseconds < 0
                         ? std::nullopt
@@ -63,15 +73,19 @@ OperatorResult check(const OperatorRequest& request, const fs::path& scratch) {
 
   OperatorResult result;
   std::vector<std::pair<u64, Launch>> launches;
-  for (const Definition* definition : operators) {
-    Subject subject(request, repository.subject(), host, *definition, workshop);
-    sweepOperator(
-        subject,
-        static_cast<double>(request.budgetMilliseconds) / 1000 / static_cast<double>(operators.size()),
-        progress, result, launches);
+  const double seconds =
+      static_cast<double>(request.budgetMilliseconds) / 1000 / static_cast<double>(operators.size());
+  try {
+    for (const Definition* definition : operators) {
+      Subject subject(request, caseFiles, repository.subject(), host, *definition, workshop);
+      sweepOperator(subject, seconds, progress, result, launches);
+    }
+  } catch (const std::exception&) {
+    // Once it is interrupted, nothing is built and every case is refused.
+    if (!interrupted()) throw;
   }
   progress.erase();
-  if (result.operators.empty())
+  if (result.operators.empty() && !interrupted())
     throw UsageError(
         fmt::format("no case of {} is for {}", fmt::join(request.caseFiles, ", "), operators.front()->type));
   std::ranges::sort(launches, {}, [](const auto& entry) { return entry.first; });
@@ -90,18 +104,24 @@ OperatorResult check(const OperatorRequest& request, const fs::path& scratch) {
 int main(int argc, char** argv) try {
   using namespace npusan;
   using namespace npusan::op;
+  anchorFoldersOfEnvironment();
   if (argc > 2 && StringRef(argv[1]) == "package") return servePackage(Words(argv + 2, argv + argc)), 0;
   if (argc != 2) throw UsageError("this program is for `npusan op`");
   const fs::path scratch = argv[1];
+  std::signal(SIGXFSZ, [](int /*signal*/) {});  // so that the write fails, as on a full disk
   // The options of the command line are the only ones for its trials.
   unsetenv(environment::kOptions);
   unsetenv("GITHUB_STEP_SUMMARY");
   OperatorResult result;
   try {
     result = check(decoded<OperatorRequest>(readFile(scratch / kOperatorRequestFile)), scratch);
+  } catch (const std::bad_alloc&) {
+    result.error = "out of memory";
   } catch (const std::exception& error) {
-    result = {.error = error.what()};
+    if (!interrupted()) result.error = error.what();
   }
+  if (interrupted())
+    result.gaps.insert(result.gaps.begin(), causeOfInterruption() + ", so the search was cut short");
   writeWhole(scratch / kOperatorResultFile, encoded(result));
   return 0;
 } catch (const std::exception& error) {

@@ -1,6 +1,6 @@
 #include "operators/sweep/plan.h"
 
-#include "operators/cases/case_files.h"
+#include "operators/base/interruption.h"
 #include "operators/search/forms.h"
 
 namespace npusan::op {
@@ -51,7 +51,7 @@ class Planner {
                          .attributes = tableOf(request.attributes, "--attr"),
                          .sizes = tableOf(request.sizes, "--size")};
     if (!given.empty() || request.caseFiles.empty()) add(given);
-    for (const std::string& file : request.caseFiles) addFile(file);
+    for (const CaseFile& file : subject_.caseFiles) addFile(file);
     if (request.sweep && open_.empty() && llvm::none_of(subject_.families, std::mem_fn(&Family::explored)))
       open_.push_back(&subject_.statements.emplace_back(readStatement({}, signature_)));
     for (const Statement* statement : open_) guess(*statement, random, hasTime);
@@ -59,18 +59,18 @@ class Planner {
   }
 
  private:
-  // The vendor's files may have the cases of related operators.
+  // The vendor's files may call an operator by another name.
   bool isForAnother(const CaseText& text) const {
     const auto isNamed = [&text](const Definition& each) {
       return foldedName(text.type) == foldedName(each.type);
     };
     if (text.type.empty() || isNamed(signature_.definition)) return false;
-    if (!text.foreign && llvm::none_of(subject_.host.server->definitions(), isNamed))
-      throw UsageError(fmt::format("{}: the project has no operator {}", text.origin, text.type));
-    return true;
+    if (llvm::any_of(subject_.host.server->definitions(), isNamed)) return true;
+    if (text.foreign) return false;
+    throw UsageError(fmt::format("{}: the project has no operator {}", text.origin, text.type));
   }
 
-  void addFile(const std::string& file) {
+  void addFile(const CaseFile& file) {
     size_t count = 0;
     Words reasons;
     for (const CaseText& text : readCaseFile(file, signature_)) {
@@ -89,7 +89,7 @@ class Planner {
     if (reasons.empty()) return;
     if (reasons.size() == count)
       throw UsageError(
-          fmt::format("no case of {} fits {}; {}", file, signature_.definition.type, reasons.front()));
+          fmt::format("no case of {} fits {}; {}", file.name, signature_.definition.type, reasons.front()));
     plan_.remarks.push_back(fmt::format("{} of {} were left out, such as {}", reasons.size(),
                                         counted(count, "case"), reasons.front()));
   }
@@ -174,6 +174,7 @@ class Planner {
 
   void guess(const Statement& statement, Random& random, const std::function<bool()>& hasTime) {
     const Guesses guesses = guessSketches(statement, subject_.tiler, words_, random, hasTime);
+    if (interrupted()) return;
     for (Family& family : maker_.familiesFor(guesses.accepted, statement)) {
       addFamily(std::move(family));
       tileWithoutOptionalInputs(subject_.families.back());

@@ -1,9 +1,13 @@
 #include "operators/sweep/runs.h"
 
+#include <sys/wait.h>
+
 #include <csignal>
 #include <cstring>
 
 #include "host_analyzer/findings/coverage.h"
+#include "host_analyzer/findings/verdict.h"
+#include "operators/base/interruption.h"
 #include "operators/cases/json_values.h"
 #include "recorder/dump/counter_file.h"
 
@@ -53,10 +57,14 @@ Runs::Runs(Subject& subject)
 
 void Runs::start(std::vector<Trial> trials, double seconds, const std::function<void(Batch)>& done) {
   Workshop& workshop = subject_.workshop;
+  if (workshop.jobs.full()) workshop.jobs.awaitOne();
+  if (interrupted()) return;
+  workshop.cache.renew();
   const std::string stem =
       workshop.scratch / fmt::format("{}-{}", subject_.signature.definition.type, ++batches_);
   LaunchList list{{}, static_cast<u64>(std::ceil(1000 * seconds)), stem + ".outcomes", counts_};
-  for (const Trial& trial : trials) list.launches.push_back(subject_.launchOf(trial));
+  for (const auto& [place, trial] : llvm::enumerate(trials))
+    list.launches.emplace_back(subject_.launchOf(trial)).name = std::to_string(place);
   Words command = {
       workshop.installed.prefix / "bin/npusan", "run", "--trials", "--progress=0", "--log-file=/dev/null",
       "--report=json:" + stem + ".json"};
@@ -65,35 +73,39 @@ void Runs::start(std::vector<Trial> trials, double seconds, const std::function<
   llvm::append_range(command, launcherCommand(list, stem + ".list", workshop));
   workshop.jobs.start(command, workshop.scratch,
                       [=, this, trials = std::move(trials)](const Finished& finished) {
-                        done(collect(trials, list, stem, finished));
+                        done(collect(trials, stem, finished));
                       });
 }
 
-Batch Runs::collect(std::vector<Trial> trials, const LaunchList& list, const std::string& stem,
-                    const Finished& finished) {
+Batch Runs::collect(const std::vector<Trial>& trials, const std::string& stem, const Finished& finished) {
+  const std::vector<LaunchOutcome> outcomes = outcomesIn(stem + ".outcomes");
+  if ((WIFEXITED(finished.status) && WEXITSTATUS(finished.status) == indexOf(ExitStatus::BadUsage)) ||
+      StringRef(finished.output).contains("npusan-op-launch: "))
+    throw UsageError("cannot run the kernel:\n" + firstErrorIn(finished.output));
+  if (outcomes.empty() || WIFSIGNALED(finished.status) || !isRegularFile(stem + ".json")) {
+    lostCases_ |= !interrupted();
+    return {};
+  }
   Batch batch;
-  batch.runs.reserve(trials.size());
+  batch.runs.reserve(outcomes.size());
   std::map<std::string, TrialRun*> byName;
-  for (const LaunchOutcome& outcome : outcomesIn(list.outcomeFile)) {
-    const Launch& launch = list.launches.at(outcome.index);
-    TrialRun& run = batch.runs.emplace_back(std::move(trials[outcome.index]),
-                                            static_cast<double>(outcome.microseconds) / 1e6,
-                                            outcome.signal != 0, outcome.reachedNewCode);
-    byName[launch.name] = &run;
+  for (const LaunchOutcome& outcome : outcomes) {
+    TrialRun& run =
+        batch.runs.emplace_back(trials.at(outcome.index), static_cast<double>(outcome.microseconds) / 1e6,
+                                outcome.signal != 0, outcome.reachedNewCode);
+    byName[std::to_string(outcome.index)] = &run;
     ++cases_;
     rows_.insert(run.trial.sketch.row);
     keys_.insert(run.trial.key());
     if (!run.stopped) continue;
     run.seconds = kCaseSeconds;
-    batch.gaps.push_back(
-        outcome.signal == SIGALRM
-            ? fmt::format("the kernel had not ended after {} s in {}", kCaseSeconds, launch.name)
-            : fmt::format("the kernel was killed by a signal ({}) in {}", strsignal(outcome.signal),
-                          launch.name));
+    const std::string command = subject_.commandFor(run.trial.concrete);
+    batch.gaps.push_back(outcome.signal == SIGALRM
+                             ? fmt::format("the kernel had not ended at the --timeout of {} s in {}",
+                                           subject_.secondsFor(run.trial), command)
+                             : fmt::format("the kernel was killed by a signal ({}) in {}",
+                                           strsignal(outcome.signal), command));
   }
-  if (!isRegularFile(stem + ".json") || (batch.runs.empty() && list.milliseconds == 0) ||
-      StringRef(finished.output).contains("npusan-op-launch: "))
-    throw UsageError("cannot run the kernel:\n" + firstErrorIn(finished.output));
   readReport(stem + ".json", byName, batch.gaps);
   for (const char* suffix : {".json", ".list", ".outcomes"}) fs::remove(stem + suffix);
   return batch;
@@ -103,12 +115,12 @@ void Runs::readReport(const std::string& file, const std::map<std::string, Trial
   llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(readFile(file));
   if (!parsed) throw UsageError(fmt::format("cannot read {}: {}", file, llvm::toString(parsed.takeError())));
   const llvm::json::Object& report = *parsed->getAsObject();
-  if (byName.empty()) return;
   records_ += report.getInteger("records").value_or(0);
   for (const llvm::json::Value& kernel : itemsOf(report.get("kernels"))) kernelNames_.insert(wordsOf(kernel));
-  for (const llvm::json::Value& gap : itemsOf(report.get("incomplete"))) gaps.push_back(wordsOf(gap));
-  if (report.get("program_status") != nullptr)
-    gaps.emplace_back("the program that launches the kernel has failed");
+  if (!interrupted()) {
+    for (const llvm::json::Value& gap : itemsOf(report.get("incomplete"))) gaps.push_back(wordsOf(gap));
+    lostCases_ |= report.get("program_status") != nullptr;
+  }
   for (const llvm::json::Value& entry : itemsOf(report.get("findings"))) {
     const llvm::json::Object& finding = *entry.getAsObject();
     const Sighting sighting{finding.getString("fingerprint")->str(),
@@ -122,7 +134,8 @@ void Runs::readReport(const std::string& file, const std::map<std::string, Trial
     if (run != byName.end()) {
       run->second->sightings.push_back(sighting);
     } else {
-      gaps.push_back("a finding belongs to no case: " + finding.getString("message")->str());
+      gaps.push_back("a case that did not come to its end had this finding: " +
+                     finding.getString("message")->str());
     }
   }
 }
@@ -143,6 +156,9 @@ void Runs::report(OperatorResult& result) const {
     }
     if (!missed.lines.empty()) reach.linesMissed.push_back(missed);
   }
+  if (lostCases_)
+    result.gaps.push_back(
+        fmt::format("a process that ran cases of {} was killed, and they are not in this check", reach.type));
   result.operators.push_back(reach);
   result.records += records_;
   result.launches += cases_;

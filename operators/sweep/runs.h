@@ -34,15 +34,15 @@ class Runs {
  public:
   explicit Runs(Subject& subject);
 
-  // No trial starts after `seconds`, unless that is 0. `done` is called from a wait for the workshop's jobs.
+  // No trial but the first starts after `seconds`, unless that is 0. `done` is called from a wait for the
+  // workshop's jobs, or never if the search has been interrupted.
   void start(std::vector<Trial> trials, double seconds, const std::function<void(Batch)>& done);
   // Adds the counts, and what was never reached.
   void report(OperatorResult& result) const;
   u64 cases() const { return cases_; }
 
  private:
-  Batch collect(std::vector<Trial> trials, const LaunchList& list, const std::string& stem,
-                const Finished& finished);
+  Batch collect(const std::vector<Trial>& trials, const std::string& stem, const Finished& finished);
   void readReport(const std::string& file, const std::map<std::string, TrialRun*>& byName, Words& gaps);
 
   Subject& subject_;
@@ -50,6 +50,7 @@ class Runs {
   u32 batches_ = 0;
   u64 cases_ = 0;
   u64 records_ = 0;
+  bool lostCases_ = false;
   std::set<std::string> kernelNames_;
   std::set<u32> rows_;
   std::set<u64> keys_;

@@ -11,15 +11,16 @@ bool asksForDeterministicMode(const HostLibrary& library) {
 
 }  // namespace
 
-Subject::Subject(const OperatorRequest& asked, const Project& project, const HostLibrary& library,
-                 const Definition& definition, Workshop& shop)
+Subject::Subject(const OperatorRequest& asked, const std::vector<CaseFile>& files, const Project& project,
+                 const HostLibrary& library, const Definition& definition, Workshop& shop)
     : request(asked),
+      caseFiles(files),
       root(project.repository->root()),
       host(library),
       workshop(shop),
       kernels(project, definition, shop),
       signature(definition, kernels.hasDeterministicMode() || asksForDeterministicMode(library)),
-      tiler(signature, *library.server),
+      tiler(signature, *library.server, asked.caseSeconds != 0 ? asked.caseSeconds : kCaseSeconds),
       portLibrary(buildPortLibrary(definition, library, shop)) {}
 
 std::string Subject::shapesOf(const Case& concrete) const {
@@ -29,7 +30,7 @@ std::string Subject::shapesOf(const Case& concrete) const {
 }
 
 std::string Subject::commandFor(const Case& concrete) const {
-  Words words = {"npusan", "op", request.folder};
+  Words words = {"npusan", "op", (request.folder.starts_with('-') ? "./" : "") + request.folder};
   if (host.server->definitions().size() > 1) words.insert(words.end(), {"--name", signature.definition.type});
   llvm::append_range(words, workshop.macros);
   llvm::append_range(words, request.checkOptions);
@@ -37,12 +38,18 @@ std::string Subject::commandFor(const Case& concrete) const {
   return llvm::join(llvm::map_range(words, shellWordOf), " ");
 }
 
+// A stated case may be far larger than those of the search, and gets that time for each MiB.
+u32 Subject::secondsFor(const Trial& trial) const {
+  if (request.caseSeconds != 0) return request.caseSeconds;
+  return kCaseSeconds * (trial.sketch.usedSizes() != 0 ? 1 : 1 + (trial.concrete.bytes(signature) >> 20U));
+}
+
 Launch Subject::launchOf(const Trial& trial) const {
   const Tiled& tiled = trial.answer.tiled;
   const Case& concrete = trial.concrete;
   Launch launch{commandFor(concrete), *kernelOf(trial),     portLibrary, signature.ports(), {}, tiled.key,
                 tiled.blocks,         tiled.workspaceBytes, tiled.data};
-  if (trial.sketch.usedSizes() != 0) launch.limitSeconds = kCaseSeconds;
+  launch.limitSeconds = secondsFor(trial);
   i64 shapesFromKernel = 0;
   for (u32 port = 0; port < signature.ports(); ++port) {
     const Port& declared = signature.port(port);

@@ -6,16 +6,17 @@
 #include "operators/base/launches.h"
 #include "operators/build/kernels.h"
 #include "operators/build/ports.h"
+#include "operators/cases/case_files.h"
 #include "operators/search/families.h"
 
 namespace npusan::op {
 
-// A case of the search that takes longer is stopped.
+// A case that takes longer is stopped, unless the request has another limit.
 constexpr u32 kCaseSeconds = 30;
 
 struct Subject {
-  Subject(const OperatorRequest& asked, const Project& project, const HostLibrary& library,
-          const Definition& definition, Workshop& shop);
+  Subject(const OperatorRequest& asked, const std::vector<CaseFile>& files, const Project& project,
+          const HostLibrary& library, const Definition& definition, Workshop& shop);
 
   // Such as "x=float16:3x17 dim=0".
   std::string shapesOf(const Case& concrete) const;
@@ -25,9 +26,11 @@ struct Subject {
   }
   // Null until its kernel is built.
   const fs::path* kernelOf(const Trial& trial) const { return kernels.libraryOf(choiceOf(trial)); }
+  u32 secondsFor(const Trial& trial) const;
   Launch launchOf(const Trial& trial) const;
 
   const OperatorRequest& request;
+  const std::vector<CaseFile>& caseFiles;
   fs::path root;  // of its repository
   const HostLibrary& host;
   Workshop& workshop;

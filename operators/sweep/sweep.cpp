@@ -2,6 +2,7 @@
 
 #include <llvm/Support/xxhash.h>
 
+#include "operators/base/interruption.h"
 #include "operators/base/stopwatch.h"
 #include "operators/search/explorer.h"
 #include "operators/sweep/calibration.h"
@@ -50,12 +51,12 @@ class Sweep {
         planCases(subject_, evidence_, random_, [this] { return tick(), isWithin(kGuessingShare, clock_); });
     if (subject_.statements.empty()) return;  // the case files are for other operators
     noteGaps(plan.gaps);
-    std::erase_if(plan.exactCases, [this](const Trial& trial) { return !isOwnShare(trial); });
+    std::erase_if(plan.exactCases, [this](const Trial& trial) { return leaveToAnotherShard(trial); });
     const std::vector<Trial> plainCases = calibrationCases(subject_);
     explorer_.tilePlainCases();
     explore(1);
     build(plan.exactCases, plainCases);
-    runExact(plan.exactCases);
+    runExact(plan.exactCases, plan.remarks);
     noteGaps(calibrate(plainCases, subject_, runs_, evidence_,
                        std::max(kLeastPhaseSeconds, kLongestCaseShare * budget_)));
     if (explorer_.forgetWrongGuesses()) explore(kSecondSearchShare);
@@ -63,12 +64,12 @@ class Sweep {
 
     evidence_.report(result, launches);
     runs_.report(result);
-    // A dump has the stated cases, whatever they show.
+    // A dump has the stated cases, whatever they show, unless they do not end.
     for (const Trial& trial : plan.exactCases) {
-      if (!request_.sweep && isLaunchable(trial))
+      if (!interrupted() && ended_.contains(subject_.shapesOf(trial.concrete)))
         launches.emplace_back(trial.concrete.elements(), subject_.launchOf(trial));
     }
-    if (runs_.cases() == 0 && gaps_.empty() && request_.shards == 1)
+    if (runs_.cases() == 0 && gaps_.empty() && !sharesCases_ && !interrupted())
       gaps_.push_back(fmt::format("no case of {} has come to a launch", subject_.signature.definition.type));
     llvm::append_range(result.gaps, gaps_);
     llvm::append_range(result.remarks, plan.remarks);
@@ -76,7 +77,7 @@ class Sweep {
 
  private:
   bool isWithin(double share, const Stopwatch& phase) const {
-    return phase.seconds() < std::max(kLeastPhaseSeconds, share * budget_);
+    return !interrupted() && phase.seconds() < std::max(kLeastPhaseSeconds, share * budget_);
   }
 
   void tick() {
@@ -94,9 +95,13 @@ class Sweep {
     }
   }
 
-  bool isOwnShare(const Trial& trial) const {
-    return request_.shards == 1 ||
-           llvm::xxh3_64bits(subject_.shapesOf(trial.concrete)) % request_.shards == request_.shard - 1;
+  // True if it is another's.
+  bool leaveToAnotherShard(const Trial& trial) {
+    if (request_.shards == 1 ||
+        llvm::xxh3_64bits(subject_.shapesOf(trial.concrete)) % request_.shards == request_.shard - 1)
+      return false;
+    sharesCases_ |= !trial.idle;
+    return true;
   }
 
   bool isLaunchable(const Trial& trial) const {
@@ -114,7 +119,10 @@ class Sweep {
     if (trial.failed() || built_) {
       if (!subject_.families[trial.family].allows(trial.sketch) || settle(trial)) return;
     }
-    if (isOwnShare(trial)) queue_.add(std::move(trial));
+    // Shards search alike only until their launches steer them. So none can count on another for a new key,
+    // or later for a new branch.
+    const bool indispensable = request_.sweep && trial.novelty <= (built_ ? Novelty::Path : Novelty::Key);
+    if (indispensable || !leaveToAnotherShard(trial)) queue_.add(std::move(trial));
   }
 
   void explore(double share) {
@@ -137,18 +145,32 @@ class Sweep {
     };
     std::vector<KernelChoice> needed = choicesOf(exactCases);
     llvm::append_range(needed, choicesOf(plainCases));
-    noteGaps(subject_.kernels.build(needed, queue_.choices(subject_), request_.mostBuilds));
+    try {
+      noteGaps(subject_.kernels.build(needed, queue_.choices(subject_), request_.mostBuilds));
+    } catch (const Interrupted&) {
+      return;  // the faults of the host code are still to be reported
+    }
     built_ = true;
     clock_.leaveOut(pause);
   }
 
-  void runExact(std::vector<Trial> cases) {
+  // Under a sweep, those of the vendor's files share its budget, and leave it half.
+  void runExact(std::vector<Trial> cases, Words& remarks) {
+    const auto mayBeLeftOut = [this](const Trial& trial) {
+      return request_.sweep && subject_.families[trial.family].statement->foreign;
+    };
     std::erase_if(cases, [this](const Trial& trial) { return settle(trial); });
-    std::ranges::sort(cases, {}, [](const Trial& trial) { return trial.concrete.elements(); });
+    std::ranges::sort(cases, {}, [&](const Trial& trial) {
+      return std::pair(mayBeLeftOut(trial), trial.concrete.elements());
+    });
     const size_t step = std::clamp<size_t>(cases.size() / jobs_.most(), 1, kExactCasesInBatch);
     for (size_t first = 0; first < cases.size(); first += step) {
-      // Under a sweep they share its budget, and leave it half.
-      if (request_.sweep && first > 0 && clock_.seconds() > budget_ / 2) break;
+      if (first > 0 && mayBeLeftOut(cases[first]) && clock_.seconds() > budget_ / 2) {
+        remarks.push_back(
+            fmt::format("the budget did not suffice for the largest {} of {}; all are run without --sweep",
+                        cases.size() - first, counted(cases.size(), "exact case")));
+        break;
+      }
       start(llvm::ArrayRef(cases).slice(first).take_front(step), 0);
     }
     jobs_.awaitAll();
@@ -159,6 +181,7 @@ class Sweep {
       if (spent != nullptr) *spent += since.seconds() / jobs_.most();
       noteGaps(batch.gaps);
       for (const TrialRun& run : batch.runs) {
+        if (!request_.sweep && !run.stopped) ended_.insert(subject_.shapesOf(run.trial.concrete));
         evidence_.add(run);
         queue_.noteRun(run);
         if (run.reachedNewLines && subject_.families[run.trial.family].allows(run.trial.sketch))
@@ -185,8 +208,9 @@ class Sweep {
 
   // False if there is nothing to shrink.
   bool startShrinking() {
-    std::vector<Trial> smaller =
-        request_.sweep ? evidence_.nextSmallerCases(2 * kBatchSeconds) : std::vector<Trial>();
+    std::vector<Trial> smaller = request_.sweep && !interrupted()
+                                     ? evidence_.nextSmallerCases(2 * kBatchSeconds)
+                                     : std::vector<Trial>();
     if (smaller.empty()) return false;
     start(std::move(smaller), 0, &shrinkingSeconds_);
     return true;
@@ -199,7 +223,7 @@ class Sweep {
     // Slow guessing or calibration does not take all the time from the launches.
     const double seconds = std::max({budget_ - clock_.seconds(), budget_ / 2, kLeastPhaseSeconds});
     const Stopwatch phase;
-    for (double left = 0; (left = seconds - phase.seconds()) > 0 || !request_.sweep;) {
+    for (double left = 0; !interrupted() && ((left = seconds - phase.seconds()) > 0 || !request_.sweep);) {
       if (jobs_.full()) {
         jobs_.awaitOne();
         continue;
@@ -233,6 +257,8 @@ class Sweep {
   Explorer explorer_;
   double shrinkingSeconds_ = 0;  // by the clock, shared among the processes
   bool built_ = false;
+  bool sharesCases_ = false;     // another shard has one to launch
+  std::set<std::string> ended_;  // the cases that have run to their ends, if this is no sweep
   Words gaps_;
 };
 

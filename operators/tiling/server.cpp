@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -11,6 +12,7 @@
 #include <bit>
 #include <csignal>
 
+#include "operators/base/interruption.h"
 #include "operators/base/jobs.h"
 #include "recorder/chip/operator_names.h"
 
@@ -18,6 +20,17 @@ namespace npusan::op {
 namespace {
 
 constexpr rlim_t kMostHostBytes = rlim_t{4} << 30U;
+constexpr rlim_t kMostLogBytes = rlim_t{16} << 20U;
+constexpr u32 kLoadingSeconds = 30;
+
+// It counts the seconds one by one, so that the time for which npusan is suspended does not count.
+bool answersWithin(int socket, u32 seconds) {
+  pollfd watched{socket, POLLIN, 0};
+  for (; seconds > 0 && !interrupted(); --seconds) {
+    if (poll(&watched, 1, 1000) > 0) return true;
+  }
+  return false;
+}
 
 void sendMessage(int socket, std::string_view bytes) {
   const u64 size = bytes.size();
@@ -59,10 +72,12 @@ Answer failureFrom(const Trace& trace, const Bridge& bridge) {
 
 void answerCalls(int socket, const Bridge& bridge, Trace& trace) noexcept {
   traceInto(trace);
+  const pid_t worker = getpid();
   while (const std::optional<std::string> call = receiveMessage(socket)) {
     std::ignore = ftruncate(STDERR_FILENO, 0);
     beginCall();
     const std::string_view tiled = bridge.tile(*call);
+    if (getpid() != worker) _exit(0);  // the operator's code has forked
     endCall();
     std::fflush(nullptr);
     Answer answer = answerFrom(trace);
@@ -71,10 +86,24 @@ void answerCalls(int socket, const Bridge& bridge, Trace& trace) noexcept {
   }
 }
 
+// The operator's code gets no input, and cannot fill the machine's memory, even by printing.
+void confine(int log) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  setpgid(0, 0);
+  ignoreInterruptions();
+  for (const int signal : {kTimeUpSignal, SIGXFSZ}) std::signal(signal, SIG_IGN);
+  dup2(FileDescriptor(open("/dev/null", O_RDONLY)).get(), STDIN_FILENO);
+  dup2(log, STDOUT_FILENO);
+  dup2(log, STDERR_FILENO);
+  for (const auto& [resource, most] :
+       {std::pair{RLIMIT_DATA, kMostHostBytes}, {RLIMIT_FSIZE, kMostLogBytes}}) {
+    const rlimit limit{most, most};
+    setrlimit(resource, &limit);
+  }
+}
+
 // Loading is slow, so the process that has loaded the library forks those that use it.
 [[noreturn]] void serve(int socket, const fs::path& library, const Target& target) noexcept {
-  const rlimit memory{kMostHostBytes, kMostHostBytes};
-  setrlimit(RLIMIT_DATA, &memory);
   void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_GLOBAL);
   const auto* bridge = static_cast<const Bridge*>(handle != nullptr ? dlsym(handle, kBridgeSymbol) : nullptr);
   if (bridge == nullptr) {
@@ -94,7 +123,10 @@ void answerCalls(int socket, const Bridge& bridge, Trace& trace) noexcept {
       if (getppid() == server) kill(server, SIGKILL);  // an orphan has another parent
       _exit(0);
     }
-    waitpid(worker, nullptr, 0);
+    int status = 0;
+    waitpid(worker, &status, 0);
+    // That is no fault of the case.
+    if (!std::exchange(trace.inCall, false) || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)) _exit(1);
     sendMessage(socket, encoded(failureFrom(trace, *bridge)));
   }
 }
@@ -112,13 +144,18 @@ TilingServer::TilingServer(const fs::path& library, const Target& target)
   process_ = fork();
   if (process_ < 0) failWithErrno("cannot start the operator's host code");
   if (process_ == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     socket_ = FileDescriptor();  // or a worker would never see this end close
-    dup2(log_.get(), STDOUT_FILENO);
-    dup2(log_.get(), STDERR_FILENO);
+    confine(log_.get());
     serve(served.get(), library, target);
   }
   served = FileDescriptor();
+  if (!answersWithin(socket_.get(), kLoadingSeconds)) {
+    stop();
+    throw UsageError(
+        fmt::format("the operator's host code has not loaded after {} s: the constructor of a global or an "
+                    "OpDef does not return",
+                    kLoadingSeconds));
+  }
   const std::optional<std::string> described = receiveMessage(socket_.get());
   if (!described) {
     throw UsageError("the operator's host code fails as it is loaded:\n" +
@@ -129,16 +166,25 @@ TilingServer::TilingServer(const fs::path& library, const Target& target)
   definitions_ = decoded<std::vector<Definition>>(*described);
 }
 
-TilingServer::~TilingServer() {
+TilingServer::~TilingServer() { stop(); }
+
+// With all that the operator's code has started.
+void TilingServer::stop() const {
+  kill(-process_, SIGKILL);
   kill(process_, SIGKILL);
   waitpid(process_, nullptr, 0);
 }
 
-Answer TilingServer::call(const Call& call) {
+Answer TilingServer::call(const Call& call, u32 seconds) {
+  if (interrupted()) return {};
   sendMessage(socket_.get(), encoded(call));
-  const std::optional<std::string> answer = receiveMessage(socket_.get());
-  if (!answer) throw UsageError("the process that runs the operator's host code has been killed");
-  return decoded<Answer>(*answer);
+  if (!answersWithin(socket_.get(), seconds)) kill(-process_, kTimeUpSignal);
+  const std::optional<std::string> answer =
+      answersWithin(socket_.get(), kLoadingSeconds) ? receiveMessage(socket_.get()) : std::nullopt;
+  if (answer) return decoded<Answer>(*answer);
+  interrupt(
+      fmt::format("the process that runs the host code of {} was killed, or no longer answers", call.type));
+  return {};
 }
 
 std::string TilingServer::log() const { return readFile(pathOfDescriptor(log_.get())); }

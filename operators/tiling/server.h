@@ -26,11 +26,15 @@ class TilingServer {
 
   const fs::path& library() const { return library_; }
   const std::vector<Definition>& definitions() const { return definitions_; }
-  Answer call(const Call& call);
+  // One that takes longer does not return. Once the search is interrupted, which losing the process does too,
+  // every call is refused.
+  Answer call(const Call& call, u32 seconds);
   // What the last call printed or logged.
   std::string log() const;
 
  private:
+  void stop() const;
+
   fs::path library_;
   FileDescriptor socket_;
   FileDescriptor log_;

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <bit>
-#include <csignal>
 #include <utility>
 
 namespace npusan::op {
@@ -29,10 +28,10 @@ std::array<u32, 1U << 12U> comparisonCalls;
 }
 
 void noteSignal(int signal) {
-  fail(signal == SIGFPE      ? Failure::DivisionByZero
-       : signal == SIGABRT   ? Failure::Abort
-       : signal == SIGVTALRM ? Failure::Endless
-                             : Failure::Crash);
+  fail(signal == SIGFPE          ? Failure::DivisionByZero
+       : signal == SIGABRT       ? Failure::Abort
+       : signal == kTimeUpSignal ? Failure::Endless
+                                 : Failure::Crash);
 }
 
 void noteComparison(void* place, u64 left, u64 right) {
@@ -45,7 +44,7 @@ void noteComparison(void* place, u64 left, u64 right) {
 
 void setTimer(long seconds) {
   const itimerval timer{{}, {seconds, 0}};
-  setitimer(ITIMER_VIRTUAL, &timer, nullptr);
+  setitimer(ITIMER_PROF, &timer, nullptr);
 }
 
 }  // namespace
@@ -59,7 +58,7 @@ void traceInto(Trace& trace) {
   struct sigaction action{};
   action.sa_handler = noteSignal;
   action.sa_flags = SA_ONSTACK;
-  for (const int signal : {SIGFPE, SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT, SIGVTALRM})
+  for (const int signal : {SIGFPE, SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT, kTimeUpSignal})
     sigaction(signal, &action, nullptr);
 }
 
@@ -67,10 +66,14 @@ void beginCall() {
   ++callNumber;
   activeTrace->edgeCount = activeTrace->comparisonCount = activeTrace->frameCount = 0;
   activeTrace->failure = Failure::None;
+  activeTrace->inCall = true;
   setTimer(kCallSeconds);
 }
 
-void endCall() { setTimer(0); }
+void endCall() {
+  setTimer(0);
+  activeTrace->inCall = false;
+}
 
 #pragma GCC visibility push(default)
 extern "C" {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <csignal>
 
 #include "recorder/base/reflection.h"
 
@@ -21,6 +22,7 @@ struct Trace {
   static constexpr u32 kMostComparisons = 256;
   static constexpr u32 kMostFrames = 48;
 
+  bool inCall;
   u32 edgeCount;
   u32 comparisonCount;
   u32 frameCount;
@@ -32,6 +34,9 @@ struct Trace {
 
 // A host library calls this in place of each function that none of its sources defines.
 constexpr const char* kMissingCodeHook = "__sanitizer_cov_missing_code";
+
+// It ends a call as Failure::Endless.
+constexpr int kTimeUpSignal = SIGPROF;
 
 // From now on a signal that would end this process is first noted in `trace`.
 void traceInto(Trace& trace);

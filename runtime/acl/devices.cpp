@@ -120,9 +120,12 @@ aclError aclrtResetDeviceResLimit(int32_t device) {
   return checks.error();
 }
 
-// These choose among the vendor's built-in kernels.
+// An operator asks the process for its mode, and not its context.
 aclError aclrtCtxSetSysParamOpt(aclSysParamOpt /*option*/, int64_t /*value*/) { return ACL_SUCCESS; }
-aclError aclrtSetSysParamOpt(aclSysParamOpt /*option*/, int64_t /*value*/) { return ACL_SUCCESS; }
+aclError aclrtSetSysParamOpt(aclSysParamOpt option, int64_t value) {
+  if (option == ACL_OPT_DETERMINISTIC) Process::lock()->deterministic = value != 0;
+  return ACL_SUCCESS;
+}
 
 // The model is slower than a device, so it does not hold a program to these limits.
 aclError aclrtSetOpWaitTimeout(uint32_t /*seconds*/) { return ACL_SUCCESS; }

@@ -164,6 +164,7 @@ Binding bindOperands(const op::Definition& definition, std::span<const npusanOpe
   for (size_t i = 0; i < definition.attributes.size(); ++i)
     binding.call.attributes.push_back(
         attributeText(definition.attributes[i], operands[definition.inputs.size() + i]));
+  binding.call.deterministic = Process::lock()->deterministic;
   binding.call.row = rowFitting(ports, binding.ports);
   return binding;
 }

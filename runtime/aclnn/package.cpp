@@ -75,7 +75,8 @@ op::LaunchKernel OperatorPackage::kernelFor(const op::Call& call, u64 key) const
                                             soc_,
                                             call.type,
                                             std::to_string(call.row),
-                                            std::to_string(key)};
+                                            std::to_string(key),
+                                            call.deterministic ? "1" : "0"};
   const std::scoped_lock lock(packageState().mutex);
   op::LaunchKernel& kernel = packageState().kernels[request];
   if (kernel != nullptr) return kernel;

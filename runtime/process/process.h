@@ -91,6 +91,7 @@ class Process {
 
   u32 configuredStackBytes = 0;  // by aclInit
   u32 threadStackBytes = kDefaultThreadStackBytes;
+  bool deterministic = false;  // the mode of operators
 
  private:
   Process();

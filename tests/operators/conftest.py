@@ -22,4 +22,4 @@ def op(work, toolkit, monkeypatch):
 @pytest.fixture
 def copy(work):
     """The standalone project, in a folder with an awkward name."""
-    return Path(shutil.copytree(PROJECTS / "standalone", work.folder / "it's $a #copy"))
+    return Path(shutil.copytree(PROJECTS / "standalone", work.folder / "it's $a #\tcopy"))

@@ -23,7 +23,7 @@ def test_integer_data_casts_no_doubt_and_a_workspace_may_wrap(op):
     assert "below zero" in summed(65).only("tiling-fault")["message"]
 
 
-def test_a_matrix_is_tried_as_a_factor(op):
+def test_a_matrix_is_tried_as_a_factor_and_an_output_may_be_a_scalar(op):
     op("unchecked", "--name", "Product").assert_clean()
 
 
@@ -72,3 +72,9 @@ def test_the_length_of_an_axis_that_tiling_ignores_is_in_doubt(op):
     result = op("conventions", "--name", "Cross")
     assert {each["severity"] for each in result.findings} == {"warning"}, result.stderr
     assert "which tiling ignores" in result.stderr and "[out-of-bounds]" in result.stderr
+
+
+def test_an_output_follows_its_input_and_a_guessed_mask_is_in_doubt(op):
+    op("conventions", "--name", "Choose", "--input", "x=5", "--input", "map=3x5@1,0,0").assert_clean()
+    found = op("conventions", "--name", "Choose").only("uninitialized-read")
+    assert found["severity"] == "warning" and "map may hold the values" in found["assumption"]

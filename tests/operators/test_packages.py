@@ -19,7 +19,7 @@ def test_a_package_is_built_installed_and_called(work, toolkit, run_folder):
     assert right.stdout == RIGHT
 
     wrong = work.run(program, arguments=["wrong"])
-    assert wrong.stdout == "161001 161002 561002 561003 161002 161002 "
+    assert wrong.stdout == "161001 161002 561002 561002 561003 161002 161002 "
     overrun, = (finding for finding in wrong.findings if finding["kind"] != "api-misuse")
     assert (overrun["kind"], lines_of(overrun["sites"][0])[0][0]) == ("out-of-bounds", "pick.cpp")
     reasons = {finding["message"].split(": ", 1)[1]

@@ -2,8 +2,8 @@
 
 import json
 
-import pytest
-from tools import FIXTURE_LIBRARY
+from miniature_operators import PROJECTS
+from tools import FIXTURE_LIBRARY, NPUSAN, call
 
 PICK = ["--name", "pick_items", "--input", "table=10"]
 
@@ -23,15 +23,22 @@ def test_a_case_runs_as_it_is_stated_and_its_dump_is_kept(op, work):
     assert short.findings[0]["assumption"] == "indices may hold the values that the case gives it"
 
 
-@pytest.mark.parametrize("rows, cause", [(9, "aborts"), (10, "does not return")])
-def test_host_code_that_fails_is_a_finding_and_a_baseline_covers_it(op, work, rows, cause):
-    cases = [{"inputs": {"x": [count, 7], "factors": [7]}} for count in (rows, 4)]
-    file = work.write("cases.json", json.dumps(cases))
-    result = op("row_scale", "-DFAULTY", "--cases", file)
-    assert cause in result.only("tiling-fault")["message"] and result.report["launches"] == 1
-    if rows == 9:
-        known = work.write("known.json", json.dumps(result.report))
-        op("row_scale", "-DFAULTY", "--cases", file, "--baseline", known).assert_clean()
+def test_a_sweep_runs_all_of_its_own_cases_and_says_how_many_of_the_vendors(op, work):
+    own = [{"inputs": {"x": "N"}, "sizes": {"N": 1}}] + [{"inputs": {"x": "1"}}] * 200
+    result = op("conventions", "--name", "Steady", "--cases", work.write("own.json", json.dumps(own)),
+                "--cases", work.write("ttk.csv", "input_shapes;\n" + "((1,),)\n" * 8),
+                "--sweep", "--budget", 0.1, "-j1")
+    assert result.report["warnings"] == [
+        "the budget did not suffice for the largest 8 of 208 exact cases; all are run without --sweep"]
+
+
+def test_a_pipe_of_cases_serves_every_operator_and_keeps_its_words(op, work):
+    case = """[{"operator": "Steady", "inputs": {"x": [3]}, "attributes": {"limit": Infinity}},
+               {"operator": "Steady", "inputs": {"x": [4]}, "attributes": {"limit": null},},]"""
+    done = call(NPUSAN, "op", PROJECTS / "conventions", "--cases", "/dev/stdin", input=case)
+    assert done.returncode == 0 and "of 2 kernel runs" in done.stderr, done.stderr
+    worded = {"inputs": {"x": "2x3", "factors": "3"}, "attributes": {"mode": "NaN"}}
+    refused(op("row_scale", "--cases", work.write("word.json", json.dumps(worded))), "mode=NaN")
 
 
 def test_the_vendors_case_files(op, work):
@@ -52,6 +59,15 @@ def test_the_vendors_case_files(op, work):
     assert found["case"] == "x=float16:3x73 factors=float16:73 mode=twice"
 
 
+def test_a_row_of_the_vendors_has_its_operator_its_formats_and_its_switch(op, work):
+    rows = ["op_name;input_shapes;input_formats;is_enabled", "route;((4,), (4,));;1.0",
+            "steady;((4,),);('NCHW',);", "steady;((5,),);;0.0",
+            "steady;((1, 1, 16, 16),);('FRACTAL_NZ',);1"]
+    result = op("conventions", "--name", "Steady", "--cases", work.write("ttk.csv", "\n".join(rows)))
+    (warning,) = result.report["warnings"]
+    assert result.report["launches"] == 1 and warning.startswith("1 of 2 cases") and "row 5" in warning
+
+
 def test_a_wrong_case_gets_its_cause(op, work):
     for options, cause in [
         (["--input", "z=3"], "z=3: RowScale has no such input; it has x, factors"),
@@ -68,6 +84,10 @@ def test_a_wrong_case_gets_its_cause(op, work):
          "row 2: its attributes are no Python literal"),
         (["--cases", work.write("e.csv", "input_shapes\n" + "(" * 999_999)], "are no Python literal"),
         (["--cases", "absent.json"], "cannot read absent.json"),
+        (["--cases", "/dev/zero"], "/dev/zero is larger than 64 MiB"),
+        (["--sweep", "--budget", "nan"], "it is not a number"),
+        (["--sweep", "--redundant-sync"], "needs stated cases"),
+        (["--block-id", "1"], "not expected"),
         (["--shard", "3/2"], "is not K/N"),
         (["--soc", "Ascend310P3"], "RowScale is not defined for ascend310p, but for: ascend910b"),
     ]:
@@ -75,20 +95,45 @@ def test_a_wrong_case_gets_its_cause(op, work):
     refused(op("standalone", "--input", "table=3"), "say with --name")
 
 
-def test_what_is_no_operator_or_does_not_build_gets_its_cause(op, work, copy, monkeypatch):
-    refused(op(work.folder), "is no operator project: it has no op_host/")
+def test_no_stale_or_damaged_build_is_used(op, run_folder, copy):
     case = [*PICK, "--input", "indices=3"]
     op(copy, *case).assert_clean()
-    # An edit of a header is seen, though the last build is in the cache.
+    objects = [file for file in (run_folder / "cache/npusan").glob("llvmcache-*.o")
+               if "draft" not in file.name and bytes(copy) in file.read_bytes()]
+    objects[0].write_bytes(b"")
+    op(copy, *case).assert_clean()
+
+    hiding = copy / "op_host/register/op_def_registry.h"
+    hiding.parent.mkdir()
+    hiding.write_text("#error hides the toolkit's")
+    refused(op(copy, *case), "hides the toolkit's")
+    hiding.unlink()
+
     with open(copy / "op_kernel/tilings.h", "a") as header:
         header.write("#ifdef __CCE_AICORE__\nint broken = unknownName;\n#endif\n")
     result = op(copy, *case)
     refused(result, "cannot compile the kernel of PickItems")
     assert "tilings.h:" in result.stderr and "unknownName" in result.stderr
+
+    (copy / "CMakeLists.txt").write_text('set(EXTRA -DA=1 CACHE STRING -DA=0)\r\nlist(APPEND EXTRA -DB=2)')
+    with open(copy / "op_kernel/CMakeLists.txt", "a") as listing:
+        listing.write("""#[=[
+npu_op_kernel_options(kernels ALL OPTIONS -DA=0) ]=]
+npu_op_kernel_options(kernels ALL OPTIONS ${EXTRA} [[-DC=3]] "-DD=4\t-I${CMAKE_SOURCE_DIR}/op_host")""")
+    (copy / "op_host/sum.h").write_text("#if A + B + C + D == 10\n#error has every option\n#endif\n")
+    (copy / "op_kernel/picking/pick.cpp").write_text("#include <sum.h>\n")
+    refused(op(copy, *case), "has every option")
+
+
+def test_what_is_no_operator_or_does_not_build_gets_its_cause(op, work, copy, monkeypatch):
+    refused(op(work.folder), "is no operator project: it has no op_host/")
     (copy / "op_host/operators.cpp").write_text("this is no C++")
     refused(op(copy), "operators.cpp:1:1: error")
     (copy / "op_host/operators.cpp").write_text("")
     refused(op(copy), "no source in op_host has OP_ADD")
+    (copy / "CMakeLists.txt").write_text("set(A a)\n" + "set(A ${A}${A})\n" * 64)
+    refused(op(copy), "CMakeLists.txt: A is longer than 1 MiB")
+    (copy / "CMakeLists.txt").unlink()
 
     monkeypatch.setenv("ASCEND_HOME_PATH", str(FIXTURE_LIBRARY))
     refused(op(copy), "has no libraries for host tiling")

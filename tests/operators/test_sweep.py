@@ -72,4 +72,11 @@ def test_shards_share_the_cases(op):
                "--size", "M=1..4", "--size", "N=8..24/8"]
     counts = [op("row_scale", *options, "--shard", shard).report["launches"]
               for shard in ("1/1", "1/2", "2/2")]
-    assert counts[0] == 12 == counts[1] + counts[2] and 0 not in counts
+    # Each runs the first case of a key.
+    assert counts[0] == 12 < counts[1] + counts[2] <= 14 and max(counts[1:]) < 10
+
+
+def test_no_shard_passes_with_nothing_to_launch(op):
+    for shard in ("1/2", "2/2"):
+        op("standalone", "--name", "PickItems", "--input", "table=3", "--input", "indices=0", "--shard",
+           shard).assert_incomplete("no case of PickItems has come to a launch")

@@ -28,16 +28,6 @@ __BLOCK_LOCAL__ inline uint64_t npusan_tiling_key;
 #include <kernel_tiling/kernel_tiling.h>
 #endif
 
-// DT_* and FORMAT_* are enumerators in a program, and macros in an operator, which tests them with #if.
-#if __has_include(<kernel_type.h>)
-#include <kernel_type.h>
-#undef KERNEL_TYPE_H
-#pragma push_macro("__NPU_DEVICE__")
-#undef __NPU_DEVICE__
-#include <kernel_type.h>
-#pragma pop_macro("__NPU_DEVICE__")
-#endif
-
 // The kernel's type has been read from the source, and is given to the entry.
 #undef KERNEL_TASK_TYPE_DEFAULT
 #define KERNEL_TASK_TYPE_DEFAULT(type)

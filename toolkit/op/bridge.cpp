@@ -16,6 +16,8 @@
 namespace npusan::op {
 namespace {
 
+const Shape kOpenShape = {-1};
+
 std::vector<Registered> operators;
 fe::PlatFormInfos platform;
 std::string answer;
@@ -99,6 +101,7 @@ class Invocation {
   Invocation(const Registered& registered, Call& call)
       : definition_(registered.definition),
         functions_(registered.functions),
+        followed_(registered.followed),
         call_(call),
         inputs_(definition_.inputs, call.inputs, call.row),
         outputs_(definition_.outputs, call.outputs, call.row) {
@@ -167,9 +170,9 @@ class Invocation {
   }
 
   // For each output tensor, starting from that shape. Nothing if it fails.
-  std::optional<std::vector<Shape>> inferFrom(const Shape& start) const {
+  std::optional<std::vector<Shape>> inferFrom(const Shape& start, const Tensors& inputs) const {
     gert::OpInferShapeContextBuilder builder;
-    describeOutputs(describe(builder).InputTensors(inputs_.all));
+    describeOutputs(describe(builder).InputTensors(inputs.all));
     auto holder = builder.Build();
     gert::InferShapeContext* context = holder.GetContext();
     if (context == nullptr) return std::nullopt;
@@ -185,19 +188,48 @@ class Invocation {
     return shapes;
   }
 
+  // An output that inference does not touch is open. But one that it only appends to is a scalar, which
+  // shows when the inputs have a further axis.
+  std::optional<std::vector<Shape>> inferredShapes() const {
+    auto shapes = inferFrom({}, inputs_);
+    const auto touched =
+        shapes && std::ranges::count(*shapes, Shape()) > 0 ? inferFrom(kOpenShape, inputs_) : std::nullopt;
+    if (!touched || std::ranges::count(*touched, kOpenShape) == 0) return shapes;
+    std::vector<std::vector<HostTensor>> longer = call_.inputs;
+    for (size_t port = 0; port < longer.size(); ++port) {
+      for (HostTensor& tensor : longer[port]) {
+        if (!definition_.inputs[port].hostReadsValues) tensor.shape.push_back(1);
+      }
+    }
+    const auto appended = inferFrom({}, Tensors(definition_.inputs, longer, call_.row));
+    for (size_t i = 0; i < shapes->size(); ++i) {
+      if ((*shapes)[i].empty() && (!appended || (*appended)[i].empty())) (*shapes)[i] = (*touched)[i];
+    }
+    return shapes;
+  }
+
+  std::vector<Shape> followedShapes() const {
+    std::vector<Shape> shapes;
+    for (size_t port = 0; port < call_.outputs.size(); ++port) {
+      const auto input = followed_.find(port);
+      for (size_t i = 0; i < call_.outputs[port].size(); ++i) {
+        const bool follows = input != followed_.end() && i < call_.inputs[input->second].size();
+        shapes.push_back(follows ? call_.inputs[input->second][i].shape : kOpenShape);
+      }
+    }
+    return shapes;
+  }
+
   bool inferShapes(std::vector<std::vector<Shape>>& shapes) {
     const bool wanted = std::ranges::any_of(
         call_.outputs, [](const auto& tensors) { return !tensors.empty() && tensors.front().inferred; });
-    const Shape unknown = {-1};
-    auto inferred = wanted ? inferFrom({}) : std::vector(outputs_.all.size(), unknown);
+    const auto inferred = wanted && functions_.infer_shape != nullptr ? inferredShapes() : followedShapes();
     if (!inferred) return false;
-    // An output that it does not touch looks like a scalar.
-    const auto touched = std::ranges::count(*inferred, Shape()) > 0 ? inferFrom(unknown) : std::nullopt;
     size_t index = 0;
     for (const std::vector<HostTensor>& tensors : call_.outputs) {
       shapes.emplace_back();
       for (const HostTensor& tensor : tensors) {
-        const Shape& shape = touched && (*inferred)[index].empty() ? (*touched)[index] : (*inferred)[index];
+        const Shape& shape = (*inferred)[index];
         const bool open =
             !tensor.inferred || std::ranges::any_of(shape, [](i64 extent) { return extent < 0; });
         setShape(*outputs_.all[index++], shapes.back().emplace_back(open ? tensor.shape : shape));
@@ -227,6 +259,7 @@ class Invocation {
 
   const Definition& definition_;
   const gert::OpImplRegistry::OpImplFunctionsV2& functions_;
+  const std::map<size_t, size_t>& followed_;
   const Call& call_;
   Tensors inputs_;
   Tensors outputs_;

@@ -91,10 +91,24 @@ void addPorts(Definition& definition, ops::OpDef& source, ops::OpAICoreConfig& c
   }
 }
 
+std::map<size_t, size_t> followedInputs(const Definition& definition, ops::OpDef& source) {
+  const auto placeIn = [](const std::vector<Port>& ports, const ge::AscendString& name) -> size_t {
+    return std::ranges::find(ports, textOf(name), &Port::name) - ports.begin();
+  };
+  std::map<size_t, size_t> followed;
+  for (const auto& [input, followers] : source.GetFollowShapeMap()) {
+    for (const auto& [name, side] : followers) {
+      if (side != ops::OpDef::PortStat::IN && placeIn(definition.inputs, input) < definition.inputs.size())
+        followed[placeIn(definition.outputs, name)] = placeIn(definition.inputs, input);
+    }
+  }
+  return followed;
+}
+
 Registered registeredOperator(const std::string& type, const std::string& computeUnit) {
   ops::OpDef source = ops::OpDefFactory::OpDefCreate(type.c_str());
   Registered registered{{type}};
-  auto& [definition, functions] = registered;
+  auto& [definition, functions, followed] = registered;
   for (auto& [unit, config] : source.AICore().GetAICoreConfigs()) {
     definition.computeUnits.push_back(textOf(unit));
     if (textOf(unit) == computeUnit) addPorts(definition, source, config);
@@ -111,7 +125,8 @@ Registered registeredOperator(const std::string& type, const std::string& comput
         functions.IsInputDataDependency(i) || functions.IsTilingInputDataDependency(i);
   }
   definition.hasTiling = functions.tiling != nullptr;
-  definition.infersShapes = functions.infer_shape != nullptr;
+  if (functions.infer_shape == nullptr) followed = followedInputs(definition, source);
+  definition.infersShapes = functions.infer_shape != nullptr || !followed.empty();
   definition.launchesWhenEmpty = source.AICore().GetZeroEleOutputLaunchFlag();
   return registered;
 }

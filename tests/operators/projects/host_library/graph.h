@@ -14,7 +14,7 @@ namespace ge {
 using graphStatus = uint32_t;
 constexpr graphStatus GRAPH_SUCCESS = 0;
 constexpr graphStatus GRAPH_FAILED = 1;
-enum DataType { DT_FLOAT = 0, DT_FLOAT16 = 1, DT_INT32 = 3 };
+enum DataType { DT_FLOAT = 0, DT_FLOAT16 = 1, DT_INT32 = 3, DT_BOOL = 12 };
 enum Format { FORMAT_ND = 2 };
 
 struct AscendString : std::string {

@@ -55,6 +55,7 @@ struct OpParamDef {
   OpParamDef& ParamType(Option chosen) { return option = chosen, *this; }
   OpParamDef& DataType(const std::vector<ge::DataType>& list) { return types = list, *this; }
   OpParamDef& Format(const std::vector<ge::Format>& list) { return formats = list, *this; }
+  OpParamDef& Follow(const char* input) { return followed = input, *this; }
   ge::AscendString& GetParamName() { return name; }
   Option GetParamType() const { return option; }
   std::vector<ge::DataType>& GetDataTypes() { return types; }
@@ -70,6 +71,7 @@ struct OpParamDef {
   Option option = REQUIRED;
   std::vector<ge::DataType> types;
   std::vector<ge::Format> formats;
+  ge::AscendString followed;
 };
 
 struct OpAttrDef {
@@ -106,6 +108,8 @@ struct OpAICoreDef {
 };
 
 struct OpDef {
+  enum class PortStat { IN, OUT };
+
   explicit OpDef(const char* /*type*/) {}
   OpParamDef& Input(const char* name) { return ports[0].emplace_back(OpParamDef{name}); }
   OpParamDef& Output(const char* name) { return ports[1].emplace_back(OpParamDef{name}); }
@@ -115,6 +119,13 @@ struct OpDef {
   auto GetInferShape() const { return inferShape; }
   auto& GetAttrs() { return attributes; }
   auto GetMergeInputsOutputs(const OpAICoreConfig& /*config*/) const { return ports; }
+  auto GetFollowShapeMap() const {
+    std::map<ge::AscendString, std::vector<std::pair<ge::AscendString, PortStat>>> followers;
+    for (const OpParamDef& output : ports[1]) {
+      if (!output.followed.empty()) followers[output.followed].emplace_back(output.name, PortStat::OUT);
+    }
+    return followers;
+  }
 
   std::vector<std::vector<OpParamDef>> ports{2};
   std::vector<OpAttrDef> attributes;

@@ -31,7 +31,7 @@ endfunction()
 
 # npusan-op reads the calls that concern kernels as it reads a CMakeLists.txt.
 function(npusan_note_kernel_call library command)
-  list(TRANSFORM ARGN REPLACE "[\\\\\"]" "\\\\\\0")
+  list(TRANSFORM ARGN REPLACE "[\\\\\"$]" "\\\\\\0")
   list(JOIN ARGN "\" \"" words)
   set_property(GLOBAL APPEND_STRING PROPERTY NPUSAN_KERNEL_CALLS_${library} "${command}(\"${words}\")\n")
 endfunction()

@@ -53,6 +53,12 @@ ge::graphStatus tileCross(gert::TilingContext* context) {
   return launch(context, shape.GetShapeSize() / shape.GetDim(axis));
 }
 
+// The mask is to choose as many items as x has.
+ge::graphStatus tileChoose(gert::TilingContext* context) {
+  return launch(context, context->GetInputShape(1)->GetStorageShape().GetShapeSize(),
+                shapeOf(context).GetShapeSize());
+}
+
 void declare(ops::OpParamDef& port, ops::Option presence = ops::REQUIRED, ge::DataType type = ge::DT_FLOAT) {
   port.ParamType(presence).DataType({type}).Format({ge::FORMAT_ND});
 }
@@ -116,6 +122,17 @@ class Cross : public OpDef {
   }
 };
 
+class Choose : public OpDef {
+ public:
+  explicit Choose(const char* name) : OpDef(name) {
+    declare(Input("x"));
+    declare(Input("map"), REQUIRED, ge::DT_BOOL);
+    declare(Output("z").Follow("map"));
+    AICore().SetTiling(tileChoose).AddConfig("ascend910b");
+  }
+};
+
+OP_ADD(Choose);
 OP_ADD(Join);
 OP_ADD(PadGrad);
 OP_ADD(Route);

@@ -81,6 +81,9 @@ int main(int /*argc*/, char** argv) {
     say(prepare(nullptr, indices, nullptr, y));
     say(prepare(indices, indices, nullptr, y));
     say(prepare(table.view(0, 0), indices, nullptr, y));
+    aclrtSetSysParamOpt(ACL_OPT_DETERMINISTIC, 1);
+    say(prepare(table, indices, nullptr, y));
+    aclrtSetSysParamOpt(ACL_OPT_DETERMINISTIC, 0);
     say(copy({y, y, y, y, y}, {y, y, y, y, y}));
     prepare(table, indices, nullptr, y);
     say(aclnnPickItems(allocate(64), 64, executor, nullptr));

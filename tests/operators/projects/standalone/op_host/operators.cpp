@@ -10,6 +10,7 @@ ge::graphStatus inferPicked(gert::InferShapeContext* context) {
 
 ge::graphStatus tilePicking(gert::TilingContext* context) {
   if (context->GetInputShape(0)->GetStorageShape().GetShapeSize() == 0) return ge::GRAPH_FAILED;
+  if (context->GetDeterministic() != 0) return ge::GRAPH_FAILED;
   context->GetTilingData<PickTiling>()->count = context->GetInputShape(1)->GetStorageShape().GetShapeSize();
   context->SetTilingKey(context->GetOptionalInputTensor(2) != nullptr ? 1 : 0);
   context->SetBlockDim(1);

@@ -37,6 +37,14 @@ ge::graphStatus inferOneNumber(gert::InferShapeContext* context) {
   return ge::GRAPH_SUCCESS;
 }
 
+// A number for each pair of matrices.
+ge::graphStatus inferBatch(gert::InferShapeContext* context) {
+  const gert::Shape& factor = *context->GetInputShape(0);
+  for (size_t axis = 0; axis + 2 < factor.GetDimNum(); ++axis)
+    context->GetOutputShape(0)->AppendDim(factor.GetDim(axis));
+  return ge::GRAPH_SUCCESS;
+}
+
 // It needs its optional input, and gives a key that does not exist for several outputs.
 ge::graphStatus tileSpread(gert::TilingContext* context) {
   if (context->GetComputeNodeOutputNum() > 1) context->SetTilingKey(9);
@@ -64,7 +72,7 @@ class Product : public OpDef {
     Input("a").ParamType(REQUIRED).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
     Input("b").ParamType(REQUIRED).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
     Output("z").ParamType(REQUIRED).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
-    SetInferShape(inferOneNumber);
+    SetInferShape(inferBatch);
     AICore().SetTiling(tileProduct).AddConfig("ascend910b");
   }
 };

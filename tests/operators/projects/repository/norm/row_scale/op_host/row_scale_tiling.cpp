@@ -1,4 +1,7 @@
+#include <unistd.h>
+
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 
 #include "register/op_def_registry.h"
@@ -28,6 +31,16 @@ static ge::graphStatus parse(gert::TilingParseContext* context) {
 
 static ge::graphStatus refuse(const char* reason) { return std::fputs(reason, stderr), ge::GRAPH_FAILED; }
 
+static void misbehave(uint32_t way) {
+  if (way == 9) std::abort();
+  while (way == 10) std::fprintf(stderr, "%9999d", 0);
+  if (way == 11) pause();
+  if (way == 12) std::exit(0);
+  if (way == 13) fork();
+  if (way == 14) std::getchar();
+  if (way == 15) std::raise(SIGKILL);
+}
+
 static ge::graphStatus tile(gert::TilingContext* context) {
   const uint32_t cores = context->GetCompileInfo<Chip>()->cores;
   if (cores > 1000) return tileForAnotherChip(context);
@@ -40,8 +53,7 @@ static ge::graphStatus tile(gert::TilingContext* context) {
   const uint32_t rows = x.GetDim(0);
 #ifdef FAULTY
   const uint32_t blocks = std::min(cores, rows == 1 ? 1 : rows / 3);
-  if (x.GetDim(1) == 7 && rows == 9) std::abort();
-  while (x.GetDim(1) == 7 && rows == 10) continue;
+  if (x.GetDim(1) == 7) misbehave(rows);
 #else
   const uint32_t blocks = std::min(cores, ceilDiv(rows, 3));
 #endif

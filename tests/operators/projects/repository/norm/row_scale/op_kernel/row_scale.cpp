@@ -29,6 +29,9 @@ __aicore__ inline void multiply(GM_ADDR x, GM_ADDR factors, uint32_t count, bool
 extern "C" __global__ __aicore__ void row_scale(GM_ADDR x, GM_ADDR factors, GM_ADDR y, GM_ADDR /*workspace*/,
                                                 GM_ADDR tiling) {
   GET_TILING_DATA(data, tiling);
+#ifdef FAULTY
+  for (volatile uint32_t rows = data.rows; rows == 16;) continue;
+#endif
   const uint32_t first = get_block_idx() * data.rowsPerCore;
   for (uint32_t row = first; row < first + data.rowsPerCore && row < data.rows; ++row) {
     const uint64_t start = row * data.columns * sizeof(T);

@@ -131,6 +131,7 @@ void ThreadReplay::noteScalarFlag(const ScalarAccess& access) {
 void ThreadReplay::check(const Actor& actor, const LaneAccesses& access) {
   if (access.space != Space::GM && access.space != Space::UB)
     throw MalformedData("a thread leaves GM and UB");
+  launch_->checkers.tellOnly<Exemptions>(MemoryEvent{.actor = actor}, *checkerState_);
   findRuns(access);
   const bool races = followsOrder() && races_.order().hasWarp(access.warp) && checkOrder(actor, access);
   for (const Run& run : runs_) checkValues(actor, access, run, races);

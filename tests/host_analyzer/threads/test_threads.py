@@ -61,6 +61,12 @@ def test_each_fix_is_silent(work, source, schedule):
     assert not wrong, "\n".join(f"== {name}\n{report}" for name, report in wrong.items())
 
 
+def test_the_report_says_that_exempt_threads_ran(work):
+    result = work.run(build(work, FOLDER / "mixed.asc"), arguments=["exempt_threads"])
+    result.assert_clean()
+    assert "exempt_threads ran code that is marked no_sanitize" in result.stderr
+
+
 def test_reports_and_listings_show_threads(work):
     program = build(work, FOLDER / "pure.asc")
     result = work.run(program, "--dump", "run.npurec", "--report", "html:run.html",

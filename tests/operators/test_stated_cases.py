@@ -85,7 +85,7 @@ def test_a_wrong_case_gets_its_cause(op, work):
         (["--cases", work.write("e.csv", "input_shapes\n" + "(" * 999_999)], "are no Python literal"),
         (["--cases", "absent.json"], "cannot read absent.json"),
         (["--cases", "/dev/zero"], "/dev/zero is larger than 64 MiB"),
-        (["--sweep", "--budget", "nan"], "it is not a number"),
+        (["--sweep", "--budget", "nan"], "is not a number"),
         (["--sweep", "--redundant-sync"], "needs stated cases"),
         (["--block-id", "1"], "not expected"),
         (["--shard", "3/2"], "is not K/N"),

@@ -123,6 +123,12 @@ def test_a_timeout_that_is_not_reached_changes_nothing(work, program):
     Run(work, "--timeout", 1e30, program, "return").result().assert_clean()
 
 
+@pytest.mark.parametrize("option", ["--timeout", "--idle-limit", "--progress"])
+def test_a_time_that_is_no_number_is_refused(work, option):
+    result = Run(work, option, "nan", "echo", "ran").result()
+    assert (result.status, result.stdout) == (2, "") and "'nan' is not a number" in result.stderr
+
+
 def test_ctrl_c_is_not_clean_even_if_the_program_exits_with_0(work, program):
     keyboard, terminal = os.openpty()
     run = Run(work, "--dump", "d.npurec", program, "return", "polite", "sleep", stdin=terminal,

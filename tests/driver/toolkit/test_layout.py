@@ -155,11 +155,11 @@ def test_a_checkout_may_turn_a_link_into_a_folder_and_back(tmp_path, checkouts):
 
 
 @pytest.mark.skipif(call("unshare", "-rm", "true").returncode != 0, reason="it mounts a disk of its own")
-@pytest.mark.parametrize("full", ["toolkit", "cache"])
-def test_a_full_disk_is_named_and_leaves_no_toolkit(tmp_path, checkouts, full):
-    (checkouts / "impl/large.h").write_text(" " * 200000)
+@pytest.mark.parametrize("full, size", [("toolkit", "1m"), ("cache", "64k")])
+def test_a_full_disk_is_named_and_leaves_no_toolkit(tmp_path, checkouts, full, size):
+    (checkouts / "impl/large.h").write_text(" " * 2000000)
     (tmp_path / full).mkdir()
-    script = f'mount -t tmpfs -o mode=700,size=64k none {full} && {{ "$@"; echo $?; ls -A toolkit; }}'
+    script = f'mount -t tmpfs -o mode=700,size={size} none {full} && {{ "$@"; echo $?; ls -A toolkit; }}'
     done = call("unshare", "-rm", "sh", "-c", script, "sh", BUILD / "bin/npusan", "toolkit", "toolkit",
                 "--ascendc", checkouts, env=os.environ | {"XDG_CACHE_HOME": "cache"}, cwd=tmp_path)
     assert done.stdout == "2\n" and "No space left" in done.stderr

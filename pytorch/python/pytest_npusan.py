@@ -1,14 +1,14 @@
 """A pytest plug-in that fails the test in which a finding arose. See host_analyzer/run/collector.h and
 recorder/dump/test_notice.h.
 
-Tests may replace parts of `os` and `socket`, so what is needed later is imported by name."""
+Tests may replace parts of `ctypes`, `os` and `socket`, so what is needed later is imported by name."""
 
 from __future__ import annotations
 
 import contextlib
-import ctypes
 import os
 import sys
+from ctypes import CDLL, c_char_p
 from os import getpid, pwrite
 from socket import AF_UNIX, SHUT_WR, socket
 from typing import Any, Generator
@@ -18,20 +18,20 @@ import pytest
 NOTICE_BYTES = 1 << 16
 # Only tests that use PyTorch have imported it.
 DEVICE = "torch_npu._process"
-RUNNER = getpid()
-LIBC = ctypes.CDLL(None)
-LIBC.getenv.restype = ctypes.c_char_p
+LIBC = CDLL(None)
+LIBC.getenv.restype = c_char_p
 
 
 class Run:
     """The `npusan run` that this process is under."""
 
-    def __init__(self, folder: bytes):
+    def __init__(self, folder: bytes, runner: int):
+        self.folder = folder
         self.questions = os.path.join(folder, b"tests")
         self.notice = None
         # Without it, processes go by their environment.
         with contextlib.suppress(OSError):
-            notice = os.open(os.path.join(folder, b"test-%d" % RUNNER), os.O_WRONLY | os.O_CREAT, 0o600)
+            notice = os.open(os.path.join(folder, b"test-%d" % runner), os.O_WRONLY | os.O_CREAT, 0o600)
             pwrite(notice, bytes(NOTICE_BYTES), 0)
             self.notice = notice
         self.ask_about(b"")  # npusan keeps each test's own findings from the first question on
@@ -60,16 +60,23 @@ class Surroundings:
     """Both can turn up late: a test loads the runtime, which puts back an environment that was emptied."""
 
     def __init__(self) -> None:
+        self.runner = getpid()
         self.run: Run | None = None
-        self.runtime: ctypes.CDLL | None = None
+        self.runtime: CDLL | None = None
         self.look()
 
     def look(self) -> None:
         if self.runtime is None:
             with contextlib.suppress(OSError):
-                self.runtime = ctypes.CDLL("libnpusan_rt.so", os.RTLD_NOLOAD)
+                self.runtime = CDLL("libnpusan_rt.so", os.RTLD_NOLOAD)
         if self.run is None and (records := LIBC.getenv(b"NPUSAN_SOCKET")):
-            self.run = Run(os.path.dirname(records))
+            self.run = Run(os.path.dirname(records), self.runner)
+
+    def follow_fork(self) -> None:
+        """A worker that was forked between tests has tests of its own."""
+        if self.runner != getpid():
+            self.runner = getpid()
+            self.run = self.run and Run(self.run.folder, self.runner)
 
 
 # A conftest.py may use the device before any hook is called.
@@ -95,6 +102,7 @@ def add_findings(report: Any, fails: bool, findings: str) -> None:
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore[misc]
 def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, Any, None]:
+    around.follow_fork()
     around.look()
     if run := around.run:
         run.announce(name_of(item))
@@ -114,7 +122,7 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     if around.runtime is not None:
         around.runtime.npusanRunQueuedTasks()  # under a late schedule, a test may end before its kernels run
         # pytest-forked ends the test's process with os._exit, which torch_npu sees to.
-        if report.when == "teardown" and getpid() != RUNNER and DEVICE not in sys.modules:
+        if report.when == "teardown" and getpid() != around.runner and DEVICE not in sys.modules:
             around.runtime.aclFinalize()
     fails, findings = around.run.ask_about(name_of(item))
     if findings:

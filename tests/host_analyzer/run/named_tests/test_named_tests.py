@@ -60,6 +60,22 @@ def pytest_runtest_protocol(item):
     print("failed" if os.wait()[1] else "passed", "alone")
     return True
 """
+# What pytest-parallel does. Both workers are inside a test before either launches.
+WORKERS = """
+import ctypes, multiprocessing, os, pytest
+both = multiprocessing.Barrier(2)
+@pytest.fixture(autouse=True)
+def together(): both.wait(), (yield), both.wait()
+def pytest_runtest_logreport(report):
+    if report.when == "call": os.write(1, f"\\n{report.outcome.upper()} {report.nodeid}\\n".encode())
+def pytest_runtestloop(session):
+    for share in session.items[::2], session.items[1::2]:
+        if os.fork() == 0:
+            for item in share: item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+            ctypes.CDLL("./libkernels.so").aclFinalize(), os._exit(0)
+    os.wait(), os.wait()
+    return True
+"""
 
 
 def build_kernels(folder):
@@ -178,6 +194,20 @@ def test_a_process_for_each_test(plugged):
     done = plugged(f"npusan run --report json:r.json -- {PYTEST} -s -k 'queued or next'", 1)
     assert re.findall(r"(\w+) alone", done.stdout) == ["failed", "passed"]
     assert plugged.report("r.json")["complete"]
+
+
+def test_forked_workers_that_run_several_tests(plugged):
+    (plugged / "conftest.py").write_text(WORKERS)
+    done = plugged(f"npusan run --report json:r.json -- {PYTEST} -s -k 'queued or next or own or mocked'", 1)
+    assert sorted(re.findall(r"^(\w+) test_ops.py::test_(good|bad)", done.stdout, re.M)) == [
+        *[("FAILED", "bad")] * 3, ("PASSED", "good")]
+    assert named(plugged) == {"overrun": ["test_ops.py::test_bad_mocked", "test_ops.py::test_bad_queued"],
+                              "underrun": ["test_ops.py::test_bad_own_name: own"]}
+
+
+def test_a_suite_may_mock_the_loading_of_libraries(plugged):
+    (plugged / "test_ops.py").write_text("def test(monkeypatch): monkeypatch.setattr('ctypes.CDLL', None)")
+    plugged(PYTEST, 0, "1 passed")
 
 
 def test_outside_a_run_it_says_that_nothing_was_checked(plugged):

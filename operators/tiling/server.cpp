@@ -70,19 +70,25 @@ Answer failureFrom(const Trace& trace, const Bridge& bridge) {
   return answer;
 }
 
+std::string replyTo(std::string_view call, const Bridge& bridge, const Trace& trace) {
+  const pid_t worker = getpid();
+  const std::string_view tiled = bridge.tile(call);
+  if (getpid() != worker) _exit(0);  // the operator's code has forked
+  std::fflush(nullptr);
+  Answer answer = answerFrom(trace);
+  answer.tiled = decoded<Tiled>(tiled);
+  return encoded(answer);
+}
+
 void answerCalls(int socket, const Bridge& bridge, Trace& trace) noexcept {
   traceInto(trace);
-  const pid_t worker = getpid();
   while (const std::optional<std::string> call = receiveMessage(socket)) {
     std::ignore = ftruncate(STDERR_FILENO, 0);
     beginCall();
-    const std::string_view tiled = bridge.tile(*call);
-    if (getpid() != worker) _exit(0);  // the operator's code has forked
+    // Memory that the operator's code has damaged may crash the process only after that code has returned.
+    const std::string reply = replyTo(*call, bridge, trace);
     endCall();
-    std::fflush(nullptr);
-    Answer answer = answerFrom(trace);
-    answer.tiled = decoded<Tiled>(tiled);
-    sendMessage(socket, encoded(answer));
+    sendMessage(socket, reply);
   }
 }
 

@@ -15,7 +15,7 @@ from tools import BUILD, NPUSAN, call
 ROW_SCALE = PROJECTS / "repository/norm/row_scale"
 # With -DFAULTY, the number of rows of 7 chooses what goes wrong.
 ABORTS, PRINTS, SLEEPS, EXITS, FORKS, READS, IS_KILLED, KERNEL_HANGS = ([rows, 7] for rows in range(9, 17))
-OVERRUNS, IS_RIGHT = [1, 71], [4, 7]
+CRASHES_LATE, OVERRUNS, IS_RIGHT = [17, 7], [1, 71], [4, 7]
 
 
 def cases(work, *shapes):
@@ -56,6 +56,12 @@ def test_host_code_may_fork_and_gets_no_input(work):
     done = call(NPUSAN, "op", ROW_SCALE, *cases(work, FORKS, READS, IS_RIGHT, [30, 7]), stdin=silent)
     os.close(silent), os.close(held)
     assert done.returncode == 0 and "of 4 kernel runs" in done.stderr, done.stderr
+
+
+def test_a_crash_after_the_host_code_has_returned_does_not_end_the_search(op, work):
+    result = op("row_scale", *cases(work, CRASHES_LATE, IS_RIGHT))
+    assert "crashes" in result.only("tiling-fault")["message"]
+    assert result.report["complete"] and result.report["launches"] == 1
 
 
 def test_host_code_that_is_killed_is_not_at_fault(op, work):

@@ -39,6 +39,9 @@ static void misbehave(uint32_t way) {
   if (way == 13) fork();
   if (way == 14) std::getchar();
   if (way == 15) std::raise(SIGKILL);
+  // As with a damaged heap, the crash comes after the return: here, when the stream is flushed.
+  const auto crash = [](void*, const char*, size_t) -> ssize_t { return std::raise(SIGSEGV); };
+  if (way == 17) std::fputc('.', fopencookie(nullptr, "w", {nullptr, crash, nullptr, nullptr}));
 }
 
 static ge::graphStatus tile(gert::TilingContext* context) {

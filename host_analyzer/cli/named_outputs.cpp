@@ -4,39 +4,51 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "host_analyzer/output/contents.h"
 
 namespace npusan {
+namespace {
 
-std::vector<NamedOutput> namedOutputs(const Words& words) {
+// `visit` also gets the one or two words that name each.
+void forEachOutput(const Words& words,
+                   const std::function<void(NamedOutput, std::span<const std::string>)>& visit) {
   const std::map<std::string, std::string_view> kinds = {
       {"--dump", kDumpKind}, {"--coverage", kCoverageKind}, {"--log-file", "text"},
       {"-o", kTimelineKind}, {"--output", kTimelineKind},   {"--report", ""}};
-  std::vector<NamedOutput> outputs;
   for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+    const auto first = word;
     const size_t equals = word->find('=');
     const auto kind = kinds.find(word->substr(0, equals));
     if (kind == kinds.end() || (equals == word->npos && word + 1 == words.end())) continue;
     const std::string value = equals != word->npos ? word->substr(equals + 1) : *++word;
     if (!kind->second.empty()) {
-      outputs.push_back({kind->first, value, std::string(kind->second)});
+      visit({kind->first, value, std::string(kind->second)}, {first, word + 1});
     } else if (const size_t colon = value.find(':'); colon != value.npos) {
-      outputs.push_back({kind->first, value.substr(colon + 1), value.substr(0, colon)});
+      visit({kind->first, value.substr(colon + 1), value.substr(0, colon)}, {first, word + 1});
     }
   }
+}
+
+}  // namespace
+
+std::vector<NamedOutput> namedOutputs(const Words& words) {
+  std::vector<NamedOutput> outputs;
+  forEachOutput(words,
+                [&outputs](NamedOutput output, auto /*naming*/) { outputs.push_back(std::move(output)); });
   return outputs;
 }
 
 Words withoutOutputs(const Words& words, const std::vector<NamedOutput>& unwanted) {
   Words kept;
-  for (const std::string& word : words) {
-    const size_t before = namedOutputs(kept).size();
-    kept.push_back(word);
-    const std::vector<NamedOutput> outputs = namedOutputs(kept);
-    if (outputs.size() > before && std::ranges::count(unwanted, outputs.back()) > 0)
-      kept.resize(kept.size() - (word.starts_with(outputs.back().option + "=") ? 1 : 2));
-  }
+  const std::string* next = words.data();
+  forEachOutput(words, [&](const NamedOutput& output, std::span<const std::string> naming) {
+    if (std::ranges::count(unwanted, output) == 0) return;
+    kept.insert(kept.end(), next, naming.data());
+    next = naming.data() + naming.size();
+  });
+  kept.insert(kept.end(), next, words.data() + words.size());
   return kept;
 }
 

@@ -4,6 +4,7 @@
 #include "host_analyzer/base/words.h"
 #include "host_analyzer/listing/accesses.h"
 #include "host_analyzer/listing/fields.h"
+#include "host_analyzer/output/console.h"
 #include "host_analyzer/trace/walker.h"
 
 namespace npusan {
@@ -124,7 +125,7 @@ ExitStatus printCommand(const std::string& dump, bool jsonLines) {
   const std::vector<std::string> causes = walkDump(dump, stacks, 0, [&printer](WalkedProcess& process) {
                                             return std::make_unique<ProcessPrinter>(printer, process);
                                           }).causes();
-  for (const std::string& cause : causes) fmt::print(stderr, "npusan: incomplete: {}\n", printable(cause));
+  for (const std::string& cause : causes) say("incomplete", cause);
   return causes.empty() ? ExitStatus::Clean : ExitStatus::Incomplete;
 }
 

@@ -70,8 +70,9 @@ KernelMarkers markersIn(StringRef preprocessed, const fs::path& root) {
   for (const Words& match : matchesAfter("npusan_entry", "[^;{]*void[ \n]+([A-Za-z0-9_]+)[ \n]*\\(", text))
     markers.entries.push_back(match[1]);
   for (const Words& match :
-       matchesAfter("npusan_key_type", R"(\([ (]*([0-9]+)[^,]*, *KERNEL_TYPE_([A-Z0-9_]+))", text))
-    markers.kernelTypes[std::stoull(match[1])] = match[2];
+       matchesAfter("npusan_key_type", R"(\([ (]*([0-9]+)[^,]*, *KERNEL_TYPE_([A-Z0-9_]+))", text)) {
+    if (u64 key = 0; !StringRef(match[1]).getAsInteger(10, key)) markers.kernelTypes[key] = match[2];
+  }
   for (const Words& match : matchesAfter("npusan_default_type", R"(\( *KERNEL_TYPE_([A-Z0-9_]+))", text))
     markers.defaultKernelType = match[1];
   for (const Words& match : matchesAfter("npusan_default_struct", R"(\(([^)]*)\))", text))

@@ -12,10 +12,13 @@ constexpr std::string_view kKernelTypes[] = {"AIV_ONLY",    "AIC_ONLY",    "",  
 
 // One @@ASCENDC_TPL_KIND_DECL_name@@ = {values}, or the same with SEL.
 struct Parameter {
+  u64 placeOf(u64 value) const { return places.contains(value) ? places.at(value) : values.size(); }
+
   std::string kind;
   std::string name;
   std::vector<u64> values;
   u32 bits = 8;
+  std::map<u64, u64> places;  // of each value of a UINT
 };
 
 // The vendor's build passes over what is no number, such as a macro that was never defined.
@@ -60,6 +63,8 @@ std::vector<Parameter> parametersIn(StringRef text, const std::string& role) {
     const bool hasWidth = role == "DECL";
     if (hasWidth) parameter.bits = parameter.values.front();
     parameter.values = unsignedValues(llvm::ArrayRef(parameter.values).drop_front(hasWidth ? 1 : 0));
+    for (const auto& [place, value] : llvm::enumerate(parameter.values))
+      parameter.places.emplace(value, place);
   }
   return parameters;
 }
@@ -82,8 +87,7 @@ std::map<u64, TemplateKey> keysOfSelection(const std::vector<Parameter>& declare
     if (choice == selected.end() || shift >= 64) return {};
     std::map<u64, TemplateKey> longer;
     for (const u64 value : choice->values) {
-      const u64 code =
-          parameter.kind == "UINT" ? llvm::find(parameter.values, value) - parameter.values.begin() : value;
+      const u64 code = parameter.kind == "UINT" ? parameter.placeOf(value) : value;
       for (const auto& [key, shorter] : keys) {
         TemplateKey& added = longer[key | code << shift] = shorter;
         added.arguments += (shift == 0 ? "" : ", ") + (parameter.kind == "DATATYPE"

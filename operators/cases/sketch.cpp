@@ -109,7 +109,8 @@ std::optional<i64> Extent::valueFor(const Sizes& values) const {
     if ((sizes >> index & 1U) != 0 && __builtin_mul_overflow(value, values[index], &value))
       return std::nullopt;
   }
-  if (value % divisor != 0) return std::nullopt;
+  constexpr i64 kLargestExtent = i64{1} << 42U;  // so that sums of them cannot overflow
+  if (value % divisor != 0 || value > kLargestExtent || value < -kLargestExtent) return std::nullopt;
   return value / divisor + offset;
 }
 

@@ -25,7 +25,7 @@ using Sizes = std::array<i64, kSizeCount>;
 struct Extent {
   static Extent ofSize(u32 index) { return {1U << index}; }
   static Extent ofNumber(i64 number) { return {0, number}; }
-  // Nothing if the division leaves a remainder.
+  // Nothing if the division leaves a remainder, or if it is far too large for a tensor.
   std::optional<i64> valueFor(const Sizes& values) const;
   auto operator<=>(const Extent&) const = default;
 

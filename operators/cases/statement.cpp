@@ -10,7 +10,7 @@ constexpr i64 kLargestNumber = i64{1} << 40U;
 
 i64 wholeNumberOf(StringRef text) {
   i64 number = 0;
-  if (text.trim().getAsInteger(10, number) || std::abs(number) > kLargestNumber)
+  if (text.trim().getAsInteger(10, number) || number < -kLargestNumber || number > kLargestNumber)
     throw UsageError(fmt::format("'{}' is not a whole number of at most {}", text.str(), kLargestNumber));
   return number;
 }

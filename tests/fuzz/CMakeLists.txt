@@ -1,28 +1,29 @@
+# One program holds every target, since each link takes seconds. scripts/fuzz runs one for real.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_executable(fuzzer EXCLUDE_FROM_ALL)
+npusan_sources(fuzzer *.cpp WHOLE)
+target_link_libraries(fuzzer PRIVATE host_analyzer rewriter)
+# What it tests is in the libraries.
+target_compile_options(fuzzer PRIVATE -fno-sanitize=all)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer -no-pie)
+# Other builds only lint it.
 if(NOT NPUSAN_SANITIZE STREQUAL address)
-  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+  return()
 endif()
+set_property(TARGET fuzzer PROPERTY EXCLUDE_FROM_ALL OFF)
 
-# npusan_fuzzer(NAME [SOURCES file...] USES library...): the libFuzzer program NAME_fuzzer, from
-# NAME_fuzzer.cpp, and a test that gives it every file in inputs/NAME. scripts/fuzz runs one for real.
-function(npusan_fuzzer name)
-  cmake_parse_arguments(PARSE_ARGV 1 fuzzer "" "" "SOURCES;USES")
-  add_executable(${name}_fuzzer)
-  npusan_sources(${name}_fuzzer ${name}_fuzzer.cpp ${fuzzer_SOURCES} WHOLE)
-  target_link_libraries(${name}_fuzzer PRIVATE ${fuzzer_USES})
-  # What they test is in the libraries.
-  target_compile_options(${name}_fuzzer PRIVATE -fno-sanitize=all)
-  target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+# The readers in programs that this build lacks or that hide their symbols.
+set(sources operators/base/*.cpp operators/project/*.cpp operators/cases/*.cpp operators/build/kernel_markers.cpp
+            operators/build/template_keys.cpp runtime/recording/ctest.cpp)
+list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
+add_library(readers STATIC)
+npusan_sources(readers ${sources} WHOLE)
+target_include_directories(readers SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(readers PUBLIC host_analyzer LLVM ${CSV_LIBRARY})
+target_link_libraries(fuzzer PRIVATE readers)
+
+file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/inputs inputs/*)
+foreach(name IN LISTS targets)
   file(GLOB inputs CONFIGURE_DEPENDS inputs/${name}/*)
-  if(inputs AND NPUSAN_SANITIZE STREQUAL address)
-    add_test(NAME ${name}_fuzzer COMMAND ${name}_fuzzer -timeout=60 ${inputs})
-  endif()
-endfunction()
-
-add_library(fuzz_harness STATIC harness.cpp)
-target_link_libraries(fuzz_harness PUBLIC host_analyzer)
-
-npusan_fuzzer(dump USES fuzz_harness)
-npusan_fuzzer(analyzer SOURCES dump_mutator.cpp USES fuzz_harness)
-npusan_fuzzer(suppressions USES fuzz_harness)
-npusan_fuzzer(rewriter USES rewriter)
+  add_test(NAME ${name}_fuzzer COMMAND fuzzer --target=${name} -timeout=60 ${inputs})
+endforeach()

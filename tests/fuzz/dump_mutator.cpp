@@ -101,6 +101,15 @@ class Values {
   u64 wildness_ = 2;  // one number in so many is extreme
 };
 
+template <class Field>
+void advanceInGm(Field& field, u64 bytes) {
+  if constexpr (std::is_same_v<Field, Address>) {
+    field.offset += field.space == Space::GM ? bytes : 0;
+  } else if constexpr (std::is_class_v<Field>) {
+    field.withFields([bytes](auto&... members) { (advanceInGm(members, bytes), ...); });
+  }
+}
+
 class DumpMutator {
  public:
   DumpMutator(std::string_view dump, unsigned seed) : values_(seed) {
@@ -134,6 +143,16 @@ class DumpMutator {
     }
     appendChunk(dump, 0, RunEnd{0, 0, items_.size()});
     return dump;
+  }
+
+  DumpMutator& withOtherOutputs() {
+    for (Item& item : items_) {
+      if (item.tag != Checksums::kTag) continue;
+      auto sums = read<Checksums>(item);
+      for (BufferChecksum& sum : sums.outputs) sum.crc += values_.below(2);
+      item.payload = encoded(sums);
+    }
+    return *this;
   }
 
  private:
@@ -196,7 +215,26 @@ class DumpMutator {
     }
   }
 
+  // Long enough for replay to skip its middle.
+  std::string loopOf(std::span<const std::string> turn) {
+    constexpr u64 kFewestTurns = 24, kFewestRecords = 280;
+    u64 step = 0;
+    values_.change(step);
+    std::string loop;
+    for (u64 index = 0; index < std::max(kFewestTurns, kFewestRecords / turn.size()); ++index) {
+      for (std::string_view bytes : turn) {
+        RecordHead head{};
+        Record record;
+        decodeRecord(bytes, head, record);
+        std::visit([&](auto& fields) { advanceInGm(fields, index * step); }, record);
+        loop += encodedRecord(head, record);
+      }
+    }
+    return loop;
+  }
+
   void changeRecords(Item& item) {
+    constexpr u64 kRarely = 12, kLongestTurn = 12;
     auto drain = read<CoreRecords>(item);
     std::vector<std::string> records;
     for (std::string_view rest = drain.records; rest.size() >= kRecordPrefixBytes;) {
@@ -210,7 +248,10 @@ class DumpMutator {
     if (std::string_view bytes = records.empty() ? std::string_view() : *chosen; !bytes.empty())
       decodeRecord(bytes, head, record);
     if (values_.oneIn(8)) values_.change(head);
-    if (how == 0) {
+    if (how != 0 && values_.oneIn(kRarely)) {
+      *chosen =
+          loopOf({chosen, chosen + 1 + values_.below(std::min<u64>(records.end() - chosen, kLongestTurn))});
+    } else if (how == 0) {
       records.insert(chosen, encodedRecord(head, values_.fresh<Record>()));
     } else if (how == 1) {
       rearrange(records);
@@ -242,6 +283,14 @@ std::string mutateDump(std::string_view dump, unsigned seed) {
     return DumpMutator(dump, seed).mutated();
   } catch (const MalformedData&) {
     return std::string(dump);  // it came from elsewhere
+  }
+}
+
+std::string goldenTwinOf(std::string_view dump) {
+  try {
+    return DumpMutator(dump, dump.size()).withOtherOutputs().mutated();
+  } catch (const MalformedData&) {
+    return std::string(dump);
   }
 }
 

@@ -1,14 +1,27 @@
 #include "tests/fuzz/harness.h"
 
+#include <llvm/Support/JSON.h>
 #include <sys/mman.h>
 
+#include <fstream>
+
+#include "host_analyzer/base/files.h"
+#include "host_analyzer/base/input_error.h"
 #include "host_analyzer/base/words.h"
-#include "host_analyzer/commands/requested_reports.h"
+#include "host_analyzer/compare/commands.h"
 
 namespace npusan::fuzz {
 namespace {
 
-std::string pathOf(int fd) { return "/proc/self/fd/" + std::to_string(fd); }
+struct ScratchFolder {
+  ScratchFolder() { require(mkdtemp(path.data()) != nullptr, "there is a temporary folder"); }
+  ~ScratchFolder() {
+    std::error_code gone;
+    std::filesystem::remove_all(path, gone);
+  }
+
+  std::string path = std::filesystem::temp_directory_path() / "npusan-fuzz.XXXXXX";
+};
 
 }  // namespace
 
@@ -23,34 +36,46 @@ void requireSafeOnTerminal(std::string_view text) {
   require(printable(line) == line, "output is valid UTF-8, with no control but the line feed");
 }
 
-ExitStatus runOn(std::string_view bytes, const std::function<ExitStatus(const std::string& path)>& command) {
-  const FileDescriptor input(memfd_create("input", 0));
-  writeAll(input.get(), bytes, "the input");
+std::filesystem::path scratchFile(const std::string& name, std::string_view bytes) {
+  static const ScratchFolder folder;
+  std::filesystem::path file = folder.path + "/" + name;
+  create_directories(file.parent_path());
+  require(!(std::ofstream(file) << bytes << std::flush).fail(), "the temporary folder has room");
+  return file;
+}
+
+bool accepts(const std::function<void()>& read) {
+  try {
+    read();
+    return true;
+  } catch (const UsageError& error) {
+    require(*error.what() != '\0', "a refusal names its cause");
+  } catch (const InputError& error) {
+    require(*error.what() != ':', "a refusal names the file and the line");
+  }
+  return false;
+}
+
+ExitStatus examine(const std::function<ExitStatus()>& command, Printed printed) {
   const FileDescriptor output(memfd_create("output", 0));
   dup2(output.get(), STDOUT_FILENO);
   ExitStatus status = ExitStatus::BadUsage;
-  try {
-    status = command(pathOf(input.get()));
-  } catch (const UsageError& error) {
-    require(*error.what() != '\0', "a refusal names its cause");
-  }
+  const bool ended = accepts([&] { status = command(); });
   std::fflush(stdout);
-  requireSafeOnTerminal(readFile(pathOf(output.get())));
+  const std::string text = readFile(pathOfDescriptor(output.get()));
+  requireSafeOnTerminal(text);
+  if (ended && printed == Printed::Json)
+    require(llvm::expectedToOptional(llvm::json::parse(text)).has_value(), "output is JSON");
   return status;
 }
 
-ExitStatus check(std::string_view dump) {
-  // The other formats, and a replay for each barrier, take much longer than the analysis.
-  constexpr size_t kRarely = 8;
-  const std::vector<std::string> formats = reportFormats();
-  const size_t choice = dump.size() / 2 % (kRarely * formats.size());
-  CheckOptions options;
-  options.analysis.strictInit = dump.size() % 2 == 0;
-  options.analysis.leakCheck = options.analysis.unusedMemory = dump.size() % 3 == 0;
-  options.redundantSync = choice == formats.size();
-  options.reports = {choice < formats.size() ? formats[choice] : "text"};
-  options.progressSeconds = 0;
-  return runOn(dump, [&](const std::string& path) { return checkCommand({path}, options); });
+void compareRuns(const std::string& target, const std::string& golden, Printed printed) {
+  const CompareOptions options{
+      target, golden, {"Functional.dropout"}, printed == Printed::Json ? "json" : "text"};
+  const ExitStatus support = examine([&] { return infoCommand(options); }, printed);
+  const ExitStatus agreement = examine([&] { return diffCommand(options); }, printed);
+  require(agreement != ExitStatus::Clean || support == ExitStatus::Clean,
+          "only sound data is found to agree");
 }
 
 }  // namespace npusan::fuzz

@@ -25,9 +25,13 @@ class StoredReport {
       return stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in);
     };
     Member* member = &members[""];
+    std::map<int, size_t> keysByDepth;
     const auto note = [&](int depth, StoredJson::parse_event_t event, const StoredJson& parsed) {
       using enum StoredJson::parse_event_t;
       if (depth > kMaxDepth) failAt(position(), "this is nested too deeply to be a report");
+      if (event == object_start) keysByDepth[depth + 1] = 0;
+      if (event == key && ++keysByDepth[depth] > kMaxKeys)
+        failAt(position(), "this has too many keys to be a report");
       if (depth == 1 && event == key) member = &(members[parsed.get<std::string>()] = {position()});
       if (depth != 2 || event == key) return true;
       if (event != object_end && event != array_end) member->items.emplace_back(position(), nullptr);
@@ -57,6 +61,7 @@ class StoredReport {
 
  private:
   static constexpr int kMaxDepth = 32;
+  static constexpr size_t kMaxKeys = 10'000;  // of one object, which the parser searches for each new one
 
   std::string_view file_;
   std::string_view text_;

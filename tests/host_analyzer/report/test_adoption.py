@@ -76,6 +76,7 @@ FINDING = '{"fingerprint": "0123456789abcdef"}'
     ("--baseline", '{"findings": [],\n"schema": 2}', '2: "schema" is 2'),
     ("--baseline", f'{{"findings": [\n{FINDING},\n{{}},\n{FINDING}]}}', "3: this finding has no"),
     ("--baseline", "[" * 1000, "1: this is nested too deeply"),
+    ("--baseline", "{" + '"key": 1,' * 10_001, "1: this has too many keys"),
 ], ids=lambda value: str(value)[:30])
 def test_wrong_file_is_named_before_the_program_runs(work, option, content, error):
     (work.folder / "wrong").write_bytes(content if isinstance(content, bytes) else content.encode())

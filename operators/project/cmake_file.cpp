@@ -5,7 +5,7 @@
 namespace npusan::op {
 namespace {
 
-constexpr size_t kLongestValue = size_t{1} << 20U;
+constexpr size_t kMostExpandedBytes = size_t{1} << 20U;
 
 class CMakeReader {
  public:
@@ -70,8 +70,9 @@ class CMakeReader {
         texts.emplace_back();
       } else if (letter == '}' && texts.size() > 1) {
         const std::string& value = variables_[texts.back()];
-        if (value.size() > kLongestValue)
-          throw UsageError(fmt::format("{}: {} is longer than 1 MiB", file_.native(), texts.back()));
+        if ((expandedBytes_ += value.size()) > kMostExpandedBytes)
+          throw UsageError(fmt::format("{}: with {}, its variables expand to more than 1 MiB", file_.native(),
+                                       texts.back()));
         texts.pop_back();
         texts.back() += value;
       } else {
@@ -98,6 +99,7 @@ class CMakeReader {
   StringRef rest_;
   const fs::path& file_;
   CMakeVariables variables_;
+  size_t expandedBytes_ = 0;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "tests/fuzz/harness.h"
 
+#include <fcntl.h>
 #include <llvm/Support/JSON.h>
 #include <sys/mman.h>
 
@@ -57,12 +58,24 @@ bool accepts(const std::function<void()>& read) {
 }
 
 ExitStatus examine(const std::function<ExitStatus()>& command, Printed printed) {
-  const FileDescriptor output(memfd_create("output", 0));
+  // A short dump can rightly have a listing of gigabytes, so the output fills up as a disk does.
+  constexpr off_t kRoom = 4 << 20;
+  const FileDescriptor output(memfd_create("output", MFD_ALLOW_SEALING));
+  require(ftruncate(output.get(), kRoom) == 0 && fcntl(output.get(), F_ADD_SEALS, F_SEAL_GROW) == 0,
+          "the output has a limit");
   dup2(output.get(), STDOUT_FILENO);
   ExitStatus status = ExitStatus::BadUsage;
-  const bool ended = accepts([&] { status = command(); });
+  bool ended = false;
+  try {
+    ended = accepts([&] { status = command(); });
+  } catch (const std::system_error&) {
+    require(std::ferror(stdout) != 0, "only a full output fails");
+  }
   std::fflush(stdout);
-  const std::string text = readFile(pathOfDescriptor(output.get()));
+  std::clearerr(stdout);
+  const off_t size = lseek(output.get(), 0, SEEK_CUR);
+  if (size == kRoom) return status;
+  const std::string text = readHead(pathOfDescriptor(output.get()), size);
   requireSafeOnTerminal(text);
   if (ended && printed == Printed::Json)
     require(llvm::expectedToOptional(llvm::json::parse(text)).has_value(), "output is JSON");

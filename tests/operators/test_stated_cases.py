@@ -132,7 +132,7 @@ def test_what_is_no_operator_or_does_not_build_gets_its_cause(op, work, copy, mo
     (copy / "op_host/operators.cpp").write_text("")
     refused(op(copy), "no source in op_host has OP_ADD")
     (copy / "CMakeLists.txt").write_text("set(A a)\n" + "set(A ${A}${A})\n" * 64)
-    refused(op(copy), "CMakeLists.txt: A is longer than 1 MiB")
+    refused(op(copy), "CMakeLists.txt: with A, its variables expand to more than 1 MiB")
     (copy / "CMakeLists.txt").unlink()
 
     monkeypatch.setenv("ASCEND_HOME_PATH", str(FIXTURE_LIBRARY))

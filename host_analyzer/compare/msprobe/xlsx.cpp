@@ -148,7 +148,7 @@ std::deque<std::string> readSharedStrings(Archive& archive, const std::string& p
                        [&](std::string_view element, const std::string& text) {
                          string.end(element, text);
                          if (element == "si")
-                           bytes += sizeof text + strings.emplace_back(string.take()).size();
+                           bytes += sizeof(std::string) + strings.emplace_back(string.take()).size();
                          if (bytes > kMaxSharedBytes) throw Refusal("its strings take more than 1 GiB");
                        }});
   return strings;

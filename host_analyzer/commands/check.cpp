@@ -104,9 +104,11 @@ class Check {
       }
       run.finish(outcome.damage);
     });
+    replayedRecords_ = verdict_.records;
   }
   void replayDumps(const std::vector<std::string>& dumps) {
     replayDumps(dumps, verdict_, options_->analysis);
+    replayedRecords_ = verdict_.records;
   }
 
   ExitStatus conclude(const std::vector<std::string>& dumps, Reruns* reruns = nullptr) {
@@ -118,7 +120,11 @@ class Check {
     foldByCure(verdict_);
     if (reports_.curesRaces()) {
       replayWhileAble(verdict_, [&] {
-        planPatch(verdict_, {dumps, {.strictInit = options_->analysis.strictInit}, [this] { return goOn(); }},
+        planPatch(verdict_,
+                  {dumps,
+                   replayedRecords_,
+                   {.strictInit = options_->analysis.strictInit},
+                   [this] { return goOn(); }},
                   options_->report.sources, reports_.hasPatch());
       });
     }
@@ -210,6 +216,7 @@ class Check {
   Baseline baseline_;
   Stacks stacks_;
   Verdict verdict_{stacks_};
+  u64 replayedRecords_ = 0;  // the verdict of `npusan op` counts those of its search instead
 };
 
 }  // namespace

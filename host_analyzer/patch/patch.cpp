@@ -308,7 +308,7 @@ void planPatch(Verdict& verdict, const RecordedRun& run, const SourceTree& tree,
   if (!races.empty()) {
     Patcher patcher(verdict.stacks, run, tree);
     // A cure that was tried on a part of the run may harm the rest.
-    if (patcher.records() >= verdict.records) {
+    if (patcher.records() >= run.records) {
       patcher.cure(races);
     } else {
       for (Finding* race : races)

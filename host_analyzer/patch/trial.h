@@ -31,6 +31,7 @@ struct CureTrial {
 
 struct RecordedRun {
   std::vector<std::string> dumps;
+  u64 records = 0;  // the dumps have fewer if the disk was full
   AnalysisOptions analysis;
   std::function<bool()> goOn;
 };

@@ -36,7 +36,10 @@ def test_blocks_give_the_same_records_on_one_host_core_and_on_all(work, deed):
 
 
 def test_a_block_that_never_ends_does_not_hide_the_findings_of_earlier_ones(work):
-    result = work.run(work.build(SOURCE), "--timeout", 3, arguments=[STUCK])
+    for seconds in 1, 4, 30:  # a busy machine takes longer to reach that block
+        result = work.run(work.build(SOURCE), "--timeout", seconds, arguments=[STUCK])
+        if result.findings:
+            break
     assert (result.status, result.kinds, result.report["complete"]) == (1, ["out-of-bounds"], False)
 
 

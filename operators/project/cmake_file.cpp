@@ -70,7 +70,8 @@ class CMakeReader {
         texts.emplace_back();
       } else if (letter == '}' && texts.size() > 1) {
         const std::string& value = variables_[texts.back()];
-        if ((expandedBytes_ += value.size()) > kMostExpandedBytes)
+        expandedBytes_ += value.size();
+        if (expandedBytes_ > kMostExpandedBytes)
           throw UsageError(fmt::format("{}: with {}, its variables expand to more than 1 MiB", file_.native(),
                                        texts.back()));
         texts.pop_back();

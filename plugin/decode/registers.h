@@ -69,7 +69,7 @@ struct How {
 enum class RegisterOp : u8 {
   // Each lane of the result comes from the same lane of the sources.
   Add, Sub, Mul, Div, Mod, Max, Min, AbsDiff, LeakyRelu, ShiftLeft, ShiftRight, MulAdd, ScaleAdd,
-  Abs, Neg, Exp, Ln, Sqrt, Relu, RoundToIntegral,
+  FusedMulAdd, Abs, Neg, Exp, Ln, Sqrt, Relu, RoundToIntegral,
   Convert, ExpDiff, MulConvert,
   Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual,
   AddCarry, SubCarry, WideMul,

@@ -28,7 +28,8 @@ void addRegisterComputations(Rows& rows) {
   constexpr std::pair<RegisterOp, std::string_view> kNames[] = {
       {Add, "vadd vadds"}, {Sub, "vsub"}, {Mul, "vmul vmuls"}, {Div, "vdiv"}, {Mod, "vmod"},
       {Max, "vmax vmaxs"}, {Min, "vmin vmins"}, {AbsDiff, "vabsdif"}, {LeakyRelu, "vprelu vlrelu"},
-      {ShiftLeft, "vshl vshls"}, {ShiftRight, "vshr vshrs"}, {MulAdd, "vmula vaxpy"}, {ScaleAdd, "vmadd"},
+      {ShiftLeft, "vshl vshls"}, {ShiftRight, "vshr vshrs"}, {MulAdd, "vmula"}, {ScaleAdd, "vmadd"},
+      {FusedMulAdd, "vaxpy"},
       {Abs, "vabs"}, {Neg, "vneg"}, {Exp, "vexp"}, {Ln, "vln"}, {Sqrt, "vsqrt"}, {Relu, "vrelu"},
       {RoundToIntegral, "vtrc"}, {ExpDiff, "vexpdif"}, {MulConvert, "vmulscvt"},
       {Convert, "vcvt vcvt_f162s4 vcvt_s162s4 vcvt_s42f16 vcvt_s42bf16 vcvt_s42s16"},

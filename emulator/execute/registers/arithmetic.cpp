@@ -74,7 +74,8 @@ void computeFloats(RegisterLanes<float>& lanes, const RegisterCompute& in) {
   // Division and the functions take a subnormal number for zero, and give none.
   const float smallest = in.how.from() == Type::F16 ? 0x1p-14F : 0x1p-126F;
   const auto flush = [smallest](float x) { return std::abs(x) < smallest ? std::copysign(0.0F, x) : x; };
-  // The documents call it fused. pto-isa's tests, which chips pass, need a product of halves to be rounded.
+  // The documents call all three fused. pto-isa's tests, which chips pass, need vmula and vmadd to round a
+  // product of halves, and vaxpy not to.
   const auto multiplyAdd = [isHalf = in.how.from() == Type::F16](float a, float b, float c) {
     return isHalf ? static_cast<float>(static_cast<Half>(a * b)) + c : std::fma(a, b, c);
   };
@@ -89,6 +90,8 @@ void computeFloats(RegisterLanes<float>& lanes, const RegisterCompute& in) {
     case AbsDiff: return lanes.apply([](float a, float b) { return std::abs(a - b); });
     case LeakyRelu: return lanes.apply([](float a, float b) { return a > 0 ? a : a * b; });
     case MulAdd: return lanes.applyWithThird(multiplyAdd);
+    case FusedMulAdd:
+      return lanes.applyWithThird([](float a, float b, float c) { return std::fma(a, b, c); });
     case ScaleAdd:
       return lanes.applyWithThird([&](float a, float b, float c) { return multiplyAdd(c, a, b); });
     case Abs: return lanes.apply([](float a, float) { return std::abs(a); });
@@ -130,6 +133,7 @@ void computeIntegers(RegisterLanes<i64>& lanes, RegisterOp op) {
     case LeakyRelu: return lanes.apply([](i64 a, u64 b) { return a > 0 ? a : a * b; });
     case ShiftLeft: return lanes.apply(shiftedLeft);
     case ShiftRight: return lanes.apply([](i64 a, u64 b) { return shiftedLeft(a, static_cast<i64>(-b)); });
+    case FusedMulAdd:
     case MulAdd: return lanes.applyWithThird([](u64 a, u64 b, u64 c) { return a * b + c; });
     case ScaleAdd: return lanes.applyWithThird([](u64 a, u64 b, u64 c) { return c * a + b; });
     case Abs: return lanes.apply([](i64 a, i64) { return a < 0 ? -static_cast<u64>(a) : a; });

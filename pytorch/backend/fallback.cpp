@@ -1,6 +1,4 @@
 // Runs every operator that has no npu kernel with its CPU kernel.
-#include <ATen/core/dispatch/Dispatcher.h>
-#include <ATen/core/stack.h>
 #include <torch/csrc/autograd/autograd_not_implemented_fallback.h>
 #include <torch/library.h>
 
@@ -8,6 +6,8 @@
 #include <set>
 #include <span>
 
+#include "boxed.h"
+#include "deferral.h"
 #include "hooks.h"
 #include "host_operator.h"
 #include "memory.h"
@@ -16,14 +16,6 @@ namespace npusan::pytorch {
 namespace {
 
 using Names = std::set<std::string_view>;
-
-// Such as "add" for aten::add_.Tensor. Empty for an operator that is not PyTorch's.
-std::string_view stemOf(const c10::OperatorHandle& op) {
-  std::string_view name = op.operator_name().name;
-  if (!name.starts_with("aten::")) return {};
-  name.remove_prefix(std::strlen("aten::"));
-  return name.substr(0, name.find_last_not_of('_') + 1);
-}
 
 NpusanFlow flowOf(const c10::OperatorHandle& op) {
   static const Names kSelecting = {"where",      "masked_fill",  "masked_scatter", "fill",
@@ -42,36 +34,12 @@ NpusanFlow flowOf(const c10::OperatorHandle& op) {
   return kReducing.contains(stem) ? NPUSAN_FLOW_REDUCTION : NPUSAN_FLOW_MIXING;
 }
 
-// The host needs its answer, or the size of its result. Only a mask makes that of `index` unknown, and
-// PyTorch has turned it into numbers by then.
-bool holdsUpHost(const c10::OperatorHandle& op) {
-  return op.hasTag(at::Tag::data_dependent_output) ||
-         (op.hasTag(at::Tag::dynamic_output_shape) && stemOf(op) != "index");
-}
-
-bool isWritten(const c10::Argument& argument) {
-  return argument.alias_info() != nullptr && argument.alias_info()->isWrite();
-}
-
 // It looks only at shapes and strides.
 bool isView(const c10::OperatorHandle& op) {
   const auto aliases = [](const c10::Argument& result) {
     return result.alias_info() != nullptr && !isWritten(result);
   };
   return std::ranges::any_of(op.schema().returns(), aliases);
-}
-
-template <class Convert>
-void convertTensors(c10::IValue& value, Convert convert) {
-  if (value.isTensor()) {
-    value = convert(value.toTensor());
-  } else if (value.isTensorList() || value.isOptionalTensorList()) {
-    const c10::impl::GenericList list = value.toList().copy();
-    for (size_t i = 0; i < list.size(); ++i) {
-      if (const c10::IValue& item = list.get(i); item.isTensor()) list.set(i, convert(item.toTensor()));
-    }
-    value = list;
-  }
 }
 
 // A number may be a CPU tensor, and so may indices and sizes that the host reads.
@@ -108,10 +76,6 @@ bool ignoresSelf(const c10::FunctionSchema& schema, std::span<const c10::IValue>
   const std::optional<int> beta = schema.argumentIndexWithName("beta");
   return beta && schema.name().find("add") != std::string::npos && arguments[*beta].isScalar() &&
          arguments[*beta].toScalar().equal(0);
-}
-
-void runCpuKernel(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
-  op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), stack);
 }
 
 // Nothing unless it touches only a part of an npu tensor. To change a copy, it reads all of the tensor.
@@ -155,41 +119,6 @@ void useIndexed(HostOperator& host, Indexing::Effect effect, const at::Tensor& h
   }
 }
 
-bool drawsRandomNumbers(const c10::OperatorHandle& op) {
-  return op.schema().argumentIndexWithName("generator").has_value();
-}
-
-// Its results, if they are arguments that have their shapes already. Then it can be computed later.
-std::optional<torch::jit::Stack> resultsInAdvance(const c10::OperatorHandle& op,
-                                                  std::span<const c10::IValue> hostArguments) {
-  const c10::FunctionSchema& schema = op.schema();
-  if (stemOf(op).empty() || holdsUpHost(op) || !std::ranges::all_of(schema.returns(), isWritten))
-    return std::nullopt;
-  // Random numbers are drawn in the order of the calls, which cannot wait for an input.
-  if (drawsRandomNumbers(op) && std::ranges::count_if(hostArguments, &c10::IValue::isTensor) != 1)
-    return std::nullopt;
-  torch::jit::Stack results;
-  for (size_t i = 0; i < hostArguments.size(); ++i) {
-    if (!isWritten(schema.arguments()[i])) continue;
-    if (!hostArguments[i].isTensor() || hostArguments[i].toTensor().numel() == 0) return std::nullopt;
-    results.push_back(hostArguments[i]);
-  }
-  if (results.empty() || results.size() != schema.returns().size()) return std::nullopt;
-  return results;
-}
-
-// What is left to do in its turn, for an operator that has its results in advance.
-std::function<void()> workForLater(const c10::OperatorHandle& op, torch::jit::Stack hostArguments) {
-  if (!drawsRandomNumbers(op))
-    return [op, own = std::move(hostArguments)]() mutable { runCpuKernel(op, &own); };
-  c10::IValue& result = *std::ranges::find_if(hostArguments, &c10::IValue::isTensor);
-  const at::Tensor place = result.toTensor();
-  const at::Tensor drawn = place.new_empty_strided(place.sizes(), place.strides());
-  result = drawn;
-  runCpuKernel(op, &hostArguments);
-  return [place, drawn] { place.resize_(drawn.sizes()).copy_(drawn); };
-}
-
 void convertArguments(HostOperator& host, const c10::OperatorHandle& op, std::span<c10::IValue> arguments,
                       const std::optional<Indexing>& indexing) {
   const c10::FunctionSchema& schema = op.schema();
@@ -222,27 +151,28 @@ void runOnHost(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   const std::optional<Indexing> indexing = partialIndexingOf(op, arguments);
   convertArguments(host, op, arguments, indexing);
 
-  std::optional<torch::jit::Stack> results;
-  if (host.isHeldUp()) results = resultsInAdvance(op, arguments);
-  const bool later = results.has_value();
+  std::optional<Deferral> later;
+  if (host.isHeldUp()) later = deferIntoArguments(op, arguments);
+  if (host.isHeldUp() && !later) later = deferIntoNewTensors(host, op, arguments);
+  torch::jit::Stack results = later ? std::move(later->results) : arguments;
   std::optional<Selection> selection;
   if (!later) {
     host.catchUp();
     const torch::jit::Stack before = indexing ? withLastingIndices(arguments) : torch::jit::Stack();
-    runCpuKernel(op, &results.emplace(arguments));
+    runCpuKernel(op, &results);
     if (indexing) selection = selectionBy(indexing->form, before);
   }
   if (indexing) useIndexed(host, indexing->effect, arguments.front().toTensor(), std::move(selection));
 
   NpusanFlow flow = flowOf(op);
-  for (size_t i = 0; i < results->size(); ++i) {
-    convertTensors(stack->emplace_back(std::move((*results)[i])), [&](const at::Tensor& values) {
+  for (size_t i = 0; i < results.size(); ++i) {
+    convertTensors(stack->emplace_back(std::move(results[i])), [&](const at::Tensor& values) {
       // One along an axis needs only a part of its input.
       if (flow == NPUSAN_FLOW_REDUCTION && values.defined() && values.numel() != 1) flow = NPUSAN_FLOW_MIXING;
-      return isWritten(schema.returns()[i]) ? host.originalOf(values) : host.upload(values);
+      return later || isWritten(schema.returns()[i]) ? host.originalOf(values) : host.upload(values);
     });
   }
-  if (later) host.computeInTurn(workForLater(op, std::move(arguments)));
+  if (later) host.computeInTurn(std::move(later->work));
   host.finish(schema.name(), flow);
   if (holdsUpHost(op)) host.awaitStream();
 }

@@ -153,16 +153,17 @@ at::Tensor HostOperator::originalOf(const at::Tensor& host) const {
   return host;
 }
 
-at::Tensor HostOperator::upload(const at::Tensor& values) {
-  if (!values.defined()) return values;
+at::Tensor HostOperator::makeLike(const at::Tensor& values) {
   TORCH_CHECK_NOT_IMPLEMENTED(values.layout() == c10::kStrided && !values.is_quantized(),
                               "sparse and quantized npu tensors are not supported by npusan");
   const c10::DimVector strides = values.is_non_overlapping_and_dense()
                                      ? c10::DimVector(values.strides())
                                      : c10::contiguous_strides(values.sizes());
-  at::Tensor npu = emptyStrided(values.sizes(), strides, values.scalar_type(), device_);
-  use(npu, false, true).copy_(values);
-  return npu;
+  return use(emptyStrided(values.sizes(), strides, values.scalar_type(), device_), false, true);
+}
+
+at::Tensor HostOperator::upload(const at::Tensor& values) {
+  return values.defined() ? originalOf(makeLike(values).copy_(values)) : values;
 }
 
 void HostOperator::writeBack(Operand& operand) {

@@ -25,6 +25,8 @@ class HostOperator {
   void usePart(const at::Tensor& npu, Selection selection, bool reads, bool writes);
   // The tensor that `use` has turned into this one.
   at::Tensor originalOf(const at::Tensor& host) const;
+  // The CPU tensor to compute into, for a new npu tensor that is laid out like this one.
+  at::Tensor makeLike(const at::Tensor& values);
   // A new npu tensor with these values, which the operator writes.
   at::Tensor upload(const at::Tensor& values);
 

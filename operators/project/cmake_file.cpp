@@ -20,22 +20,26 @@ class CMakeReader {
       const std::string name = word();
       if (name.empty()) rest_ = rest_.substr(1);
       if (skipBlanks(), name.empty() || !rest_.consume_front("(")) continue;
-      assign(commands.emplace_back(StringRef(name).lower(), arguments()));
+      const Words words = arguments();
+      assign(commands.emplace_back(StringRef(name).lower(), partsOf(llvm::join(words, ";"), ';')).name,
+             words);
     }
     return {commands, variables_};
   }
 
  private:
-  void assign(const CMakeCommand& command) {
-    const Words& words = command.arguments;
-    if (command.name == "set" && !words.empty()) {
+  void assign(StringRef command, const Words& words) {
+    if (command == "set" && !words.empty()) {
       const auto end = std::find_if(words.begin() + 1, words.end(),
                                     [](StringRef word) { return word == "CACHE" || word == "PARENT_SCOPE"; });
       variables_[words[0]] = llvm::join(words.begin() + 1, end, ";");
-    } else if (command.name == "list" && words.size() > 2 && words[0] == "APPEND") {
-      variables_[words[1]] += ";" + llvm::join(llvm::drop_begin(words, 2), ";");
-    } else if (command.name == "string" && words.size() > 2 && words[0] == "APPEND") {
-      variables_[words[1]] += " " + llvm::join(llvm::drop_begin(words, 2), "");
+    } else if (command == "list" && words.size() > 2 && words[0] == "APPEND") {
+      std::string& list = variables_[words[1]];
+      list += (list.empty() ? "" : ";") + llvm::join(llvm::drop_begin(words, 2), ";");
+    } else if (command == "string" && words.size() > 2 && words[0] == "APPEND") {
+      const std::string added = llvm::join(llvm::drop_begin(words, 2), "");
+      // With every branch of an `if` taken, an option can follow one that it never does in CMake.
+      variables_[words[1]] += (added.starts_with('-') ? " " : "") + added;
     }
   }
 
@@ -90,8 +94,8 @@ class CMakeReader {
         ++depth;
       } else if (rest_.consume_front(")")) {
         if (--depth == 0) break;
-      } else {
-        llvm::append_range(arguments, partsOf(word(), ';'));
+      } else if (std::string text = word(); !text.empty()) {
+        arguments.push_back(std::move(text));
       }
     }
     return arguments;

@@ -115,12 +115,15 @@ def test_no_stale_or_damaged_build_is_used(op, run_folder, copy):
     refused(result, "cannot compile the kernel of PickItems")
     assert "tilings.h:" in result.stderr and "unknownName" in result.stderr
 
-    (copy / "CMakeLists.txt").write_text('set(EXTRA -DA=1 CACHE STRING -DA=0)\r\nlist(APPEND EXTRA -DB=2)')
+    (copy / "CMakeLists.txt").write_text("""set(EXTRA -DA=1 CACHE STRING -DA=0)\r
+list(APPEND TWO 2)\nlist(APPEND EXTRA "-DB=${TWO}")\nstring(APPEND MORE "-DE=" 1)\nstring(APPEND MORE "0 ")
+string(APPEND MORE -DF=5)\nstring(APPEND MORE -DG=6)""")
     with open(copy / "op_kernel/CMakeLists.txt", "a") as listing:
         listing.write("""#[=[
 npu_op_kernel_options(kernels ALL OPTIONS -DA=0) ]=]
-npu_op_kernel_options(kernels ALL OPTIONS ${EXTRA} [[-DC=3]] "-DD=4\t-I${CMAKE_SOURCE_DIR}/op_host")""")
-    (copy / "op_host/sum.h").write_text("#if A + B + C + D == 10\n#error has every option\n#endif\n")
+npu_op_kernel_options(kernels ALL OPTIONS ${EXTRA} ${MORE}
+  [[-DC=3]] "-DD=4\t-I${CMAKE_SOURCE_DIR}/op_host")""")
+    (copy / "op_host/sum.h").write_text("#if A+B+C+D+E+F+G == 31\n#error has every option\n#endif\n")
     (copy / "op_kernel/picking/pick.cpp").write_text("#include <sum.h>\n")
     refused(op(copy, *case), "has every option")
 

@@ -87,6 +87,10 @@ def test_it_says_what_is_missing(work, program):
         assert done.returncode == status and "gdb was not started" in done.stderr
     done = debug(work, "--", program, "race", env=os.environ | {"PATH": str(work.folder)})
     assert done.returncode == 2 and "apt-get install gdb" in done.stderr
+    # Version 11 lacks this event.
+    work.write("gdb", '#!/bin/sh\ncase "$*" in *events.gdb_exiting*) exit 1 ;; esac\n').chmod(0o755)
+    done = debug(work, "--", program, "race", env=os.environ | {"PATH": str(work.folder)})
+    assert done.returncode == 2 and "the gdb on the PATH is older" in done.stderr
 
 
 def test_the_users_gdbinit_and_python_do_not_get_in_the_way(work, program):

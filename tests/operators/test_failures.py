@@ -50,6 +50,18 @@ def test_host_code_that_never_returns_is_a_finding(op, work):
     assert asleep["sites"][0]["stack"][0]["function"] == "misbehave"
 
 
+def test_guessing_ends_if_host_code_never_returns_for_any_guess(op):
+    result = op("row_scale", "-DASLEEP", "--timeout", 1, "--budget", 1)
+    assert "does not return" in result.only("tiling-fault")["message"]
+    assert result.report["operators"][0]["tilings"] < 10  # the first guesses
+
+
+def test_host_code_that_never_loads_is_refused(op, copy):
+    (copy / "op_host/more.cpp").write_text("#include <unistd.h>\nint never = pause();\n")
+    result = op(copy)
+    assert result.status == 2 and "has not loaded after 30 s" in result.stderr, result.stderr
+
+
 @pytest.mark.usefixtures("op")
 def test_host_code_may_fork_and_gets_no_input(work):
     silent, held = os.pipe()

@@ -45,6 +45,9 @@ static void misbehave(uint32_t way) {
 }
 
 static ge::graphStatus tile(gert::TilingContext* context) {
+#ifdef ASLEEP
+  pause();
+#endif
   const uint32_t cores = context->GetCompileInfo<Chip>()->cores;
   if (cores > 1000) return tileForAnotherChip(context);
   const gert::Shape& x = context->GetInputShape(0)->GetStorageShape();

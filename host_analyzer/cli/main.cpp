@@ -146,9 +146,7 @@ ExitStatus dispatch(const Words& arguments) {
   addModelOptions(*sweeper, run);
   addOperatorOptions(*sweeper, request);
   addAnalysisOptions(*sweeper, check);
-  // Its launches are its own, and differ from case to case.
-  for (const char* name : {"--kernel-name", "--launch", "--block-id"})
-    sweeper->remove_option(sweeper->get_option(name));
+  addJudgingOptions(*sweeper, check);
   addReportOptions(*sweeper, check);
   addCoverageOption(*sweeper, check);
   addDebugOptions(*sweeper, run.stopAt);

@@ -86,9 +86,12 @@ inline void addAnalysisOptions(CLI::App& command, CheckOptions& check) {
   command.add_flag("--check-unused-memory", check.analysis.unusedMemory, "Report GM that is never used");
   command.add_flag("--redundant-sync", check.redundantSync,
                    "Note barriers and flag pairs that could be removed");
+}
 
-  command.option_defaults()->group("Which findings count");
-  addSelectionOptions(command, check.selection);
+constexpr const char* kCountingGroup = "Which findings count";
+
+inline void addJudgingOptions(CLI::App& command, CheckOptions& check) {
+  command.option_defaults()->group(kCountingGroup);
   addList(command, "--suppressions", check.suppressions, "Not those that match an entry; repeatable")
       ->type_name("FILE");
   addList(command, "--baseline", check.baselines, "Not those in an earlier JSON report; repeatable")
@@ -148,6 +151,9 @@ inline void addNeedlessOptions(CLI::App& command) {
 
 inline void addCheckOptions(CLI::App& command, CheckOptions& check) {
   addAnalysisOptions(command, check);
+  command.option_defaults()->group(kCountingGroup);
+  addSelectionOptions(command, check.selection);
+  addJudgingOptions(command, check);
   addReportOptions(command, check);
   addNeedlessOptions(command);
 }

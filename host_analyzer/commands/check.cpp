@@ -104,11 +104,9 @@ class Check {
       }
       run.finish(outcome.damage);
     });
-    replayedRecords_ = verdict_.records;
   }
   void replayDumps(const std::vector<std::string>& dumps) {
     replayDumps(dumps, verdict_, options_->analysis);
-    replayedRecords_ = verdict_.records;
   }
 
   ExitStatus conclude(const std::vector<std::string>& dumps, Reruns* reruns = nullptr) {
@@ -122,7 +120,7 @@ class Check {
       replayWhileAble(verdict_, [&] {
         planPatch(verdict_,
                   {dumps,
-                   replayedRecords_,
+                   verdict_.records,
                    {.strictInit = options_->analysis.strictInit},
                    [this] { return goOn(); }},
                   options_->report.sources, reports_.hasPatch());
@@ -216,7 +214,6 @@ class Check {
   Baseline baseline_;
   Stacks stacks_;
   Verdict verdict_{stacks_};
-  u64 replayedRecords_ = 0;  // the verdict of `npusan op` counts those of its search instead
 };
 
 }  // namespace

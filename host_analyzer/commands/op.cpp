@@ -38,16 +38,15 @@ std::optional<std::string> runSearch(const std::string& folder) {
   const std::string program =
       std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "libexec/npusan-op";
   Child search({program, folder}, program, {});
-  bool ending = false;
-  std::chrono::steady_clock::time_point end;
+  std::optional<std::chrono::steady_clock::time_point> deadline;
   // The runs that it has started tidy up if they are asked to end.
   while (!search.ended() || !descendants().empty()) {
-    if (ending && std::chrono::steady_clock::now() > end) break;
+    if (deadline && std::chrono::steady_clock::now() > *deadline) break;
     pollfd watched{search.fd(), POLLIN, 0};
     poll(&watched, 1, 1000);
     const Child::Signals signals = search.takeSignals();
-    if ((signals.interrupt == 0 && !search.ended()) || std::exchange(ending, true)) continue;
-    end = std::chrono::steady_clock::now() + kGrace;
+    if (deadline || (signals.interrupt == 0 && !search.ended())) continue;
+    deadline = std::chrono::steady_clock::now() + kGrace;
     if (!signals.fromTerminal) search.signalAll(search.ended() ? SIGTERM : signals.interrupt);
   }
   if (!search.ended()) return "npusan was interrupted, and the search did not stop";
@@ -134,7 +133,7 @@ void amendVerdict(Verdict& verdict, const OperatorResult& result) {
   for (const std::string& remark : result.remarks) verdict.noteRemark(remark);
   verdict.kernels.insert(result.kernels.begin(), result.kernels.end());
   verdict.operators = result.operators;
-  verdict.records = result.records;
+  verdict.searchedRecords = result.records;
   verdict.launches = result.launches;
 }
 

@@ -73,6 +73,7 @@ class Verdict {
   bool has(const FindingKey& key) const { return byKey_.contains(canonical(key)); }
   const std::map<FindingKey, size_t>& keys() const { return byKey_; }
   bool complete() const { return gaps.empty(); }
+  u64 checkedRecords() const { return searchedRecords.value_or(records); }
   ExitStatus status(Severity failOn) const;
 
   Stacks& stacks;
@@ -91,8 +92,9 @@ class Verdict {
   std::optional<Coverage> coverage;  // if it was asked for
   std::vector<EditedFile> patch;
   u64 records = 0;
-  u64 launches = 0;  // that were checked
-  u64 dumps = 0;     // that were read; 0 for a live run, and for one dump that was named
+  std::optional<u64> searchedRecords;  // by `npusan op`, which replays only a few of its cases here
+  u64 launches = 0;                    // that were checked
+  u64 dumps = 0;                       // that were read; 0 for a live run, and for one dump that was named
   int programExitCode = 0;
   bool droppedFindings = false;  // past kMaxFindings
 

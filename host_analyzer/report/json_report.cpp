@@ -47,7 +47,7 @@ class JsonWriter {
   Json report() const {
     Json json = {{"schema", 1},
                  {"complete", verdict_->complete()},
-                 {"records", verdict_->records},
+                 {"records", verdict_->checkedRecords()},
                  {"launches", verdict_->launches},
                  {"kernels", verdict_->kernels}};
     if (!verdict_->complete()) json["incomplete"] = verdict_->gaps;

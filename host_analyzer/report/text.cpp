@@ -171,8 +171,9 @@ std::string summaryOf(const Verdict& verdict) {
   const auto tally = [&](Severity severity) {
     return counted(std::ranges::count(verdict.findings, severity, &Finding::severity), nameOf(severity));
   };
-  std::string text = fmt::format("{}, {} in {} of {}", tally(Severity::error), tally(Severity::warning),
-                                 counted(verdict.records, "record"), counted(verdict.launches, "kernel run"));
+  std::string text =
+      fmt::format("{}, {} in {} of {}", tally(Severity::error), tally(Severity::warning),
+                  counted(verdict.checkedRecords(), "record"), counted(verdict.launches, "kernel run"));
   if (verdict.dumps > 0) text += " from " + counted(verdict.dumps, "dump");
   if (!verdict.selection.takesAll()) text += "; filtered";
   if (!verdict.suppressed.empty()) text += fmt::format("; {} suppressed", verdict.suppressed.size());

@@ -64,7 +64,7 @@ void Runs::start(std::vector<Trial> trials, double seconds, const std::function<
       workshop.scratch / fmt::format("{}-{}", subject_.signature.definition.type, ++batches_);
   LaunchList list{{}, static_cast<u64>(std::ceil(1000 * seconds)), stem + ".outcomes", counts_};
   for (const auto& [place, trial] : llvm::enumerate(trials))
-    list.launches.emplace_back(subject_.launchOf(trial)).name = std::to_string(place);
+    list.launches.push_back(subject_.launchOf(trial, std::to_string(place)));
   Words command = {
       workshop.installed.prefix / "bin/npusan", "run", "--trials", "--progress=0", "--log-file=/dev/null",
       "--report=json:" + stem + ".json"};

@@ -44,11 +44,11 @@ u32 Subject::secondsFor(const Trial& trial) const {
   return kCaseSeconds * (trial.sketch.usedSizes() != 0 ? 1 : 1 + (trial.concrete.bytes(signature) >> 20U));
 }
 
-Launch Subject::launchOf(const Trial& trial) const {
+Launch Subject::launchOf(const Trial& trial, std::string name) const {
   const Tiled& tiled = trial.answer.tiled;
   const Case& concrete = trial.concrete;
-  Launch launch{commandFor(concrete), *kernelOf(trial),     portLibrary, signature.ports(), {}, tiled.key,
-                tiled.blocks,         tiled.workspaceBytes, tiled.data};
+  Launch launch{std::move(name), *kernelOf(trial), portLibrary,          signature.ports(), {},
+                tiled.key,       tiled.blocks,     tiled.workspaceBytes, tiled.data};
   launch.limitSeconds = secondsFor(trial);
   i64 shapesFromKernel = 0;
   for (u32 port = 0; port < signature.ports(); ++port) {

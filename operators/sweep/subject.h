@@ -27,7 +27,9 @@ struct Subject {
   // Null until its kernel is built.
   const fs::path* kernelOf(const Trial& trial) const { return kernels.libraryOf(choiceOf(trial)); }
   u32 secondsFor(const Trial& trial) const;
-  Launch launchOf(const Trial& trial) const;
+  Launch launchOf(const Trial& trial, std::string name) const;
+  // Named by the command that repeats it.
+  Launch launchOf(const Trial& trial) const { return launchOf(trial, commandFor(trial.concrete)); }
 
   const OperatorRequest& request;
   const std::vector<CaseFile>& caseFiles;

@@ -1,7 +1,5 @@
 #include "deferral.h"
 
-#include <ATen/ops/zeros_like.h>
-
 #include <algorithm>
 
 namespace npusan::pytorch {
@@ -25,20 +23,46 @@ bool isTensorOrList(const c10::Argument& result) {
   return *result.type() == *c10::TensorType::get() || *result.type() == *c10::ListType::ofTensors();
 }
 
-// These have the shapes of the real ones, as zeros are valid indices too. Nothing if it refuses them.
-std::optional<torch::jit::Stack> resultsForZeros(const HostOperator& host, const c10::OperatorHandle& op,
-                                                 torch::jit::Stack hostArguments) {
-  for (c10::IValue& argument : hostArguments) {
-    convertTensors(argument, [&host](const at::Tensor& tensor) {
-      return tensor.defined() && host.originalOf(tensor).is_privateuseone() ? at::zeros_like(tensor) : tensor;
-    });
+// Strides can decide which kernel runs, and with that the shapes of its results.
+at::Tensor standInFor(const at::Tensor& tensor, int value) {
+  const at::Tensor standIn = tensor.new_empty_strided(tensor.sizes(), tensor.strides());
+  standIn.as_strided({static_cast<int64_t>(standIn.storage().nbytes() / standIn.itemsize())}, {1})
+      .fill_(value);
+  return standIn;
+}
+
+// A run on made-up inputs gives the real one's shapes. Zeros are valid indices, and ones valid divisors.
+std::optional<torch::jit::Stack> trialResults(const HostOperator& host, const c10::OperatorHandle& op,
+                                              const torch::jit::Stack& hostArguments) {
+  if (op.hasTag(at::Tag::nondeterministic_seeded)) return std::nullopt;
+  for (const int value : {0, 1}) {
+    try {
+      torch::jit::Stack trial = hostArguments;
+      for (c10::IValue& argument : trial) {
+        convertTensors(argument, [&](const at::Tensor& tensor) {
+          return tensor.defined() && host.originalOf(tensor).is_privateuseone() ? standInFor(tensor, value)
+                                                                                : tensor;
+        });
+      }
+      runCpuKernel(op, &trial);
+      return trial;
+    } catch (const c10::Error&) {
+      continue;
+    }
   }
-  try {
-    runCpuKernel(op, &hostArguments);
-  } catch (const c10::Error&) {
-    return std::nullopt;
-  }
-  return hostArguments;
+  return std::nullopt;
+}
+
+// PyTorch often passes an empty `out`, which the operator has to size. False if that cannot be done early.
+bool sizeEmptyResults(HostOperator& host, const c10::OperatorHandle& op,
+                      const torch::jit::Stack& hostArguments, const torch::jit::Stack& results) {
+  if (std::ranges::none_of(results, [](const c10::IValue& result) { return result.toTensor().numel() == 0; }))
+    return true;
+  const std::optional<torch::jit::Stack> trial = trialResults(host, op, hostArguments);
+  return trial &&
+         std::ranges::equal(results, *trial, [&host](const c10::IValue& result, const c10::IValue& model) {
+           return host.tryToResize(result.toTensor(), model.toTensor().sizes());
+         });
 }
 
 std::vector<at::Tensor> definedTensorsIn(torch::jit::Stack values) {
@@ -53,7 +77,8 @@ std::vector<at::Tensor> definedTensorsIn(torch::jit::Stack values) {
 
 }  // namespace
 
-std::optional<Deferral> deferIntoArguments(const c10::OperatorHandle& op, torch::jit::Stack hostArguments) {
+std::optional<Deferral> deferIntoArguments(HostOperator& host, const c10::OperatorHandle& op,
+                                           torch::jit::Stack hostArguments) {
   const c10::FunctionSchema& schema = op.schema();
   if (stemOf(op).empty() || holdsUpHost(op) || !std::ranges::all_of(schema.returns(), isWritten))
     return std::nullopt;
@@ -63,21 +88,23 @@ std::optional<Deferral> deferIntoArguments(const c10::OperatorHandle& op, torch:
   torch::jit::Stack results;
   for (size_t i = 0; i < hostArguments.size(); ++i) {
     if (!isWritten(schema.arguments()[i])) continue;
-    if (!hostArguments[i].isTensor() || hostArguments[i].toTensor().numel() == 0) return std::nullopt;
+    if (!hostArguments[i].isTensor()) return std::nullopt;
     results.push_back(hostArguments[i]);
   }
-  if (results.empty() || results.size() != schema.returns().size()) return std::nullopt;
+  if (results.empty() || (!schema.returns().empty() && results.size() != schema.returns().size()) ||
+      !sizeEmptyResults(host, op, hostArguments, results))
+    return std::nullopt;
+  results.resize(schema.returns().size());
   return Deferral{std::move(results), fillingOfArguments(op, std::move(hostArguments))};
 }
 
 std::optional<Deferral> deferIntoNewTensors(HostOperator& host, const c10::OperatorHandle& op,
                                             torch::jit::Stack hostArguments) {
   const c10::FunctionSchema& schema = op.schema();
-  if (stemOf(op).empty() || holdsUpHost(op) || op.hasTag(at::Tag::nondeterministic_seeded) ||
-      schema.is_mutable() || schema.returns().empty() ||
+  if (stemOf(op).empty() || holdsUpHost(op) || schema.is_mutable() || schema.returns().empty() ||
       !std::ranges::all_of(schema.returns(), isTensorOrList))
     return std::nullopt;
-  std::optional<torch::jit::Stack> results = resultsForZeros(host, op, hostArguments);
+  std::optional<torch::jit::Stack> results = trialResults(host, op, hostArguments);
   if (!results) return std::nullopt;
   for (c10::IValue& result : *results) {
     convertTensors(

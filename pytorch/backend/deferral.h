@@ -14,8 +14,9 @@ struct Deferral {
   std::function<void()> work;  // fills them
 };
 
-// For results that are arguments, and have their shapes already.
-std::optional<Deferral> deferIntoArguments(const c10::OperatorHandle& op, torch::jit::Stack hostArguments);
+// For an operator that returns the arguments which it writes, or nothing.
+std::optional<Deferral> deferIntoArguments(HostOperator& host, const c10::OperatorHandle& op,
+                                           torch::jit::Stack hostArguments);
 // For an operator that returns new tensors and changes no argument.
 std::optional<Deferral> deferIntoNewTensors(HostOperator& host, const c10::OperatorHandle& op,
                                             torch::jit::Stack hostArguments);

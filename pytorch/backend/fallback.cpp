@@ -152,7 +152,7 @@ void runOnHost(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   convertArguments(host, op, arguments, indexing);
 
   std::optional<Deferral> later;
-  if (host.isHeldUp()) later = deferIntoArguments(op, arguments);
+  if (host.isHeldUp()) later = deferIntoArguments(host, op, arguments);
   if (host.isHeldUp() && !later) later = deferIntoNewTensors(host, op, arguments);
   torch::jit::Stack results = later ? std::move(later->results) : arguments;
   std::optional<Selection> selection;

@@ -4,6 +4,7 @@
 #include <c10/core/InferenceMode.h>
 #include <c10/util/strides.h>
 
+#include <algorithm>
 #include <deque>
 
 #include "memory.h"
@@ -151,6 +152,17 @@ at::Tensor HostOperator::originalOf(const at::Tensor& host) const {
     if (operand.host.is_same(host)) return operand.npu;
   }
   return host;
+}
+
+bool HostOperator::tryToResize(const at::Tensor& host, c10::IntArrayRef sizes) {
+  if (host.sizes() == sizes) return true;
+  const auto operand =
+      std::ranges::find_if(operands_, [&host](const Operand& each) { return each.host.is_same(host); });
+  if (operand == operands_.end() || operand->npu.storage().nbytes() > 0) return false;
+  hostStorages_.erase(operand->npu.storage().data());
+  reshapeInPlace(operand->npu, sizes, c10::contiguous_strides(sizes), 0);
+  operand->bytes = host.set_(hostViewOf(operand->npu)).storage().data();
+  return true;
 }
 
 at::Tensor HostOperator::makeLike(const at::Tensor& values) {

@@ -25,6 +25,8 @@ class HostOperator {
   void usePart(const at::Tensor& npu, Selection selection, bool reads, bool writes);
   // The tensor that `use` has turned into this one.
   at::Tensor originalOf(const at::Tensor& host) const;
+  // Resizes a tensor that `use` has given, and its original. False if that would move bytes.
+  bool tryToResize(const at::Tensor& host, c10::IntArrayRef sizes);
   // The CPU tensor to compute into, for a new npu tensor that is laid out like this one.
   at::Tensor makeLike(const at::Tensor& values);
   // A new npu tensor with these values, which the operator writes.

@@ -74,8 +74,8 @@ void computeFloats(RegisterLanes<float>& lanes, const RegisterCompute& in) {
   // Division and the functions take a subnormal number for zero, and give none.
   const float smallest = in.how.from() == Type::F16 ? 0x1p-14F : 0x1p-126F;
   const auto flush = [smallest](float x) { return std::abs(x) < smallest ? std::copysign(0.0F, x) : x; };
-  // The documents call all three fused. pto-isa's tests, which chips pass, need vmula and vmadd to round a
-  // product of halves, and vaxpy not to.
+  // The documents call vmula, vmadd and vaxpy fused. pto-isa's tests, which chips pass, need the first two to
+  // round a product of halves.
   const auto multiplyAdd = [isHalf = in.how.from() == Type::F16](float a, float b, float c) {
     return isHalf ? static_cast<float>(static_cast<Half>(a * b)) + c : std::fma(a, b, c);
   };

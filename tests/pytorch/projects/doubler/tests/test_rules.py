@@ -237,13 +237,14 @@ def test_indices_and_random_numbers_behind_such_a_kernel():
     assert [each.tolist() for each in results] == [each.tolist() for each in work(*prompt)]
 
 
-def test_operators_that_return_new_tensors_behind_such_a_kernel():
+def test_operators_that_size_their_own_results_behind_such_a_kernel():
     def work(x, weight, rows):
         x += 1
         rows += 1
         image = F.conv2d(x.view(1, 2, 4, 4).contiguous(memory_format=torch.channels_last), weight, padding=1)
         return [image, *torch.autograd.grad(image, weight, image), F.layer_norm(x, [4]), x.median(),
-                F.embedding_bag(rows, x, rows[:2] * 2 - 2)]
+                F.embedding_bag(rows, x[:, ::2], rows[:2] * 2 - 2, mode="sum"), 7 // rows, rows // rows,
+                (9 - x).abs(), torch.arange(4, device="npu"), *x.cummax(0), x.logsumexp(0), x[:0] + 1]
 
     late, prompt = ([torch.arange(32.0).view(8, 4).npu(), torch.ones(3, 2, 3, 3).npu().requires_grad_(),
                      torch.tensor([0, 1, 6, 3]).npu()] for _ in range(2))

@@ -111,6 +111,7 @@ npusan::u64 __npusan_model_block_count();
 int __npusan_print(const npusan::PrintOperand* formatAndOperands, npusan::u64 count);
 void __npusan_print_core();
 void __npusan_print_failure(const char* condition, const char* file, npusan::u32 line, const char* function);
+double __npusan_small_float_value(npusan::u32 format, npusan::u32 bits);
 void __npusan_peek(void* value, npusan::u32 space, npusan::u64 address, npusan::u64 size);
 }
 #pragma GCC visibility pop

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/printf.h>
 
+#include <cmath>
 #include <span>
 
+#include "emulator/execute/moves/numbers.h"
 #include "runtime/process/process.h"
 
 using namespace npusan;
@@ -103,6 +105,13 @@ void __npusan_print_failure(const char* condition, const char* file, u32 line, c
   __npusan_print_core();
   fmt::print("[ASSERT] {}:{}: {}: Assertion `{}' failed.\n", file, line, function, condition);
   std::fflush(stdout);
+}
+
+double __npusan_small_float_value(u32 format, u32 bits) {
+  constexpr Type kFormats[] = {Type::HiF8, Type::F8E5M2, Type::F8E4M3};
+  if (format < std::size(kFormats)) return valueOf(kFormats[format], bits);
+  // E8M0 is an exponent alone.
+  return bits == 0xFF ? NAN : std::ldexp(1.0, static_cast<int>(bits) - 127);
 }
 
 void __npusan_peek(void* value, u32 space, u64 address, u64 size) {

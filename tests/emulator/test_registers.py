@@ -36,7 +36,8 @@ def test_what_has_no_model_makes_the_check_incomplete(work, scenario, cause):
 
 def test_a_function_can_print(work):
     printed = run(work, "_printing").stdout
-    assert "lanes: 64\n" in printed and "desc=7, position=REG, dump_size=3\n[8, 9, 10]\n" in printed
+    assert "lanes: 64\n" in printed
+    assert "desc=7, addr=0x0, data_type=int32, position=REG, dump_size=3\n[8, 9, 10]\n" in printed
 
 
 def test_the_listing_has_the_bytes_of_each_transfer(work):

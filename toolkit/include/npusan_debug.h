@@ -8,6 +8,8 @@ extern "C" {
 void __npusan_print_core() noexcept;
 // Reads without being recorded.
 void __npusan_peek(void* value, uint32_t space, uint64_t address, uint64_t size) noexcept;
+// The formats are numbered as in kSmallFloatFormat.
+double __npusan_small_float_value(uint32_t format, uint32_t bits) noexcept;
 [[noreturn]] void __assert_fail(const char* condition, const char* file, unsigned line,
                                 const char* function) noexcept;
 }
@@ -22,29 +24,63 @@ void print(__gm__ const char* format, const Operands&... operands) {
   __builtin_printf((const char*)format, operands...);
 }
 
+template <class T>
+constexpr int kSmallFloatFormat = __is_same(T, hifloat8_t)      ? 0
+                                  : __is_same(T, float8_e5m2_t) ? 1
+                                  : __is_same(T, float8_e4m3_t) ? 2
+                                  : __is_same(T, float8_e8m0_t) ? 3
+                                                                : -1;
+
+// As the vendor's runtime spells it. That has no name for the rest, and prints none of them.
+template <class T>
+constexpr const char* nameOfType() {
+  constexpr const char* kSmallFloats[] = {"hifloat8", "float8_e5m2", "float8_e4m3fn", "float8_e8m0"};
+  constexpr const char* kIntegers[2][4] = {{"uint8", "uint16", "uint32", "uint64"},
+                                           {"int8", "int16", "int32", "int64"}};
+  if constexpr (kSmallFloatFormat<T> >= 0) return kSmallFloats[kSmallFloatFormat<T>];
+  if constexpr (__is_same(T, bool)) return "bool";
+  if constexpr (__is_integral(T) && sizeof(T) <= 8)
+    return kIntegers[__is_signed(T)][__builtin_ctz(sizeof(T))];
+  return __is_same(T, float)        ? "float32"
+         : __is_same(T, half)       ? "float16"
+         : __is_same(T, bfloat16_t) ? "bfloat16"
+                                    : "unknown";
+}
+
 // A line for each row.
 template <class T, class Read>
 void printElements(uint32_t count, uint32_t row, Read read) {
   constexpr bool kReal = __is_floating_point(T) || __is_same(T, half) || __is_same(T, bfloat16_t);
   for (uint32_t i = 0; i < count; ++i) {
-    __remove_cv(T) value;
+    T value;
     read(&value, i * sizeof value);
     __builtin_printf(i % row == 0 ? "[" : ", ");
-    __builtin_printf(kReal ? "%f" : __is_signed(T) ? "%d" : "%u", value);
+    if constexpr (kSmallFloatFormat<T> >= 0) {
+      __builtin_printf("%f", __npusan_small_float_value(kSmallFloatFormat<T>, value.__bits));
+    } else {
+      __builtin_printf(kReal ? "%f" : __is_signed(T) ? "%d" : "%u", value);
+    }
     if ((i + 1) % row == 0 || i + 1 == count) __builtin_printf("]\n");
   }
 }
 
 // A dump waits for every pipe, as on the device.
-template <class T>
+template <class Qualified>
 void dump(Space space, uint64_t address, uint32_t tag, uint32_t count, const uint32_t* shape = nullptr,
           uint32_t rank = 0) {
-  constexpr const char* kNames[] = {"", "GM", "L1", "L0A", "L0B", "L0C", "UB", "BT", "FB"};
+  using T = __remove_cv(Qualified);
+  constexpr const char* kNames[] = {"", "GM", "L1", "L0A", "L0B", "L0C", "UB", "BIAS", "FIXBUF"};
   const uint32_t row = rank > 0 && shape[rank - 1] > 0 ? shape[rank - 1] : count;
   pipe_barrier(PIPE_ALL);
-  print("DumpTensor: desc=%u, addr=%llx, position=%s, dump_size=%u\n", tag, address, kNames[space], count);
+  print("DumpTensor: desc=%u, addr=0x%llx, data_type=%s, position=%s, dump_size=%u\n", tag, address,
+        nameOfType<T>(), kNames[space], count);
   printElements<T>(count, row, [=](void* value, uint64_t offset) {
     __npusan_peek(value, space, address + offset, sizeof(T));
+    // The 950 keeps only these bits of each scale.
+    constexpr uint64_t kKeptBits = 0x00007FE0FFFFE0FF;
+    if (__NPUSAN_ARCH__ != 3510 || space != kFB || address >> 16 != 0) return;
+    for (uint32_t byte = 0; byte < sizeof(T); ++byte)
+      ((uint8_t*)value)[byte] &= kKeptBits >> (address + offset + byte) % 8 * 8;
   });
 }
 
@@ -54,9 +90,27 @@ void dumpTensor(Space space, const Tensor& tensor, uint32_t tag, uint32_t count,
   dump<typename Tensor::PrimType>(space, (uint64_t)tensor.GetPhyAddr(), tag, count, shape, rank);
 }
 
-// Of the TPosition values that can be dumped, CO1 is 7 and the vector positions are 9 to 11.
+// By the number of a TPosition: GM, A1, A2, B1, B2, C1, C2, CO1, CO2, three of the vector unit, SPM, TSCM and
+// two of the fixpipe.
 constexpr Space spaceAt(int position) {
-  return position == 7 ? kL0C : position >= 9 && position <= 11 ? kUB : kL1;
+  constexpr bool kIs310P = __NPUSAN_ARCH__ == 2002;
+  constexpr Space kSpaces[] = {kGM,
+                               kL1,
+                               kL0A,
+                               kL1,
+                               kL0B,
+                               kIs310P ? kUB : kL1,
+                               kIs310P ? kL0C : kBT,
+                               kL0C,
+                               kIs310P ? kUB : kGM,
+                               kUB,
+                               kUB,
+                               kUB,
+                               kL1,
+                               kL1,
+                               kFB,
+                               kFB};
+  return kSpaces[position];
 }
 
 }  // namespace __npusan

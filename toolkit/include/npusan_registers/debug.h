@@ -7,7 +7,8 @@ void asc_dump_reg(Register& source, uint32_t tag, uint32_t count) {
   using Element = typename __npusan_vector_of<Register>::__element;
   const uint8_t* bytes = __NPUSAN_AT(source)->__bytes;
   count = min(count, CCE_VL / sizeof(Element));
-  __npusan::print("DumpTensor: desc=%u, position=REG, dump_size=%u\n", tag, count);
+  __npusan::print("DumpTensor: desc=%u, addr=0x0, data_type=%s, position=REG, dump_size=%u\n", tag,
+                  __npusan::nameOfType<Element>(), count);
   __npusan::printElements<Element>(count, count, [=](void* value, uint64_t offset) {
     __builtin_memcpy(value, bytes + offset, sizeof(Element));
   });

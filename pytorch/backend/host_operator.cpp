@@ -99,13 +99,16 @@ void HostOperator::catchUp() {
 }
 
 void HostOperator::computeInTurn(std::function<void()> compute) {
-  std::vector<std::pair<at::Tensor, c10::DimVector>> shapes;
-  shapes.reserve(operands_.size());
-  for (const Operand& operand : operands_) shapes.emplace_back(operand.host, operand.host.sizes());
-  auto* checked = new std::function<void()>([compute = std::move(compute), shapes] {
+  std::vector<std::pair<at::Tensor, at::Tensor>> views;  // the second keeps its shape and strides
+  views.reserve(operands_.size());
+  for (const Operand& operand : operands_) views.emplace_back(operand.host, operand.host.alias());
+  auto* checked = new std::function<void()>([compute = std::move(compute), views] {
     compute();
-    for (const auto& [host, sizes] : shapes)
-      TORCH_CHECK(host.sizes() == c10::IntArrayRef(sizes), "it resizes its `out` argument");
+    for (const auto& [host, original] : views) {
+      TORCH_CHECK(host.sizes() == original.sizes(), "it resizes its `out` argument");
+      // Some give it their input's memory format.
+      if (host.strides() != original.strides()) original.copy_(host.clone());
+    }
   });
   // The task may run at any time from here on, so its tensors are no longer ours to look at.
   for (Operand& operand : operands_) operand.host.reset();
@@ -159,7 +162,6 @@ bool HostOperator::tryToResize(const at::Tensor& host, c10::IntArrayRef sizes) {
   const auto operand =
       std::ranges::find_if(operands_, [&host](const Operand& each) { return each.host.is_same(host); });
   if (operand == operands_.end() || operand->npu.storage().nbytes() > 0) return false;
-  hostStorages_.erase(operand->npu.storage().data());
   reshapeInPlace(operand->npu, sizes, c10::contiguous_strides(sizes), 0);
   operand->bytes = host.set_(hostViewOf(operand->npu)).storage().data();
   return true;

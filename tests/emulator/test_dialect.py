@@ -43,6 +43,7 @@ TENSOR = """template <class T> struct Tensor {
   uint64_t GetPhyAddr() const { return 0; }
   int position;
 };
+struct Complex { Complex() {} Complex(const Complex&) {} float parts[2]; };
 template <class T> void show(int position, uint32_t count) {
   AscendC::DumpTensorLocal2GMImpl(Tensor<T>{position}, position, count, nullptr, 0);
 }"""
@@ -52,18 +53,21 @@ CUBE_BUFFERS = """
   pipe_barrier(PIPE_ALL);
   copy_cbuf_to_bt(0, (__cbuf__ float*)(l1 + 8), 0, 1, 1, 0, 0);
   copy_cbuf_to_fbuf((__fbuf__ uint64_t*)0, l1 + 16, 1, 1, 0, 0);
+  copy_cbuf_to_fbuf((__fbuf__ uint64_t*)0x10000, l1 + 16, 1, 1, 0, 0);
   constexpr int A1 = 1, C2 = 6, C2PIPE2GM = 14;
   show<hifloat8_t>(A1, 1), show<float8_e4m3_t>(A1, 2), show<float8_e5m2_t>(A1, 3), show<float8_e8m0_t>(A1, 4);
-  show<float>(C2, 1), show<uint64_t>(C2PIPE2GM, 1);
+  show<float>(C2, 1), show<uint64_t>(C2PIPE2GM, 1), asc_dump((__fbuf__ uint32_t*)0x10000, 0, 1);
+  show<Complex>(A1, 1);
 """
 
 
 def test_a_dump_reads_the_tensors_own_buffer_as_its_own_type(work):
     result = work.sanitize(kernel_program(CUBE_BUFFERS, "__cube__", before=TENSOR), "--npu-arch=dav-3510")
-    dumps = re.findall(r"data_type=(\w+), position=(\w+), dump_size=\d\n.*[ []([\d.]+)]", result.stdout)
+    dumps = re.findall(r"data_type=(\w+), position=(\w+), dump_size=\d\n.*[ []([\d.?]+)]", result.stdout)
     assert dumps == [("hifloat8", "L1", "1.000000"), ("float8_e4m3fn", "L1", "1.000000"),
                      ("float8_e5m2", "L1", "1.000000"), ("float8_e8m0", "L1", "1.000000"),
-                     ("float32", "BIAS", "2.500000"), ("uint64", "FIXBUF", str(0x7FE0FFFFE0FF))], result.stderr
+                     ("float32", "BIAS", "2.500000"), ("uint64", "FIXBUF", str(0x7FE0FFFFE0FF)),
+                     ("uint32", "FIXBUF", str(0xFFFFE000)), ("unknown", "L1", "?")], result.stderr
 
 
 def test_failed_assert_stops_the_kernel_and_not_the_host(work):

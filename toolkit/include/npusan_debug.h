@@ -16,7 +16,7 @@ double __npusan_small_float_value(uint32_t format, uint32_t bits) noexcept;
 
 namespace __npusan {
 
-enum Space : uint32_t { kGM = 1, kL1, kL0A, kL0B, kL0C, kUB, kBT, kFB };
+enum Space : uint32_t { kGM = 1, kL1, kL0A, kL0B, kL0C, kUB, kBT, kFB, kReluTable };
 
 template <class... Operands>
 void print(__gm__ const char* format, const Operands&... operands) {
@@ -31,7 +31,7 @@ constexpr int kSmallFloatFormat = __is_same(T, hifloat8_t)      ? 0
                                   : __is_same(T, float8_e8m0_t) ? 3
                                                                 : -1;
 
-// As the vendor's runtime spells it. That has no name for the rest, and prints none of them.
+// As the vendor's runtime spells it. It prints no other type.
 template <class T>
 constexpr const char* nameOfType() {
   constexpr const char* kSmallFloats[] = {"hifloat8", "float8_e5m2", "float8_e4m3fn", "float8_e8m0"};
@@ -57,6 +57,8 @@ void printElements(uint32_t count, uint32_t row, Read read) {
     __builtin_printf(i % row == 0 ? "[" : ", ");
     if constexpr (kSmallFloatFormat<T> >= 0) {
       __builtin_printf("%f", __npusan_small_float_value(kSmallFloatFormat<T>, value.__bits));
+    } else if constexpr (__is_class(T)) {
+      __builtin_printf("?");
     } else {
       __builtin_printf(kReal ? "%f" : __is_signed(T) ? "%d" : "%u", value);
     }
@@ -75,12 +77,14 @@ void dump(Space space, uint64_t address, uint32_t tag, uint32_t count, const uin
   print("DumpTensor: desc=%u, addr=0x%llx, data_type=%s, position=%s, dump_size=%u\n", tag, address,
         nameOfType<T>(), kNames[space], count);
   printElements<T>(count, row, [=](void* value, uint64_t offset) {
-    __npusan_peek(value, space, address + offset, sizeof(T));
-    // The 950 keeps only these bits of each scale.
-    constexpr uint64_t kKeptBits = 0x00007FE0FFFFE0FF;
-    if (__NPUSAN_ARCH__ != 3510 || space != kFB || address >> 16 != 0) return;
+    // The fixpipe's table of ReLU factors starts at 0x10000. The 950 keeps only some bits of either table.
+    const bool isRelu = space == kFB && address >> 16 == 1;
+    __npusan_peek(value, isRelu ? kReluTable : space, (isRelu ? address & 0xFFFF : address) + offset,
+                  sizeof(T));
+    if (__NPUSAN_ARCH__ != 3510 || space != kFB) return;
+    const uint64_t keptBits = isRelu ? 0xFFFFE000FFFFE000 : 0x00007FE0FFFFE0FF;
     for (uint32_t byte = 0; byte < sizeof(T); ++byte)
-      ((uint8_t*)value)[byte] &= kKeptBits >> (address + offset + byte) % 8 * 8;
+      ((uint8_t*)value)[byte] &= keptBits >> (address + offset + byte) % 8 * 8;
   });
 }
 
@@ -90,27 +94,16 @@ void dumpTensor(Space space, const Tensor& tensor, uint32_t tag, uint32_t count,
   dump<typename Tensor::PrimType>(space, (uint64_t)tensor.GetPhyAddr(), tag, count, shape, rank);
 }
 
-// By the number of a TPosition: GM, A1, A2, B1, B2, C1, C2, CO1, CO2, three of the vector unit, SPM, TSCM and
-// two of the fixpipe.
+// By the number of a TPosition.
 constexpr Space spaceAt(int position) {
+  enum { GM, A1, A2, B1, B2, C1, C2, CO1, CO2, SPM = 12, TSCM, C2PIPE2GM };
   constexpr bool kIs310P = __NPUSAN_ARCH__ == 2002;
-  constexpr Space kSpaces[] = {kGM,
-                               kL1,
-                               kL0A,
-                               kL1,
-                               kL0B,
-                               kIs310P ? kUB : kL1,
-                               kIs310P ? kL0C : kBT,
-                               kL0C,
-                               kIs310P ? kUB : kGM,
-                               kUB,
-                               kUB,
-                               kUB,
-                               kL1,
-                               kL1,
-                               kFB,
-                               kFB};
-  return kSpaces[position];
+  if (position == A1 || position == B1 || position == SPM || position == TSCM) return kL1;
+  if (position == A2 || position == B2) return position == A2 ? kL0A : kL0B;
+  if (position == C1) return kIs310P ? kUB : kL1;
+  if (position == C2) return kIs310P ? kL0C : kBT;
+  if (position == GM || (position == CO2 && !kIs310P)) return kGM;
+  return position == CO1 ? kL0C : position == C2PIPE2GM ? kFB : kUB;
 }
 
 }  // namespace __npusan

@@ -244,7 +244,8 @@ def test_operators_that_size_their_own_results_behind_such_a_kernel():
         image = F.conv2d(x.view(1, 2, 4, 4).contiguous(memory_format=torch.channels_last), weight, padding=1)
         return [image, *torch.autograd.grad(image, weight, image), F.layer_norm(x, [4]), x.median(),
                 F.embedding_bag(rows, x[:, ::2], rows[:2] * 2 - 2, mode="sum"), 7 // rows, rows // rows,
-                (9 - x).abs(), torch.arange(4, device="npu"), *x.cummax(0), x.logsumexp(0), x[:0] + 1]
+                (9 - x).abs(), torch.arange(4, device="npu"), *x.cummax(0), x.logsumexp(0), x[:0] + 1,
+                torch.ops.aten.adaptive_avg_pool2d.out(image.detach(), [2, 2], out=x.new_empty(0))]
 
     late, prompt = ([torch.arange(32.0).view(8, 4).npu(), torch.ones(3, 2, 3, 3).npu().requires_grad_(),
                      torch.tensor([0, 1, 6, 3]).npu()] for _ in range(2))
